@@ -1,0 +1,283 @@
+// Typed SSA with structured control flow. A module owns everything in it until it is destroyed.
+//
+//   if      [then, else]          Each block yields the results.
+//   loop    [header, body, step]  The header yields a condition, then the results; while the
+//                                 condition holds the body runs and yields the next parameters.
+//                                 `continue` goes to the step. Body and step see the header's
+//                                 values.
+//   switch  [case...]             A case falls into the next. It has no results.
+//
+// A block that yields nothing needs no `yield`. `break` leaves the innermost loop or switch, from a
+// body, step or case. A loop that is left by a jump or has a non-empty step has no parameters or
+// results: sema keeps such state in variables, and the lowerJumps pass removes jumps, steps and
+// switches before values take their place.
+#pragma once
+
+#include "glsl/ir/ops.h"
+#include "glsl/ir/type.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/simple_ilist.h>
+#include <llvm/Support/Casting.h>
+
+#include <memory>
+#include <optional>
+
+namespace glslcl::ir {
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::isa;
+
+class Block;
+class Inst;
+class Module;
+
+class Value {
+public:
+  enum class Kind : uint8_t { Constant, Global, Function, Param, Inst };
+
+  Kind kind() const { return kind_; }
+  const Type *type() const { return type_; }
+  // For sema, which learns an implicitly sized array's length after its uses.
+  void setType(const Type *type) { type_ = type; }
+
+  // Makes every use see `other`, in constant time. Operands follow the link when they are read.
+  void replaceWith(Value *other) { replacement_ = other; }
+  Value *resolved();
+
+  llvm::StringRef name; // from Module::save; only a hint, except on globals and functions
+
+protected:
+  Value(Kind kind, const Type *type) : kind_(kind), type_(type) {}
+
+private:
+  Kind kind_;
+  const Type *type_;
+  Value *replacement_ = nullptr;
+};
+
+using Values = llvm::SmallVector<Value *, 4>;
+
+// Interned: compare by address.
+class Constant : public Value {
+public:
+  Constant(const Type *type, uint64_t bits, llvm::ArrayRef<Constant *> elements)
+      : Value(Kind::Constant, type), bits_(bits), elements_(elements) {}
+  static bool classof(const Value *value) { return value->kind() == Kind::Constant; }
+
+  uint64_t bits() const { return bits_; } // of a scalar, zero-extended
+  int64_t asInt() const;                  // of an integer or bool, extended as its type says
+  double asDouble() const;                // of any scalar
+  bool isZero() const { return bits_ == 0 && elements_.empty(); }
+  // Empty if the whole composite is zero; Module::element hides that.
+  llvm::ArrayRef<Constant *> elements() const { return elements_; }
+
+private:
+  uint64_t bits_;
+  llvm::ArrayRef<Constant *> elements_;
+};
+
+enum class Space : uint8_t {
+  Private,  // one per invocation, zero unless initialised
+  Constant, // a table; always initialised
+  Shared,
+  Input, // built-in variables are known by their names
+  Output,
+  Uniform, // a loose uniform, opaque or not
+  UniformBlock,
+  StorageBlock,
+  // Lowering leaves the first three, and these. Raw memory has the type ptr<void>.
+  Parameters,  // the kernel's parameter block
+  Device,      // a buffer argument
+  ImageObject, // an image2d_t argument
+};
+
+// Its type is a pointer to the variable. A block is a struct (or array of them) named after it.
+class Global : public Value {
+public:
+  Global(const Type *pointer, Space space) : Value(Kind::Global, pointer), space(space) {}
+  static bool classof(const Value *value) { return value->kind() == Kind::Global; }
+  const Type *valueType() const { return type()->element(); }
+
+  Space space;
+  Decorations decorations;
+  Packing packing = Packing::Std430;
+  bool isBlock = false;
+  bool isAnonymous = false; // a block without an instance name; `name` is then the block's
+  Constant *initializer = nullptr;
+  // Raw memories with different non-zero classes never overlap; 0 may overlap any Device memory.
+  unsigned aliasClass = 0;
+};
+
+// A function's parameter, or a parameter or result of the `if` or `loop` that owns it.
+class Param : public Value {
+public:
+  Param(const Type *type, Inst *owner) : Value(Kind::Param, type), owner(owner) {}
+  static bool classof(const Value *value) { return value->kind() == Kind::Param; }
+
+  Inst *owner; // null for a function's
+};
+
+// What an `if`, `loop` or `switch` has beyond other instructions.
+struct Nest {
+  llvm::SmallVector<Block *, 3> blocks;
+  llvm::SmallVector<Param *, 2> params, results;
+};
+
+// An instruction is its own result; one that nests is void and has Nest::results instead.
+class Inst : public Value, public llvm::ilist_node<Inst> {
+public:
+  Inst(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr, Nest *nest)
+      : Value(Kind::Inst, type), op(op), attr(attr), nest(nest),
+        operands_(operands.begin(), operands.end()) {}
+  static bool classof(const Value *value) { return value->kind() == Kind::Inst; }
+
+  bool is(Op other) const { return op == other; }
+  unsigned operandCount() const { return operands_.size(); }
+  Value *operand(unsigned index) const { return operands_[index] = operands_[index]->resolved(); }
+  llvm::ArrayRef<Value *> operands() const;
+  void setOperand(unsigned index, Value *value) { operands_[index] = value; }
+  void setOperands(llvm::ArrayRef<Value *> values);
+  void addOperand(Value *value) { operands_.push_back(value); }
+
+  llvm::ArrayRef<Block *> blocks() const;
+  Block &block(unsigned index) const { return *nest->blocks[index]; }
+  Block *parent() const { return parent_; }
+  void remove(); // from its block; it may be inserted again
+  void replaceAndRemove(Value *value);
+
+  Op op;
+  uint64_t attr;
+  Nest *const nest;
+
+private:
+  friend class Block;
+  Block *parent_ = nullptr;
+  mutable llvm::SmallVector<Value *, 3> operands_;
+};
+
+enum BlockIndex : unsigned { kThen = 0, kElse = 1, kHeader = 0, kBody = 1, kStep = 2 };
+
+class Block {
+public:
+  using iterator = llvm::simple_ilist<Inst>::iterator;
+  explicit Block(Inst *owner) : owner_(owner) {}
+
+  Inst *owner() const { return owner_; } // null for a function's body
+  iterator begin() { return insts_.begin(); }
+  iterator end() { return insts_.end(); }
+  bool empty() const { return insts_.empty(); }
+  Inst &back() { return insts_.back(); }
+
+  void insert(iterator before, Inst *inst);
+  // Moves the instructions of `from`, from `first` up to `last`, to stand before `before`.
+  void splice(iterator before, Block &from, iterator first, iterator last);
+  Inst *yield();                    // the closing `yield`, or null
+  llvm::ArrayRef<Value *> yields(); // its operands
+  iterator beforeYield();
+
+  // Of a case: the selector's bit patterns that enter here.
+  llvm::SmallVector<uint32_t, 0> labels;
+  bool isDefault = false;
+
+private:
+  friend class Inst;
+  Inst *owner_;
+  llvm::simple_ilist<Inst> insts_;
+};
+
+// Its type is the return type. Overloads share a name. `out` and `inout` parameters are pointers
+// to the caller's temporaries; only built-ins take pointers to anything else. Nothing recurses.
+class Function : public Value {
+public:
+  explicit Function(const Type *result) : Value(Kind::Function, result) {}
+  static bool classof(const Value *value) { return value->kind() == Kind::Function; }
+
+  // A call to an intrinsic means this instruction, with the arguments as its operands.
+  struct Intrinsic {
+    Op op;
+    uint64_t attr = 0;
+  };
+
+  llvm::SmallVector<Param *, 4> params;
+  Block *body = nullptr; // null for an intrinsic or a prototype
+  std::optional<Intrinsic> intrinsic;
+  bool isBuiltin = false;
+  bool neverInline = false; // a large helper that lowering shares between its uses
+};
+
+enum class Stage : uint8_t { Vertex, Fragment, Compute };
+
+// What a shader says about itself as a whole.
+struct ShaderInfo {
+  Stage stage = Stage::Compute;
+  std::array<unsigned, 3> localSize = {1, 1, 1};
+  bool precise = false; // `precise` occurs, so no float operation may be fused or reordered
+  bool earlyFragmentTests = false;
+  bool originUpperLeft = false;
+  bool pixelCenterInteger = false;
+};
+
+class Module {
+public:
+  Module();
+  ~Module();
+  Module(const Module &) = delete;
+  Module &operator=(const Module &) = delete;
+
+  llvm::StringRef save(llvm::StringRef text);
+
+  Constant *scalarBits(const Type *scalar, uint64_t bits);
+  // The number as a scalar or, in every component, as a vector.
+  Constant *integer(const Type *type, int64_t value);
+  Constant *real(const Type *type, double value);
+  Constant *boolean(bool value) { return integer(types.boolean(), value); }
+  Constant *i32(int32_t value) { return integer(types.i32(), value); }
+  Constant *u32(uint32_t value) { return integer(types.u32(), value); }
+  Constant *f32(float value) { return real(types.f32(), value); }
+  Constant *zero(const Type *type) { return scalarBits(type, 0); }
+  Constant *composite(const Type *type, llvm::ArrayRef<Constant *> elements);
+  Constant *element(const Constant *composite, unsigned index);
+
+  Global *addGlobal(llvm::StringRef name, const Type *valueType, Space space);
+  // The one Space::Constant global that holds `value`, for indexing it at run time.
+  Global *table(Constant *value, llvm::StringRef name);
+  // Without a body: assign newBlock() to define it.
+  Function *addFunction(llvm::StringRef name, const Type *result,
+                        llvm::ArrayRef<const Type *> params);
+  Function *entry() const; // the defined `main`, or null
+
+  // Unattached and unfolded; Builder is the usual way. `if` and `loop` come with their blocks.
+  Inst *newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr = 0);
+  Block *newBlock(Inst *owner = nullptr); // appended to the owner's blocks
+  Param *newParam(const Type *type, Inst *owner = nullptr);
+
+  Types types;
+  ShaderInfo shader;
+  std::vector<Global *> globals;
+  std::vector<Function *> functions;
+
+private:
+  struct Storage;
+  std::unique_ptr<Storage> storage_;
+};
+
+// Visits every instruction under `block`, owners before their blocks. `visit` may remove the
+// instruction that it is given, and insert before it.
+void walk(Block &block, llvm::function_ref<void(Inst &)> visit);
+// The same for every function with a body, including those that `visit` adds.
+void walk(Module &module, llvm::function_ref<void(Inst &)> visit);
+
+// `value` as an instruction with this opcode, or null.
+inline Inst *match(Value *value, Op op) {
+  auto *inst = dyn_cast<Inst>(value);
+  return inst && inst->is(op) ? inst : nullptr;
+}
+// The value of a scalar integer or bool constant.
+std::optional<int64_t> constantInt(const Value *value);
+// The variable, global or parameter that a chain of `access` starts from.
+Value *rootOf(Value *pointer);
+
+} // namespace glslcl::ir

@@ -1,0 +1,7 @@
+ir_sources = files('builder.cpp', 'evaluate.cpp', 'format.cpp', 'ir.cpp', 'layout.cpp', 'type.cpp')
+subdir('text')
+subdir('passes')
+
+ir_lib = static_library('ir', ir_sources, include_directories: includes, dependencies: llvm_dep)
+ir_dep = declare_dependency(link_with: ir_lib, include_directories: includes,
+  dependencies: llvm_dep)

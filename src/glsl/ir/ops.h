@@ -1,0 +1,62 @@
+// Opcodes and their attributes. ops.def is the one list of them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace glslcl::ir {
+
+enum class Op : uint8_t {
+#define OP(NAME, ...) NAME,
+#include "glsl/ir/ops.def"
+};
+
+// How operand and result types relate. All but Own work on each component separately.
+enum class Rule : uint8_t { Numeric, Integer, Bitwise, Floating, Compare, Conversion, Own };
+enum class Effect : uint8_t { Pure, Allocates, Reads, Writes, Nests, Jumps };
+
+// What an instruction's attribute holds.
+enum class AttrKind : uint8_t {
+  None,
+  Index,      // a number
+  Swizzle,    // 4 bits a component, the first lowest
+  Atomic,     // an AtomicOp
+  Texture,    // TextureFlag bits
+  Scope,      // a Scope
+  Derivative, // DerivativeFlag bits
+  Access,     // AccessFlag bits
+};
+
+enum class AtomicOp : uint8_t { Add, Min, Max, And, Or, Xor, Exchange, CompSwap };
+enum class Scope : uint8_t { Device, Group, Shared };
+// A sample with neither Lod nor Grad takes derivatives in a fragment shader, and level 0 elsewhere.
+enum TextureFlag : uint8_t { HasBias = 1, HasLod = 2, HasGrad = 4, HasOffset = 8 };
+enum DerivativeFlag : uint8_t { AlongY = 1, Coarse = 2 };
+enum AccessFlag : uint8_t {
+  IsVolatile = 1, // `coherent` or `volatile`: never merged, moved or dropped
+  IsAligned = 2,  // a vector access whose address is a multiple of its whole size
+};
+// Coordinates are normalised; with neither wrap bit they clamp to the edge.
+enum HardwareSampler : uint8_t { FilterLinear = 1, WrapRepeat = 2, WrapMirror = 4 };
+
+constexpr unsigned kMany = ~0U;
+
+struct OpInfo {
+  std::string_view mnemonic;
+  Rule rule;
+  unsigned minOperands, maxOperands;
+  Effect effect;
+  AttrKind attr;
+};
+
+inline constexpr OpInfo kOps[] = {
+#define OP(NAME, MNEMONIC, RULE, MIN, MAX, EFFECT, ATTR)                                           \
+  {MNEMONIC, Rule::RULE, MIN, MAX, Effect::EFFECT, AttrKind::ATTR},
+#include "glsl/ir/ops.def"
+};
+
+constexpr const OpInfo &info(Op op) { return kOps[static_cast<unsigned>(op)]; }
+constexpr bool isElementwise(Op op) { return info(op).rule != Rule::Own; }
+
+} // namespace glslcl::ir

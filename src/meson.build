@@ -1,0 +1,6 @@
+subdir('glsl/ir')
+subdir('glsl/builtins')
+subdir('glsl')
+subdir('opencl')
+subdir('compiler')
+subdir('runtime')
