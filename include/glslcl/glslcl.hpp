@@ -1,0 +1,107 @@
+// The C++ API of the compiler: GLSL in, OpenCL C and reflection out. It needs no OpenCL, keeps no
+// state and may be called from many threads at once. Later versions only append to these types.
+#pragma once
+
+#include <glslcl/export.h>
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace glslcl {
+
+// Infer asks `#pragma shader_stage`, then the extension of the source's name.
+enum class Stage { Infer, Vertex, Fragment, Compute };
+enum class Language { Glsl, Ir };
+enum class Environment { OpenGl, Vulkan };
+enum class Target { Portable, Gpu, Cpu };
+enum class Output {
+  OpenClC,      // with reflection
+  Ir,           // as text
+  Preprocessed, // needs no stage
+  Diagnostics,  // needs no `main`
+};
+
+struct Source {
+  std::string name; // for messages, and for finding what it includes
+  std::string text;
+  Stage stage = Stage::Infer;
+  Language language = Language::Glsl;
+};
+
+struct IncludeRequest {
+  std::string name;     // between the quotes or the angle brackets
+  std::string includer; // the name of the source that holds the directive
+  bool angled = false;
+};
+// Returns the header, under a name that identifies it, or nothing if there is none. What it throws
+// becomes an error at the directive.
+using Includer = std::function<std::optional<Source>(const IncludeRequest &)>;
+
+// Reads files: "name" beside the includer and then in `directories`, <name> in `directories` only.
+GLSLCL_API Includer fileIncluder(std::vector<std::string> directories = {});
+
+struct CompileOptions {
+  Output output = Output::OpenClC;
+  Environment environment = Environment::OpenGl;
+  std::string version; // such as "420", "330core" or "310es"; overrides #version
+  std::vector<std::pair<std::string, std::string>> macros; // name and value; the last one wins
+  Includer includer;                                       // without one, #include is an error
+  std::map<unsigned, double> specialization;               // by constant_id
+  std::map<std::string, int> limits;                       // by the names that limits() gives
+  // A dialect's text around each source but a vertex shader. Line numbers stay the source's own.
+  std::string prologue, epilogue;
+  bool suppressWarnings = false;
+  bool warningsAsErrors = false;
+
+  bool optimize = false;
+  Target target = Target::Portable;
+  std::string kernelName = "glslcl_main"; // a vertex kernel's gains "_vertex"
+  bool verify = false;                    // check the IR after every pass
+};
+
+enum class Severity { Note, Warning, Error };
+
+// A note belongs to the warning or error before it.
+struct Diagnostic {
+  Severity severity = Severity::Error;
+  std::string file;
+  unsigned line = 0, column = 0; // from 1; 0 if it is about the whole file
+  std::string message;
+  std::string rendered; // as the tools print it: location, message, source line and caret
+};
+
+struct CompileResult {
+  bool succeeded = false;
+  std::string output;     // what CompileOptions::output asked for
+  std::string reflection; // JSON, with Output::OpenClC
+  std::vector<Diagnostic> diagnostics;
+  std::vector<std::string> includes; // the headers' names, once each, in the order first seen
+  std::vector<std::string> remarks;  // what the optimiser widened, what it did not, and why
+
+  // Every diagnostic, rendered.
+  std::string messages() const {
+    std::string text;
+    for (const Diagnostic &diagnostic : diagnostics)
+      text += diagnostic.rendered;
+    return text;
+  }
+};
+
+// Compiles one shader, or links a vertex and a fragment shader into one program of two kernels.
+// Whatever is wrong with the sources or the options is reported in the result.
+GLSLCL_API CompileResult compile(const std::vector<Source> &sources,
+                                 const CompileOptions &options = {});
+
+// The built-in functions of a stage under `options`, as GLSL prototypes, one a line of the output.
+GLSLCL_API CompileResult listBuiltins(Stage stage, const CompileOptions &options = {});
+
+// The names and default values of the limits that CompileOptions::limits may change.
+GLSLCL_API std::map<std::string, int> limits();
+
+GLSLCL_API const char *version();
+
+} // namespace glslcl

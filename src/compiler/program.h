@@ -1,0 +1,33 @@
+// The compiler in two halves, for the runtime: sources are translated once, and kernels are made
+// from the result whenever the bindings call for another specialisation.
+#pragma once
+
+#include "opencl/kernel.h"
+
+#include <glslcl/glslcl.hpp>
+
+namespace glslcl::compiler {
+
+// The back end rewrites a module, so a stage is kept as text: every kernel starts from a fresh
+// parse, and the text is a complete key for a cache.
+struct LinkedStage {
+  std::string name; // of its first source
+  std::string ir;
+  opencl::Drawing drawing;
+  opencl::Interface interface;
+};
+
+struct Translation {
+  std::vector<Diagnostic> diagnostics;
+  // Empty after an error. Otherwise one stage, or a vertex stage and then a fragment stage.
+  std::vector<LinkedStage> stages;
+};
+
+// Reports every fault as a diagnostic. Uses the options that concern the language.
+Translation translate(const std::vector<Source> &sources, const CompileOptions &options);
+
+// Both may throw ir::LimitError. The stage's own Drawing replaces the one in `options`.
+opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions options);
+std::vector<uint32_t> loopBoundWords(const LinkedStage &stage);
+
+} // namespace glslcl::compiler
