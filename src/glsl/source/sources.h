@@ -1,0 +1,66 @@
+// The text of one compilation. All files share one address space, so a position is one integer.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+namespace glslcl::glsl {
+
+// Half open. Position 0 is in no file.
+struct SourceRange {
+  uint32_t begin = 0, end = 0;
+
+  explicit operator bool() const { return begin != 0; }
+  SourceRange to(SourceRange last) const { return {begin, last.end < begin ? end : last.end}; }
+};
+
+// One reading of a file: a header that is included twice has two.
+struct SourceFile {
+  // What `#line` says of the text from `offset` on.
+  struct LineMark {
+    uint32_t offset;
+    int64_t shift; // added to the physical line number
+    std::string name;
+  };
+
+  std::string name;
+  std::string text;
+  uint32_t base = 0; // the position of text[0]
+  SourceRange includedAt;
+  std::vector<LineMark> marks;
+  std::vector<uint32_t> lineStarts; // filled on first use
+};
+
+// A position as the user knows it. Lines and columns count from 1; a column is a character.
+struct Position {
+  const SourceFile *file = nullptr;
+  llvm::StringRef name;
+  int64_t line = 0;
+  unsigned column = 0;
+  llvm::StringRef lineText;
+  unsigned byteInLine = 0;
+};
+
+class Sources {
+public:
+  SourceFile &add(std::string name, std::string text, SourceRange includedAt = {});
+  // Makes the line that starts at `position` line number `line` of `name`.
+  void markLine(uint32_t position, int64_t line, llvm::StringRef name);
+  Position locate(uint32_t position);
+  llvm::StringRef text(SourceRange range);
+  uint32_t size() const { return next_; }
+
+  std::string mainName; // named by messages about no place in particular
+
+private:
+  SourceFile &fileAt(uint32_t position);
+
+  std::deque<SourceFile> files_;
+  uint32_t next_ = 1;
+};
+
+} // namespace glslcl::glsl
