@@ -1,0 +1,106 @@
+// The built-in functions, variables and constants of one shader, made by name on first use.
+#pragma once
+
+#include "glsl/builtins/language.h"
+
+#include <llvm/ADT/StringMap.h>
+
+#include <functional>
+
+namespace glslcl::glsl {
+
+enum class Direction : uint8_t { In, Out, InOut };
+enum class Precision : uint8_t { None, Low, Medium, High };
+
+struct BuiltinParam {
+  // What the argument must be, beyond its type.
+  enum Rule : uint8_t {
+    Any,
+    Constant,     // a constant expression whose components all lie in low..high
+    GatherOffset, // the same, but it may be variable where kVariableGatherOffset holds
+    // An l-value of exactly this type in a storage block or a shared variable. Pass its real
+    // pointer, not a temporary.
+    Memory,
+    Interpolant, // a shader input, or an element, field or swizzle of one. Pass its value.
+    // An image that has a format, unless GL_EXT_shader_image_load_formatted is enabled.
+    ReadableImage,
+    AtomicImage, // an image whose format is r32i, r32ui or r32f, as its type says
+  };
+
+  llvm::StringRef name;
+  const ir::Type *type; // of the value, even where the function takes a pointer
+  Direction direction = Direction::In;
+  Rule rule = Any;
+  uint8_t memory = 0; // the ir::MemoryQualifier bits that an image argument may have
+  int low = 0, high = 0;
+};
+
+inline constexpr Availability kVariableGatherOffset = since(
+    400, 320, {Extension::ARB_gpu_shader5, Extension::EXT_gpu_shader5, Extension::OES_gpu_shader5});
+
+class Body;
+struct Overload {
+  llvm::StringRef name;
+  const ir::Type *result;
+  llvm::SmallVector<BuiltinParam, 4> params;
+  // With constant arguments the call is a constant expression, which ir::evaluateCall computes.
+  // GLSL 1.10 allows that nowhere; sema knows.
+  bool isConstant = false;
+  llvm::SmallVector<Availability, 2> gates; // all must hold, as must those of its types
+  std::function<ir::Value *(Body &)> build; // returns the result, or null
+  mutable ir::Function *function = nullptr; // once defined
+
+  std::string prototype() const; // "vec4 imageLoad(readonly image2D image, ivec2 P);"
+};
+
+struct BuiltinVariable {
+  enum Flag : uint8_t {
+    Redeclarable = 1, // with qualifiers or a size; so is every PerVertex member, in its block
+    PerVertex = 2,    // a member of `out gl_PerVertex`, or of `in gl_PerFragment`
+    Flat = 4,
+    WorkGroupSize = 8, // gl_WorkGroupSize: sema makes the constant from the declared local size
+  };
+
+  llvm::StringRef name; // for the ir::Global: gl_FragDepthEXT gives "gl_FragDepth"
+  const ir::Type *type; // an unsized array takes its size from use or redeclaration
+  ir::Space space;      // Input, Output or Constant; only an Output may be written
+  ir::Constant *value;  // of a Space::Constant, which needs no global
+  Precision precision;  // in GLSL ES
+  unsigned maxSize;     // of an unsized array
+  uint8_t flags;
+};
+
+class Builtins {
+public:
+  // `language` is consulted at every call, so that it may follow #extension directives.
+  Builtins(ir::Module &module, const Language &language) : module_(module), language_(language) {}
+
+  // The available overloads. They live as long as this object.
+  llvm::SmallVector<const Overload *, 32> overloads(llvm::StringRef name);
+  // Adds the function to the module the first time. Out and InOut parameters are pointers.
+  ir::Function *define(const Overload &overload);
+
+  // Adds nothing to the module: sema makes the global, on first use or redeclaration.
+  std::optional<BuiltinVariable> variable(llvm::StringRef name);
+
+  // For a built-in function or variable that this shader cannot use, the end of a sentence that
+  // starts with its name; fixed-function state is among them. Empty for any other name.
+  std::string whyUnavailable(llvm::StringRef name);
+  // The same for the overload that has exactly these parameter types.
+  std::string whyUnavailable(llvm::StringRef name, llvm::ArrayRef<const ir::Type *> arguments);
+
+  // What this shader can use. These build every overload's signature, so they are slow.
+  std::vector<llvm::StringRef> functionNames();
+  std::vector<llvm::StringRef> variableNames() const;
+  std::vector<std::string> prototypes();
+
+private:
+  llvm::ArrayRef<Overload> declared(llvm::StringRef name);
+  std::optional<Availability> closedGate(const Overload &overload) const;
+
+  ir::Module &module_;
+  const Language &language_;
+  llvm::StringMap<std::vector<Overload>> declared_;
+};
+
+} // namespace glslcl::glsl
