@@ -10,7 +10,6 @@
 namespace glslcl::glsl {
 
 enum class Direction : uint8_t { In, Out, InOut };
-enum class Precision : uint8_t { None, Low, Medium, High };
 
 struct BuiltinParam {
   // What the argument must be, beyond its type.

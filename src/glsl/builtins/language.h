@@ -83,6 +83,7 @@ constexpr Availability since(uint16_t desktop, uint16_t es = 0, ExtensionSet ext
 }
 
 enum class Profile : uint8_t { Core, Compatibility, Es };
+enum class Precision : uint8_t { None, Low, Medium, High };
 
 struct Language {
   unsigned version = 110;
