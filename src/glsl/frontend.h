@@ -1,7 +1,7 @@
 // GLSL text in; IR and diagnostics out. Nothing here throws for bad input, prints or shares state.
 #pragma once
 
-#include "glsl/ir/ir.h"
+#include "glsl/builtins/language.h"
 #include "glsl/source/diagnostics.h"
 
 #include <functional>
@@ -40,8 +40,6 @@ struct Options {
   // source's leading directives `#version` and `#extension`, and has no `#version` of its own.
   std::string prologue, epilogue;
 };
-
-enum class Precision : uint8_t { None, Low, Medium, High };
 
 // What the linker needs to know of an input, output, uniform or block beyond its ir::Global.
 struct GlobalInfo {
