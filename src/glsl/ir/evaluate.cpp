@@ -1,0 +1,255 @@
+#include "glsl/ir/evaluate.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <bit>
+#include <cmath>
+
+namespace glslcl::ir {
+namespace {
+
+using Operands = llvm::ArrayRef<Constant *>;
+
+// Computed in double and rounded once, which is exact for float + - * / and sqrt.
+double floatResult(Op op, double a, double b, double c) {
+  // clang-format off
+  switch (op) {
+  case Op::Add:       return a + b;
+  case Op::Sub:       return a - b;
+  case Op::Mul:       return a * b;
+  case Op::Div:       return a / b;
+  case Op::Neg:       return -a;
+  case Op::Abs:       return std::fabs(a);
+  case Op::Min:       return std::fmin(a, b);
+  case Op::Max:       return std::fmax(a, b);
+  case Op::Floor:     return std::floor(a);
+  case Op::Ceil:      return std::ceil(a);
+  case Op::Trunc:     return std::trunc(a);
+  case Op::RoundEven: return std::nearbyint(a);
+  case Op::Sqrt:      return std::sqrt(a);
+  case Op::Rsqrt:     return 1 / std::sqrt(a);
+  case Op::Exp:       return std::exp(a);
+  case Op::Log:       return std::log(a);
+  case Op::Exp2:      return std::exp2(a);
+  case Op::Log2:      return std::log2(a);
+  case Op::Pow:       return std::pow(a, b);
+  case Op::Sin:       return std::sin(a);
+  case Op::Cos:       return std::cos(a);
+  case Op::Tan:       return std::tan(a);
+  case Op::Asin:      return std::asin(a);
+  case Op::Acos:      return std::acos(a);
+  case Op::Atan:      return std::atan(a);
+  case Op::Atan2:     return std::atan2(a, b);
+  case Op::Sinh:      return std::sinh(a);
+  case Op::Cosh:      return std::cosh(a);
+  case Op::Tanh:      return std::tanh(a);
+  case Op::Asinh:     return std::asinh(a);
+  case Op::Acosh:     return std::acosh(a);
+  case Op::Atanh:     return std::atanh(a);
+  default:            return std::fma(a, b, c);
+  }
+  // clang-format on
+}
+
+bool isLess(const Constant &a, const Constant &b) {
+  if (a.type()->isFloating())
+    return a.asDouble() < b.asDouble();
+  return a.type()->isSigned() ? a.asInt() < b.asInt() : a.bits() < b.bits();
+}
+
+uint64_t divideInts(Op op, const Constant &a, const Constant &b) {
+  if (b.isZero())
+    return op == Op::Div ? a.bits() : 0;
+  if (!a.type()->isSigned())
+    return op == Op::Div ? a.bits() / b.bits() : a.bits() % b.bits();
+  if (b.asInt() == -1)
+    return op == Op::Div ? -a.bits() : 0;
+  return op == Op::Div ? a.asInt() / b.asInt() : a.asInt() % b.asInt();
+}
+
+uint64_t intResult(Op op, const Constant &a, const Constant &b) {
+  __extension__ using Wide = unsigned __int128;
+  unsigned width = 8 * bytesOf(a.type()->scalar());
+  bool isSigned = a.type()->isSigned();
+  auto wide = [&](const Constant &value) { return isSigned ? Wide(value.asInt()) : value.bits(); };
+  uint64_t x = a.bits(), y = b.bits();
+  // clang-format off
+  switch (op) {
+  case Op::Add:      return x + y;
+  case Op::Sub:      return x - y;
+  case Op::Mul:      return x * y;
+  case Op::Neg:      return -x;
+  case Op::Abs:      return isSigned && a.asInt() < 0 ? -x : x;
+  case Op::Min:      return isLess(a, b) ? x : y;
+  case Op::Max:      return isLess(a, b) ? y : x;
+  case Op::Shl:      return x << y % width;
+  case Op::Shr:      return wide(a) >> y % width;
+  case Op::MulHigh:  return wide(a) * wide(b) >> width;
+  case Op::Clz:      return std::countl_zero(x) - (64 - width);
+  case Op::Popcount: return std::popcount(x);
+  case Op::And:      return x & y;
+  case Op::Or:       return x | y;
+  case Op::Xor:      return x ^ y;
+  case Op::Not:      return a.type()->isBool() ? !x : ~x;
+  default:           return divideInts(op, a, b);
+  }
+  // clang-format on
+}
+
+bool compareScalars(Op op, const Constant &a, const Constant &b) {
+  bool equal = a.type()->isFloating() ? a.asDouble() == b.asDouble() : a.bits() == b.bits();
+  if (op == Op::Eq || op == Op::Ne)
+    return equal == (op == Op::Eq);
+  return isLess(a, b) || (op == Op::Le && equal);
+}
+
+uint64_t saturateToInt(double value, const Type *type) {
+  unsigned magnitude = 8 * bytesOf(type->scalar()) - type->isSigned();
+  double limit = std::ldexp(1.0, magnitude);
+  if (value >= limit)
+    return llvm::maskTrailingOnes<uint64_t>(magnitude);
+  if (value > 0)
+    return static_cast<uint64_t>(value);
+  return value < 0 && type->isSigned() ? static_cast<int64_t>(std::max(value, -limit)) : 0;
+}
+
+double decodeHalf(uint64_t bits) {
+  int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  double magnitude = exponent ? std::ldexp(1024 + fraction, exponent - 25) : fraction * 0x1p-24;
+  if (exponent == 31)
+    magnitude = fraction ? NAN : INFINITY;
+  return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+uint64_t encodeHalf(double value) {
+  uint64_t sign = std::signbit(value) ? 0x8000 : 0;
+  value = std::fabs(value);
+  if (!(value < 65520))
+    return sign | (std::isnan(value) ? 0x7e00 : 0x7c00);
+  int exponent = std::ilogb(std::max(value, 0x1p-14));
+  // A fraction that rounds up to 2048 carries into the exponent, as it should.
+  return sign | (((exponent + 14) << 10) + std::lrint(std::ldexp(value, 10 - exponent)));
+}
+
+Constant *convertScalar(Module &module, Op op, const Type *type, const Constant &a) {
+  if (op == Op::HalfToFloat)
+    return module.real(type, decodeHalf(a.bits()));
+  if (op == Op::FloatToHalf)
+    return module.scalarBits(type, encodeHalf(a.asDouble()));
+  double value = op == Op::RoundToInt ? std::nearbyint(a.asDouble()) : a.asDouble();
+  if (type->isBool())
+    return module.boolean(value != 0);
+  if (type->isFloating())
+    return module.real(type, value);
+  return module.scalarBits(type, a.type()->isFloating() ? saturateToInt(value, type) : a.asInt());
+}
+
+Constant *evaluateScalar(Module &module, Op op, const Type *type, Operands in) {
+  const Constant &a = *in.front(), &b = *in[in.size() > 1], &c = *in.back();
+  if (op == Op::Select)
+    return in[a.isZero() ? 2 : 1];
+  if (info(op).rule == Rule::Conversion)
+    return convertScalar(module, op, type, a);
+  if (info(op).rule == Rule::Compare)
+    return module.boolean(compareScalars(op, a, b));
+  if (!type->isFloating())
+    return module.scalarBits(type, intResult(op, a, b));
+  if (op == Op::Fma && type->scalar() == Scalar::Float) // rounding twice would differ
+    return module.real(type, std::fmaf(a.asDouble(), b.asDouble(), c.asDouble()));
+  return module.real(type, floatResult(op, a.asDouble(), b.asDouble(), c.asDouble()));
+}
+
+Constant *componentOf(Module &module, Constant *value, unsigned index) {
+  return value->type()->isVector() ? module.element(value, index) : value;
+}
+
+Constant *fromComponents(Module &module, const Type *type,
+                         llvm::function_ref<Constant *(const Type *, unsigned)> component) {
+  if (!type->isVector())
+    return component(type, 0);
+  llvm::SmallVector<Constant *> components;
+  for (unsigned i = 0; i < type->count(); ++i)
+    components.push_back(component(type->element(), i));
+  return module.composite(type, components);
+}
+
+Constant *reinterpretBits(Module &module, const Type *type, Constant *value) {
+  // A handle stays an instruction, for lowering to find.
+  if (type->isOpaque() || value->type()->isOpaque())
+    return nullptr;
+  unsigned from = bytesOf(value->type()->scalar()), to = bytesOf(type->scalar());
+  return fromComponents(module, type, [&](const Type *scalar, unsigned i) {
+    uint64_t bits = 0;
+    for (unsigned k = 0; k < to; ++k) {
+      unsigned byte = i * to + k;
+      bits |= (componentOf(module, value, byte / from)->bits() >> byte % from * 8 & 255) << 8 * k;
+    }
+    return module.scalarBits(scalar, bits);
+  });
+}
+
+} // namespace
+
+Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value *> operands,
+                   uint64_t attr) {
+  if (!llvm::all_of(operands, [](Value *operand) { return isa<Constant>(operand); }))
+    return nullptr;
+  llvm::SmallVector<Constant *> in;
+  for (Value *operand : operands)
+    in.push_back(cast<Constant>(operand));
+
+  if (isElementwise(op) || op == Op::Select)
+    return fromComponents(module, type, [&](const Type *scalar, unsigned i) {
+      llvm::SmallVector<Constant *> components;
+      for (Constant *operand : in)
+        components.push_back(componentOf(module, operand, i));
+      return evaluateScalar(module, op, scalar, components);
+    });
+  switch (op) {
+  case Op::Bitcast:
+    return reinterpretBits(module, type, in[0]);
+  case Op::Any:
+    return module.boolean(!in[0]->isZero());
+  case Op::All:
+    return module.boolean(in[0] == module.integer(in[0]->type(), 1));
+  case Op::Construct:
+    return module.composite(type, in);
+  case Op::Extract:
+    return module.element(in[0], attr);
+  case Op::Swizzle:
+    return fromComponents(module, type, [&](const Type *, unsigned i) {
+      return module.element(in[0], attr >> 4 * i & 15);
+    });
+  default:
+    return nullptr;
+  }
+}
+
+Constant *evaluateCall(Module &module, const Function &function,
+                       llvm::ArrayRef<Value *> arguments) {
+  if (function.intrinsic)
+    return evaluate(module, function.intrinsic->op, function.type(), arguments,
+                    function.intrinsic->attr);
+  if (!function.body || !llvm::all_of(arguments, [](Value *v) { return isa<Constant>(v); }))
+    return nullptr;
+  llvm::SmallDenseMap<Value *, Value *, 16> known;
+  for (auto [param, argument] : llvm::zip(function.params, arguments))
+    known[param] = argument;
+  for (Inst &inst : *function.body) {
+    Values operands;
+    for (Value *operand : inst.operands())
+      operands.push_back(known.count(operand) ? known[operand] : operand);
+    if (inst.is(Op::Return))
+      return operands.empty() ? nullptr : dyn_cast<Constant>(operands[0]);
+    Constant *result = inst.is(Op::Call)
+                           ? evaluateCall(module, *cast<Function>(operands[0]),
+                                          llvm::ArrayRef<Value *>(operands).drop_front())
+                           : evaluate(module, inst.op, inst.type(), operands, inst.attr);
+    if (!result)
+      return nullptr;
+    known[&inst] = result;
+  }
+  return nullptr;
+}
+
+} // namespace glslcl::ir
