@@ -104,7 +104,7 @@ Constant *Module::scalarBits(const Type *scalar, uint64_t bits) {
   bits &= llvm::maskTrailingOnes<uint64_t>(8 * bytesOf(scalar->scalar()));
   Constant *&slot = storage_->scalars[{scalar, bits}];
   if (!slot)
-    slot = new (storage_->plain) Constant(scalar, bits, {});
+    slot = new (storage_->plain.Allocate<Constant>()) Constant(scalar, bits, {});
   return slot;
 }
 
@@ -134,7 +134,8 @@ Constant *Module::composite(const Type *type, llvm::ArrayRef<Constant *> element
   if (Constant *known = storage_->composites.lookup({type, elements}))
     return known;
   elements = elements.copy(storage_->plain);
-  return storage_->composites[{type, elements}] = new (storage_->plain) Constant(type, 0, elements);
+  return storage_->composites[{type, elements}] =
+             new (storage_->plain.Allocate<Constant>()) Constant(type, 0, elements);
 }
 
 Constant *Module::element(const Constant *composite, unsigned index) {
@@ -143,7 +144,7 @@ Constant *Module::element(const Constant *composite, unsigned index) {
 }
 
 Global *Module::addGlobal(llvm::StringRef name, const Type *valueType, Space space) {
-  auto *global = new (storage_->plain) Global(types.pointer(valueType), space);
+  auto *global = new (storage_->plain.Allocate<Global>()) Global(types.pointer(valueType), space);
   global->name = save(name);
   return globals.emplace_back(global);
 }
@@ -192,7 +193,7 @@ Block *Module::newBlock(Inst *owner) {
 }
 
 Param *Module::newParam(const Type *type, Inst *owner) {
-  return new (storage_->plain) Param(type, owner);
+  return new (storage_->plain.Allocate<Param>()) Param(type, owner);
 }
 
 void walk(Block &block, llvm::function_ref<void(Inst &)> visit) {
