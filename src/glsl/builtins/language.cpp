@@ -30,10 +30,6 @@ unsigned removedIn(const Language &language, const Availability &feature) {
   return language.isEs() ? feature.esUntil : feature.coreUntil;
 }
 
-bool inStage(const Availability &feature, Stage stage) {
-  return feature.stages >> static_cast<unsigned>(stage) & 1;
-}
-
 Availability samplerAvailability(ir::ImageShape shape, bool integer) {
   if (shape.multisample && shape.arrayed)
     return since(150, 320, {ARB_texture_multisample, OES_texture_storage_multisample_2d_array});
@@ -92,7 +88,7 @@ const ExtensionInfo *findExtension(std::string_view name) {
 
 bool Language::has(const Availability &feature) const {
   return (atLeast(feature.desktop, feature.es) || enabled.intersects(feature.extensions)) &&
-         inStage(feature, stage) && (vulkan ? feature.inVulkan : feature.inOpenGl) &&
+         feature.isIn(stage) && (vulkan ? feature.inVulkan : feature.inOpenGl) &&
          removedIn(*this, feature) == 0;
 }
 
@@ -109,7 +105,7 @@ bool Language::supports(const ExtensionInfo &extension) const {
 std::string Language::name() const { return versionName(version, isEs()); }
 
 std::string Language::whyNot(const Availability &feature) const {
-  if (!inStage(feature, stage))
+  if (!feature.isIn(stage))
     return "is not available in a " + std::string(stageName(stage)) + " shader";
   if (!(vulkan ? feature.inVulkan : feature.inOpenGl))
     return vulkan ? "is not available in Vulkan's GLSL" : "needs --target-env=vulkan";

@@ -53,6 +53,8 @@ struct Availability {
   uint8_t stages = 7;                  // a bit per Stage
   bool inOpenGl = true, inVulkan = true;
 
+  constexpr bool isIn(Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
+
   // The compatibility profile keeps what the core profile loses. 0 is never.
   constexpr Availability until(uint16_t core, uint16_t esVersion = 0) const {
     Availability result = *this;

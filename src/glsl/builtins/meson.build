@@ -1,4 +1,5 @@
 builtins_lib = static_library('builtins',
-  'language.cpp',
+  'bits.cpp', 'builtins.cpp', 'fragment.cpp', 'generic.cpp', 'images.cpp', 'language.cpp',
+  'math.cpp', 'matrices.cpp', 'memory.cpp', 'sampling.cpp', 'texels.cpp', 'variables.cpp',
   dependencies: ir_dep)
 builtins_dep = declare_dependency(link_with: builtins_lib, dependencies: ir_dep)

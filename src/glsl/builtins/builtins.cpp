@@ -1,0 +1,185 @@
+// Declares a name's overloads when it is first called, and builds only the chosen one's body.
+#include "glsl/builtins/family.h"
+
+namespace glslcl::glsl {
+namespace {
+
+constexpr const Family *kFamilies[] = {&kImageFamily,  &kSamplingFamily, &kTexelFamily,
+                                       &kMemoryFamily, &kMathFamily,     &kMatrixFamily,
+                                       &kBitFamily,    &kFragmentFamily};
+
+std::string intrinsicName(ir::Function::Intrinsic meaning) {
+  constexpr std::string_view kAtomics[] = {"_add", "_min", "_max",      "_and",
+                                           "_or",  "_xor", "_exchange", "_comp_swap"};
+  constexpr std::string_view kScopes[] = {"", "_group", "_shared"};
+  const ir::OpInfo &info = ir::info(meaning.op);
+  std::string name = "__intrinsic_" + std::string(info.mnemonic);
+  if (info.attr == ir::AttrKind::Atomic)
+    name += kAtomics[meaning.attr];
+  if (info.attr == ir::AttrKind::Scope)
+    name += kScopes[meaning.attr];
+  return name;
+}
+
+template <class Params>
+bool hasTypes(const Params &params, llvm::ArrayRef<const ir::Type *> types, auto typeOf) {
+  return llvm::equal(llvm::map_range(params, typeOf), types);
+}
+
+const char *qualifierOf(const BuiltinParam &param) {
+  if (param.direction != Direction::In)
+    return param.direction == Direction::Out ? "out " : "inout ";
+  switch (param.memory & (ir::ReadOnly | ir::WriteOnly)) {
+  case ir::ReadOnly:
+    return "readonly ";
+  case ir::WriteOnly:
+    return "writeonly ";
+  case ir::ReadOnly | ir::WriteOnly:
+    return "readonly writeonly ";
+  default:
+    return "";
+  }
+}
+
+} // namespace
+
+llvm::SmallVector<ir::Scalar, 5> scalarsIn(unsigned kinds) {
+  using enum ir::Scalar;
+  llvm::SmallVector<ir::Scalar, 5> scalars;
+  for (ir::Scalar scalar : {Float, Double, Int, Uint, Bool})
+    if (kinds >> static_cast<unsigned>(scalar) & 1)
+      scalars.push_back(scalar);
+  return scalars;
+}
+
+ir::Expr Body::intrinsic(ir::Function::Intrinsic meaning, const ir::Type *result,
+                         llvm::ArrayRef<ir::Value *> operands) {
+  const auto typeOf = [](const ir::Value *value) { return value->type(); };
+  const auto types = llvm::to_vector<6>(llvm::map_range(operands, typeOf));
+  for (ir::Function *known : module.functions)
+    if (known->intrinsic && known->intrinsic->op == meaning.op &&
+        known->intrinsic->attr == meaning.attr && hasTypes(known->params, types, typeOf))
+      return expr(call(known, operands));
+
+  ir::Function *callee = module.addFunction(intrinsicName(meaning), result, types);
+  callee->intrinsic = meaning;
+  callee->isBuiltin = true;
+  return expr(call(callee, operands));
+}
+
+Overload &OverloadSet::add(const ir::Type *result, llvm::ArrayRef<BuiltinParam> params,
+                           Availability gate, std::function<ir::Value *(Body &)> build) {
+  overloads.push_back(
+      {name, result, {params.begin(), params.end()}, false, {gate}, std::move(build)});
+  return overloads.back();
+}
+
+std::string Overload::prototype() const {
+  std::string text = result->name() + " " + name.str() + "(";
+  for (const BuiltinParam &param : params) {
+    text += &param == params.begin() ? "" : ", ";
+    text += qualifierOf(param) + param.type->name() + " " + param.name.str();
+  }
+  return text + ");";
+}
+
+llvm::ArrayRef<Overload> Builtins::declared(llvm::StringRef name) {
+  auto [entry, isNew] = declared_.try_emplace(name);
+  if (isNew) {
+    OverloadSet set{entry->first(), module_.types, language_.stage, entry->second};
+    for (const Family *family : kFamilies)
+      family->declare(set);
+  }
+  return entry->second;
+}
+
+std::optional<Availability> Builtins::closedGate(const Overload &overload) const {
+  for (const Availability &gate : overload.gates)
+    if (!language_.has(gate))
+      return gate;
+  for (const BuiltinParam &param : overload.params)
+    if (const Availability gate = availabilityOf(*param.type); !language_.has(gate))
+      return gate;
+  if (const Availability gate = availabilityOf(*overload.result); !language_.has(gate))
+    return gate;
+  return std::nullopt;
+}
+
+llvm::SmallVector<const Overload *, 32> Builtins::overloads(llvm::StringRef name) {
+  llvm::SmallVector<const Overload *, 32> available;
+  for (const Overload &overload : declared(name))
+    if (!closedGate(overload))
+      available.push_back(&overload);
+  return available;
+}
+
+ir::Function *Builtins::define(const Overload &overload) {
+  if (overload.function)
+    return overload.function;
+  llvm::SmallVector<const ir::Type *, 6> types;
+  for (const BuiltinParam &param : overload.params)
+    types.push_back(param.direction == Direction::In ? param.type
+                                                     : module_.types.pointer(param.type));
+  ir::Function *function = module_.addFunction(overload.name, overload.result, types);
+  for (auto [param, declared] : llvm::zip(function->params, overload.params))
+    param->name = declared.name;
+  function->isBuiltin = true;
+  function->body = module_.newBlock();
+
+  Body body(module_, *function);
+  ir::Value *result = overload.build(body);
+  if (!overload.result->is(ir::Type::Void))
+    body.jump(ir::Op::Return, result);
+  return overload.function = function;
+}
+
+std::string Builtins::whyUnavailable(llvm::StringRef name) {
+  llvm::ArrayRef<Overload> all = declared(name);
+  if (all.empty())
+    return whyVariableUnavailable(language_, name);
+  if (!overloads(name).empty())
+    return "";
+  // The first overload may be for a type that this language never has, such as image1D in ES.
+  std::string first;
+  for (const Overload &overload : all) {
+    std::string why = language_.whyNot(closedGate(overload).value_or(Availability{}));
+    if (!llvm::StringRef(why).startswith("is not"))
+      return why;
+    if (first.empty())
+      first = std::move(why);
+  }
+  return first;
+}
+
+std::string Builtins::whyUnavailable(llvm::StringRef name,
+                                     llvm::ArrayRef<const ir::Type *> arguments) {
+  for (const Overload &overload : declared(name))
+    if (hasTypes(overload.params, arguments, [](const BuiltinParam &param) { return param.type; }))
+      if (std::optional<Availability> gate = closedGate(overload))
+        return language_.whyNot(*gate);
+  return "";
+}
+
+std::vector<llvm::StringRef> Builtins::functionNames() {
+  std::vector<std::string> all;
+  for (const Family *family : kFamilies)
+    family->listNames(all);
+  llvm::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+
+  std::vector<llvm::StringRef> names;
+  for (const std::string &name : all)
+    if (auto available = overloads(name); !available.empty())
+      names.push_back(available.front()->name);
+  return names;
+}
+
+std::vector<std::string> Builtins::prototypes() {
+  std::vector<std::string> lines;
+  for (llvm::StringRef name : functionNames())
+    for (const Overload *overload : overloads(name))
+      lines.push_back(overload->prototype());
+  return lines;
+}
+
+} // namespace glslcl::glsl

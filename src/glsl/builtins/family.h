@@ -1,0 +1,88 @@
+// What the tables of built-in functions share: a family declares overloads, and a Body builds one.
+#pragma once
+
+#include "glsl/builtins/builtins.h"
+#include "glsl/ir/expr.h"
+
+namespace glslcl::glsl {
+
+// A builder inside the function of one overload. A body names its intermediate values wherever two
+// operands of an expression would both emit instructions, so that every C++ compiler gives one IR.
+class Body : public ir::Builder {
+public:
+  Body(ir::Module &module, ir::Function &function)
+      : Builder(module, *function.body), function_(function) {}
+
+  ir::Expr expr(ir::Value *value) { return {*this, value}; }
+  ir::Expr operator[](unsigned index) { return expr(function_.params[index]); }
+  ir::Values arguments() const { return {function_.params.begin(), function_.params.end()}; }
+  const ir::Type *resultType() const { return function_.type(); }
+
+  // Calls the bodiless `__intrinsic_*` function that stands for an instruction.
+  ir::Expr intrinsic(ir::Function::Intrinsic meaning, const ir::Type *result,
+                     llvm::ArrayRef<ir::Value *> operands);
+  // The whole of a stub: the intrinsic on the overload's own parameters.
+  ir::Expr forward(ir::Function::Intrinsic meaning) {
+    return intrinsic(meaning, resultType(), arguments());
+  }
+
+private:
+  ir::Function &function_;
+};
+
+// The overloads of one name, as they are declared.
+struct OverloadSet {
+  llvm::StringRef name;
+  ir::Types &types;
+  Stage stage;
+  std::vector<Overload> &overloads;
+
+  Overload &add(const ir::Type *result, llvm::ArrayRef<BuiltinParam> params, Availability gate,
+                std::function<ir::Value *(Body &)> build);
+};
+
+struct Family {
+  void (*declare)(OverloadSet &set); // adds nothing for another family's name
+  void (*listNames)(std::vector<std::string> &names);
+};
+extern const Family kImageFamily, kSamplingFamily, kTexelFamily, kMemoryFamily, kMathFamily,
+    kMatrixFamily, kBitFamily, kFragmentFamily;
+
+// The family of a table whose rows have a `name`. `declareRow` makes one row's overloads.
+template <const auto &rows, auto declareRow>
+constexpr Family familyOf() {
+  return {[](OverloadSet &set) {
+            for (const auto &row : rows)
+              if (row.name == std::string_view(set.name))
+                declareRow(set, row);
+          },
+          [](std::vector<std::string> &names) {
+            for (const auto &row : rows)
+              names.emplace_back(row.name);
+          }};
+}
+
+// Sets of scalar kinds, for table rows.
+enum Kinds : uint8_t {
+  kBool = 1 << static_cast<int>(ir::Scalar::Bool),
+  kInt = 1 << static_cast<int>(ir::Scalar::Int),
+  kUint = 1 << static_cast<int>(ir::Scalar::Uint),
+  kFloat = 1 << static_cast<int>(ir::Scalar::Float),
+  kDouble = 1 << static_cast<int>(ir::Scalar::Double),
+  kIntegers = kInt | kUint,
+  kReals = kFloat | kDouble,
+  kTexels = kFloat | kIntegers,
+  kNumbers = kReals | kIntegers,
+};
+llvm::SmallVector<ir::Scalar, 5> scalarsIn(unsigned kinds);
+
+constexpr ir::Function::Intrinsic atomicIntrinsic(ir::Op op, ir::AtomicOp kind) {
+  return {op, static_cast<uint64_t>(kind)};
+}
+
+inline constexpr Availability kGpuShader5 = kVariableGatherOffset;
+
+// Why a name that is no function cannot be used, or nothing.
+std::string whyVariableUnavailable(const Language &language, llvm::StringRef name);
+
+} // namespace glslcl::glsl

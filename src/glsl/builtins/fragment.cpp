@@ -1,0 +1,67 @@
+// Derivatives and interpolation functions (GLSL 4.60, section 8.14).
+#include "glsl/builtins/generic.h"
+
+namespace glslcl::glsl {
+namespace fragment {
+namespace {
+
+using ir::AlongY;
+using ir::Coarse;
+using ir::Expr;
+using namespace slots;
+
+// The plain forms are the fine ones: a quad's four pixels are all at hand.
+template <unsigned flags>
+Expr derivative(Body &b) {
+  return b.expr(b.emit(ir::Op::Derivative, b[0].type(), {b[0]}, flags));
+}
+
+template <unsigned flags>
+Expr width(Body &b) {
+  const Expr alongX = derivative<flags>(b).apply(ir::Op::Abs);
+  return alongX + derivative<flags | AlongY>(b).apply(ir::Op::Abs);
+}
+
+// A pixel has one sample, at its centre.
+Expr atCentre(Body &b) { return b[0]; }
+
+Expr atOffset(Body &b) {
+  const Expr x = b[1][0], y = b[1][1];
+  const Expr moved = b[0] + derivative<0>(b) * x;
+  return moved + derivative<AlongY>(b) * y;
+}
+
+constexpr Availability kPlain =
+    since(110, 300, {Extension::OES_standard_derivatives}).in(Stage::Fragment);
+constexpr Availability kControlled =
+    since(450, 0, {Extension::ARB_derivative_control}).in(Stage::Fragment);
+constexpr Availability kInterpolate =
+    since(400, 320, {Extension::ARB_gpu_shader5, Extension::OES_shader_multisample_interpolation})
+        .in(Stage::Fragment);
+
+constexpr Slot Input{.name = "interpolant", .rule = BuiltinParam::Interpolant};
+
+// clang-format off
+constexpr GenericRow kRows[] = {
+    {"dFdx",         kFloat, Gen, {Gen("p")}, derivative<0>,               kPlain},
+    {"dFdy",         kFloat, Gen, {Gen("p")}, derivative<AlongY>,          kPlain},
+    {"fwidth",       kFloat, Gen, {Gen("p")}, width<0>,                    kPlain},
+    {"dFdxFine",     kFloat, Gen, {Gen("p")}, derivative<0>,               kControlled},
+    {"dFdyFine",     kFloat, Gen, {Gen("p")}, derivative<AlongY>,          kControlled},
+    {"fwidthFine",   kFloat, Gen, {Gen("p")}, width<0>,                    kControlled},
+    {"dFdxCoarse",   kFloat, Gen, {Gen("p")}, derivative<Coarse>,          kControlled},
+    {"dFdyCoarse",   kFloat, Gen, {Gen("p")}, derivative<Coarse | AlongY>, kControlled},
+    {"fwidthCoarse", kFloat, Gen, {Gen("p")}, width<Coarse>,               kControlled},
+
+    {"interpolateAtCentroid", kFloat, Gen, {Input},                   atCentre, kInterpolate, kNotConstant},
+    {"interpolateAtSample",   kFloat, Gen, {Input, OneInt("sample")}, atCentre, kInterpolate, kNotConstant},
+    {"interpolateAtOffset",   kFloat, Gen, {Input, Vec2("offset")},   atOffset, kInterpolate, kNotConstant},
+};
+// clang-format on
+
+} // namespace
+} // namespace fragment
+
+constinit const Family kFragmentFamily = familyOf<fragment::kRows, declareGenericRow>();
+
+} // namespace glslcl::glsl

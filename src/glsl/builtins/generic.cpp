@@ -1,0 +1,49 @@
+// Expands a genType row into its overloads.
+#include "glsl/builtins/generic.h"
+
+namespace glslcl::glsl {
+namespace {
+
+const ir::Type *slotType(ir::Types &types, const Slot &slot, ir::Scalar scalar, unsigned width) {
+  if (slot.isVoid)
+    return types.voidType();
+  return types.vector(slot.kind ? scalarsIn(slot.kind).front() : scalar,
+                      slot.width ? slot.width : width);
+}
+
+bool isDeclared(const OverloadSet &set, llvm::ArrayRef<BuiltinParam> params) {
+  return llvm::any_of(set.overloads, [&](const Overload &known) {
+    return std::equal(known.params.begin(), known.params.end(), params.begin(), params.end(),
+                      [](const auto &a, const auto &b) { return a.type == b.type; });
+  });
+}
+
+} // namespace
+
+void declareGenericRow(OverloadSet &set, const GenericRow &row) {
+  for (ir::Scalar scalar : scalarsIn(row.kinds)) {
+    for (unsigned width = row.flags & kVectorsOnly ? 2 : 1; width <= 4; ++width) {
+      llvm::SmallVector<BuiltinParam, 4> params;
+      for (const Slot &slot : row.params)
+        if (slot.name)
+          params.push_back(
+              {slot.name, slotType(set.types, slot, scalar, width), slot.direction, slot.rule});
+      if (isDeclared(set, params))
+        continue;
+      Overload &overload = set.add(slotType(set.types, row.result, scalar, width), params,
+                                   scalar == ir::Scalar::Double ? since(110) : row.gate, row.build);
+      overload.isConstant =
+          !(row.flags & kNotConstant) &&
+          llvm::all_of(params, [](const auto &param) { return param.direction == Direction::In; });
+    }
+  }
+}
+
+ir::Expr perComponent(ir::Expr value, llvm::function_ref<ir::Expr(ir::Expr)> function) {
+  ir::Values results;
+  for (unsigned index = 0; index < value.type()->count(); ++index)
+    results.push_back(function(value[index]));
+  return value.with(value.builder().vector(results));
+}
+
+} // namespace glslcl::glsl

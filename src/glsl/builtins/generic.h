@@ -1,0 +1,57 @@
+// Rows for the functions that GLSL declares over genType: one row gives every width and kind.
+#pragma once
+
+#include "glsl/builtins/family.h"
+
+namespace glslcl::glsl {
+
+// A parameter or result type, in terms of the width and scalar kind that a row is expanded for.
+struct Slot {
+  uint8_t kind = 0;  // one of Kinds, or 0 for the row's
+  uint8_t width = 0; // 0 for the row's
+  bool isVoid = false;
+  const char *name = nullptr; // null where a row has no more parameters
+  Direction direction = Direction::In;
+  BuiltinParam::Rule rule = BuiltinParam::Any;
+
+  constexpr Slot operator()(const char *paramName, Direction paramDirection = Direction::In) const {
+    return {kind, width, isVoid, paramName, paramDirection, rule};
+  }
+};
+
+namespace slots {
+constexpr Slot Gen{}, One{0, 1}, Nothing{.isVoid = true};
+constexpr Slot GenBool{kBool}, GenInt{kInt}, GenUint{kUint}, GenFloat{kFloat};
+constexpr Slot OneBool{kBool, 1}, OneInt{kInt, 1}, OneUint{kUint, 1};
+constexpr Slot Vec2{kFloat, 2}, Vec3{kFloat, 3}, Vec4{kFloat, 4}, Uvec2{kUint, 2};
+constexpr Slot Gen3{0, 3};
+} // namespace slots
+
+enum GenericFlag : uint8_t {
+  kVectorsOnly = 1,
+  kNotConstant = 2,
+};
+
+struct GenericRow {
+  std::string_view name;
+  unsigned kinds;
+  Slot result;
+  std::array<Slot, 4> params;
+  ir::Expr (*build)(Body &);
+  Availability gate = {}; // an overload for doubles needs only doubles
+  uint8_t flags = 0;
+};
+
+// Where widths give the same signature, as mod(genType, float) does for float, the first stays.
+void declareGenericRow(OverloadSet &set, const GenericRow &row);
+
+// The body that is one instruction on the parameters.
+template <ir::Op op>
+ir::Expr primitive(Body &b) {
+  return b.expr(b.apply(op, b.arguments()));
+}
+
+// Applies a scalar function to each component.
+ir::Expr perComponent(ir::Expr value, llvm::function_ref<ir::Expr(ir::Expr)> function);
+
+} // namespace glslcl::glsl

@@ -1,0 +1,120 @@
+// The image functions (GLSL 4.60, section 8.12): one row an operation, one loop over the 33 types.
+#include "glsl/builtins/family.h"
+
+namespace glslcl::glsl {
+namespace {
+
+// What an operation takes after the image, and what it returns.
+enum class ImageForm : uint8_t {
+  Load,        // coordinate -> texel
+  Store,       // coordinate, texel
+  Atomic,      // coordinate, scalar -> scalar
+  CompareSwap, // coordinate, scalar, scalar -> scalar
+  Size,        // -> one int an axis
+  Samples,     // -> int; multisample images only
+};
+
+struct ImageRow {
+  std::string_view name;
+  ImageForm form;
+  ir::Function::Intrinsic intrinsic;
+  Kinds kinds;
+  Availability gate;
+};
+
+constexpr Availability kLoadStore = since(420, 310, {Extension::ARB_shader_image_load_store});
+constexpr Availability kImageAtomics =
+    since(420, 320, {Extension::ARB_shader_image_load_store, Extension::OES_shader_image_atomic});
+constexpr Availability kFloatExchange =
+    since(450, 320,
+          {Extension::ARB_ES3_1_compatibility, Extension::OES_shader_image_atomic,
+           Extension::NV_shader_atomic_float});
+constexpr Availability kFloatAdd = since(0, 0, {Extension::NV_shader_atomic_float});
+constexpr Availability kImageSize = since(430, 310, {Extension::ARB_shader_image_size});
+constexpr Availability kSamples = since(450, 0, {Extension::ARB_shader_texture_image_samples});
+
+constexpr auto onTexel(ir::AtomicOp kind) { return atomicIntrinsic(ir::Op::ImageAtomic, kind); }
+
+// clang-format off
+constexpr ImageRow kImageRows[] = {
+    {"imageLoad",           ImageForm::Load,        {ir::Op::ImageLoad},             kTexels,   kLoadStore},
+    {"imageStore",          ImageForm::Store,       {ir::Op::ImageStore},            kTexels,   kLoadStore},
+    {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kIntegers, kImageAtomics},
+    {"imageAtomicMin",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Min),      kIntegers, kImageAtomics},
+    {"imageAtomicMax",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Max),      kIntegers, kImageAtomics},
+    {"imageAtomicAnd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::And),      kIntegers, kImageAtomics},
+    {"imageAtomicOr",       ImageForm::Atomic,      onTexel(ir::AtomicOp::Or),       kIntegers, kImageAtomics},
+    {"imageAtomicXor",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Xor),      kIntegers, kImageAtomics},
+    {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kIntegers, kImageAtomics},
+    {"imageAtomicCompSwap", ImageForm::CompareSwap, onTexel(ir::AtomicOp::CompSwap), kIntegers, kImageAtomics},
+    {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kFloat,    kFloatExchange},
+    {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kFloat,    kFloatAdd},
+    {"imageSize",           ImageForm::Size,        {ir::Op::ImageSize},             kTexels,   kImageSize},
+    {"imageSamples",        ImageForm::Samples,     {ir::Op::ImageSamples},          kTexels,   kSamples},
+};
+// clang-format on
+
+// The parameter has every memory qualifier that the operation allows. An argument may gain
+// qualifiers but not lose them, which is what rejects a load from a `writeonly` image.
+BuiltinParam imageParam(ImageForm form, const ir::Type *image) {
+  BuiltinParam param{.name = "image", .type = image};
+  param.memory = ir::Coherent | ir::Volatile | ir::Restrict;
+  switch (form) {
+  case ImageForm::Load:
+    param.memory |= ir::ReadOnly;
+    param.rule = BuiltinParam::ReadableImage;
+    break;
+  case ImageForm::Store:
+    param.memory |= ir::WriteOnly;
+    break;
+  case ImageForm::Atomic:
+  case ImageForm::CompareSwap:
+    param.rule = BuiltinParam::AtomicImage;
+    break;
+  case ImageForm::Size:
+  case ImageForm::Samples:
+    param.memory |= ir::ReadOnly | ir::WriteOnly;
+    break;
+  }
+  return param;
+}
+
+// Appends the parameters after the image, and returns the result type.
+const ir::Type *imageSignature(ir::Types &types, ImageForm form, const ir::Type &image,
+                               llvm::SmallVectorImpl<BuiltinParam> &params) {
+  const ir::ImageShape &shape = image.shape();
+  if (form == ImageForm::Size)
+    return types.vector(ir::Scalar::Int, shape.sizeComponents());
+  if (form == ImageForm::Samples)
+    return types.i32();
+
+  params.push_back({"P", types.vector(ir::Scalar::Int, shape.texelCoordinates())});
+  if (shape.multisample)
+    params.push_back({"sample", types.i32()});
+  const bool isAtomic = form == ImageForm::Atomic || form == ImageForm::CompareSwap;
+  const ir::Type *data = types.vector(image.scalar(), isAtomic ? 1 : 4);
+  if (form == ImageForm::CompareSwap)
+    params.push_back({"compare", data});
+  if (form != ImageForm::Load)
+    params.push_back({"data", data});
+  return form == ImageForm::Store ? types.voidType() : data;
+}
+
+void declareImageRow(OverloadSet &set, const ImageRow &row) {
+  for (const ir::ImageShape &shape : ir::imageShapes()) {
+    if (row.form == ImageForm::Samples && !shape.multisample)
+      continue;
+    for (ir::Scalar scalar : scalarsIn(row.kinds)) {
+      const ir::Type *image = set.types.opaque(ir::Type::Image, scalar, shape);
+      llvm::SmallVector<BuiltinParam, 5> params = {imageParam(row.form, image)};
+      const ir::Type *result = imageSignature(set.types, row.form, *image, params);
+      set.add(result, params, row.gate, [&row](Body &body) { return body.forward(row.intrinsic); });
+    }
+  }
+}
+
+} // namespace
+
+constinit const Family kImageFamily = familyOf<kImageRows, declareImageRow>();
+
+} // namespace glslcl::glsl

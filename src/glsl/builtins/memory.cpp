@@ -1,0 +1,128 @@
+// Atomic counters, atomics on buffer and shared variables, and barriers (GLSL 4.60, sections 8.10,
+// 8.11, 8.16 and 8.17).
+#include "glsl/builtins/family.h"
+
+namespace glslcl::glsl {
+namespace {
+
+using ir::AtomicOp;
+
+struct MemoryRow {
+  std::string_view name;
+  void (*declare)(OverloadSet &, const MemoryRow &);
+  ir::Function::Intrinsic intrinsic;
+  Availability gate;
+  Kinds kinds = kUint;
+  ir::Value *(*build)(Body &) = nullptr; // where the stub does more than forward
+};
+
+void addMemoryOverload(OverloadSet &set, const MemoryRow &row, const ir::Type *result,
+                       llvm::ArrayRef<BuiltinParam> params) {
+  set.add(result, params, row.gate, [&row](Body &body) -> ir::Value * {
+    return row.build ? row.build(body) : body.forward(row.intrinsic);
+  });
+}
+
+void addAtomic(OverloadSet &set, const MemoryRow &row, BuiltinParam target, const ir::Type *data) {
+  if (row.intrinsic.attr == static_cast<uint64_t>(AtomicOp::CompSwap))
+    addMemoryOverload(set, row, data, {target, {"compare", data}, {"data", data}});
+  else
+    addMemoryOverload(set, row, data, {target, {"data", data}});
+}
+
+void variableAtomic(OverloadSet &set, const MemoryRow &row) {
+  for (ir::Scalar scalar : scalarsIn(row.kinds)) {
+    const ir::Type *type = set.types.scalar(scalar);
+    addAtomic(set, row, {"mem", type, Direction::InOut, BuiltinParam::Memory}, type);
+  }
+}
+
+BuiltinParam counterParam(OverloadSet &set) { return {"c", set.types.named("atomic_uint")}; }
+void counterAtomic(OverloadSet &set, const MemoryRow &row) {
+  addAtomic(set, row, counterParam(set), set.types.u32());
+}
+void counterStep(OverloadSet &set, const MemoryRow &row) {
+  addMemoryOverload(set, row, set.types.u32(), counterParam(set));
+}
+void barrier(OverloadSet &set, const MemoryRow &row) {
+  addMemoryOverload(set, row, set.types.voidType(), {});
+}
+
+constexpr auto onVariable(AtomicOp kind) { return atomicIntrinsic(ir::Op::Atomic, kind); }
+constexpr auto onCounter(AtomicOp kind) { return atomicIntrinsic(ir::Op::CounterAtomic, kind); }
+constexpr ir::Function::Intrinsic fence(ir::Scope scope) {
+  return {ir::Op::MemoryBarrier, static_cast<uint64_t>(scope)};
+}
+
+ir::Expr addToCounter(Body &b, ir::Value *amount) {
+  return b.intrinsic(onCounter(AtomicOp::Add), b.resultType(), {b[0], amount});
+}
+ir::Value *readCounter(Body &b) { return addToCounter(b, b.module.u32(0)); }
+ir::Value *incrementCounter(Body &b) { return addToCounter(b, b.module.u32(1)); }
+// The one atomic that returns the new value.
+ir::Value *decrementCounter(Body &b) { return addToCounter(b, b.module.u32(~0U)) - 1; }
+ir::Value *subtractFromCounter(Body &b) { return addToCounter(b, -b[1]); }
+
+constexpr Availability kBufferAtomics =
+    since(430, 310, {Extension::ARB_shader_storage_buffer_object, Extension::ARB_compute_shader});
+constexpr Availability kFloatAtomics = since(0, 0, {Extension::NV_shader_atomic_float});
+constexpr Availability kCounters = since(420, 310, {Extension::ARB_shader_atomic_counters});
+constexpr Availability kCounterOps = since(460);
+constexpr Availability kCounterOpsArb = since(0, 0, {Extension::ARB_shader_atomic_counter_ops});
+constexpr Availability kFence =
+    since(420, 310, {Extension::ARB_shader_image_load_store, Extension::ARB_compute_shader});
+constexpr Availability kNamedFences = since(430, 310, {Extension::ARB_compute_shader});
+constexpr Availability kGroupBarriers = kNamedFences.in(Stage::Compute);
+
+// clang-format off
+constexpr MemoryRow kMemoryRows[] = {
+    {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kBufferAtomics, kIntegers},
+    {"atomicMin",      variableAtomic, onVariable(AtomicOp::Min),      kBufferAtomics, kIntegers},
+    {"atomicMax",      variableAtomic, onVariable(AtomicOp::Max),      kBufferAtomics, kIntegers},
+    {"atomicAnd",      variableAtomic, onVariable(AtomicOp::And),      kBufferAtomics, kIntegers},
+    {"atomicOr",       variableAtomic, onVariable(AtomicOp::Or),       kBufferAtomics, kIntegers},
+    {"atomicXor",      variableAtomic, onVariable(AtomicOp::Xor),      kBufferAtomics, kIntegers},
+    {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kBufferAtomics, kIntegers},
+    {"atomicCompSwap", variableAtomic, onVariable(AtomicOp::CompSwap), kBufferAtomics, kIntegers},
+    {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kFloatAtomics,  kFloat},
+    {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kFloatAtomics,  kFloat},
+
+    {"atomicCounter",            counterStep,   {}, kCounters,      kUint, readCounter},
+    {"atomicCounterIncrement",   counterStep,   {}, kCounters,      kUint, incrementCounter},
+    {"atomicCounterDecrement",   counterStep,   {}, kCounters,      kUint, decrementCounter},
+    {"atomicCounterSubtract",    counterAtomic, {}, kCounterOps,    kUint, subtractFromCounter},
+    {"atomicCounterSubtractARB", counterAtomic, {}, kCounterOpsArb, kUint, subtractFromCounter},
+    {"atomicCounterAdd",         counterAtomic, onCounter(AtomicOp::Add),      kCounterOps},
+    {"atomicCounterMin",         counterAtomic, onCounter(AtomicOp::Min),      kCounterOps},
+    {"atomicCounterMax",         counterAtomic, onCounter(AtomicOp::Max),      kCounterOps},
+    {"atomicCounterAnd",         counterAtomic, onCounter(AtomicOp::And),      kCounterOps},
+    {"atomicCounterOr",          counterAtomic, onCounter(AtomicOp::Or),       kCounterOps},
+    {"atomicCounterXor",         counterAtomic, onCounter(AtomicOp::Xor),      kCounterOps},
+    {"atomicCounterExchange",    counterAtomic, onCounter(AtomicOp::Exchange), kCounterOps},
+    {"atomicCounterCompSwap",    counterAtomic, onCounter(AtomicOp::CompSwap), kCounterOps},
+    {"atomicCounterAddARB",      counterAtomic, onCounter(AtomicOp::Add),      kCounterOpsArb},
+    {"atomicCounterMinARB",      counterAtomic, onCounter(AtomicOp::Min),      kCounterOpsArb},
+    {"atomicCounterMaxARB",      counterAtomic, onCounter(AtomicOp::Max),      kCounterOpsArb},
+    {"atomicCounterAndARB",      counterAtomic, onCounter(AtomicOp::And),      kCounterOpsArb},
+    {"atomicCounterOrARB",       counterAtomic, onCounter(AtomicOp::Or),       kCounterOpsArb},
+    {"atomicCounterXorARB",      counterAtomic, onCounter(AtomicOp::Xor),      kCounterOpsArb},
+    {"atomicCounterExchangeARB", counterAtomic, onCounter(AtomicOp::Exchange), kCounterOpsArb},
+    {"atomicCounterCompSwapARB", counterAtomic, onCounter(AtomicOp::CompSwap), kCounterOpsArb},
+
+    {"barrier",                    barrier, {ir::Op::Barrier},        kGroupBarriers},
+    {"memoryBarrier",              barrier, fence(ir::Scope::Device), kFence},
+    {"memoryBarrierAtomicCounter", barrier, fence(ir::Scope::Device), kNamedFences},
+    {"memoryBarrierBuffer",        barrier, fence(ir::Scope::Device), kNamedFences},
+    {"memoryBarrierImage",         barrier, fence(ir::Scope::Device), kNamedFences},
+    {"memoryBarrierShared",        barrier, fence(ir::Scope::Shared), kGroupBarriers},
+    {"groupMemoryBarrier",         barrier, fence(ir::Scope::Group),  kGroupBarriers},
+};
+// clang-format on
+
+void declareMemoryRow(OverloadSet &set, const MemoryRow &row) { row.declare(set, row); }
+
+} // namespace
+
+constinit const Family kMemoryFamily = familyOf<kMemoryRows, declareMemoryRow>();
+
+} // namespace glslcl::glsl
