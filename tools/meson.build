@@ -1,4 +1,6 @@
 # Each folder holds a tool's sources; the programs are declared here so that they land in build/tools.
+subdir('common')
+
 subdir('glslcl')
 
 subdir('files')

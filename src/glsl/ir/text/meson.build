@@ -1,0 +1,1 @@
+ir_sources += files('parser.cpp', 'printer.cpp', 'reader.cpp', 'typing.cpp', 'verifier.cpp')

@@ -1,0 +1,77 @@
+// The words of the IR text, shared by the printer and the parser.
+#pragma once
+
+#include "glsl/ir/ir.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace glslcl::ir::spelling {
+
+using Words = llvm::ArrayRef<llvm::StringLiteral>;
+
+// Each list is in the order of its enumeration, or of its flags' bits.
+inline constexpr llvm::StringLiteral kStages[] = {"vertex", "fragment", "compute"};
+inline constexpr llvm::StringLiteral kSpaces[] = {
+    "private",       "constant",      "shared",     "input",  "output",      "uniform",
+    "uniform_block", "storage_block", "parameters", "device", "image_object"};
+inline constexpr llvm::StringLiteral kMemoryQualifiers[] = {"coherent", "volatile", "restrict",
+                                                            "readonly", "writeonly"};
+inline constexpr llvm::StringLiteral kInterpolations[] = {"", "smooth", "flat", "noperspective"};
+inline constexpr llvm::StringLiteral kMatrixOrders[] = {"", "column_major", "row_major"};
+inline constexpr llvm::StringLiteral kAtomics[] = {"add", "min", "max",      "and",
+                                                   "or",  "xor", "exchange", "comp_swap"};
+inline constexpr llvm::StringLiteral kScopes[] = {"device", "group", "shared"};
+inline constexpr llvm::StringLiteral kTextureFlags[] = {"bias", "lod", "grad", "offset"};
+inline constexpr llvm::StringLiteral kDerivativeFlags[] = {"y", "coarse"};
+inline constexpr llvm::StringLiteral kAccessFlags[] = {"volatile", "aligned"};
+inline constexpr llvm::StringLiteral kComponents = "xyzw";
+
+template <typename Owner, typename T>
+struct Property {
+  llvm::StringLiteral word;
+  T Owner::*member;
+};
+
+inline constexpr Property<Decorations, int> kNumberedDecorations[] = {
+    {"location", &Decorations::location}, {"component", &Decorations::component},
+    {"index", &Decorations::index},       {"binding", &Decorations::binding},
+    {"set", &Decorations::set},           {"offset", &Decorations::offset},
+    {"align", &Decorations::align}};
+inline constexpr Property<ShaderInfo, bool> kShaderFlags[] = {
+    {"precise", &ShaderInfo::precise},
+    {"early_fragment_tests", &ShaderInfo::earlyFragmentTests},
+    {"origin_upper_left", &ShaderInfo::originUpperLeft},
+    {"pixel_center_integer", &ShaderInfo::pixelCenterInteger}};
+inline constexpr Property<Global, bool> kGlobalFlags[] = {{"block", &Global::isBlock},
+                                                          {"anonymous", &Global::isAnonymous}};
+inline constexpr Property<Function, bool> kFunctionFlags[] = {
+    {"builtin", &Function::isBuiltin}, {"never_inline", &Function::neverInline}};
+
+// An attribute with words is one of them, or a set of them.
+struct AttributeWords {
+  Words words;
+  bool areFlags = false;
+
+  bool covers(uint64_t attr) const { return attr < (areFlags ? 1U << words.size() : words.size()); }
+};
+
+inline AttributeWords wordsFor(AttrKind kind) {
+  switch (kind) {
+  case AttrKind::Atomic:
+    return {kAtomics};
+  case AttrKind::Scope:
+    return {kScopes};
+  case AttrKind::Texture:
+    return {kTextureFlags, true};
+  case AttrKind::Derivative:
+    return {kDerivativeFlags, true};
+  case AttrKind::Access:
+    return {kAccessFlags, true};
+  default:
+    return {{}, true};
+  }
+}
+
+inline bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+} // namespace glslcl::ir::spelling

@@ -1,0 +1,5 @@
+# Tools say #include "common/command.h".
+tools_common_lib = static_library('tools_common', 'command.cpp', 'output.cpp',
+  cpp_args: '-DGLSLCL_VERSION="@0@"'.format(meson.project_version()), include_directories: '..')
+tools_common_dep = declare_dependency(link_with: tools_common_lib,
+  include_directories: include_directories('..'))

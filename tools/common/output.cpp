@@ -1,0 +1,95 @@
+// Files in and out, through POSIX calls so that every failure has its errno.
+#include "common/output.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+namespace glslcl::tools {
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  struct stat existing = {};
+  bool exists = stat(path_.c_str(), &existing) == 0;
+  if (path_ == "-") {
+    descriptor_ = dup(STDOUT_FILENO);
+  } else if (exists && !S_ISREG(existing.st_mode)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (!exists || access(path_.c_str(), W_OK) == 0) {
+    char resolved[PATH_MAX];
+    target_ = exists && realpath(path_.c_str(), resolved) ? resolved : path_;
+    std::string stem =
+        target_.substr(0, target_.rfind('/') + 1) + ".glslcl-" + std::to_string(getpid()) + '-';
+    unsigned attempt = 0;
+    do {
+      temporary_ = stem + std::to_string(attempt++);
+      descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (descriptor_ < 0 && errno == EEXIST);
+    if (descriptor_ >= 0 && exists)
+      fchmod(descriptor_, existing.st_mode & 0777);
+  }
+  if (descriptor_ < 0)
+    fail();
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0)
+    close(descriptor_);
+  if (!temporary_.empty())
+    unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written >= 0)
+      bytes.remove_prefix(written);
+    else if (errno != EINTR)
+      fail();
+  }
+}
+
+void OutputFile::commit() {
+  if (close(std::exchange(descriptor_, -1)) != 0 ||
+      (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0))
+    fail();
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  std::string cause = std::strerror(errno);
+  throw std::runtime_error("cannot write " + (path_ == "-" ? "to stdout" : "'" + path_ + "'") +
+                           ": " + cause);
+}
+
+void writeOutput(const std::string &path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+std::string readInput(const std::string &path, size_t limit) {
+  auto closer = [](FILE *file) { return file == stdin ? 0 : std::fclose(file); };
+  std::unique_ptr<FILE, decltype(closer)> file(path == "-" ? stdin
+                                                           : std::fopen(path.c_str(), "rb"));
+  std::string bytes;
+  char chunk[1 << 14];
+  while (file && bytes.size() <= limit && !std::feof(file.get()) && !std::ferror(file.get()))
+    bytes.append(chunk, std::fread(chunk, 1, sizeof chunk, file.get()));
+  if (!file || std::ferror(file.get())) {
+    std::string cause = std::strerror(errno);
+    throw std::runtime_error("cannot read " + (path == "-" ? "stdin" : "'" + path + "'") + ": " +
+                             cause);
+  }
+  return bytes;
+}
+
+} // namespace glslcl::tools

@@ -1,0 +1,34 @@
+// Reads inputs, and writes outputs so that a failure leaves an existing file whole. The path "-" is
+// stdin or stdout. Everything throws std::runtime_error, with the path and the cause.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace glslcl::tools {
+
+// Bytes go to a temporary file beside the target, which only commit() replaces. A symbolic link is
+// followed, and a device or pipe is written directly.
+class OutputFile {
+public:
+  explicit OutputFile(std::string path);
+  ~OutputFile();
+  OutputFile(const OutputFile &) = delete;
+  OutputFile &operator=(const OutputFile &) = delete;
+
+  void write(std::string_view bytes);
+  void commit();
+
+private:
+  [[noreturn]] void fail() const;
+
+  std::string path_, target_, temporary_;
+  int descriptor_ = -1;
+};
+
+void writeOutput(const std::string &path, std::string_view bytes);
+
+// Stops soon after `limit` bytes, so that a caller can refuse an endless input.
+std::string readInput(const std::string &path, size_t limit = SIZE_MAX);
+
+} // namespace glslcl::tools
