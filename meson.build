@@ -14,6 +14,7 @@ add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 # Only Support, statically: loading libLLVM would cost more than a whole compile.
 llvm_dep = dependency('llvm', version: '>= 14', modules: ['support'], static: true,
   method: 'config-tool', include_type: 'system')
+public_includes = include_directories('include')
 includes = include_directories('include', 'src')
 
 subdir('src')

@@ -1,7 +1,10 @@
 # Each folder holds a tool's sources; the programs are declared here so that they land in build/tools.
 subdir('common')
 
-subdir('glslcl')
+subdir('compile')
+# Loading the C++ library would take longer than a small compile.
+glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_common_dep],
+  link_args: ['-static-libstdc++', '-static-libgcc'] + unfinished, install: true)
 
 subdir('files')
 

@@ -1,0 +1,80 @@
+// The public C++ API.
+#include "compiler/front.h"
+#include "compiler/reflection.h"
+#include "glsl/builtins/builtins.h"
+#include "glsl/ir/passes/passes.h"
+#include "glsl/ir/text/spelling.h"
+#include "glsl/ir/text/text.h"
+
+namespace glslcl::ir {
+void optimize(Module &module);
+}
+
+namespace glslcl {
+namespace {
+
+using compiler::FrontStage;
+
+void checkKernelName(const std::string &name) {
+  if (name.empty() || llvm::isDigit(name[0]) || !llvm::all_of(name, ir::spelling::isWordCharacter))
+    throw std::invalid_argument("the kernel's name '" + name + "' is not an identifier");
+  if (name == "main")
+    throw std::invalid_argument("OpenCL C does not allow a kernel named 'main'");
+}
+
+void emitIr(const std::vector<FrontStage> &stages, const CompileOptions &options,
+            CompileResult &result) {
+  for (const FrontStage &stage : stages) {
+    if (options.optimize)
+      ir::optimize(*stage.shader->module);
+    result.output += ir::print(*stage.shader->module);
+  }
+}
+
+void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &options,
+                 CompileResult &result) {
+  checkKernelName(options.kernelName);
+  std::vector<opencl::Kernel> kernels;
+  for (const FrontStage &stage : stages) {
+    ir::Module &module = *stage.shader->module;
+    opencl::KernelOptions back;
+    back.optimize = options.optimize;
+    back.target = static_cast<opencl::Target>(options.target);
+    back.verify = options.verify;
+    back.name = options.kernelName;
+    if (stages.size() > 1)
+      back.name += '_' + std::string(glsl::stageName(module.shader.stage));
+    back.drawing = stage.drawing;
+    const opencl::Kernel &kernel = kernels.emplace_back(opencl::generateKernel(module, back));
+    result.output += kernel.source;
+    llvm::append_range(result.remarks, kernel.remarks);
+  }
+  result.reflection = compiler::reflect(stages, kernels);
+}
+
+} // namespace
+
+CompileResult compile(const std::vector<Source> &sources, const CompileOptions &options) {
+  return compiler::guarded(sources, [&](CompileResult &result) {
+    std::vector<FrontStage> stages = compiler::runFront(sources, options, result);
+    if (options.output == Output::Ir)
+      emitIr(stages, options, result);
+    if (options.output == Output::OpenClC && !stages.empty())
+      emitKernels(stages, options, result);
+  });
+}
+
+CompileResult listBuiltins(Stage stage, const CompileOptions &options) {
+  return compiler::guarded({}, [&](CompileResult &result) {
+    ir::Module module;
+    glsl::Language language = compiler::languageOf(options, stage);
+    for (const std::string &prototype : glsl::Builtins(module, language).prototypes())
+      result.output += prototype + '\n';
+  });
+}
+
+std::map<std::string, int> limits() { return {}; }
+
+const char *version() { return GLSLCL_VERSION; }
+
+} // namespace glslcl

@@ -1,0 +1,192 @@
+// Runs the GLSL front end and the linker, and carries their messages over to the public types.
+#include "compiler/front.h"
+
+#include "glsl/ir/text/text.h"
+#include "glsl/link/link.h"
+
+#include <llvm/ADT/StringSet.h>
+
+namespace glslcl::compiler {
+namespace {
+
+std::optional<ir::Stage> irStage(Stage stage) {
+  if (stage == Stage::Infer)
+    return std::nullopt;
+  return stage == Stage::Vertex     ? ir::Stage::Vertex
+         : stage == Stage::Fragment ? ir::Stage::Fragment
+                                    : ir::Stage::Compute;
+}
+
+glsl::IncludeResult include(const Includer &includer, const glsl::IncludeRequest &request) {
+  try {
+    std::optional<Source> header =
+        includer({request.name.str(), request.includer.str(), request.isAngled});
+    if (!header)
+      return {};
+    return {header->name.empty() ? request.name.str() : header->name, std::move(header->text)};
+  } catch (const std::exception &error) {
+    return {"", error.what()};
+  }
+}
+
+bool isVertexSource(const Source &source) {
+  llvm::StringRef name = source.name;
+  return source.stage == Stage::Infer
+             ? name.endswith_insensitive(".vert") || name.endswith_insensitive(".vert.glsl")
+             : source.stage == Stage::Vertex;
+}
+
+glsl::Options frontOptions(const Source &source, const CompileOptions &options) {
+  glsl::Options front;
+  front.stage = irStage(source.stage);
+  front.forcedVersion = options.version;
+  front.vulkan = options.environment == Environment::Vulkan;
+  front.defines = options.macros;
+  if (options.includer)
+    front.include = [&](const auto &request) { return include(options.includer, request); };
+  front.hideWarnings = options.suppressWarnings;
+  front.warningsAreErrors = options.warningsAsErrors;
+  front.requireMain = options.output != Output::Diagnostics;
+  front.specializations = options.specialization;
+  if (!isVertexSource(source)) {
+    front.prologue = options.prologue;
+    front.epilogue = options.epilogue;
+  }
+  return front;
+}
+
+void collect(const std::vector<FrontStage> &stages, CompileResult &result) {
+  llvm::StringSet<> included;
+  for (const FrontStage &stage : stages) {
+    for (const glsl::Diagnostic &said : stage.shader->diagnostics.all())
+      result.diagnostics.push_back({static_cast<Severity>(said.severity), said.file, said.line,
+                                    said.column, said.message, said.rendered});
+    for (const std::string &name : stage.shader->includedFiles)
+      if (included.insert(name).second)
+        result.includes.push_back(name);
+    result.output += stage.shader->preprocessed;
+  }
+}
+
+ir::Stage stageOf(const FrontStage &stage) { return stage.shader->module->shader.stage; }
+
+void linkStages(std::vector<FrontStage> &stages, CompileResult &result) {
+  bool isPair = stages.size() == 2;
+  if (isPair && stageOf(stages[1]) == ir::Stage::Vertex)
+    std::swap(stages[0], stages[1]);
+  if (isPair &&
+      (stageOf(stages[0]) != ir::Stage::Vertex || stageOf(stages[1]) != ir::Stage::Fragment))
+    return addError(result, stages[1].name,
+                    "this " + std::string(glsl::stageName(stageOf(stages[1]))) +
+                        " shader cannot be linked with the " +
+                        std::string(glsl::stageName(stageOf(stages[0]))) + " shader '" +
+                        stages[0].name + "'; a pair is a vertex and a fragment shader");
+
+  std::optional<unsigned> locations =
+      isPair ? glsl::link(*stages[0].shader, *stages[1].shader) : glsl::link(*stages[0].shader);
+  for (FrontStage &stage : stages)
+    stage.drawing = {stageOf(stages[0]) == ir::Stage::Vertex, locations.value_or(0)};
+}
+
+void checkRequest(const std::vector<Source> &sources, const CompileOptions &options) {
+  if (sources.empty() || sources.size() > 2)
+    throw std::invalid_argument("a program is one shader, or a vertex and a fragment shader; " +
+                                std::to_string(sources.size()) + " sources were given");
+  if (sources.size() == 2 &&
+      (sources[0].language == Language::Ir || sources[1].language == Language::Ir))
+    throw std::invalid_argument("IR text cannot be linked with another source");
+  languageOf(options, Stage::Infer);
+}
+
+} // namespace
+
+glsl::Language languageOf(const CompileOptions &options, Stage stage) {
+  glsl::Language language;
+  language.version = 460;
+  language.stage = irStage(stage).value_or(ir::Stage::Compute);
+  language.vulkan = options.environment == Environment::Vulkan;
+  llvm::StringRef profile = options.version;
+  if (profile.empty())
+    return language;
+
+  bool hasNumber = !profile.consumeInteger(10, language.version);
+  profile = profile.ltrim();
+  if (profile == "es" || language.version == 100)
+    language.profile = glsl::Profile::Es;
+  else if (profile == "compatibility")
+    language.profile = glsl::Profile::Compatibility;
+  bool hasKnownProfile =
+      profile.empty() || profile == "core" || profile == "compatibility" || profile == "es";
+  if (!hasNumber || !hasKnownProfile || !language.isKnownVersion())
+    throw std::invalid_argument("'" + options.version +
+                                "' is not a version of GLSL, such as 420, 330core or 310es");
+  return language;
+}
+
+std::vector<FrontStage> runFront(const std::vector<Source> &sources, const CompileOptions &options,
+                                 CompileResult &result) {
+  checkRequest(sources, options);
+  std::vector<FrontStage> stages;
+  if (sources[0].language == Language::Ir) {
+    if (std::optional<FrontStage> stage = readIr(sources[0], options.output, result))
+      stages.push_back(std::move(*stage));
+    return stages;
+  }
+
+  auto *run = options.output == Output::Preprocessed ? glsl::preprocess : glsl::compile;
+  for (const Source &source : sources)
+    stages.push_back({source.name, run(source.name, source.text, frontOptions(source, options))});
+  bool haveModules =
+      llvm::all_of(stages, [](const FrontStage &stage) { return stage.shader->module != nullptr; });
+  if (haveModules && (options.output != Output::Diagnostics || stages.size() == 2))
+    linkStages(stages, result);
+  collect(stages, result);
+  if (!haveModules || hasErrors(result))
+    return {};
+
+  if (options.verify)
+    for (const FrontStage &stage : stages)
+      if (std::optional<std::string> fault = ir::verify(*stage.shader->module))
+        throw std::logic_error("the front end made invalid IR: " + *fault);
+  return stages;
+}
+
+void addError(CompileResult &result, const std::string &file, const std::string &message,
+              unsigned line, unsigned column) {
+  std::string place = file.empty() ? "glslcl" : file;
+  if (line)
+    place += ':' + std::to_string(line) + ':' + std::to_string(column);
+  llvm::StringRef text = llvm::StringRef(message).rtrim('\n');
+  result.diagnostics.push_back({Severity::Error, file, line, column, text.split('\n').first.str(),
+                                place + ": error: " + text.str() + '\n'});
+}
+
+bool hasErrors(const CompileResult &result) {
+  return llvm::any_of(result.diagnostics,
+                      [](const Diagnostic &said) { return said.severity == Severity::Error; });
+}
+
+CompileResult guarded(const std::vector<Source> &sources,
+                      llvm::function_ref<void(CompileResult &)> work) {
+  CompileResult result;
+  std::string file = sources.empty() ? "" : sources.back().name;
+  try {
+    work(result);
+  } catch (const std::bad_alloc &) {
+    addError(result, file, "out of memory");
+  } catch (const std::invalid_argument &error) {
+    addError(result, "", error.what());
+  } catch (const std::logic_error &error) {
+    addError(result, file, std::string("internal error: ") + error.what());
+  } catch (const std::exception &error) {
+    addError(result, file, error.what());
+  }
+  result.succeeded = !hasErrors(result);
+  if (!result.succeeded) {
+    result.output.clear();
+    result.reflection.clear();
+  }
+  return result;
+}
+
+} // namespace glslcl::compiler

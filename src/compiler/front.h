@@ -1,0 +1,33 @@
+// From sources and public options to linked modules.
+#pragma once
+
+#include "compiler/program.h"
+#include "glsl/frontend.h"
+
+namespace glslcl::compiler {
+
+struct FrontStage {
+  std::string name;
+  std::unique_ptr<glsl::Shader> shader; // IR text fills only its module
+  opencl::Drawing drawing;
+};
+
+// Goes as far as options.output needs. Adds to the result's diagnostics and includes, and to its
+// output when preprocessing. Returns no stage after an error; a vertex stage comes first.
+std::vector<FrontStage> runFront(const std::vector<Source> &sources, const CompileOptions &options,
+                                 CompileResult &result);
+
+// Parses, verifies, and refuses what the GLSL front end could not have made.
+std::optional<FrontStage> readIr(const Source &source, Output output, CompileResult &result);
+
+// What `options` ask for, or the newest desktop GLSL. Throws std::invalid_argument.
+glsl::Language languageOf(const CompileOptions &options, Stage stage);
+
+void addError(CompileResult &result, const std::string &file, const std::string &message,
+              unsigned line = 0, unsigned column = 0);
+bool hasErrors(const CompileResult &result);
+// Runs `work`, and turns what it throws into an error about the last source.
+CompileResult guarded(const std::vector<Source> &sources,
+                      llvm::function_ref<void(CompileResult &)> work);
+
+} // namespace glslcl::compiler

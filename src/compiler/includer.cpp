@@ -1,0 +1,48 @@
+// Finds and reads headers in the file system.
+#include <glslcl/glslcl.hpp>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+namespace glslcl {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Past the front end's own limit, which then reports the file.
+constexpr uintmax_t kMostHeaderBytes = 128 << 20;
+
+// Only a regular file is a header: a pipe or a device might never end.
+std::optional<Source> readHeader(const fs::path &path) {
+  std::error_code error;
+  uintmax_t size = fs::file_size(path, error);
+  if (error)
+    return std::nullopt;
+  // `#pragma once` goes by name, so drop each "dir/.." that no symbolic link makes meaningful.
+  fs::path shorter = path.lexically_normal();
+  Source header{fs::equivalent(path, shorter, error) ? shorter : path};
+  header.text.resize(std::min(size, kMostHeaderBytes));
+  std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (file)
+    header.text.resize(std::fread(header.text.data(), 1, header.text.size(), file.get()));
+  if (!file || std::ferror(file.get()))
+    throw std::system_error(errno, std::generic_category(), header.name);
+  return header;
+}
+
+} // namespace
+
+Includer fileIncluder(std::vector<std::string> directories) {
+  return [directories = std::move(directories)](const IncludeRequest &request) {
+    std::optional<Source> header;
+    if (!request.angled || request.name.starts_with('/'))
+      header = readHeader(fs::path(request.includer).parent_path() / request.name);
+    for (size_t i = 0; i < directories.size() && !header; ++i)
+      header = readHeader(fs::path(directories[i]) / request.name);
+    return header;
+  };
+}
+
+} // namespace glslcl

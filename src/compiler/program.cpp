@@ -1,0 +1,44 @@
+// Keeps linked stages as text, and makes kernels from them.
+#include "compiler/front.h"
+
+#include "glsl/ir/limits.h"
+#include "glsl/ir/text/text.h"
+
+namespace glslcl::compiler {
+namespace {
+
+std::unique_ptr<ir::Module> freshModule(const LinkedStage &stage) {
+  ir::ParseResult parsed = ir::parse(stage.ir);
+  if (!parsed.module)
+    throw ir::LimitError(parsed.error); // printed text can only be too large or too deep
+  return std::move(parsed.module);
+}
+
+} // namespace
+
+Translation translate(const std::vector<Source> &sources, const CompileOptions &options) {
+  CompileOptions complete = options;
+  complete.output = Output::OpenClC;
+  std::vector<LinkedStage> stages;
+  CompileResult result = guarded(sources, [&](CompileResult &result) {
+    for (const FrontStage &stage : runFront(sources, complete, result)) {
+      const ir::Module &module = *stage.shader->module;
+      stages.push_back(
+          {stage.name, ir::print(module), stage.drawing, opencl::describe(module, stage.drawing)});
+    }
+  });
+  if (!result.succeeded)
+    stages.clear();
+  return {std::move(result.diagnostics), std::move(stages)};
+}
+
+opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions options) {
+  options.drawing = stage.drawing;
+  return opencl::generateKernel(*freshModule(stage), options);
+}
+
+std::vector<uint32_t> loopBoundWords(const LinkedStage &stage) {
+  return opencl::loopBoundWords(*freshModule(stage), stage.drawing);
+}
+
+} // namespace glslcl::compiler

@@ -1,0 +1,202 @@
+// Writes the reflection JSON. docs/library.md lists its keys.
+#include "compiler/reflection.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+#include <cmath>
+
+namespace glslcl::compiler {
+namespace {
+
+using namespace opencl;
+
+// Each in the order of its enumeration.
+constexpr const char *kScalarNames[] = {"bool", "int", "uint", "float", "double"};
+constexpr const char *kArgumentKinds[] = {"parameters", "parametersBuffer", "buffer",
+                                          "imageObject"};
+constexpr struct {
+  const char *name, *descriptor;
+} kResourceKinds[] = {
+    {"image", "image"},          {"sampler", "image"},       {"texture", "image"},
+    {"samplerState", "sampler"}, {"uniformBlock", "buffer"}, {"storageBlock", "buffer"},
+    {"counters", "buffer"},      {"output", "image"},        {"depth", "image"},
+    {"attribute", "attribute"},  {"vertices", "buffer"}};
+
+struct DescriptorField {
+  const char *name;
+  size_t offset;
+};
+#define FIELD(OWNER, NAME)                                                                         \
+  { #NAME, offsetof(OWNER##Descriptor, NAME) }
+constexpr DescriptorField kLaunchFields[] = {
+    FIELD(Launch, extent),   FIELD(Launch, firstVertex), FIELD(Launch, vertexCount),
+    FIELD(Launch, instance), FIELD(Launch, topology),    FIELD(Launch, depthCompare)};
+constexpr DescriptorField kImageFields[] = {
+    FIELD(Image, width),   FIELD(Image, height),   FIELD(Image, depth),
+    FIELD(Image, samples), FIELD(Image, format),   FIELD(Image, levels),
+    FIELD(Image, offset),  FIELD(Image, rowPitch), FIELD(Image, slicePitch)};
+constexpr DescriptorField kSamplerFields[] = {
+    FIELD(Sampler, magFilter), FIELD(Sampler, minFilter), FIELD(Sampler, mipFilter),
+    FIELD(Sampler, wrap),      FIELD(Sampler, compare),   FIELD(Sampler, minLod),
+    FIELD(Sampler, maxLod),    FIELD(Sampler, lodBias),   FIELD(Sampler, border)};
+constexpr DescriptorField kBufferFields[] = {FIELD(Buffer, offset), FIELD(Buffer, size)};
+constexpr DescriptorField kAttributeFields[] = {FIELD(Attribute, offset), FIELD(Attribute, size),
+                                                FIELD(Attribute, stride),
+                                                FIELD(Attribute, components)};
+#undef FIELD
+
+class Reflector {
+public:
+  explicit Reflector(llvm::raw_ostream &stream) : json_(stream, 2) {}
+
+  void write(llvm::ArrayRef<FrontStage> stages, llvm::ArrayRef<Kernel> kernels) {
+    json_.object([&] {
+      number("version", kReflectionVersion);
+      objects("kernels", llvm::zip(stages, kernels),
+              [&](const auto &pair) { kernel(std::get<0>(pair), std::get<1>(pair)); });
+      json_.attributeObject("descriptors", [&] {
+        descriptor("launch", kLaunchFields);
+        descriptor("image", kImageFields);
+        descriptor("sampler", kSamplerFields);
+        descriptor("buffer", kBufferFields);
+        descriptor("attribute", kAttributeFields);
+      });
+      json_.attributeObject("formats", [&] {
+        for (const ir::Format &format : ir::formats())
+          number(format.name, format.code());
+      });
+    });
+  }
+
+private:
+  void text(llvm::StringRef key, llvm::StringRef value) {
+    if (llvm::json::isUTF8(value))
+      json_.attribute(key, value);
+    else
+      json_.attribute(key, llvm::json::fixUTF8(value));
+  }
+  void number(llvm::StringRef key, int64_t value) { json_.attribute(key, value); }
+  void numberIfGiven(llvm::StringRef key, int value) {
+    if (value >= 0)
+      number(key, value);
+  }
+  void triple(llvm::StringRef key, const std::array<unsigned, 3> &values) {
+    json_.attributeBegin(key);
+    json_.rawValue([&](llvm::raw_ostream &stream) {
+      stream << '[' << values[0] << ", " << values[1] << ", " << values[2] << ']';
+    });
+    json_.attributeEnd();
+  }
+  template <typename Range, typename Describe>
+  void objects(llvm::StringRef key, Range &&range, Describe describe) {
+    json_.attributeArray(key, [&] {
+      for (const auto &item : range)
+        json_.object([&] { describe(item); });
+    });
+  }
+
+  void descriptor(llvm::StringRef key, llvm::ArrayRef<DescriptorField> fields) {
+    json_.attributeObject(key, [&] {
+      for (const DescriptorField &field : fields)
+        number(field.name, field.offset);
+    });
+  }
+
+  void member(const Member &member) {
+    text("name", member.name);
+    text("type", member.type);
+    text("scalar", kScalarNames[static_cast<unsigned>(member.scalar)]);
+    number("columns", member.columns);
+    number("rows", member.rows);
+    number("offset", member.offset);
+    if (member.isArray) {
+      number("count", member.count);
+      number("arrayStride", member.arrayStride);
+    }
+    if (member.columns > 1) {
+      number("matrixStride", member.matrixStride);
+      json_.attribute("rowMajor", member.rowMajor);
+    }
+    numberIfGiven("location", member.location);
+  }
+
+  void resource(const Resource &resource) {
+    auto [kind, descriptor] = kResourceKinds[static_cast<unsigned>(resource.kind)];
+    text("name", resource.name);
+    text("kind", kind);
+    text("type", resource.type);
+    numberIfGiven("binding", resource.binding);
+    numberIfGiven("set", resource.set);
+    if (resource.format) {
+      text("format", resource.format->name);
+      number("texelBytes", resource.format->bytes());
+    }
+    json_.attribute("used", resource.used);
+    json_.attribute("reads", resource.reads);
+    json_.attribute("writes", resource.writes);
+    json_.attributeObject("descriptors", [&, first = descriptor] {
+      number(first, resource.descriptor);
+      if (resource.kind == ResourceKind::Sampler)
+        number("sampler", resource.descriptor + sizeof(ImageDescriptor));
+    });
+    if (!resource.members.empty()) {
+      number("minimumSize", resource.minimumSize);
+      objects("members", resource.members, [&](const Member &each) { member(each); });
+    }
+  }
+
+  void choices(const glsl::Shader &shader) {
+    objects("specializationConstants", shader.specializationConstants, [&](const auto &constant) {
+      text("name", constant.name);
+      number("id", constant.id);
+      text("type", constant.value->type()->name());
+      double value = constant.value->asDouble();
+      json_.attribute("value", std::isfinite(value) ? llvm::json::Value(value) : nullptr);
+    });
+    objects("subroutineUniforms", shader.subroutineUniforms, [&](const auto &uniform) {
+      text("name", uniform.global->name);
+      json_.attributeObject("functions", [&] {
+        for (const auto &[name, index] : uniform.functions)
+          number(name, index);
+      });
+    });
+  }
+
+  void kernel(const FrontStage &stage, const Kernel &kernel) {
+    const Interface &interface = kernel.interface;
+    text("name", kernel.name);
+    text("source", stage.name);
+    text("stage", glsl::stageName(interface.stage));
+    json_.attribute("needsDoubles", kernel.needsDoubles);
+    triple("workGroupSize", interface.localSize);
+    json_.attributeObject("launch", [&] {
+      triple("invocationsPerItem", kernel.launch.invocationsPerItem);
+      triple("localSize", kernel.launch.localSize);
+      number("localBytes", kernel.launch.localBytes);
+    });
+    objects("arguments", kernel.arguments, [&](const Argument &argument) {
+      text("kind", kArgumentKinds[argument.kind]);
+      if (argument.kind >= Argument::Buffer)
+        number("resource", argument.resource);
+    });
+    text("parameters", llvm::toHex(interface.parameters, true));
+    number("vertexBytes", interface.vertexBytes);
+    objects("uniforms", interface.uniforms, [&](const Member &each) { member(each); });
+    objects("resources", interface.resources, [&](const Resource &each) { resource(each); });
+    choices(*stage.shader);
+  }
+
+  llvm::json::OStream json_;
+};
+
+} // namespace
+
+std::string reflect(llvm::ArrayRef<FrontStage> stages, llvm::ArrayRef<opencl::Kernel> kernels) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  Reflector(stream).write(stages, kernels);
+  return stream.str() + '\n';
+}
+
+} // namespace glslcl::compiler

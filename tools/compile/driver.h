@@ -1,0 +1,35 @@
+// What a glslcl command line asks for, and doing it.
+#pragma once
+
+#include <glslcl/glslcl.hpp>
+
+namespace glslcl::driver {
+
+// In order of rank: the highest that is given wins.
+enum class Mode { Link, EachToOpenClC, EachToIr, SyntaxOnly, Preprocess };
+
+struct Input {
+  std::string path;
+  Stage stage;
+  Language language;
+};
+
+struct Request {
+  Mode mode = Mode::Link;
+  std::vector<Input> inputs;
+  CompileOptions options;
+  std::vector<std::string> includeDirectories;
+  std::string output, reflection;
+  bool embedSources = false;
+  bool asCString = false;
+  bool explain = false;
+
+  bool ruleOnly = false, ruleToo = false; // -M and -MD
+  bool phonyHeaders = false;
+  std::string ruleFile, ruleTarget;
+};
+
+// Returns the exit status. Throws if the request contradicts itself.
+int run(Request request);
+
+} // namespace glslcl::driver

@@ -1,0 +1,1 @@
+glslcl_sources = files('driver.cpp', 'main.cpp', 'text.cpp')
