@@ -1,0 +1,108 @@
+#include "glsl/link/locations.h"
+
+#include <llvm/ADT/Sequence.h>
+
+namespace glslcl::glsl::linker {
+namespace {
+
+// The leaf's 32-bit components, numbered through all locations.
+auto componentsOf(const ir::InterfaceLeaf &leaf) {
+  const uint64_t first = uint64_t{4} * leaf.location + leaf.component;
+  return llvm::seq(first, first + leaf.type->count() * ir::bytesOf(leaf.type->scalar()) / 4);
+}
+
+// Signed and unsigned integers may share a location.
+ir::Scalar numericClass(ir::Scalar scalar) {
+  return scalar == ir::Scalar::Uint ? ir::Scalar::Int : scalar;
+}
+
+} // namespace
+
+bool hasExplicitLocation(const Variable &variable) {
+  return variable.decorations().location >= 0 ||
+         llvm::any_of(variable.type()->withoutArrays()->fields(),
+                      [](const ir::Field &field) { return field.decorations.location >= 0; });
+}
+
+bool Locations::occupy(const Variable &variable, const ir::InterfaceLeaf &leaf) {
+  const ir::Scalar scalar = numericClass(leaf.type->scalar());
+  for (uint64_t component : componentsOf(leaf)) {
+    const uint64_t location = component / 4;
+    slots_.resize(std::max<size_t>(slots_.size(), location + 1));
+    Slot &slot = slots_[location];
+    if (!slot.first)
+      slot = {{}, &variable, scalar, effective(leaf.interpolation)};
+    const Variable *previous = std::exchange(slot.owners[component % 4], &variable);
+    if (mayAlias_)
+      continue;
+    if (previous) {
+      variable.failAgainst(*previous, Diag::LinkOverlap, previous->name(), location);
+      return false;
+    }
+    const GlobalInfo &mine = variable.info, &theirs = slot.first->info;
+    if (slot.scalar != scalar || slot.interpolation != effective(leaf.interpolation) ||
+        mine.isCentroid != theirs.isCentroid || mine.isSample != theirs.isSample) {
+      variable.failAgainst(*slot.first, Diag::LinkSharedLocation, location, slot.first->name(),
+                           slot.scalar != scalar ? "its numeric type" : "its interpolation");
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Locations::claim(const Variable &variable) {
+  const auto fits = [&](const ir::InterfaceLeaf &leaf) {
+    return leaf.location + ir::locationCount(leaf.type) <= limit_;
+  };
+  // Members of a block can share a location, four at most.
+  std::vector<ir::InterfaceLeaf> leaves;
+  if (ir::locationCount(variable.type()) <= 4 * limit_)
+    leaves = ir::interfaceLeaves(*variable.global);
+  if (leaves.empty() || !llvm::all_of(leaves, fits)) {
+    variable.fail(Diag::LinkLocationRange, limit_, what_);
+    return false;
+  }
+  variable.decorations().location = leaves.front().location;
+  return llvm::all_of(leaves, [&](const auto &leaf) { return occupy(variable, leaf); });
+}
+
+bool Locations::allocate(const Variable &variable, unsigned end) {
+  const uint64_t needed = ir::locationCount(variable.type());
+  uint64_t first = 0;
+  for (unsigned location = 0; location < count() && location < first + needed; ++location)
+    if (slots_[location].first)
+      first = location + 1;
+  if (first + needed > end) {
+    if (variable.info.isUsed())
+      variable.fail(Diag::LinkLocationRange, end, what_);
+    else
+      variable.makePrivate();
+    return false;
+  }
+  variable.decorations().location = first;
+  for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*variable.global))
+    occupy(variable, leaf);
+  return true;
+}
+
+void Locations::place(const Variables &variables, unsigned end) {
+  std::vector<const Variable *> rest;
+  for (const Variable &variable : variables) {
+    if (hasExplicitLocation(variable))
+      claim(variable);
+    else
+      rest.push_back(&variable);
+  }
+  std::stable_partition(rest.begin(), rest.end(), [](auto *each) { return each->info.isUsed(); });
+  for (const Variable *variable : rest)
+    allocate(*variable, end);
+}
+
+bool Locations::covers(const ir::InterfaceLeaf &leaf) const {
+  return llvm::all_of(componentsOf(leaf), [&](uint64_t component) {
+    return component / 4 < count() && slots_[component / 4].owners[component % 4] &&
+           slots_[component / 4].scalar == numericClass(leaf.type->scalar());
+  });
+}
+
+} // namespace glslcl::glsl::linker

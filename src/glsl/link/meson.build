@@ -1,0 +1,1 @@
+link_sources = files('link.cpp', 'locations.cpp', 'uniforms.cpp', 'variable.cpp', 'varyings.cpp')

@@ -1,0 +1,82 @@
+// Finds a stage's variables, and compares types that belong to different modules.
+#include "glsl/link/variable.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace glslcl::glsl::linker {
+namespace {
+
+// Empty if the types agree; otherwise the first difference, which ends "differs in ...".
+class TypeComparison {
+public:
+  explicit TypeComparison(bool structNamesCount) : structNamesCount_(structNamesCount) {}
+
+  std::string difference(const ir::Type *a, const ir::Type *b) {
+    if (a->kind() != b->kind() || (a->is(ir::Type::Array) && a->count() != b->count()))
+      return "its type";
+    if (a->is(ir::Type::Array))
+      return difference(a->element(), b->element());
+    if (a->name() != b->name() && (structNamesCount_ || !a->is(ir::Type::Struct)))
+      return "its type";
+    // Nested structs can name one type exponentially often.
+    if (!a->is(ir::Type::Struct) || !seen_.insert({a, b}).second)
+      return "";
+    if (a->count() != b->count())
+      return "the number of members";
+    for (auto [first, second] : llvm::zip(a->fields(), b->fields()))
+      if (first.name != second.name || !difference(first.type, second.type).empty())
+        return "member '" + second.type->name() + " " + second.name + "', which there is '" +
+               first.type->name() + " " + first.name + "'";
+    return "";
+  }
+
+private:
+  bool structNamesCount_;
+  llvm::DenseSet<std::pair<const ir::Type *, const ir::Type *>> seen_;
+};
+
+} // namespace
+
+llvm::StringRef Variable::name() const {
+  return global->isBlock ? llvm::StringRef(type()->withoutArrays()->name()) : global->name;
+}
+
+void Variable::resize(unsigned count) const {
+  ir::Types &types = shader->module->types;
+  global->setType(types.pointer(types.array(type()->element(), count)));
+}
+
+void Variable::makePrivate() const {
+  global->space = ir::Space::Private;
+  global->decorations = {};
+  global->isBlock = global->isAnonymous = false;
+}
+
+Variables variablesIn(Shader &shader, ir::Space space) {
+  Variables found;
+  for (ir::Global *global : shader.module->globals)
+    if (global->space == space)
+      found.push_back({&shader, global, shader.globals.lookup(global)});
+  return found;
+}
+
+const Variable *findVariable(const Variables &variables, llvm::StringRef name) {
+  const auto found = llvm::find_if(variables, [&](auto &each) { return each.name() == name; });
+  return found == variables.end() ? nullptr : &*found;
+}
+
+bool checkSameType(const Variable &vertex, const Variable &fragment) {
+  // OpenGL 4.6, section 7.4.1: the structs of an input and an output match by their members.
+  const bool isVarying = fragment.global->space == ir::Space::Input;
+  const std::string difference =
+      TypeComparison(!isVarying).difference(vertex.type(), fragment.type());
+  if (difference.empty())
+    return true;
+  if (vertex.type()->name() != fragment.type()->name())
+    fragment.failAgainst(vertex, Diag::LinkTypeMismatch, fragment.type(), vertex.type());
+  else
+    fragment.failAgainst(vertex, Diag::LinkMismatch, difference);
+  return false;
+}
+
+} // namespace glslcl::glsl::linker

@@ -1,0 +1,42 @@
+// A global as the linker sees it, and how two stages' declarations are compared.
+#pragma once
+
+#include "glsl/frontend.h"
+
+namespace glslcl::glsl::linker {
+
+struct Variable {
+  Shader *shader;
+  ir::Global *global;
+  GlobalInfo info;
+
+  const ir::Type *type() const { return global->valueType(); }
+  ir::Decorations &decorations() const { return global->decorations; }
+  // What the other stage knows it by: a block's name, not its instance's.
+  llvm::StringRef name() const;
+
+  // Reports an error at this declaration. Its name fills the message's first slot.
+  template <class... Args>
+  void fail(Diag id, const Args &...args) const {
+    shader->diagnostics.report(id, info.range, name(), args...);
+  }
+  // The same, with a note at the declaration that it disagrees with.
+  template <class... Args>
+  void failAgainst(const Variable &other, Diag id, const Args &...args) const {
+    fail(id, args...);
+    shader->diagnostics.note(Diag::LinkDeclaredHere, {other.info.range, &other.shader->sources},
+                             other.name());
+  }
+
+  void resize(unsigned count) const; // an array that is only ever indexed
+  void makePrivate() const;          // an input or output that nothing is connected to
+};
+
+using Variables = std::vector<Variable>;
+Variables variablesIn(Shader &shader, ir::Space space); // in the order of declaration
+const Variable *findVariable(const Variables &variables, llvm::StringRef name);
+
+// Whether the types agree, member by member. If not, reports it at `fragment`.
+bool checkSameType(const Variable &vertex, const Variable &fragment);
+
+} // namespace glslcl::glsl::linker
