@@ -84,7 +84,7 @@ constexpr VariableRow kVariables[] = {
 
     {"gl_FragCoord",            "vec4",  In,  kAll.in(Fragment),            High,   Redeclarable},
     {"gl_FrontFacing",          "bool",  In,  kAll.in(Fragment),            None},
-    {"gl_PointCoord",           "vec2",  In,  kAll.in(Fragment),            Medium},
+    {"gl_PointCoord",           "vec2",  In,  since(120, 100).in(Fragment), Medium},
     {"gl_HelperInvocation",     "bool",  In,  kHelper,                      None},
     {"gl_PrimitiveID",          "int",   In,  since(150, 320).in(Fragment), High,   Flat},
     {"gl_Layer",                "int",   In,  kLayer,                       High,   Flat},
