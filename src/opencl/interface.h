@@ -5,10 +5,18 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 namespace glslcl::opencl {
+
+constexpr unsigned kMaxResources = 4096;
+constexpr unsigned kMaxMembers = 65'536;       // of all blocks and the loose uniforms together
+constexpr unsigned kMaxUniformBytes = 1 << 20; // loose uniforms; also the counters of one binding
+constexpr unsigned kMaxBlockBytes = 1U << 31;  // of a block, without an unsized array
+constexpr unsigned kMaxTableBytes = 16 << 20;  // constant arrays that are indexed at run time
+constexpr unsigned kMaxLocations = 1024;       // of one input or output, and of all varyings
 
 // A scalar, vector or matrix (or an array of them) in the parameter block or in a buffer.
 struct Member {
@@ -21,6 +29,12 @@ struct Member {
   bool rowMajor = false;
   uint32_t offset = 0, arrayStride = 0, matrixStride = 0;
   int location = -1;
+  // A storage block lists only element 0 of an array of structs or arrays. These are the lengths
+  // and strides of such arrays around the member, outermost first.
+  struct OuterArray {
+    uint32_t count, stride;
+  };
+  std::vector<OuterArray> outerArrays;
 };
 
 enum class ResourceKind : uint8_t {
@@ -46,6 +60,7 @@ struct Resource {
   ir::ImageShape shape;
   ir::Scalar scalar = ir::Scalar::Float;
   const ir::Format *format = nullptr; // as declared
+  uint8_t memory = 0;                 // its ir::MemoryQualifier bits
   bool reads = false, writes = false; // what the code may do; neither if it needs no texel or byte
   bool used = false;                  // the code names it, if only for its size
   bool hardwareCanSample = false;     // every use suits an image object
@@ -112,6 +127,12 @@ struct LaunchDescriptor {
   Compare depthCompare;
 };
 
+// Where lowering finds a global: its first word, among the parameters or in a counter buffer, and
+// its first resource.
+struct Slot {
+  uint32_t word = 0, resource = 0;
+};
+
 struct Interface {
   ir::Stage stage = ir::Stage::Compute;
   std::array<unsigned, 3> localSize = {1, 1, 1}; // as the shader declares it
@@ -119,6 +140,11 @@ struct Interface {
   std::vector<Resource> resources;
   std::vector<uint8_t> parameters; // the parameter block, holding the uniforms' initial values
   uint32_t vertexBytes = 0;
+  std::map<std::pair<ir::Space, std::string>, Slot> slots; // by global; of no use to a host
+
+  const Slot &slotOf(const ir::Global &global) const {
+    return slots.at({global.space, global.name.str()});
+  }
 };
 
 // How a fragment shader meets the screen.
@@ -127,6 +153,7 @@ struct Drawing {
   unsigned varyingLocations = 0; // from linking; both stages must be given the same
 };
 
+// Needs a linked module. May throw ir::LimitError.
 Interface describe(const ir::Module &module, const Drawing &drawing = {});
 
 } // namespace glslcl::opencl

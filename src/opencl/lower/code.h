@@ -1,0 +1,84 @@
+// The builder that lowering uses. It leaves out what constants make idle, so that one piece of
+// generating code serves both a state that is known and one that is read at run time.
+#pragma once
+
+#include "glsl/ir/expr.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/Twine.h>
+
+namespace glslcl::opencl {
+
+using ir::Expr;
+using ir::Op;
+using ir::Scalar;
+using ir::Type;
+using ir::Value;
+using ir::Values;
+
+class Code : public ir::Builder {
+public:
+  using Builder::Builder;
+
+  Expr operator()(Value *value) { return {*this, value}; }
+  Expr u32(uint32_t value) { return {*this, module.u32(value)}; }
+  Expr i32(int32_t value) { return {*this, module.i32(value)}; }
+  Expr f32(float value) { return {*this, module.f32(value)}; }
+  Expr truth(bool value) { return {*this, module.boolean(value)}; }
+  Expr id(Op op, unsigned axis) { return {*this, insert(op, types().u32(), {}, axis)}; }
+
+  // Integer and boolean operations that drop an operand without effect.
+  Expr plus(Value *a, Value *b) { return unlessZero(Op::Add, a, b); }
+  Expr either(Value *a, Value *b) { return unlessZero(Op::Or, a, b); }
+  Expr shift(Op op, Value *value, Value *count);
+  Expr times(Value *a, Value *b);
+  Expr both(Value *a, Value *b);
+
+  // A `select` that builds only one side if the condition is a constant.
+  Expr choose(Value *condition, llvm::function_ref<Value *()> onTrue,
+              llvm::function_ref<Value *()> onFalse);
+  // Branches to `build(n)` for the one of the sorted `numbers` that `selector` equals; any other
+  // selector also takes one of them. `build` returns the result, or null.
+  Value *dispatch(Value *selector, llvm::ArrayRef<uint32_t> numbers,
+                  llvm::function_ref<Value *(uint32_t)> build);
+
+  // A vector of `count` components, or a scalar.
+  Expr generate(unsigned count, llvm::function_ref<Value *(unsigned)> component);
+  Expr head(Value *vector, unsigned count);
+  // Fills up to four components from (0, 0, 0, 1).
+  Expr padded(Value *vector);
+
+  // A scalar or a handle as 32-bit words: `word(i, scalar)` reads the i-th as that type.
+  Value *fromWords(const Type *type, llvm::function_ref<Value *(unsigned, Scalar)> word);
+  Values toWords(Value *value);
+  Expr numberOf(Value *handle);
+  Value *handle(const Type *type, Value *number) { return insert(Op::Bitcast, type, {number}); }
+
+private:
+  Expr unlessZero(Op op, Value *a, Value *b);
+};
+
+bool isZero(const Value *value);
+void replaceByResult(ir::Inst &inst, Value *result); // which is null if it has none
+std::string asIdentifier(llvm::StringRef text);      // "layers[1].image" gives "layers_1_image"
+
+// The functions that lowering adds, each built once.
+class Helpers {
+public:
+  enum class Inlining : uint8_t { Allowed, Never };
+  struct Argument {
+    llvm::StringRef name;
+    Value *value; // null if this variant has no such parameter
+  };
+  using Body = llvm::function_ref<Value *(llvm::ArrayRef<Value *>)>;
+
+  // `name` and `variant` together identify the function. `body` gets a parameter for each argument
+  // that is not null, in the same position, and returns the result or null.
+  Value *call(Code &code, const llvm::Twine &name, const llvm::Twine &variant, Inlining inlining,
+              llvm::ArrayRef<Argument> arguments, Body body);
+
+private:
+  llvm::StringMap<ir::Function *> functions_;
+};
+
+} // namespace glslcl::opencl

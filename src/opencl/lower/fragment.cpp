@@ -1,0 +1,178 @@
+// Around a fragment shader: which pixels run it, its inputs, the depth test and its outputs.
+#include "opencl/lower/sampler.h"
+#include "opencl/lower/triangle.h"
+
+namespace glslcl::opencl {
+namespace {
+
+class FragmentEntry {
+public:
+  explicit FragmentEntry(Entry &entry)
+      : entry_(entry), code_(entry.code), shader_(entry.lowering.module.shader),
+        pixel_(code_.generate(2, [&](unsigned axis) { return code_.id(Op::GlobalId, axis); })),
+        coordinate_(pixel_.as(Scalar::Int)), centre_(coordinate_.to(Scalar::Float) + 0.5),
+        depthImage_(findResource(entry.lowering.interface, ResourceKind::Depth)) {}
+
+  void build() {
+    Expr inViewport = code_.truth(true);
+    for (unsigned axis = 0; axis < 2 && entry_.flags.isHelper; ++axis)
+      inViewport = code_.both(inViewport, pixel_[axis] < entry_.extent(axis));
+    if (!entry_.lowering.options.drawing.triangles) {
+      testAndShade(inViewport, code_.f32(0.5));
+      return;
+    }
+    Triangle::forEach(entry_, centre_, [&](Triangle &triangle) {
+      triangle_ = &triangle;
+      Expr covered = code_.both(inViewport, triangle.coversPixel());
+      code_.ifThen(mustRun(covered), [&] {
+        triangle.weigh();
+        Expr unclipped = covered & triangle.isUnclipped();
+        testAndShade(unclipped, triangle.depth());
+      });
+      triangle_ = nullptr;
+    });
+  }
+
+private:
+  Expr mustRun(Expr covered) { return entry_.flags.isHelper ? anyInQuad(code_, covered) : covered; }
+
+  void testAndShade(Expr covered, Expr depth) {
+    ir::Global *fragDepth = entry_.output("gl_FragDepth");
+    // Testing first saves work, where nobody can tell.
+    bool testsEarly = shader_.earlyFragmentTests ||
+                      (!fragDepth && !entry_.flags.discarded && !entry_.flags.writesMemory);
+    if (testsEarly)
+      covered = testDepth(covered, depth);
+    bool allRun = !triangle_ && !(testsEarly && depthImage_);
+    code_.ifThen(allRun ? code_.truth(true) : mustRun(covered), [&] {
+      Expr live = entry_.flags.isHelper ? covered : code_.truth(true);
+      startInvocation(live, depth);
+      if (fragDepth)
+        code_.store(fragDepth, depth);
+      code_.call(entry_.shader, {});
+      if (entry_.flags.discarded)
+        live = code_.both(live, !code_(code_.load(entry_.flags.discarded)));
+      if (!testsEarly)
+        live = testDepth(live, fragDepth ? clamp(code_(code_.load(fragDepth)), 0, 1) : depth);
+      code_.ifThen(live, [&] { storeOutputs(); });
+    });
+  }
+
+  // lowerHandles does the rest.
+  Value *imageOf(unsigned resource) {
+    Scalar scalar = entry_.lowering.interface.resources[resource].scalar;
+    return code_.handle(code_.types().opaque(Type::Image, scalar), code_.u32(resource));
+  }
+
+  void storePixel(unsigned resource, Value *texel) {
+    code_.insert(Op::ImageStore, code_.types().voidType(), {imageOf(resource), coordinate_, texel});
+  }
+
+  // Returns whether the fragment is live and passes, and then records its depth.
+  Expr testDepth(Expr live, Expr depth) {
+    if (!depthImage_)
+      return live;
+    unsigned image = *depthImage_;
+    Expr isOff = equal(Descriptor::ofResource(code_, entry_.lowering, image)
+                           .read(offsetof(ImageDescriptor, width)),
+                       0);
+    auto test = [&] {
+      Expr texel = code_(code_.insert(Op::ImageLoad, code_.types().vector(Scalar::Float, 4),
+                                      {imageOf(image), coordinate_}));
+      Expr function = entry_.launch(offsetof(LaunchDescriptor, depthCompare));
+      Expr passed = code_.both(live, passes(function, depth, texel[0]));
+      code_.ifThen(passed, [&] { storePixel(image, code_.padded(depth)); });
+      return passed;
+    };
+    return code_(code_.ifValue(
+        isOff, [&] { return live; }, test));
+  }
+
+  void startInvocation(Expr live, Expr depth) {
+    if (triangle_) // one work-item runs an invocation for each triangle
+      for (ir::Global *global : llvm::concat<ir::Global *>(entry_.privates, entry_.outputs))
+        code_.store(global, global->initializer ? global->initializer
+                                                : code_.module.zero(global->valueType()));
+    if (entry_.flags.isHelper)
+      code_.store(entry_.flags.isHelper, !live);
+    for (ir::Global *input : entry_.inputs) {
+      if (Value *value = builtinInput(*input, live, depth))
+        code_.store(input, value);
+      else if (triangle_)
+        entry_.forEachVarying(input, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
+          Value *varying = triangle_->varying(leaf, word);
+          code_.store(entry_.pointerTo(input, leaf), varying);
+        });
+    }
+  }
+
+  // A pixel has one sample, at its centre. The built-in inputs that are not here read zero.
+  Value *builtinInput(const ir::Global &input, Expr live, Expr depth) {
+    if (input.name == "gl_FragCoord")
+      return fragCoord(depth);
+    if (input.name == "gl_FrontFacing")
+      return triangle_ ? triangle_->isFrontFacing() : code_.truth(true);
+    if (input.name == "gl_PrimitiveID")
+      return triangle_ ? triangle_->index().as(Scalar::Int) : code_.i32(0);
+    if (input.name == "gl_HelperInvocation")
+      return !live;
+    if (input.name == "gl_SamplePosition")
+      return code_.splat(code_.f32(0.5), 2);
+    if (input.name == "gl_SampleMaskIn")
+      return code_.construct(input.valueType(),
+                             Values(input.valueType()->count(), live.to(Scalar::Int)));
+    return nullptr;
+  }
+
+  Value *fragCoord(Expr depth) {
+    Expr position = shader_.pixelCenterInteger ? coordinate_.to(Scalar::Float) : centre_;
+    Expr x = position[0], y = position[1];
+    if (shader_.originUpperLeft)
+      y = (entry_.extent(1).as(Scalar::Int) - int(shader_.pixelCenterInteger)).to(Scalar::Float) -
+          y;
+    return code_.vector({x, y, depth, triangle_ ? triangle_->inverseW() : code_.f32(1)});
+  }
+
+  void storeOutputs() {
+    std::map<int, Values> colors; // by location
+    for (ir::Global *output : entry_.outputs) {
+      if (!isColorOutput(ir::Stage::Fragment, *output))
+        continue;
+      for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*output)) {
+        Expr value = code_(code_.load(entry_.pointerTo(output, leaf)));
+        Values &color = colors[int(leaf.location)];
+        if (color.empty())
+          color = code_.elements(code_.padded(value.with(0)));
+        for (unsigned i = 0; i < leaf.type->count() && leaf.component + i < 4; ++i)
+          color[leaf.component + i] = code_.bitcast(value[i], color[0]->type()->scalar());
+      }
+    }
+    for (auto entry : llvm::enumerate(entry_.lowering.interface.resources)) {
+      const Resource &resource = entry.value();
+      if (auto color = colors.find(resource.binding);
+          resource.kind == ResourceKind::Output && color != colors.end())
+        storePixel(entry.index(), code_.bitcast(code_.vector(color->second), resource.scalar));
+    }
+  }
+
+  Entry &entry_;
+  Code &code_;
+  const ir::ShaderInfo &shader_;
+  Expr pixel_, coordinate_, centre_;
+  std::optional<unsigned> depthImage_;
+  Triangle *triangle_ = nullptr; // null if every pixel is shaded once
+};
+
+} // namespace
+
+// There is no blending, so an output of index 1 goes nowhere.
+bool isColorOutput(ir::Stage stage, const ir::Global &global) {
+  bool isColor = !global.name.startswith("gl_") || global.name == "gl_FragColor" ||
+                 global.name == "gl_FragData";
+  return stage == ir::Stage::Fragment && global.space == ir::Space::Output && isColor &&
+         global.decorations.index < 1;
+}
+
+void buildFragmentEntry(Entry &entry) { FragmentEntry(entry).build(); }
+
+} // namespace glslcl::opencl

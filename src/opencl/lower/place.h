@@ -1,0 +1,69 @@
+// A value in raw memory, and the single-scalar accesses that reach it within bounds.
+#pragma once
+
+#include "glsl/ir/layout.h"
+#include "opencl/lower/code.h"
+#include "opencl/lower/lower.h"
+#include "opencl/lower/packed.h"
+
+namespace glslcl::opencl {
+
+// `index` as a uint below `count`.
+Expr clampedIndex(Code &code, Value *index, unsigned count);
+
+// A counter's handle holds its resource above this many bits, and its word in them.
+constexpr unsigned kCounterWordBits = 20;
+
+class Place {
+public:
+  // In the packed layout, where an index is clamped. If `componentMajor`, an array of vectors keeps
+  // all first components together, then all second ones, and so on.
+  static Place inWords(Code &code, PackedLayout &packed, const Type *type, Value *memory,
+                       bool componentMajor = false);
+  static Place ofUniform(Code &code, PackedLayout &packed, const ir::Global &uniform,
+                         const Lowering &lowering);
+  // In a block's layout, where a wild index reads zero and writes nothing.
+  static Place inBlock(Code &code, const ir::Global &block, unsigned resource,
+                       const Lowering &lowering);
+
+  Place part(Value *index) const;
+  // Does here what a `load`, `store`, `atomic` or `array_length` does, and returns any result.
+  Value *perform(const ir::Inst &inst) const;
+  void copyFrom(const Place &source) const;
+
+  // Large arrays are copied by loops, through a new `var` unless this is false.
+  bool mayAddVariables = true;
+
+private:
+  // A number that is kept as a sum, so that the constants of a path add up.
+  struct Offset {
+    Value *variable = nullptr;
+    uint32_t constant = 0;
+  };
+
+  Place(Code &code, const Type *type, Value *memory);
+  Place blockPart(Value *index) const;
+  void advance(Offset &offset, Value *index, uint32_t stride) const;
+  Expr sum(Offset offset, uint32_t more = 0) const;
+  Expr length() const;
+  bool isLargeArray() const;
+  bool isNativeDouble() const;
+  Expr doubleIndex() const;
+  Value *load() const;
+  Value *loadScalar() const;
+  void store(Value *value) const;
+  void storeScalar(Value *value) const;
+
+  Code *code_;
+  const Type *type_;
+  Value *memory_, *row_, *inBounds_;
+  Offset word_, handle_;
+  uint64_t flags_ = 0;
+  PackedLayout *packed_ = nullptr;     // outside blocks
+  uint32_t planeWords_ = 0;            // if component-major
+  std::optional<ir::Layout> layout_;   // in a block
+  unsigned resource_ = 0;              // in a block
+  const Lowering *lowering_ = nullptr; // in a block or a uniform
+};
+
+} // namespace glslcl::opencl

@@ -1,0 +1,139 @@
+// Wraps a shader's `main` in the one that a kernel runs, and feeds a compute shader its ids.
+#include "opencl/lower/stage.h"
+
+#include "opencl/lower/origins.h"
+
+namespace glslcl::opencl {
+
+static Value *computeInput(const Entry &entry, llvm::StringRef name) {
+  Code &code = entry.code;
+  const auto &size = entry.lowering.module.shader.localSize;
+  auto localId = [&](unsigned axis) {
+    return size[axis] == 1 ? code.u32(0) : code.id(Op::LocalId, axis);
+  };
+  if (name == "gl_GlobalInvocationID")
+    return code.generate(3, [&](unsigned axis) { return code.id(Op::GlobalId, axis); });
+  if (name == "gl_WorkGroupID")
+    return code.generate(3, [&](unsigned axis) { return code.id(Op::GroupId, axis); });
+  if (name == "gl_LocalInvocationID")
+    return code.generate(3, localId);
+  if (name == "gl_NumWorkGroups")
+    return code.generate(3, [&](unsigned axis) { return entry.extent(axis) / size[axis]; });
+  if (name != "gl_LocalInvocationIndex")
+    return nullptr;
+  Expr index = code.u32(0);
+  for (unsigned axis : {2, 1, 0}) {
+    Expr outer = code.times(index, code.u32(size[axis]));
+    index = code.plus(outer, localId(axis));
+  }
+  return index;
+}
+
+static void buildComputeEntry(Entry &entry) {
+  for (ir::Global *input : entry.inputs)
+    if (Value *value = computeInput(entry, input->name))
+      entry.code.store(input, value);
+  entry.code.call(entry.shader, {});
+}
+
+ir::Global *Entry::output(llvm::StringRef name) const {
+  auto found = llvm::find_if(outputs, [&](ir::Global *global) { return global->name == name; });
+  return found == outputs.end() ? nullptr : *found;
+}
+
+Value *Entry::pointerTo(ir::Global *global, const ir::InterfaceLeaf &leaf) const {
+  Value *pointer = global;
+  for (unsigned index : leaf.path)
+    pointer = code.access(pointer, index);
+  return pointer;
+}
+
+void Entry::forEachVarying(
+    ir::Global *global, llvm::function_ref<void(const ir::InterfaceLeaf &, unsigned)> visit) const {
+  bool isClip = global->name == "gl_ClipDistance";
+  if (isClip || global->name == "gl_CullDistance") {
+    for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*global))
+      if (leaf.path.size() == 1 && leaf.path[0] < kMaxDistances)
+        visit(leaf, (isClip ? kClipWord : kCullWord) + leaf.path[0]);
+    return;
+  }
+  // The linker gives no location to what the other stage lacks, or to a value of the system's.
+  auto isLocated = [](const ir::Field &field) { return field.decorations.location >= 0; };
+  if (global->decorations.location < 0 &&
+      llvm::none_of(global->valueType()->withoutArrays()->fields(), isLocated))
+    return;
+  for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*global)) {
+    uint64_t word = kVaryingsWord + 4 * uint64_t{leaf.location} + leaf.component;
+    if (4 * word + leaf.type->count() * ir::bytesOf(leaf.type->scalar()) <=
+        lowering.interface.vertexBytes)
+      visit(leaf, word);
+  }
+}
+
+VertexBuffer::VertexBuffer(const Entry &entry)
+    : VertexBuffer(entry,
+                   findResource(entry.lowering.interface, ResourceKind::Vertices).value_or(0)) {}
+
+VertexBuffer::VertexBuffer(const Entry &entry, unsigned resource)
+    : code_(entry.code), words_(entry.lowering.interface.vertexBytes / 4),
+      memory_(entry.lowering.memories.resources[resource]),
+      row_(Descriptor::ofResource(code_, entry.lowering, resource)
+               .read(offsetof(BufferDescriptor, offset))),
+      capacity_(Descriptor::ofResource(code_, entry.lowering, resource)
+                    .read(offsetof(BufferDescriptor, size)) /
+                (4 * words_)) {}
+
+VertexBuffer::Vertex VertexBuffer::vertex(Expr index) const {
+  return {index * words_, index < capacity_};
+}
+
+Expr VertexBuffer::read(const Vertex &vertex, Value *word, Scalar scalar) const {
+  return code_(code_.read(code_.types().scalar(scalar), memory_, row_,
+                          code_.plus(vertex.firstWord, word), vertex.exists));
+}
+
+void VertexBuffer::write(const Vertex &vertex, unsigned word, Value *value) const {
+  for (Value *component : code_.elements(value))
+    for (Value *bits : code_.toWords(component))
+      code_.write(memory_, row_, code_.plus(vertex.firstWord, code_.u32(word++)), vertex.exists,
+                  bits);
+}
+
+void lowerStage(Lowering &lowering) {
+  ir::Module &module = lowering.module;
+  InvocationFlags flags = lowerQuadOperations(lowering);
+  Origins origins(module);
+  ir::Function *shader = module.entry();
+  shader->name = module.save("shader_main");
+  ir::Function *main = module.addFunction("main", module.types.voidType(), {});
+  main->body = module.newBlock();
+
+  Code code(module, *main->body);
+  Entry entry{lowering, code, shader, flags};
+  for (ir::Global *global : module.globals) {
+    if (!origins.references(*global))
+      continue;
+    if (global->space == ir::Space::Input)
+      entry.inputs.push_back(global);
+    else if (global->space == ir::Space::Output)
+      entry.outputs.push_back(global);
+    else if (global->space == ir::Space::Private && global != flags.isHelper)
+      entry.privates.push_back(global);
+  }
+  if (module.shader.stage == ir::Stage::Compute)
+    buildComputeEntry(entry);
+  else if (module.shader.stage == ir::Stage::Vertex)
+    buildVertexEntry(entry);
+  else
+    buildFragmentEntry(entry);
+
+  for (ir::Global *global : module.globals) {
+    if (global->space == ir::Space::Input || global->space == ir::Space::Output) {
+      global->space = ir::Space::Private;
+      global->decorations = {};
+      global->isBlock = global->isAnonymous = false;
+    }
+  }
+}
+
+} // namespace glslcl::opencl

@@ -1,0 +1,65 @@
+// What the code around a compute, vertex and fragment shader has in common.
+#pragma once
+
+#include "glsl/ir/layout.h"
+#include "opencl/lower/parameters.h"
+#include "opencl/lower/quad.h"
+
+namespace glslcl::opencl {
+
+// The words of a vertex, as the vertex kernel hands it to the fragment kernel.
+constexpr unsigned kMaxDistances = 8;
+constexpr unsigned kPositionWord = 0;
+constexpr unsigned kClipCountWord = 4;
+constexpr unsigned kCullMaskWord = 5; // a bit for each negative cull distance
+constexpr unsigned kClipWord = 8;
+constexpr unsigned kCullWord = kClipWord + kMaxDistances;
+constexpr unsigned kVaryingsWord = kCullWord + kMaxDistances; // four words a location
+
+bool isVertexAttribute(ir::Stage stage, const ir::Global &global);
+bool isColorOutput(ir::Stage stage, const ir::Global &global);
+
+// The new `main`, being built. The shader's inputs and outputs become private variables after it.
+struct Entry {
+  Lowering &lowering;
+  Code &code;
+  ir::Function *shader;
+  InvocationFlags flags;
+  std::vector<ir::Global *> inputs, outputs, privates; // those that the shader names
+
+  Expr launch(size_t field) const { return Descriptor::ofLaunch(code, lowering).read(field); }
+  Expr extent(unsigned axis) const { return launch(offsetof(LaunchDescriptor, extent) + 4 * axis); }
+  ir::Global *output(llvm::StringRef name) const;
+  Value *pointerTo(ir::Global *global, const ir::InterfaceLeaf &leaf) const;
+  // Calls `visit` with each scalar or vector of an input or output, and the first of its words in
+  // a vertex. Those that a vertex has no room for are left out.
+  void forEachVarying(ir::Global *global,
+                      llvm::function_ref<void(const ir::InterfaceLeaf &, unsigned)> visit) const;
+};
+
+// The Vertices resource. A vertex beyond its size reads as zero and is not written.
+class VertexBuffer {
+public:
+  explicit VertexBuffer(const Entry &entry);
+
+  struct Vertex {
+    Value *firstWord, *exists;
+  };
+  Expr capacity() const { return capacity_; }
+  Vertex vertex(Expr index) const;
+  Expr read(const Vertex &vertex, Value *word, Scalar scalar = Scalar::Float) const;
+  void write(const Vertex &vertex, unsigned word, Value *value) const;
+
+private:
+  VertexBuffer(const Entry &entry, unsigned resource);
+
+  Code &code_;
+  unsigned words_;
+  Value *memory_;
+  Expr row_, capacity_;
+};
+
+void buildVertexEntry(Entry &entry);
+void buildFragmentEntry(Entry &entry);
+
+} // namespace glslcl::opencl

@@ -1,0 +1,46 @@
+// A triangle as one pixel sees it: coverage, clipping and interpolation.
+#pragma once
+
+#include "opencl/lower/stage.h"
+
+namespace glslcl::opencl {
+
+// Edges are tested in homogeneous window coordinates, so a vertex behind the eye needs no clipping.
+class Triangle {
+public:
+  // Builds a loop over the draw's triangles, in order. `centre` is the pixel's, as a vec2.
+  static void forEach(const Entry &entry, Expr centre, llvm::function_ref<void(Triangle &)> visit);
+
+  Expr index() const { return index_; }
+  Expr coversPixel() const;
+  Expr isFrontFacing() const { return area_ > 0; }
+
+  // Works out the pixel's weights, which the rest need.
+  void weigh();
+  Expr isUnclipped() const;
+  Expr depth() const;
+  Expr inverseW() const;
+  // The value of a varying that starts at this word of a vertex.
+  Value *varying(const ir::InterfaceLeaf &leaf, unsigned word) const;
+
+private:
+  struct Corner {
+    VertexBuffer::Vertex vertex;
+    Expr clipZ, clipW;
+    Expr x, y, w, scale; // the window position is (x, y) / w; and w = clipW * scale
+    Expr dx, dy;         // x and y, from the pixel
+  };
+
+  Triangle(const Entry &entry, const VertexBuffer &buffer, Expr index, Expr centre);
+  Corner corner(const Entry &entry, Expr vertexIndex, Expr centre) const;
+  Expr blend(Value *weights, llvm::function_ref<Expr(const Corner &)> valueAt) const;
+
+  Code &code_;
+  const VertexBuffer &buffer_;
+  Expr index_, area_;
+  llvm::SmallVector<Corner, 3> corners_;
+  llvm::SmallVector<Expr, 3> edges_; // each opposite its corner
+  Value *perspective_ = nullptr, *linear_ = nullptr;
+};
+
+} // namespace glslcl::opencl

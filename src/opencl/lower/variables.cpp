@@ -1,0 +1,227 @@
+// Turns uniforms, blocks, shared variables, tables and indexed locals into raw memory.
+#include "glsl/ir/limits.h"
+#include "opencl/lower/origins.h"
+#include "opencl/lower/place.h"
+
+namespace glslcl::opencl {
+namespace {
+
+bool goesThroughPointer(const ir::Inst &inst) {
+  return inst.op >= Op::Load && inst.op <= Op::Atomic;
+}
+
+bool becomesRaw(const ir::Global &global) {
+  using enum ir::Space;
+  return llvm::is_contained(std::array{Constant, Shared, Uniform, UniformBlock, StorageBlock},
+                            global.space);
+}
+
+Place descend(Place place, llvm::ArrayRef<Value *> path) {
+  for (Value *index : path)
+    place = place.part(index);
+  return place;
+}
+
+void requireRoom(uint64_t words, uint64_t limitBytes, const char *what) {
+  if (4 * words > limitBytes)
+    throw ir::LimitError(std::string(what) + " take more than " + std::to_string(limitBytes) +
+                         " bytes");
+}
+
+constexpr const char *kPrivateVariables = "the arrays and structs of one invocation";
+
+class VariableLowerer {
+public:
+  explicit VariableLowerer(Lowering &lowering) : lowering_(lowering), module_(lowering.module) {}
+
+  void run() {
+    for (ir::Global *global : module_.globals)
+      if (becomesRaw(*global))
+        replaced_[global] = nullptr;
+    for (ir::Function *function : module_.functions) {
+      localWords_ = 0;
+      if (function->body)
+        ir::walk(*function->body, [&](ir::Inst &inst) { visit(inst); });
+    }
+    llvm::erase_if(module_.globals, [&](ir::Global *global) { return replaced_.count(global); });
+  }
+
+private:
+  void visit(ir::Inst &inst) {
+    if (inst.is(Op::Var))
+      countPrivate(inst.type()->element(), localWords_);
+    if (!inst.is(Op::Access) && !goesThroughPointer(inst))
+      return;
+    Code code(module_, inst);
+    auto *global = llvm::dyn_cast<ir::Global>(ir::rootOf(inst.operand(0)));
+    if (global && replaced_.count(global)) {
+      replaceByResult(inst, inst.is(Op::Access) ? nullptr : lower(code, inst, *global));
+      return;
+    }
+    if (global && counted_.insert(global).second)
+      countPrivate(global->valueType(), globalWords_);
+    if (!inst.is(Op::Access))
+      return;
+    unsigned count = inst.operand(0)->type()->element()->count();
+    if (uint64_t(ir::constantInt(inst.operand(1)).value_or(count)) >= count)
+      inst.setOperand(1, clampedIndex(code, inst.operand(1), count));
+  }
+
+  // Scalars, vectors and matrices are left out: long code has many, but few at a time.
+  void countPrivate(const Type *type, uint64_t &words) {
+    if (!type->isBasic())
+      words += packed_.sizeOf(type).total();
+    requireRoom(globalWords_ + localWords_, ir::kMaxPrivateBytes, kPrivateVariables);
+  }
+
+  Value *lower(Code &code, ir::Inst &inst, ir::Global &global) {
+    Values path = accessPath(inst.operand(0));
+    if (global.space == ir::Space::Uniform)
+      return descend(Place::ofUniform(code, packed_, global, lowering_), path).perform(inst);
+    if (global.space == ir::Space::UniformBlock || global.space == ir::Space::StorageBlock)
+      return lowerInBlock(code, inst, global, path);
+    // On a CPU, neighbouring invocations should touch neighbouring words.
+    bool componentMajor = global.space == ir::Space::Shared && lowering_.options.optimize &&
+                          lowering_.options.target == Target::Cpu;
+    Place whole =
+        Place::inWords(code, packed_, global.valueType(), wordsOf(global), componentMajor);
+    return descend(whole, path).perform(inst);
+  }
+
+  // The leading indices choose among an array's blocks, each of which has its own memory.
+  Value *lowerInBlock(Code &code, ir::Inst &inst, ir::Global &block, llvm::ArrayRef<Value *> path) {
+    uint32_t first = lowering_.interface.slotOf(block).resource;
+    Expr element = code.u32(0);
+    const Type *type = block.valueType();
+    for (; type->is(Type::Array) && !path.empty();
+         type = type->element(), path = path.drop_front()) {
+      Expr index = clampedIndex(code, path[0], type->count());
+      element = code.plus(code.times(element, code.u32(type->count())), index);
+    }
+    std::vector<uint32_t> elements;
+    for (uint32_t i = 0, count = resourceCount(block, block.valueType(), packed_); i < count; ++i)
+      if (const Resource &resource = lowering_.interface.resources[first + i];
+          resource.used && (resource.writes || ir::info(inst.op).effect != ir::Effect::Writes))
+        elements.push_back(i);
+    if (elements.empty() || type->is(Type::Array)) // in a function that `main` cannot reach
+      return inst.is(Op::Store) ? nullptr : module_.zero(inst.type());
+    return code.dispatch(element, elements, [&](uint32_t i) {
+      return descend(Place::inBlock(code, block, first + i, lowering_), path).perform(inst);
+    });
+  }
+
+  ir::Global *wordsOf(ir::Global &global) {
+    if (ir::Global *known = replaced_[&global])
+      return known;
+    uint64_t count = packed_.sizeOf(global.valueType()).total();
+    if (global.space == ir::Space::Shared)
+      requireRoom(sharedWords_ += count, ir::kMaxSharedBytes, "the shared variables");
+    else
+      requireRoom(tableWords_ += count, kMaxTableBytes, "the constant arrays");
+    const Type *type = module_.types.array(module_.types.u32(), count);
+    ir::Global *raw = replaced_[&global] = module_.addGlobal(global.name, type, global.space);
+    if (global.space == ir::Space::Constant) {
+      std::vector<uint32_t> words;
+      appendWords(*global.initializer, packed_, words);
+      std::vector<ir::Constant *> elements(count, module_.u32(0));
+      llvm::transform(words, elements.begin(), [&](uint32_t word) { return module_.u32(word); });
+      raw->initializer = module_.composite(type, elements);
+    }
+    return raw;
+  }
+
+  Lowering &lowering_;
+  ir::Module &module_;
+  PackedLayout packed_;
+  llvm::DenseMap<ir::Global *, ir::Global *> replaced_; // with its uint array, once it has one
+  llvm::DenseSet<ir::Global *> counted_;
+  uint64_t globalWords_ = 0, localWords_ = 0, sharedWords_ = 0, tableWords_ = 0;
+};
+
+class LocalFlattener {
+public:
+  explicit LocalFlattener(ir::Module &module) : module_(module) {}
+
+  void run(ir::Block &body) {
+    // A variable that raw accesses already use is flat.
+    ir::walk(body, [&](ir::Inst &inst) {
+      for (auto operand : llvm::enumerate(inst.operands())) {
+        if (inst.op >= Op::Read && inst.op <= Op::Update && operand.index() == 0)
+          flat_.insert(operand.value());
+        else if (isAggregate(operand.value()) &&
+                 !(inst.is(Op::Store) && ir::match(ir::rootOf(inst.operand(0)), Op::Var)))
+          neededWhole_.insert(operand.value());
+      }
+    });
+    ir::walk(body, [&](ir::Inst &inst) { visit(inst); });
+  }
+
+private:
+  static bool isAggregate(const Value *value) {
+    return value->type()->isComposite() && !value->type()->isBasic();
+  }
+
+  void visit(ir::Inst &inst) {
+    Code code(module_, inst);
+    if (inst.is(Op::Var) && !flat_.contains(&inst)) {
+      addWords(code, inst, inst.type()->element());
+      inst.remove();
+    }
+    if (!inst.is(Op::Access) && !goesThroughPointer(inst))
+      return;
+    Value *root = ir::rootOf(inst.operand(0));
+    if (!words_.count(root))
+      return;
+    if (inst.is(Op::Access)) {
+      inst.remove();
+      return;
+    }
+    Place place =
+        descend(placeOf(code, *root, root->type()->element()), accessPath(inst.operand(0)));
+    Value *result = nullptr;
+    if (inst.is(Op::Load) && isLargeCopy(inst)) {
+      addWords(code, inst, inst.type());
+      placeOf(code, inst, inst.type()).copyFrom(place);
+    } else if (inst.is(Op::Store) && words_.count(inst.operand(1))) {
+      place.copyFrom(placeOf(code, *inst.operand(1), inst.operand(1)->type()));
+    } else {
+      result = place.perform(inst);
+    }
+    replaceByResult(inst, result);
+  }
+
+  // A value that is only ever stored can stay in memory, where a loop copies it.
+  bool isLargeCopy(ir::Inst &load) const {
+    constexpr uint64_t kMostScalarsInRegisters = 256;
+    return load.type()->leafCount() > kMostScalarsInRegisters && !neededWhole_.contains(&load);
+  }
+
+  void addWords(Code &code, Value &owner, const Type *type) {
+    uint64_t count = packed_.sizeOf(type).total();
+    // Inlining and copies multiply what lowerVariables has allowed.
+    requireRoom(totalWords_ += count, 4 * ir::kMaxPrivateBytes, kPrivateVariables);
+    words_[&owner] = code.var(module_.types.array(module_.types.u32(), count), owner.name);
+  }
+
+  Place placeOf(Code &code, Value &owner, const Type *type) {
+    Place place = Place::inWords(code, packed_, type, words_.lookup(&owner));
+    place.mayAddVariables = false;
+    return place;
+  }
+
+  ir::Module &module_;
+  PackedLayout packed_;
+  llvm::DenseMap<Value *, Value *> words_; // of a variable, or of a loaded value
+  llvm::DenseSet<Value *> flat_, neededWhole_;
+  uint64_t totalWords_ = 0;
+};
+
+} // namespace
+
+void lowerVariables(Lowering &lowering) { VariableLowerer(lowering).run(); }
+
+void flattenLocals(ir::Module &module, ir::Function &function) {
+  LocalFlattener(module).run(*function.body);
+}
+
+} // namespace glslcl::opencl

@@ -1,0 +1,111 @@
+// Around a vertex shader: attributes in, and the position, distances and varyings out.
+#include "opencl/lower/stage.h"
+
+namespace glslcl::opencl {
+namespace {
+
+// The inputs that are no attributes. One draw is one instance of one run of vertices.
+enum class VertexValue : uint8_t { Vertex, Instance, FirstVertex, Zero };
+constexpr std::pair<llvm::StringLiteral, VertexValue> kVertexValues[] = {
+    {"gl_VertexID", VertexValue::Vertex},
+    {"gl_VertexIndex", VertexValue::Vertex},
+    {"gl_InstanceID", VertexValue::Instance},
+    {"gl_InstanceIndex", VertexValue::Instance},
+    {"gl_BaseVertex", VertexValue::FirstVertex},
+    {"gl_BaseInstance", VertexValue::Zero},
+    {"gl_DrawID", VertexValue::Zero},
+};
+
+std::optional<VertexValue> vertexValueNamed(llvm::StringRef name) {
+  name.consume_back("ARB");
+  for (auto [known, value] : kVertexValues)
+    if (known == name)
+      return value;
+  return std::nullopt;
+}
+
+Value *fetchAttribute(const Entry &entry, unsigned resource, const ir::InterfaceLeaf &leaf,
+                      Expr vertex) {
+  Code &code = entry.code;
+  Descriptor descriptor = Descriptor::ofResource(code, entry.lowering, resource);
+  auto wide = [&](size_t field) { return descriptor.read(field).to(Scalar::U64); };
+  Expr stride = wide(offsetof(AttributeDescriptor, stride));
+  Expr start = vertex.to(Scalar::U64) * stride;
+  Expr row = wide(offsetof(AttributeDescriptor, offset)) + start;
+  Expr components = descriptor.read(offsetof(AttributeDescriptor, components));
+  const Type *scalar = code.types().scalar(leaf.type->scalar());
+  unsigned words = ir::bytesOf(scalar->scalar()) / 4;
+  Expr end = start + (min(components, 4) * (4 * words)).to(Scalar::U64);
+  Expr isBound = end <= wide(offsetof(AttributeDescriptor, size));
+
+  return code.generate(leaf.type->count(), [&](unsigned i) {
+    unsigned component = std::min(leaf.component / words + i, 3U);
+    Expr present = isBound & (component < components);
+    Expr value = code(code.fromWords(scalar, [&](unsigned word, Scalar as) {
+      return code.read(code.types().scalar(as), entry.lowering.memories.resources[resource], row,
+                       code.u32(component * words + word), present);
+    }));
+    return component == 3 ? select(present, value, 1) : value;
+  });
+}
+
+void feedVertexInput(const Entry &entry, ir::Global *input, Expr firstVertex, Expr vertex) {
+  std::optional<VertexValue> value = vertexValueNamed(input->name);
+  if (!value) {
+    unsigned resource = entry.lowering.interface.slotOf(*input).resource;
+    for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*input)) {
+      Value *attribute = fetchAttribute(entry, resource++, leaf, vertex);
+      entry.code.store(entry.pointerTo(input, leaf), attribute);
+    }
+  } else if (value != VertexValue::Zero) {
+    Expr number = value == VertexValue::Instance
+                      ? entry.launch(offsetof(LaunchDescriptor, instance))
+                  : value == VertexValue::Vertex ? vertex
+                                                 : firstVertex;
+    entry.code.store(input, number.as(Scalar::Int));
+  }
+}
+
+void storeVertex(const Entry &entry, Expr index) {
+  Code &code = entry.code;
+  VertexBuffer buffer(entry);
+  VertexBuffer::Vertex vertex = buffer.vertex(index);
+  ir::Global *position = entry.output("gl_Position");
+  buffer.write(vertex, kPositionWord, position ? code.load(position) : code.splat(code.f32(0), 4));
+
+  unsigned clipCount = 0;
+  Expr cullMask = code.u32(0);
+  for (ir::Global *output : entry.outputs) {
+    // OpenGL clamps gl_FrontColor and its like, unless told otherwise.
+    bool isColor = output->name.startswith("gl_") && output->name.endswith("Color");
+    entry.forEachVarying(output, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
+      Expr value = code(code.load(entry.pointerTo(output, leaf)));
+      buffer.write(vertex, word, isColor ? clamp(value, 0, 1) : value);
+      if (word < kCullWord)
+        ++clipCount;
+      else if (word < kVaryingsWord)
+        cullMask = code.either(cullMask, (value < 0).to(Scalar::Uint) << (word - kCullWord));
+    });
+  }
+  buffer.write(vertex, kClipCountWord, code.u32(clipCount));
+  buffer.write(vertex, kCullMaskWord, cullMask);
+}
+
+} // namespace
+
+bool isVertexAttribute(ir::Stage stage, const ir::Global &global) {
+  return stage == ir::Stage::Vertex && global.space == ir::Space::Input &&
+         !vertexValueNamed(global.name);
+}
+
+void buildVertexEntry(Entry &entry) {
+  Expr index = entry.code.id(Op::GlobalId, 0);
+  Expr firstVertex = entry.launch(offsetof(LaunchDescriptor, firstVertex));
+  Expr vertex = entry.code.plus(firstVertex, index);
+  for (ir::Global *input : entry.inputs)
+    feedVertexInput(entry, input, firstVertex, vertex);
+  entry.code.call(entry.shader, {});
+  storeVertex(entry, index);
+}
+
+} // namespace glslcl::opencl
