@@ -11,3 +11,5 @@ subdir('files')
 subdir('run')
 
 subdir('test')
+glslcl_test_exe = executable('glslcl-test', glslcl_test_sources,
+  dependencies: [shader_test_script_dep, runtime_dep, tools_common_dep], install: true)

@@ -205,6 +205,9 @@ struct VariableInfo {
   bool isArray = false, rowMajor = false;
   uint32_t offset = 0, arrayStride = 0, matrixStride = 0; // within its block
   int location = -1;
+  // A storage block lists only element 0 of an array of structs or arrays. These are the length
+  // and stride of each such array around the member, outermost first.
+  std::vector<std::array<uint32_t, 2>> outerArrays;
 };
 
 // Something to bind. Each element of an array is one, and so is each location of an attribute.
@@ -216,7 +219,7 @@ struct ResourceInfo {
     SamplerState, // Vulkan's sampler: takes a Sampler
     UniformBlock,
     StorageBlock,
-    Counters,  // the atomic counters of one binding: takes a Buffer
+    Counters,  // the atomic counters of one binding, by any of their names: takes a Buffer
     Output,    // a fragment colour: takes a 2D Image
     Attribute, // a vertex input
   };
@@ -346,8 +349,7 @@ public:
   Buffer adoptBuffer(_cl_mem *buffer) const;
   HostMemory allocatePinned(size_t bytes) const;
 
-  // A compute shader, or a fragment shader with or without a vertex shader. Several sources of
-  // one stage are linked together.
+  // A compute shader, or a fragment shader with or without a vertex shader.
   Program createProgram(const std::vector<Source> &sources,
                         const ProgramOptions &options = {}) const;
 

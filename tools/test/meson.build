@@ -1,0 +1,8 @@
+# The parser stands alone, for the fuzzer.
+shader_test_script_lib = static_library('shader_test_script', 'script.cpp', 'words.cpp',
+  dependencies: api_dep)
+shader_test_script_dep = declare_dependency(link_with: shader_test_script_lib,
+  include_directories: include_directories('..'), dependencies: api_dep)
+
+glslcl_test_sources = files('bindings.cpp', 'buffers.cpp', 'draw.cpp', 'main.cpp', 'probes.cpp',
+  'runner.cpp', 'textures.cpp')

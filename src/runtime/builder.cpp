@@ -1,0 +1,185 @@
+// The cache's key is the IR with the options, so that a hit skips our optimiser and the driver's.
+#include "runtime/builder.h"
+
+#include "glsl/ir/limits.h"
+#include "runtime/archive.h"
+#include "runtime/disk_cache.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <fstream>
+
+namespace glslcl::runtime {
+namespace {
+
+// What the cache holds of a kernel.
+struct Compiled {
+  template <class Archive>
+  Archive transfer(Archive archive) {
+    archive(kernel.name, kernel.source, kernel.arguments, kernel.launch, kernel.remarks, binary);
+    return archive;
+  }
+
+  opencl::Kernel kernel;
+  std::string binary;
+};
+
+Packer keyOf(std::string_view purpose, const compiler::LinkedStage &stage) {
+  return Packer()(purpose, stage.ir, stage.drawing.triangles, stage.drawing.varyingLocations);
+}
+
+std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &stage,
+                      const opencl::KernelOptions &options) {
+  const Device &device = context.device;
+  Packer key = keyOf("kernel", stage);
+  key(options.optimize, options.target, options.vectorWidth, options.verify, options.name,
+      options.lanes, options.group);
+  key(options.known.words, options.known.aliasClasses, options.known.imageObjects);
+  key(device.info.name, device.info.driver, device.version, context.settings.buildOptions);
+  return key.bytes;
+}
+
+template <class Work>
+auto withinLimits(const compiler::LinkedStage &stage, Work work) {
+  try {
+    return work();
+  } catch (const ir::LimitError &error) {
+    fail(Error::Kind::Compile, stage.name, ": error: ", error.what());
+  }
+}
+
+void checkDeviceLimits(const Device &device, const std::string &shader,
+                       const opencl::Kernel &kernel) {
+  const auto require = [&](uint64_t needed, const auto &what, uint64_t most) {
+    if (needed > most)
+      fail(Error::Kind::Unsupported, shader, " needs ", needed, " ", what, ", but ",
+           device.info.name, " allows ", most);
+  };
+  if (kernel.needsDoubles && !device.info.hasDoubles)
+    fail(Error::Kind::Unsupported, shader, " uses doubles, which ", device.info.name, " lacks");
+  const std::array<unsigned, 3> &group = kernel.launch.localSize;
+  require(uint64_t{group[0]} * group[1] * group[2], "work-items in a work-group",
+          device.maxGroupSize);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    require(group[axis], concat("work-items along a work-group's ", "xyz"[axis], " axis"),
+            device.maxGroupShape[axis]);
+  require(kernel.launch.localBytes, "bytes of local (shared) memory", device.localBytes);
+}
+
+// Warnings are off because some drivers print them.
+cl_int runDriver(const ContextImpl &context, const cl::Program &program) {
+  const std::string options = "-cl-std=CL1.2 -w " + context.settings.buildOptions;
+  return clBuildProgram(program.get(), 1, &context.device.id, options.c_str(), nullptr, nullptr);
+}
+
+cl::Program buildSource(const ContextImpl &context, const std::string &shader,
+                        const std::string &source) {
+  const std::string action = "build the kernel of " + shader;
+  const char *text = source.c_str();
+  auto program = cl::Program::create(action, clCreateProgramWithSource, context.context.get(), 1,
+                                     &text, nullptr);
+  const cl_int status = runDriver(context, program);
+  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
+    fail(Error::Kind::Driver, "cannot ", action, ": the driver of ", context.device.info.name,
+         " refused it:\n",
+         cl::infoText(clGetProgramBuildInfo, program.get(), context.device.id,
+                      CL_PROGRAM_BUILD_LOG));
+  cl::check(status, action);
+  return program;
+}
+
+// Empty if the driver no longer takes it.
+cl::Kernel loadBinary(const ContextImpl &context, const Compiled &compiled) {
+  const auto *bytes = reinterpret_cast<const unsigned char *>(compiled.binary.data());
+  const size_t size = compiled.binary.size();
+  const cl::Program program(clCreateProgramWithBinary(context.context.get(), 1, &context.device.id,
+                                                      &size, &bytes, nullptr, nullptr));
+  if (!program || runDriver(context, program) != CL_SUCCESS)
+    return {};
+  return cl::Kernel(clCreateKernel(program.get(), compiled.kernel.name.c_str(), nullptr));
+}
+
+// An adopted context may have several devices, and a program has a binary for each.
+std::string binaryOf(const ContextImpl &context, const cl::Program &program) {
+  const auto devices =
+      cl::infoList<cl_device_id>(clGetProgramInfo, program.get(), CL_PROGRAM_DEVICES);
+  const auto sizes = cl::infoList<size_t>(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES);
+  const size_t ours = llvm::find(devices, context.device.id) - devices.begin();
+  if (ours >= sizes.size())
+    return {};
+  std::string binary(sizes[ours], '\0');
+  std::vector<char *> targets(sizes.size());
+  targets[ours] = binary.data();
+  if (clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, targets.size() * sizeof(char *),
+                       targets.data(), nullptr) != CL_SUCCESS)
+    return {};
+  return binary;
+}
+
+// Writes what there is so far, so that a source that the driver refuses can be read.
+void dump(const std::string &directory, const std::string &shader, const Compiled &compiled) {
+  if (directory.empty())
+    return;
+  llvm::sys::fs::create_directories(directory);
+  const std::string stem = concat(directory, "/", llvm::sys::path::filename(shader), "-",
+                                  hexDigest(compiled.kernel.source).substr(0, 8));
+  const auto write = [](const std::string &path, llvm::StringRef text) {
+    if (!(std::ofstream(path) << std::string_view(text) << std::flush))
+      misuse("cannot write ", path, ", which GLSLCL_DUMP asks for");
+  };
+  write(stem + ".cl", compiled.kernel.source);
+  const llvm::StringRef binary = llvm::StringRef(compiled.binary).rtrim('\0');
+  if (!binary.empty() && !binary.contains('\0'))
+    write(stem + ".ptx", binary);
+}
+
+} // namespace
+
+BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage,
+                        const opencl::KernelOptions &options) {
+  const std::string &dumpDirectory = context.settings.dumpDirectory;
+  const DiskCache cache(context.settings.cacheDirectory);
+  const std::string key = kernelKey(context, stage, options);
+  Compiled compiled;
+  if (const std::optional<std::string> entry = cache.load(key)) {
+    compiled.transfer(Unpacker{*entry});
+    if (cl::Kernel kernel = loadBinary(context, compiled)) {
+      context.count(&Statistics::cacheHits);
+      dump(dumpDirectory, stage.name, compiled);
+      return {std::move(compiled.kernel), std::move(kernel)};
+    }
+  }
+
+  compiled = {withinLimits(stage, [&] { return compiler::makeKernel(stage, options); })};
+  compiled.kernel.interface = {};
+  checkDeviceLimits(context.device, stage.name, compiled.kernel);
+  dump(dumpDirectory, stage.name, compiled);
+  const cl::Program program = buildSource(context, stage.name, compiled.kernel.source);
+  auto kernel = cl::Kernel::create("load the kernel of " + stage.name, clCreateKernel,
+                                   program.get(), compiled.kernel.name.c_str());
+  context.count(&Statistics::builds);
+  if (cache.isOn() || !dumpDirectory.empty())
+    compiled.binary = binaryOf(context, program);
+  if (!compiled.binary.empty()) {
+    cache.store(key, compiled.transfer(Packer()).bytes);
+    dump(dumpDirectory, stage.name, compiled);
+  }
+  return {std::move(compiled.kernel), std::move(kernel)};
+}
+
+std::vector<uint32_t> cachedLoopBounds(const ContextImpl &context,
+                                       const compiler::LinkedStage &stage) {
+  const DiskCache cache(context.settings.cacheDirectory);
+  const std::string key = keyOf("loop bounds", stage).bytes;
+  std::vector<uint32_t> words;
+  if (const std::optional<std::string> entry = cache.load(key)) {
+    Unpacker{*entry}(words);
+  } else {
+    words = withinLimits(stage, [&] { return compiler::loopBoundWords(stage); });
+    cache.store(key, Packer()(words).bytes);
+  }
+  return words;
+}
+
+} // namespace glslcl::runtime

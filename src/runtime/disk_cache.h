@@ -1,0 +1,26 @@
+// Keeps bytes on disk under a key. No fault is reported: it only makes for a miss.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace glslcl::runtime {
+
+class DiskCache {
+public:
+  // Entries that another build of the compiler wrote are not found. An empty name turns it off.
+  explicit DiskCache(std::string directory);
+
+  bool isOn() const { return !directory_.empty(); }
+  std::optional<std::string> load(const std::string &key) const;
+  void store(const std::string &key, const std::string &contents) const;
+
+private:
+  std::string pathOf(const std::string &key) const;
+
+  std::string directory_, compilerId_;
+};
+
+std::string hexDigest(const std::string &bytes);
+
+} // namespace glslcl::runtime

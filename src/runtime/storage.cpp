@@ -1,0 +1,197 @@
+// Allocates device memory and moves bytes to, from and within it.
+#include "runtime/storage.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace glslcl::runtime {
+namespace {
+
+using Triple = std::array<size_t, 3>;
+constexpr Triple kOrigin = {};
+constexpr uint64_t kFillChunk = uint64_t{1} << 30; // so that no driver's 32-bit count overflows
+
+Triple originOf(const Region &region) {
+  const uint64_t inSlice = region.offset % region.slicePitch;
+  return {inSlice % region.rowPitch, inSlice / region.rowPitch, region.offset / region.slicePitch};
+}
+
+Triple sizeOf(const Region &region) { return {region.rowBytes, region.rows, region.slices}; }
+
+// Reading and writing have the same parameters.
+template <class Linear, class Rectangular, class Host>
+auto transfer(Linear linear, Rectangular rectangular, cl_mem buffer, const Region &region,
+              Host host) {
+  return [=](cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event) {
+    if (region.isContiguous())
+      return linear(queue, buffer, CL_FALSE, region.offset, region.bytes(), host, count, waits,
+                    event);
+    return rectangular(queue, buffer, CL_FALSE, originOf(region).data(), kOrigin.data(),
+                       sizeOf(region).data(), region.rowPitch, region.slicePitch, 0, 0, host, count,
+                       waits, event);
+  };
+}
+
+} // namespace
+
+Storage::Storage(std::shared_ptr<ContextImpl> context, uint64_t bytes)
+    : context_(std::move(context)), bytes_(std::max({bytes, llvm::alignTo(bytes, 16), 16UL})),
+      buffer_(context_->allocate(bytes_)), root_(buffer_.get()) {
+  fill(Region::linear(0, bytes_), std::array<std::byte, 16>{});
+}
+
+Storage::Storage(std::shared_ptr<ContextImpl> context, cl_mem adopted)
+    : context_(std::move(context)), root_(adopted), adopted_(true) {
+  if (!adopted || cl::info<cl_mem_object_type>(clGetMemObjectInfo, adopted, CL_MEM_TYPE) !=
+                      CL_MEM_OBJECT_BUFFER)
+    misuse("the cl_mem to adopt is not a buffer");
+  if (cl::info<cl_context>(clGetMemObjectInfo, adopted, CL_MEM_CONTEXT) != context_->context.get())
+    misuse("the cl_mem to adopt belongs to another OpenCL context");
+  bytes_ = cl::info<size_t>(clGetMemObjectInfo, adopted, CL_MEM_SIZE);
+  if (bytes_ < 16)
+    misuse("the cl_mem to adopt has ", bytes_, " bytes; it needs at least 16");
+  if (auto *parent = cl::info<cl_mem>(clGetMemObjectInfo, adopted, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    root_ = parent;
+    rootOffset_ = cl::info<size_t>(clGetMemObjectInfo, adopted, CL_MEM_OFFSET);
+  }
+  buffer_ = cl::Memory::share(adopted);
+  lastUse.exposed = true;
+}
+
+Footprint Storage::footprint(uint64_t offset, uint64_t bytes) const {
+  return {root_, rootOffset_ + offset, rootOffset_ + offset + bytes};
+}
+
+cl::Event Storage::run(QueueId queue, std::string_view action, Enqueue enqueue, bool wantEvent) {
+  return submit(*context_, queue, &lastUse, action, enqueue, wantEvent);
+}
+
+cl::Event Storage::upload(QueueId queue, const Region &region, const std::byte *host) {
+  if (region.bytes() == 0)
+    return {};
+  const std::lock_guard lock(context_->mutex);
+  ++context_->statistics.uploads;
+  context_->statistics.uploadedBytes += region.bytes();
+  // An image that can be an object has no smaller view, so all its contents are being replaced.
+  expectSampling_ = std::exchange(onlySampled_, true) && !lastUse.exposed;
+  bufferReads_ = 0;
+  objectIsCurrent_ = object_ && expectSampling_;
+  bufferIsCurrent_ = !objectIsCurrent_;
+  if (objectIsCurrent_)
+    return run(queue, "upload",
+               command(clEnqueueWriteImage, object_.get(), CL_FALSE, kOrigin.data(),
+                       shape_->size.data(), 0, 0, host),
+               true);
+  return run(queue, "upload",
+             transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, buffer_.get(), region, host),
+             true);
+}
+
+cl::Event Storage::download(QueueId queue, const Region &region, std::byte *host) {
+  if (region.bytes() == 0)
+    return {};
+  const std::lock_guard lock(context_->mutex);
+  ++context_->statistics.downloads;
+  context_->statistics.downloadedBytes += region.bytes();
+  if (!bufferIsCurrent_)
+    return run(queue, "download",
+               command(clEnqueueReadImage, object_.get(), CL_FALSE, kOrigin.data(),
+                       shape_->size.data(), 0, 0, host),
+               true);
+  return run(queue, "download",
+             transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, buffer_.get(), region, host),
+             true);
+}
+
+HostMemory Storage::map(const Region &region, MapMode mode) {
+  if (region.bytes() == 0)
+    return {};
+  const bool reads = mode != MapMode::Write, writes = mode != MapMode::Read;
+  // The gaps between slices hold other levels, and those between adopted rows the caller's data.
+  const bool mayLoseGaps = region.isContiguous() || (region.slices == 1 && !adopted_);
+  const cl_map_flags flags = !reads && mayLoseGaps ? CL_MAP_WRITE_INVALIDATE_REGION
+                                                   : CL_MAP_READ | (writes ? CL_MAP_WRITE : 0);
+  void *data = nullptr;
+  const auto enqueue = [&](cl_command_queue queue, cl_uint count, const cl_event *waits,
+                           cl_event *event) {
+    cl_int status = CL_SUCCESS;
+    data = clEnqueueMapBuffer(queue, buffer_.get(), CL_FALSE, flags, region.offset, region.span(),
+                              count, waits, event, &status);
+    return status;
+  };
+  std::unique_lock lock(context_->mutex);
+  needBuffer();
+  const cl::Event mapped = run(kMainQueue, "map device memory", enqueue, true);
+  Statistics &statistics = context_->statistics;
+  statistics.downloads += reads;
+  statistics.downloadedBytes += reads ? region.bytes() : 0;
+  statistics.uploads += writes;
+  statistics.uploadedBytes += writes ? region.bytes() : 0;
+  if (writes)
+    bufferWritten();
+  lock.unlock();
+  cl::wait(mapped);
+
+  const auto unmap = [self = shared_from_this()](std::byte *address) {
+    const std::lock_guard lock(self->context_->mutex);
+    // A failure would be the queue's, and its next command reports that.
+    clEnqueueUnmapMemObject(self->context_->queue(kMainQueue), self->buffer_.get(), address, 0,
+                            nullptr, nullptr);
+    self->lastUse.queue = kMainQueue;
+    self->lastUse.event = {};
+  };
+  return Access::hostMemory({static_cast<std::byte *>(data), unmap}, region.span(), region.rowPitch,
+                            region.slicePitch);
+}
+
+void Storage::fill(const Region &region, std::span<const std::byte> pattern) {
+  const std::lock_guard lock(context_->mutex);
+  bufferWritten();
+  const auto fillRun = [&](uint64_t offset, uint64_t bytes) {
+    for (uint64_t done = 0; done < bytes; done += kFillChunk)
+      run(kMainQueue, "fill device memory",
+          command(clEnqueueFillBuffer, buffer_.get(), pattern.data(), pattern.size(), offset + done,
+                  std::min(kFillChunk, bytes - done)));
+  };
+  if (region.isContiguous())
+    return fillRun(region.offset, region.bytes());
+  const uint64_t rowsAtOnce = adopted_ ? 1 : region.rows; // our own padding may be overwritten
+  for (uint64_t slice = 0; slice < region.slices; ++slice)
+    for (uint64_t row = 0; row < region.rows; row += rowsAtOnce)
+      fillRun(region.offset + slice * region.slicePitch + row * region.rowPitch,
+              (rowsAtOnce - 1) * region.rowPitch + region.rowBytes);
+}
+
+void Storage::copy(const Region &to, Storage &source, const Region &from) {
+  if (source.context_ != context_)
+    misuse("the source of a copy belongs to another context");
+  if (to.bytes() == 0)
+    return;
+  if (footprint(to.offset, to.span()).overlaps(source.footprint(from.offset, from.span())))
+    misuse("the source and the destination of a copy overlap");
+  const std::lock_guard lock(context_->mutex);
+  source.needBuffer();
+  bufferWritten();
+  const auto enqueue = [&](cl_command_queue queue, cl_uint count, const cl_event *waits,
+                           cl_event *event) {
+    if (to.isContiguous() && from.isContiguous())
+      return clEnqueueCopyBuffer(queue, source.buffer_.get(), buffer_.get(), from.offset, to.offset,
+                                 to.bytes(), count, waits, event);
+    return clEnqueueCopyBufferRect(queue, source.buffer_.get(), buffer_.get(),
+                                   originOf(from).data(), originOf(to).data(), sizeOf(to).data(),
+                                   from.rowPitch, from.slicePitch, to.rowPitch, to.slicePitch,
+                                   count, waits, event);
+  };
+  submit(*context_, kMainQueue, {&lastUse, &source.lastUse}, "copy device memory", enqueue);
+}
+
+cl_mem Storage::expose() {
+  const std::lock_guard lock(context_->mutex);
+  needBuffer();
+  bufferWritten();
+  if (lastUse.queue != kMainQueue)
+    run(kMainQueue, "order a transfer", command(clEnqueueBarrierWithWaitList));
+  lastUse.exposed = true;
+  return buffer_.get();
+}
+
+} // namespace glslcl::runtime

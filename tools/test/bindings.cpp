@@ -1,0 +1,72 @@
+// Gives each of the program's resources what is on its unit.
+#include "runner.h"
+
+#include <algorithm>
+
+namespace glslcl::shader_test {
+namespace {
+
+// Copied, since a view cannot start at every level of a wide image.
+Image levelsInUse(const Context &context, const Texture &texture) {
+  const unsigned last = std::min(texture.maxLevel, texture.image.info().levels - 1);
+  const unsigned first = std::min(texture.baseLevel, last), count = last - first + 1;
+  if (first == 0)
+    return texture.image.levels(0, count);
+  ImageInfo info = texture.image.info().level(first);
+  info.levels = count;
+  Image copy = context.createImage(info);
+  for (unsigned level = 0; level < count; ++level)
+    copy.level(level).copyFrom(texture.image.level(first + level));
+  return copy;
+}
+
+} // namespace
+
+// piglit binds one layer. A shader that declares the texture's own type gets them all.
+void Runner::bindImage(const ResourceInfo &resource, unsigned unit) {
+  const auto found = imageUnits_.find(unit);
+  if (found == imageUnits_.end())
+    return;
+  Image image = found->second;
+  if (image.info().type != resource.imageType)
+    image = image.layer(0);
+  program().bind(resource.name, image.as(resource.format.value_or(image.info().format)));
+}
+
+void Runner::bindTexture(const ResourceInfo &resource, unsigned unit) {
+  for (const Texture &texture : textures_[unit]) {
+    if (resource.kind == ResourceInfo::Kind::SamplerState)
+      program().bind(resource.name, texture.sampler);
+    else if (texture.image.info().type == resource.imageType)
+      program().bind(resource.name, levelsInUse(context_, texture), texture.sampler);
+  }
+}
+
+void Runner::bindResources() {
+  using enum ResourceInfo::Kind;
+  for (const ResourceInfo &resource : program().resources())
+    program().bindNothing(resource.name);
+  for (const ResourceInfo &resource : program().resources()) {
+    const auto chosen = units_.find(resource.name);
+    const unsigned unit = chosen != units_.end() ? chosen->second : std::max(resource.binding, 0);
+    if (!resource.used)
+      continue;
+    if (resource.kind == Image) {
+      bindImage(resource, unit);
+    } else if (resource.kind == Sampler || resource.kind == Texture ||
+               resource.kind == SamplerState) {
+      bindTexture(resource, unit);
+    } else if (resource.kind == UniformBlock) {
+      program().bind(resource.name, uniformBlocks_.at(resource.name));
+    } else if (resource.kind == Output) {
+      // What an output of another scalar type leaves in a target is undefined.
+      const auto target = unit < drawTargets_.size() ? drawTargets_[unit] : std::nullopt;
+      if (target && target->info().format.scalar() == resource.scalar)
+        program().bind(resource.name, *target);
+    } else if (const auto buffer = buffers_.find({resource.kind, unit}); buffer != buffers_.end()) {
+      program().bind(resource.name, buffer->second);
+    }
+  }
+}
+
+} // namespace glslcl::shader_test

@@ -1,0 +1,79 @@
+// A .shader_test file, parsed. Nothing here needs a device.
+#pragma once
+
+#include <glslcl/runtime.hpp>
+
+namespace glslcl::shader_test {
+
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+// The test asks for something that glslcl does not have.
+struct Skip : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The words of one line, taken from the front. Brackets and commas only separate them.
+class Words {
+public:
+  explicit Words(std::string_view line);
+
+  bool empty() const { return next_ == words_.size(); }
+  bool accept(std::string_view phrase); // takes these words if they come next
+  std::string word();
+  // "0x..." is the bit pattern of a float or a double.
+  double number(ScalarType type = ScalarType::Float);
+  uint32_t natural();
+  // At least one, and no more than there are.
+  std::vector<double> numbers(size_t most, ScalarType type = ScalarType::Float);
+  std::array<double, 4> color();
+
+  template <class T>
+  T choice(std::initializer_list<std::pair<std::string_view, T>> choices) {
+    std::string known;
+    for (const auto &[phrase, value] : choices) {
+      if (accept(phrase))
+        return value;
+      known += (known.empty() ? "" : ", ") + std::string(phrase);
+    }
+    throw Failure("'" + word() + "' is not one of " + known);
+  }
+
+private:
+  std::vector<std::string> words_;
+  size_t next_ = 0;
+};
+
+// "dmat2x3", "uvec2", "float".
+struct ValueType {
+  ScalarType scalar = ScalarType::Float;
+  unsigned columns = 1, rows = 1;
+};
+ValueType parseValueType(std::string_view name);
+void appendScalar(std::vector<std::byte> &bytes, ScalarType type, double value);
+
+struct VertexColumn {
+  std::string attribute;
+  ScalarType scalar = ScalarType::Float;
+  unsigned components = 1, matrixColumn = 0;
+  std::vector<double> values;
+};
+
+struct Command {
+  unsigned line;
+  std::string text;
+};
+
+struct Script {
+  std::vector<Source> sources;
+  CompileOptions options;
+  bool hasFixedVertexStage = false; // `sources` has a stand-in for it
+  uint32_t width = 250, height = 250;
+  std::vector<VertexColumn> vertexData;
+  std::vector<Command> commands;
+};
+
+// Throws a Failure or a Skip.
+Script parseScript(const std::string &name, std::string_view text);
+
+} // namespace glslcl::shader_test
