@@ -16,10 +16,21 @@ llvm_dep = dependency('llvm', version: '>= 14', modules: ['support'], static: tr
   method: 'config-tool', include_type: 'system')
 public_includes = include_directories('include')
 includes = include_directories('include', 'src')
+# So that an installed tool finds the libraries under any prefix.
+tools_rpath = '$ORIGIN/..' / get_option('libdir')
 
 subdir('src')
 subdir('tools')
+subdir('man')
+subdir('packaging')
+if get_option('fuzz')
+  subdir('fuzz')
+endif
 if get_option('tests') and not meson.is_subproject()
+  # Tests keep their kernels in the build folder, not in the user's caches.
+  add_test_setup('default', is_default: true,
+    env: {'GLSLCL_CACHE_DIR': meson.project_build_root() / 'cache/glslcl',
+          'XDG_CACHE_HOME': meson.project_build_root() / 'cache'})
   subdir('tests')
   subdir('bench')
 endif

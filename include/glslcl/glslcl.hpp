@@ -59,7 +59,7 @@ struct CompileOptions {
 
   bool optimize = false;
   Target target = Target::Portable;
-  std::string kernelName = "glslcl_main"; // a vertex kernel's gains "_vertex"
+  std::string kernelName = "glslcl_main"; // in a pair, plus "_vertex" and "_fragment"
   bool verify = false;                    // check the IR after every pass
 };
 

@@ -1,12 +1,7 @@
 // The C API, over the C++ one. No exception leaves this file.
+#include "compiler/c_api.h"
+
 #include "compiler/front.h"
-
-#include <glslcl/glslcl.h>
-
-struct glslcl_options {
-  glslcl::CompileOptions value;
-  std::exception_ptr failure; // of a setter
-};
 
 struct glslcl_include {
   std::optional<glslcl::Source> header;
@@ -22,21 +17,9 @@ struct glslcl_result {
 namespace {
 
 using glslcl::CompileOptions;
+using glslcl::compiler::enumerator;
 
 std::string stringOf(const char *text) { return text ? text : ""; }
-
-std::string bytesOf(const char *text, size_t size) {
-  if (!text && size)
-    throw std::invalid_argument("a source has a size but no text");
-  return size ? std::string(text, size) : "";
-}
-
-template <typename Enum>
-Enum enumerator(int value, Enum last, const char *what) {
-  if (value < 0 || value > static_cast<int>(last))
-    throw std::invalid_argument(std::to_string(value) + " is not a valid " + what);
-  return static_cast<Enum>(value);
-}
 
 // Keeps a failure in the handle, for whoever reads it next.
 template <typename Handle, typename Change>
@@ -59,10 +42,7 @@ glslcl::CompileResult compileFromC(const glslcl_source *given, size_t count,
   glslcl::CompileResult request = glslcl::compiler::guarded({}, [&](auto &) {
     if (options && options->failure)
       std::rethrow_exception(options->failure);
-    for (const glslcl_source &source : std::span(given, given ? count : 0))
-      sources.push_back({stringOf(source.name), bytesOf(source.text, source.size),
-                         enumerator(source.stage, glslcl::Stage::Compute, "stage"),
-                         enumerator(source.language, glslcl::Language::Ir, "language")});
+    sources = glslcl::compiler::sourcesFromC(given, count);
   });
   if (!request.succeeded)
     return request;
@@ -167,7 +147,7 @@ void glslcl_options_set_include_directories(glslcl_options *options, const char 
 
 void glslcl_include_set(glslcl_include *answer, const char *name, const char *text, size_t size) {
   modify(answer, [&](glslcl_include &handle) {
-    handle.header = glslcl::Source{stringOf(name), bytesOf(text, size)};
+    handle.header = glslcl::compiler::sourceFromC({name, text, size});
   });
 }
 

@@ -25,6 +25,8 @@ Translation translate(const std::vector<Source> &sources, const CompileOptions &
       const ir::Module &module = *stage.shader->module;
       stages.push_back(
           {stage.name, ir::print(module), stage.drawing, opencl::describe(module, stage.drawing)});
+      for (const auto &[global, functions] : stage.shader->subroutineUniforms)
+        stages.back().subroutines[global->name.str()].insert(functions.begin(), functions.end());
     }
   });
   if (!result.succeeded)

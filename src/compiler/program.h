@@ -15,6 +15,8 @@ struct LinkedStage {
   std::string ir;
   opencl::Drawing drawing;
   opencl::Interface interface;
+  // By subroutine uniform, then by function: the value that selects the function.
+  std::map<std::string, std::map<std::string, unsigned>> subroutines;
 };
 
 struct Translation {

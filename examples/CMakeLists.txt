@@ -1,0 +1,11 @@
+# The examples as a CMake project of their own, against an installed glslcl.
+cmake_minimum_required(VERSION 3.16)
+project(glslcl-examples C CXX)
+
+find_package(glslcl REQUIRED)
+
+add_executable(compile compile.c)
+target_link_libraries(compile glslcl::glslcl)
+
+add_executable(invert invert.cpp)
+target_link_libraries(invert glslcl::runtime)

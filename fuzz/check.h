@@ -1,0 +1,54 @@
+// What the compiler's fuzz targets share: every way to compile a source, and what counts as a
+// fault.
+#pragma once
+
+#include "glsl/ir/text/text.h"
+
+#include <glslcl/glslcl.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace glslcl::fuzz {
+
+[[noreturn]] inline void fail(const std::string &why) {
+  std::fprintf(stderr, "fault: %s\n", why.c_str());
+  std::abort();
+}
+
+inline CompileResult compileOrRefuse(const std::vector<Source> &sources,
+                                     const CompileOptions &options) {
+  CompileResult result = compile(sources, options);
+  for (const Diagnostic &said : result.diagnostics)
+    if (said.message.starts_with("internal error"))
+      fail(said.rendered);
+  return result;
+}
+
+inline void checkRoundTrip(const std::string &text) {
+  ir::ParseResult parsed = ir::parse(text);
+  if (!parsed.module)
+    fail("line " + std::to_string(parsed.line) + " of printed IR: " + parsed.error + '\n' + text);
+  if (ir::print(*parsed.module) != text)
+    fail("printed IR reads back differently:\n" + text);
+}
+
+inline void compileEveryWay(const std::vector<Source> &sources, CompileOptions options) {
+  options.verify = true;
+  options.output = Output::Ir;
+  CompileResult front = compileOrRefuse(sources, options);
+  if (!front.succeeded)
+    return;
+  if (sources.size() == 1)
+    checkRoundTrip(front.output);
+
+  options.output = Output::OpenClC;
+  compileOrRefuse(sources, options);
+  options.optimize = true;
+  for (Target target : {Target::Portable, Target::Gpu, Target::Cpu}) {
+    options.target = target;
+    compileOrRefuse(sources, options);
+  }
+}
+
+} // namespace glslcl::fuzz

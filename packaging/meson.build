@@ -1,0 +1,26 @@
+# What other projects find us by: pkg-config, CMake's find_package, and a Meson subproject.
+root = meson.project_source_root()
+install_subdir(root / 'include/glslcl', install_dir: get_option('includedir'))
+install_subdir(root / 'shaders', install_dir: get_option('datadir') / 'glslcl')
+install_subdir(root / 'docs', install_dir: get_option('datadir') / 'doc/glslcl',
+  strip_directory: true)
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(libglslcl, description: 'Compiler from GLSL to OpenCL C')
+meson.override_dependency('glslcl', glslcl_dep)
+meson.override_find_program('glslcl', glslcl_exe)
+if is_variable('libglslcl_runtime')
+pkgconfig.generate(libglslcl_runtime, description: 'Runs GLSL on OpenCL devices',
+  libraries: '-lglslcl')
+meson.override_dependency('glslcl-runtime',
+  declare_dependency(link_with: libglslcl_runtime, dependencies: glslcl_dep))
+endif
+
+up_from_libdir = '.'
+foreach folder : get_option('libdir').split('/')
+  up_from_libdir = up_from_libdir / '..'
+endforeach
+configure_file(input: 'glslclConfig.cmake.in', output: '@BASENAME@',
+  configuration: {'INCLUDEDIR': up_from_libdir / get_option('includedir'),
+                  'BINDIR': up_from_libdir / get_option('bindir')},
+  install_dir: get_option('libdir') / 'cmake/glslcl')
