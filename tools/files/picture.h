@@ -1,0 +1,49 @@
+// PNG, JPEG and OpenEXR in memory. Values are kept as stored: no gamma, profile or orientation is
+// applied, and alpha is neither multiplied in nor divided out. Faults throw std::runtime_error.
+#pragma once
+
+#include "glslcl/runtime.hpp"
+
+namespace glslcl::files {
+
+constexpr uint32_t kMaxPictureSide = 1 << 20;
+constexpr uint64_t kMaxPicturePixels = 1 << 29;
+
+// Tightly packed texels, top row first.
+class Picture {
+public:
+  // The texels are left untouched, so a header that lies about its size costs no memory.
+  Picture(uint64_t width, uint64_t height, Format format);
+
+  uint32_t width() const { return width_; }
+  uint32_t height() const { return height_; }
+  Format format() const { return format_; }
+  size_t rowBytes() const { return size_t{width_} * format_.bytes(); }
+  std::span<std::byte> texels() const { return {texels_.get(), rowBytes() * height_}; }
+  std::span<std::byte> row(size_t y) const { return texels().subspan(y * rowBytes(), rowBytes()); }
+
+private:
+  uint32_t width_, height_;
+  Format format_;
+  std::shared_ptr<std::byte[]> texels_; // copies share them
+};
+
+enum class Encoding { Png, Jpeg, Exr };
+
+// By the extension, in either case; nothing for a raw file.
+std::optional<Encoding> encodingOf(std::string_view path);
+
+// The contents tell the encoding. The result has four channels, with grey in the first three:
+// rgba8, rgba16, rgba16f, rgba32f or rgba32ui.
+Picture decodePicture(std::string_view bytes);
+// Takes any format, and keeps as much of it as the encoding can.
+std::string encodePicture(const Picture &picture, Encoding encoding);
+
+// As imageLoad and imageStore would, except that between a normalised and an integer format the
+// codes stay as they are.
+Picture convert(const Picture &picture, Format format);
+
+// Turns each run of `height` rows upside down.
+void flipRows(std::span<std::byte> texels, size_t rowBytes, size_t height);
+
+} // namespace glslcl::files
