@@ -9,6 +9,7 @@ glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_
 subdir('files')
 
 subdir('run')
+glslcl_run_exe = executable('glslcl-run', glslcl_run_sources, dependencies: job_dep, install: true)
 
 subdir('test')
 glslcl_test_exe = executable('glslcl-test', glslcl_test_sources,

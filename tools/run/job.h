@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,7 +14,7 @@ namespace glslcl::run {
 // Where the contents of an image or a block come from.
 struct Source {
   enum Kind : uint8_t {
-    Zeros,   // EXTENTS[:FORMAT], or BYTES
+    Zeros,   // EXTENTS[:FORMAT], :FORMAT or BYTES
     Picture, // a PNG, JPEG or OpenEXR file
     Raw,     // a file of tightly packed texels, or a block's bytes
     Stream,  // the same from stdin, frame after frame
@@ -94,7 +95,7 @@ struct Pass {
 };
 
 struct Job {
-  enum Action : uint8_t { Run, Describe, ListDevices, Help, Version } action = Run;
+  enum Action : uint8_t { Run, Describe, ListDevices } action = Run;
   std::vector<Pass> passes;
   std::vector<std::string> includeFolders;
   std::string standard, targetEnv; // -std and --target-env, or empty
@@ -106,11 +107,14 @@ struct Job {
   unsigned timedRuns = 0; // --time
 };
 
-// `arguments` leave out the program's name. Throws std::runtime_error with a message for the user.
-Job parseJob(const std::vector<std::string> &arguments);
-std::string helpText();
+bool readsStream(const Job &job);
+inline bool hasManyFrames(const Job &job) { return job.frames || readsStream(job); }
 
-// Numbers separated by commas or blanks, read the same way in every locale. Throws likewise.
-std::vector<Number> parseNumbers(const std::string &text);
+// Parses the arguments and calls `run` with the job. Returns the exit status, having printed the
+// help or any error.
+int withJob(int argc, char **argv, const std::function<void(const Job &)> &run);
+
+// `arguments` leave out the program's name. If they are wrong, prints why and throws.
+Job parseJob(std::vector<std::string> arguments);
 
 } // namespace glslcl::run

@@ -1,0 +1,199 @@
+// Picture files, made here byte by byte or by their own libraries.
+#include "files/picture.h"
+
+#include <ImfRgbaFile.h>
+#include <ImfStdIO.h>
+#include <gmock/gmock.h>
+#include <zlib.h>
+
+#include <cstring>
+
+#include <jpeglib.h>
+
+namespace glslcl::files {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+std::string bigEndian(uint32_t value) {
+  return {char(value >> 24), char(value >> 16), char(value >> 8), char(value)};
+}
+
+std::string pngChunk(const std::string &body) {
+  return bigEndian(body.size() - 4) + body +
+         bigEndian(crc32(0, reinterpret_cast<const Bytef *>(body.data()), body.size()));
+}
+
+struct PngHeader {
+  uint32_t width, height;
+  char depth, colorType, interlace = 0;
+};
+
+// Each of `rows` starts with its filter's byte.
+std::string pngFile(PngHeader header, const std::string &rows, const std::string &chunks = "") {
+  uLongf size = compressBound(rows.size());
+  std::string packed(size, 0);
+  compress(reinterpret_cast<Bytef *>(packed.data()), &size,
+           reinterpret_cast<const Bytef *>(rows.data()), rows.size());
+  return "\x89PNG\r\n\x1a\n" +
+         pngChunk("IHDR" + bigEndian(header.width) + bigEndian(header.height) +
+                  std::string{header.depth, header.colorType, 0, 0, header.interlace}) +
+         chunks + pngChunk("IDAT" + packed.substr(0, size)) + pngChunk("IEND");
+}
+
+template <class T>
+std::vector<T> samplesOf(const Picture &picture) {
+  std::vector<T> samples(picture.texels().size() / sizeof(T));
+  std::memcpy(samples.data(), picture.texels().data(), picture.texels().size());
+  return samples;
+}
+
+// Smooth, so that JPEG can keep it.
+Picture ramp(Format format, double scale = 1) {
+  Picture picture(37, 23, format);
+  std::vector<double> values;
+  for (int y = 0; y < 23; ++y)
+    for (int x = 0; x < 37; ++x)
+      values.insert(values.end(),
+                    {x / 36.0 * scale, y / 22.0 * scale, 0.3 * scale, (x + y) / 58.0 * scale});
+  format.encode(std::span<const double>(values), picture.texels());
+  return picture;
+}
+
+TEST(Png, GammaIsNotApplied) {
+  Picture picture =
+      decodePicture(pngFile({2, 1, 8, 0}, "\0\x40\x80"s, pngChunk("gAMA" + bigEndian(100000))));
+  EXPECT_THAT(samplesOf<uint8_t>(picture), ElementsAre(64, 64, 64, 255, 128, 128, 128, 255));
+}
+
+TEST(Png, PaletteWithTransparency) {
+  Picture picture = decodePicture(
+      pngFile({2, 1, 1, 3}, "\0\x80"s, pngChunk("PLTE\1\2\3\4\5\6") + pngChunk("tRNS\x09")));
+  EXPECT_THAT(samplesOf<uint8_t>(picture), ElementsAre(4, 5, 6, 255, 1, 2, 3, 9));
+}
+
+TEST(Png, SixteenBitsWithATransparentKey) {
+  Picture picture =
+      decodePicture(pngFile({2, 1, 16, 0}, "\0\x12\x34\x56\x78"s, pngChunk("tRNS\x56\x78")));
+  EXPECT_THAT(samplesOf<uint16_t>(picture),
+              ElementsAre(0x1234, 0x1234, 0x1234, 0xffff, 0x5678, 0x5678, 0x5678, 0));
+}
+
+TEST(Png, Interlaced) {
+  Picture picture = decodePicture(pngFile({2, 2, 8, 0, 1}, "\0\1\0\2\0\3\4"s));
+  EXPECT_THAT(samplesOf<uint8_t>(convert(picture, "r8")), ElementsAre(1, 2, 3, 4));
+}
+
+TEST(Jpeg, ProgressiveGrey) {
+  jpeg_compress_struct jpeg;
+  jpeg_error_mgr errors;
+  jpeg.err = jpeg_std_error(&errors);
+  jpeg_create_compress(&jpeg);
+  unsigned char file[4096], *end = file, row[2] = {77, 77}, *rows = row;
+  unsigned long size = sizeof file;
+  jpeg_mem_dest(&jpeg, &end, &size);
+  jpeg.image_width = 2;
+  jpeg.image_height = jpeg.input_components = 1;
+  jpeg.in_color_space = JCS_GRAYSCALE;
+  jpeg_set_defaults(&jpeg);
+  jpeg_simple_progression(&jpeg);
+  jpeg_start_compress(&jpeg, TRUE);
+  jpeg_write_scanlines(&jpeg, &rows, 1);
+  jpeg_finish_compress(&jpeg);
+  jpeg_destroy_compress(&jpeg);
+  EXPECT_THAT(samplesOf<uint8_t>(decodePicture({reinterpret_cast<char *>(file), size})),
+              ElementsAre(77, 77, 77, 255, 77, 77, 77, 255));
+}
+
+TEST(Jpeg, KeepsASmoothPictureAndDropsAlpha) {
+  std::vector<uint8_t> original = samplesOf<uint8_t>(ramp("rgba8"));
+  std::vector<uint8_t> got =
+      samplesOf<uint8_t>(decodePicture(encodePicture(ramp("rgba8"), Encoding::Jpeg)));
+  ASSERT_EQ(got.size(), original.size());
+  for (size_t i = 0; i < got.size(); ++i)
+    ASSERT_NEAR(got[i], i % 4 == 3 ? 255 : original[i], 6) << i;
+}
+
+TEST(Exr, ColourAndLuminanceChromaInAnOffsetWindow) {
+  for (Imf::RgbaChannels channels : {Imf::WRITE_RGB, Imf::WRITE_YC}) {
+    Imf::StdOSStream stream;
+    {
+      Imath::Box2i window({-2, 4}, {1, 5});
+      Imf::RgbaOutputFile file(stream, Imf::Header(window, window), channels);
+      std::vector<Imf::Rgba> texels(32, {8, 4, 2});
+      file.setFrameBuffer(texels.data(), 1, 4);
+      file.writePixels(2);
+    }
+    Picture picture = decodePicture(stream.str());
+    ASSERT_EQ(picture.texels().size(), 4 * 2 * 8u);
+    std::vector<float> got = samplesOf<float>(convert(picture, "rgba32f"));
+    for (size_t i = 0; i < got.size(); ++i)
+      EXPECT_NEAR(got[i], 8 >> i % 4, 0.1);
+  }
+}
+
+TEST(Pictures, LosslessEncodingsKeepEveryBit) {
+  struct Case {
+    Encoding encoding;
+    const char *format;
+    double scale = 1;
+  };
+  for (auto [encoding, format, scale] : {Case{Encoding::Png, "r8"},
+                                         {Encoding::Png, "rg8"},
+                                         {Encoding::Png, "rgba8"},
+                                         {Encoding::Png, "r16"},
+                                         {Encoding::Png, "rg16"},
+                                         {Encoding::Png, "rgba16"},
+                                         {Encoding::Png, "rgb10_a2"},
+                                         {Encoding::Png, "rgba8ui", 255},
+                                         {Encoding::Png, "r32ui", 65535},
+                                         {Encoding::Exr, "rgba16f", 900},
+                                         {Encoding::Exr, "r32f", -1e20},
+                                         {Encoding::Exr, "rg32f"},
+                                         {Encoding::Exr, "r11f_g11f_b10f", 50},
+                                         {Encoding::Exr, "rgba32ui", 4e9},
+                                         {Encoding::Exr, "rgba16"}}) {
+    Picture original = ramp(format, scale);
+    Picture decoded = decodePicture(encodePicture(original, encoding));
+    EXPECT_EQ(samplesOf<uint8_t>(convert(decoded, format)), samplesOf<uint8_t>(original)) << format;
+  }
+}
+
+TEST(Pictures, EveryTruncationIsAnError) {
+  for (Encoding encoding : {Encoding::Png, Encoding::Jpeg, Encoding::Exr}) {
+    std::string file = encodePicture(ramp("rgba8"), encoding);
+    for (size_t size = 0; size + 2 < file.size();
+         size += 1 + size / 40) // a JPEG's last two hold no pixel
+      EXPECT_THROW(decodePicture(file.substr(0, size)), std::runtime_error) << size;
+    EXPECT_THAT([&] { decodePicture(file.substr(0, file.size() - 20)); },
+                ThrowsMessage<std::runtime_error>(HasSubstr("ends before")));
+  }
+}
+
+TEST(Pictures, GiantHeadersAreRefused) {
+  std::string jpeg = encodePicture(ramp("r8"), Encoding::Jpeg);
+  jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\xea\x60\xea\x60");
+  std::string exr = encodePicture(ramp("r8"), Encoding::Exr);
+  exr.replace(exr.find("dataWindow") + 29, 8, "\x5f\xea\0\0\x5f\xea\0\0"s);
+  for (const std::string &file : {pngFile({60000, 60000, 8, 6}, "\0"s), jpeg, exr})
+    EXPECT_THAT([&] { decodePicture(file); },
+                ThrowsMessage<std::runtime_error>(HasSubstr("60000x60000 is beyond the limit")));
+}
+
+TEST(Pictures, ExtensionsIgnoreCase) {
+  EXPECT_EQ(encodingOf("été 2.JPG"), Encoding::Jpeg);
+  EXPECT_EQ(encodingOf("a.Exr"), Encoding::Exr);
+  EXPECT_EQ(encodingOf("a.png.raw"), std::nullopt);
+}
+
+TEST(Pictures, EachSliceFlipsOnItsOwn) {
+  std::string texels = "aabbccddeeff";
+  flipRows(std::as_writable_bytes(std::span(texels)), 2, 3);
+  EXPECT_EQ(texels, "ccbbaaffeedd");
+}
+
+} // namespace
+} // namespace glslcl::files

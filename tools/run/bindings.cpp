@@ -1,0 +1,238 @@
+// From a source on the command line to a store of the type, size and format that a variable needs.
+#include "run/bindings.h"
+
+#include "common/output.h"
+#include "files/picture.h"
+#include "files/raw.h"
+#include "run/extents.h"
+#include "run/text.h"
+
+#include <algorithm>
+
+namespace glslcl::run {
+namespace {
+
+constexpr size_t kMaxFileBytes = UINT32_MAX; // of a picture or a block
+
+// The one typed, else the one declared, else `natural` in the variable's kind of number.
+Format chooseFormat(const ResourceInfo &resource, const Source &source, Format natural = "rgba8") {
+  if (!source.format.empty())
+    return std::string_view(source.format);
+  if (resource.format)
+    return *resource.format;
+  std::string stem = "rgba" + std::to_string(natural.bits(0));
+  if (resource.scalar != ScalarType::Float)
+    return std::string_view(stem + (resource.scalar == ScalarType::Int ? "i" : "ui"));
+  if (resource.isShadow)
+    return "r32f";
+  return natural.scalar() == ScalarType::Float ? natural : "rgba32f";
+}
+
+std::string readWholeFile(const std::string &path) {
+  std::string bytes = tools::readInput(path, kMaxFileBytes);
+  if (bytes.size() > kMaxFileBytes)
+    refuse(inQuotes(path) + " is larger than 4 GiB");
+  return bytes;
+}
+
+Store pictureStore(const ResourceInfo &resource, const Source &source) {
+  std::string bytes = readWholeFile(source.path);
+  files::Picture picture =
+      about(inQuotes(source.path), [&] { return files::decodePicture(bytes); });
+  Format format = chooseFormat(resource, source, picture.format());
+  ImageInfo info =
+      source.extents.empty()
+          ? infoFromPicture(resource.imageType, format, picture.width(), picture.height())
+          : infoFromExtents(resource.imageType, format, source.extents);
+  if (info.width != picture.width() || stackedRows(info) != picture.height())
+    refuse("needs a picture of " + std::to_string(info.width) + 'x' +
+           std::to_string(stackedRows(info)) + " for " + describeImage(info) + ", but " +
+           inQuotes(source.path) + " is " + std::to_string(picture.width()) + 'x' +
+           std::to_string(picture.height()));
+  auto converted = std::make_shared<files::Picture>(files::convert(picture, format));
+  Store store;
+  store.image = info;
+  store.contents = {converted->texels(), converted};
+  store.isPicture = true;
+  return store;
+}
+
+HostBytes readRawImage(const std::string &path, const ImageInfo &info) {
+  auto wrongLength = [&](const std::string &length) {
+    refuse("needs " + counted(info.bytes(), "byte") + " for " + describeImage(info) + ", but " +
+           inQuotes(path) + " has " + length);
+  };
+  files::RawInput input(path);
+  if (int64_t length = input.length(); length >= 0 && uint64_t(length) != info.bytes())
+    wrongLength(std::to_string(length));
+  HostBytes texels = HostBytes::plain(info.bytes());
+  if (size_t got = input.read(texels.bytes); got < info.bytes())
+    wrongLength(std::to_string(got));
+  if (std::byte extra[1]; input.read(extra) > 0)
+    wrongLength("more");
+  return texels;
+}
+
+Store blockStore(const ResourceInfo &resource, const Source &source) {
+  Store store;
+  store.bytes = source.extents.empty() ? resource.minimumSize : source.extents[0];
+  if (source.kind == Source::Raw) {
+    auto bytes = std::make_shared<std::string>(readWholeFile(source.path));
+    store.contents = {std::as_writable_bytes(std::span(*bytes)), bytes};
+    store.bytes = bytes->size();
+  }
+  return store;
+}
+
+bool setsMemberOf(const Pass &pass, const ResourceInfo &block) {
+  return block.kind == ResourceKind::UniformBlock &&
+         std::ranges::any_of(pass.uniforms, [&](const Uniform &uniform) {
+           return findMember(block, uniform.name);
+         });
+}
+
+} // namespace
+
+// A dialect's y points up. Every pass shares its images, so the whole run turns over.
+Bindings::Bindings(const Job &job)
+    : job_(job), flips_(job.flipY || std::ranges::any_of(job.passes, [](const Pass &pass) {
+                          return pass.dialect != Dialect::Glsl;
+                        })) {}
+
+void Bindings::addPass(size_t pass, const Shader &shader) {
+  const Pass &options = job_.passes[pass];
+  std::vector<std::pair<const ResourceInfo *, Source>> sources;
+  for (const Binding &binding : options.bindings)
+    sources.emplace_back(binding.isBlock ? &shader.resource(binding.name, "--buffer", takesBuffer)
+                                         : &shader.resource(binding.name, "--image", takesImage),
+                         binding.source);
+
+  std::string missing;
+  for (const ResourceInfo &resource : shader.program().resources()) {
+    if (!(takesImage(resource) || takesBuffer(resource)) || setsMemberOf(options, resource) ||
+        std::ranges::any_of(sources, [&](const auto &given) { return given.first == &resource; }))
+      continue;
+    std::string name = shader.nameOf(resource);
+    if (isWritten(resource) && !hasUnsizedArray(resource) && isWanted(pass, name))
+      sources.emplace_back(&resource, Source());
+    else if (resource.used && resource.kind != ResourceKind::Output)
+      missing += (missing.empty() ? "" : ", ") + shader.subject(resource);
+  }
+  if (!missing.empty())
+    shader.refuseWithNeeds("nothing is bound to " + missing);
+
+  // Those that take their size from the others come last.
+  std::ranges::stable_partition(sources, [](const auto &given) {
+    return given.second.kind != Source::Zeros || !given.second.extents.empty();
+  });
+  for (const auto &given : sources)
+    about(shader.subject(*given.first),
+          [&] { bindSource(pass, shader, *given.first, given.second); });
+}
+
+void Bindings::bindSource(size_t pass, const Shader &shader, const ResourceInfo &resource,
+                          const Source &source) {
+  Bound bound = {pass, shader.nameOf(resource), &resource};
+  bound.isInput = source.kind != Source::Zeros;
+  if (source.kind == Source::Earlier) {
+    const Bound &earlier = findEarlier(pass, source);
+    if (earlier.store->image.has_value() != takesImage(resource))
+      refuse(std::string(takesImage(resource) ? "needs an image" : "needs a block") + ", but " +
+             inQuotes(earlier.name) + " is not one");
+    bound.store = earlier.store;
+    bound.view = source.format.empty() ? earlier.view : Format::find(source.format);
+  } else {
+    bound.store = &stores_.emplace_back(takesImage(resource) ? imageStore(pass, resource, source)
+                                                             : blockStore(resource, source));
+    bound.store->subject = shader.subject(resource);
+    bound.store->isStreamed = source.kind == Source::Stream;
+  }
+  bound.store->isWritten |= isWritten(resource);
+  bound_.push_back(bound);
+}
+
+Store Bindings::imageStore(size_t pass, const ResourceInfo &resource, const Source &source) const {
+  Store store;
+  Format format = chooseFormat(resource, source);
+  if (source.kind == Source::Picture)
+    store = pictureStore(resource, source);
+  else if (source.extents.empty())
+    store.image = infoLike(resource.imageType, format, defaultSize(pass, resource));
+  else
+    store.image = infoFromExtents(resource.imageType, format, source.extents);
+  const ImageInfo &info = store.image.value();
+  store.bytes = info.bytes();
+  if (source.kind == Source::Raw)
+    store.contents = readRawImage(source.path, info);
+  if (flips_)
+    store.flip(store.contents.bytes);
+  return store;
+}
+
+ImageInfo Bindings::defaultSize(size_t pass, const ResourceInfo &resource) const {
+  std::vector<Bound> images = ofPass(pass);
+  std::erase_if(images, [](const Bound &bound) { return !bound.store->image; });
+  std::ranges::stable_partition(images, &Bound::isInput);
+  // For a compute shader --size counts invocations, which may each write many texels.
+  const std::optional<std::array<uint32_t, 3>> &size = job_.passes[pass].size;
+  if (size && (images.empty() || resource.kind == ResourceKind::Output)) {
+    auto [x, y, z] = *size;
+    return {.width = x, .height = y, .depth = resource.imageType == ImageType::D1Array ? y : z};
+  }
+  if (images.empty())
+    refuse("needs a size, and there is no input to take it from; give --size WxH");
+  return images[0].store->image.value();
+}
+
+bool Bindings::isWanted(size_t pass, const std::string &name) const {
+  auto refersToIt = [&](const Binding &binding) {
+    const Source &source = binding.source;
+    return source.kind == Source::Earlier && source.path == name &&
+           (source.pass == 0 || source.pass == pass + 1);
+  };
+  return std::ranges::count(job_.passes[pass].saves, name, &Save::name) > 0 ||
+         std::any_of(job_.passes.begin() + pass + 1, job_.passes.end(), [&](const Pass &later) {
+           return std::ranges::any_of(later.bindings, refersToIt);
+         });
+}
+
+// An earlier pass goes before this one's own options, so that `dst=new src=@dst` is no alias.
+const Bound &Bindings::findEarlier(size_t pass, const Source &source) const {
+  const Bound *found = nullptr;
+  std::string names;
+  for (const Bound &bound : bound_) {
+    if (bound.name == source.path && (source.pass == 0 || source.pass == bound.pass + 1) &&
+        (!found || bound.pass < pass))
+      found = &bound;
+    names += " @" + std::to_string(bound.pass + 1) + '.' + bound.name;
+  }
+  if (!found)
+    refuse("nothing before it is called " + inQuotes(source.path) +
+           (source.pass ? " in pass " + std::to_string(source.pass) : "") +
+           (names.empty() ? "" : "; there are" + names));
+  return *found;
+}
+
+Store &Bindings::addDepth(size_t pass, uint32_t width, uint32_t height, double farthest) {
+  Store &store = stores_.emplace_back();
+  store.subject = "the depth image";
+  store.bytes = store.image.emplace(ImageInfo{ImageType::D2, "r32f", width, height}).bytes();
+  store.clearValue = farthest;
+  store.isWritten = true;
+  bound_.push_back({pass, kDepthName, nullptr, &store});
+  return store;
+}
+
+std::vector<Bound> Bindings::ofPass(size_t pass) const {
+  std::vector<Bound> result = bound_;
+  std::erase_if(result, [&](const Bound &bound) { return bound.pass != pass; });
+  return result;
+}
+
+const Bound *Bindings::latest(const std::string &name) const {
+  auto found = std::find_if(bound_.rbegin(), bound_.rend(),
+                            [&](const Bound &bound) { return bound.name == name; });
+  return found == bound_.rend() ? nullptr : &*found;
+}
+
+} // namespace glslcl::run

@@ -1,0 +1,266 @@
+// glslcl-run's table of options, which fills in a Job.
+#include "run/job.h"
+
+#include "common/command.h"
+#include "run/text.h"
+#include "run/values.h"
+
+#include <algorithm>
+
+namespace glslcl::run {
+namespace {
+
+using tools::Option;
+using Text = const std::string &;
+
+constexpr std::string_view kDescription =
+    "Runs one compute shader, or a fragment shader with or without a vertex shader, on an OpenCL "
+    "device. --then starts another pass. The options from --image to -fshader-stage belong to the "
+    "pass that they stand in, and the rest to the whole run.\n"
+    "EXTENTS are those of the type's coordinate, then the sample count: 256, 640x480, 64x64x6 for "
+    "a cube. FORMAT is a GLSL format qualifier, by default the declared one. Row 0 of a file is "
+    "y = 0. The file - is a stream of raw frames, with planes in the order of the options.";
+
+constexpr tools::Example kExamples[] = {
+    {"Blur a photograph:",
+     "glslcl-run gaussian.comp --image src=photo.jpg --uniform sigma=3 --save dst=blurred.png"},
+    {"Blur it and multiply a logo onto it, without leaving the device:",
+     "glslcl-run gaussian.comp --image src=photo.jpg \\\n"
+     "  --then composite.comp -DMODE=MULTIPLY -DSTRAIGHT --image src=logo.png --image dst=@dst \\\n"
+     "  --save dst=out.png"},
+    {"Filter a video:", "ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgba - |\n"
+                        "  glslcl-run sharpen.comp --image src=-:1920x1080 --save dst=- |\n"
+                        "  ffmpeg -f rawvideo -pix_fmt rgba -s 1920x1080 -i - out.mp4"},
+    {"Render two seconds of a Shadertoy shader:",
+     "glslcl-run toy.glsl --dialect shadertoy --size 640x360 --frames 60 \\\n"
+     "  --save fragColor=frame%03d.png"},
+    {"See what a shader needs:", "glslcl-run bilateral.comp --describe"},
+};
+
+// An option whose value is NAME=SOMETHING.
+Option namedOption(std::string_view spelling, std::string_view value, std::string_view help,
+                   const std::function<void(Text name, Text rest)> &apply) {
+  return {spelling, value, help, [=](Text text) {
+            size_t equals = text.find('=');
+            if (equals == 0 || equals >= text.size() - 1)
+              refuse("expected " + std::string(value));
+            apply(text.substr(0, equals), text.substr(equals + 1));
+          }};
+}
+
+std::vector<Option> bindingOptions(std::vector<Pass> &passes) {
+  auto bind = [&](Binding binding) {
+    std::vector<Binding> &bindings = passes.back().bindings;
+    if (std::ranges::count(bindings, binding.name, &Binding::name))
+      refuse(inQuotes(binding.name) + " is already bound in this pass");
+    bindings.push_back(std::move(binding));
+  };
+  return {
+      namedOption("--image", "NAME=SOURCE",
+                  "Bind an image, a sampler or a fragment output. SOURCE is a PNG, JPEG or EXR "
+                  "FILE[:FORMAT]; raw texels, FILE.raw:EXTENTS[:FORMAT] or -:EXTENTS[:FORMAT]; a "
+                  "new zero-filled image, EXTENTS[:FORMAT] or :FORMAT; or an earlier pass's image, "
+                  "@NAME or @PASS.NAME.",
+                  [=](Text name, Text rest) {
+                    bind({name, parseImageSource(rest)});
+                  }),
+      namedOption("--sampler", "NAME=MODE[,MODE...]",
+                  "A filter (linear, nearest), mipmap-linear or mipmap-nearest, and a wrap mode "
+                  "for all axes or for each (clamp, repeat, mirror, border, mirror-once). The "
+                  "default is linear,clamp.",
+                  [&](Text name, Text rest) {
+                    passes.back().samplers.push_back(parseSampler(name, rest));
+                  }),
+      namedOption("--buffer", "BLOCK=SOURCE",
+                  "Bind a storage or uniform block, by block name, to a FILE, to BYTES of zeros, "
+                  "to -:BYTES or to an earlier pass's @BLOCK.",
+                  [=](Text name, Text rest) {
+                    bind({name, parseBlockSource(rest), true});
+                  }),
+      namedOption("--uniform", "NAME=V[,V...]",
+                  "Set a uniform; matrices go by column. V is a number, true, false, @frame, @time "
+                  "(in seconds) or @progress (0 to 1 over --frames).",
+                  [&](Text name, Text rest) {
+                    passes.back().uniforms.push_back({name, parseNumbers(rest)});
+                  }),
+      namedOption("--uniform-file", "NAME=FILE",
+                  "Set a uniform from a text file that has a line for each frame.",
+                  [&](Text name, Text path) {
+                    passes.back().uniforms.push_back({name, {}, path});
+                  }),
+      namedOption("--save", "NAME=FILE",
+                  "Write an image or a block after the pass, as .png, .jpg, .exr or .raw. A raw "
+                  "file gets every frame, and so does a name with a number such as %04d; any other "
+                  "gets the last. An unbound output takes the size of the first input.",
+                  [&](Text name, Text path) {
+                    passes.back().saves.push_back({name, path});
+                  }),
+      {"--keep", "NAME", "Carry an image or a block from frame to frame, rather than reset it.",
+       [&](Text name) { passes.back().kept.push_back(name); }},
+      {"--size", "WxH[xD]",
+       "The invocations, rounded up to whole work-groups, or the viewport. The default is the "
+       "size of the first written image.",
+       [&](Text text) {
+         std::vector<uint64_t> extents = parseExtents(text);
+         if (extents.size() > 3)
+           refuse("a launch has three axes at most");
+         extents.resize(3, 1);
+         std::ranges::copy(extents, passes.back().size.emplace().begin());
+       }},
+  };
+}
+
+std::vector<Option> drawingOptions(std::vector<Pass> &passes) {
+  return {
+      namedOption("--attribute", "NAME=DATA[:N]",
+                  "Feed a vertex input from numbers, V,V,..., or from a raw FILE, with N values a "
+                  "vertex. Without any, a quad covers the viewport.",
+                  [&](Text name, Text rest) {
+                    passes.back().attributes.push_back(parseAttribute(name, rest));
+                  }),
+      {"--topology", "KIND", "How vertices make triangles: triangles, strip or fan.",
+       [&](Text word) {
+         passes.back().topology = Primitive(parseChoice(word, {"triangles", "strip", "fan"}));
+       }},
+      {"--vertices", "N", "Draw N vertices. The default is as many as the attributes hold.",
+       [&](Text text) { passes.back().vertices = parseCount(text, 0, INT32_MAX); }},
+      {"--instances", "N", "Draw N times, counting in gl_InstanceID.",
+       [&](Text text) { passes.back().instances = parseCount(text, 0, INT32_MAX); }},
+      {"--depth", "TEST",
+       "Test depth: less, lequal, greater, gequal, equal, notequal, always or never.",
+       [&](Text word) {
+         passes.back().depth =
+             DepthTest(parseChoice(word, {"never", "less", "equal", "lequal", "greater", "notequal",
+                                          "gequal", "always"}));
+       }},
+  };
+}
+
+std::vector<Option> compilerOptions(Job &job) {
+  return {
+      {"--dialect", "NAME", "The shader is written for shadertoy or for gl-transitions.",
+       [&](Text word) {
+         job.passes.back().dialect =
+             Dialect(parseChoice(word, {"glsl", "shadertoy", "gl-transitions"}));
+       }},
+      {"-D", "NAME[=VALUE]", "Define a macro.",
+       [&](Text text) {
+         size_t equals = text.find('=');
+         job.passes.back().macros.emplace_back(
+             text.substr(0, equals), equals == std::string::npos ? "" : text.substr(equals + 1));
+       }},
+      {"-fshader-stage=", "STAGE",
+       "The stage, fragment or compute, of a shader whose name does not tell it.",
+       [&](Text word) {
+         parseChoice(word, {"fragment", "frag", "compute", "comp"});
+         job.passes.back().stage = word;
+       }},
+      {"--then", "", "Start another pass.", [&](Text) { job.passes.emplace_back(); }},
+      {"-I", "FOLDER", "Search FOLDER for included files.",
+       [&](Text folder) { job.includeFolders.push_back(folder); }},
+      {"-std=", "VERSION", "Override #version, as with 430 or 310es.",
+       [&](Text version) { job.standard = version; }},
+      {"--target-env=", "ENV", "The dialect of opengl (the default) or of vulkan.",
+       [&](Text word) {
+         job.targetEnv = word.substr(0, word.find_first_of("0123456789"));
+         parseChoice(job.targetEnv, {"opengl", "vulkan"});
+       }},
+      {"-O", "", "Optimise for the device, which is the default.",
+       [&](Text) { job.optimize = true; }},
+      {"-O0", "", "Do not optimise.", [&](Text) { job.optimize = false; }},
+      {"-w", "", "Print no warnings.", [&](Text) { job.noWarnings = true; }},
+      {"-Werror", "", "Treat warnings as errors.", [&](Text) { job.warningsAreErrors = true; }},
+  };
+}
+
+std::vector<Option> runOptions(Job &job) {
+  return {
+      {"--frames", "N", "Run N frames. The default is one, or as many as stdin holds.",
+       [&](Text text) { job.frames = parseCount(text, 1, INT32_MAX); }},
+      {"--fps", "RATE", "The frames in a second of @time, as 25 or 30000/1001. The default is 30.",
+       [&](Text text) {
+         size_t slash = text.find('/');
+         std::vector<Number> rate = parseNumbers(text.substr(0, slash));
+         if (rate.size() != 1 || !(rate[0].value > 0))
+           refuse("expected a positive number");
+         job.framesPerSecond = rate[0].value;
+         if (slash != std::string::npos)
+           job.framesPerSecond /= parseCount(text.substr(slash + 1), 1, INT32_MAX);
+       }},
+      {"--flip-y", "", "Turn files over on load and on save.", [&](Text) { job.flipY = true; }},
+      {"--device", "gpu|cpu|INDEX", "The default is the first GPU, else the CPU.",
+       [&](Text device) { job.device = device; }},
+      {"--list-devices", "", "List the OpenCL devices.",
+       [&](Text) { job.action = Job::ListDevices; }},
+      {"--describe", "", "List what the shaders need, and do not run them.",
+       [&](Text) { job.action = Job::Describe; }},
+      {"--time", "N", "After the run and its saves, time 5 batches of N more; print the median.",
+       [&](Text text) { job.timedRuns = parseCount(text, 1, INT32_MAX); }},
+      {"--stats", "", "Count frames, transfers, launches and builds, on stderr.",
+       [&](Text) { job.stats = true; }},
+      {"-q, --quiet", "", "Print neither the device nor progress.",
+       [&](Text) { job.quiet = true; }},
+  };
+}
+
+tools::Command jobCommand(Job &job) {
+  tools::Command command = {"glslcl-run", "run GLSL shaders on images and video, through OpenCL",
+                            "SHADER [SHADER] [options] [--then SHADER [SHADER] [options]]...",
+                            kDescription};
+  command.operand = [&](Text path) { job.passes.back().shaders.push_back(path); };
+  command.examples.assign(std::begin(kExamples), std::end(kExamples));
+  for (const std::vector<Option> &group : {bindingOptions(job.passes), drawingOptions(job.passes),
+                                           compilerOptions(job), runOptions(job)})
+    for (const Option &option : group)
+      command.options.push_back({option.spellings, option.value, option.help, [=](Text value) {
+                                   std::string typed(option.spellings);
+                                   typed += (typed.ends_with('=') ? "" : " ") + value;
+                                   about(typed, [&] { option.apply(value); });
+                                 }});
+  return command;
+}
+
+void checkShaders(const Job &job) {
+  for (const Pass &pass : job.passes) {
+    if (pass.shaders.empty())
+      refuse(job.passes.size() == 1 ? "no shader given; --help shows examples"
+                                    : "each pass, before and after --then, needs a shader");
+    if (pass.shaders.size() > 2)
+      refuse("a pass has two shaders at most, so " + inQuotes(pass.shaders[2]) +
+             " needs --then before it");
+  }
+}
+
+} // namespace
+
+bool readsStream(const Job &job) {
+  for (const Pass &pass : job.passes)
+    for (const Binding &binding : pass.bindings)
+      if (binding.source.kind == Source::Stream)
+        return true;
+  return false;
+}
+
+int withJob(int argc, char **argv, const std::function<void(const Job &)> &run) {
+  Job job;
+  job.passes.emplace_back();
+  return tools::runCommand(jobCommand(job), argc, argv, [&] {
+    if (job.action != Job::ListDevices)
+      checkShaders(job);
+    run(job);
+    return 0;
+  });
+}
+
+Job parseJob(std::vector<std::string> arguments) {
+  std::vector<char *> argv = {nullptr};
+  for (std::string &argument : arguments)
+    argv.push_back(argument.data());
+  std::optional<Job> parsed;
+  withJob(argv.size(), argv.data(), [&](const Job &job) { parsed = job; });
+  if (!parsed)
+    refuse("these arguments describe no glslcl-run job");
+  return *parsed;
+}
+
+} // namespace glslcl::run

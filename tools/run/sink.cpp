@@ -1,0 +1,83 @@
+// Encodes and writes what was downloaded.
+#include "run/sink.h"
+
+#include "run/extents.h"
+#include "run/text.h"
+#include "run/values.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace glslcl::run {
+namespace {
+
+// `path` with the frame's number in place of %d or %04d; nothing if it has neither.
+std::optional<std::string> numberedPath(std::string path, uint64_t frame) {
+  for (size_t at = 0; (at = path.find('%', at)) != std::string::npos; ++at) {
+    size_t end = path.find_first_not_of("0123456789", at + 1);
+    if (end > at + 3 || end == std::string::npos || path[end] != 'd')
+      continue;
+    size_t width = std::stoul('0' + path.substr(at + 1, end - at - 1));
+    std::string number = std::to_string(frame);
+    number.insert(0, width - std::min(width, number.size()), '0');
+    return path.replace(at, end + 1 - at, number);
+  }
+  return std::nullopt;
+}
+
+// Raw texels under a name such as out.tiff would only look like a broken file.
+void checkRawExtension(const std::string &path) {
+  size_t dot = path.find_last_of("./");
+  if (dot == std::string::npos || path[dot] == '/')
+    return;
+  std::string extension = path.substr(dot);
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return std::tolower(c); });
+  parseChoice(extension, {".png", ".jpg", ".jpeg", ".exr", ".raw", ".bin", ".dat", ".yuv", ".nv12",
+                          ".nv21", ".rgba", ".gray"});
+}
+
+} // namespace
+
+Sink::Sink(const Bound &bound, std::string path, bool manyFrames, bool flips)
+    : store_(bound.store), view_(bound.view), path_(std::move(path)), flips_(flips),
+      encoding_(files::encodingOf(path_)) {
+  bound.store->isSaved = true;
+  about("cannot save " + inQuotes(bound.name) + " as " + inQuotes(path_), [&] {
+    if (encoding_ && !store_->image)
+      refuse("a block is raw bytes, not a picture");
+    if (!encoding_ && store_->image)
+      checkRawExtension(path_);
+  });
+  if (!manyFrames || !numberedPath(path_, 0))
+    file_ = std::make_unique<tools::OutputFile>(path_);
+}
+
+std::string Sink::encode(std::span<const std::byte> texels) const {
+  return about("cannot write " + inQuotes(path_), [&] {
+    const ImageInfo &info = store_->image.value();
+    files::Picture picture(info.width, stackedRows(info), view_.value_or(info.format));
+    std::ranges::copy(texels, picture.texels().begin());
+    return files::encodePicture(picture, encoding_.value());
+  });
+}
+
+void Sink::write(std::span<std::byte> bytes, uint64_t frame) {
+  if (flips_)
+    store_->flip(bytes);
+  std::string encoded = encoding_ ? encode(bytes) : "";
+  std::string_view data = encoded;
+  if (!encoding_)
+    data = {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
+  if (file_)
+    file_->write(data);
+  else
+    tools::writeOutput(numberedPath(path_, frame).value(), data);
+}
+
+void Sink::commit() {
+  if (file_)
+    file_->commit();
+}
+
+} // namespace glslcl::run
