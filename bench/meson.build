@@ -1,0 +1,12 @@
+bench_deps = [reference_dep, job_dep, dependency('OpenCL')]
+bench_lib = static_library('bench', 'measure.cpp', 'workload.cpp',
+  cpp_args: '-DCL_TARGET_OPENCL_VERSION=120', dependencies: bench_deps)
+
+filter_bench = executable('glslcl-bench', 'filters.cpp', 'startup.cpp',
+  link_with: bench_lib, dependencies: bench_deps)
+executable('glslcl-bench-jobs', 'jobs.cpp', 'stream.cpp',
+  link_with: bench_lib, dependencies: [bench_deps, dependency('pixman-1', static: true, include_type: 'system')])
+
+test('workloads match OpenGL', filter_bench,
+  args: ['--check', '--size', '333x141', files('workloads/workloads.txt')],
+  suite: 'device', timeout: 600)

@@ -1,0 +1,16 @@
+reference_deps = [runtime_dep, dependency('egl'), dependency('opengl'), dependency('threads')]
+reference_lib = static_library('reference', 'flags.cpp', 'gl_objects.cpp', 'opengl.cpp', 'task.cpp',
+  dependencies: reference_deps)
+reference_dep = declare_dependency(link_with: reference_lib, include_directories: '.',
+  dependencies: reference_deps)
+
+random_shaders = executable('glslcl-random',
+  'random_grammar.cpp', 'random_main.cpp', 'random_shader.cpp',
+  dependencies: reference_dep)
+test('random shaders', random_shaders, args: ['--count', '4'], suite: 'device', timeout: 600)
+
+reference_tests = executable('reference-tests',
+  'fixture.cpp', 'image_script.cpp', 'image_test.cpp', 'memory_test.cpp', 'sampling_script.cpp',
+  'sampling_test.cpp', 'texel_model.cpp',
+  dependencies: [reference_dep, gtest_dep])
+test('images, sampling and memory', reference_tests, suite: 'device', timeout: 900)
