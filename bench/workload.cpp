@@ -1,7 +1,7 @@
 // Turns glslcl-run command lines into tasks, and compares what they write.
 #include "workload.h"
 
-#include "job.h"
+#include "run/job.h"
 
 #include <algorithm>
 #include <cmath>
