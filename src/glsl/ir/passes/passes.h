@@ -1,16 +1,50 @@
-// Passes that know no target. Each needs valid IR and leaves valid IR.
+// Passes that know no target. Each needs valid IR and leaves valid IR; a bool reports progress.
 #pragma once
 
 #include "glsl/ir/ir.h"
 
 namespace glslcl::ir {
 
+// The functions that `main` reaches, ending with it; without a `main`, all. Throws LimitError if
+// inlining them, as every driver will, would grow or nest too far.
+std::vector<Function *> calleesFirst(const Module &module);
+
 // Replaces each call to an intrinsic by its instruction, and each call that `wanted` accepts by the
 // callee's body. Then drops the functions that `main` cannot reach.
 void inlineCalls(Module &module, llvm::function_ref<bool(const Function &callee)> wanted);
 
-// Leaves no `switch`, `break`, `continue` or loop step, and a `return` only as the last
-// instruction. Needs a function without `discard`.
+// Leaves no `switch`, `break`, `continue` or loop step, and a `return` only as the last instruction.
+// The passes below need that form.
 void lowerJumps(Module &module, Function &function);
+
+// Turns the private globals that only `main` uses into its variables.
+void localizeGlobals(Module &module);
+
+// Turns each variable that is only indexed by constants into one SSA value per scalar.
+bool promoteVariables(Module &module, Function &function);
+
+// Turns run-time indexing of small variables into selections, so that they can be promoted.
+bool expandSmallIndexing(Module &module, Function &function);
+
+// Leaves composite values only around calls and around memory, image and `bitcast` instructions.
+void scalarize(Module &module, Function &function);
+
+// Folds constants, identities and branches, and shares common subexpressions.
+bool simplify(Module &module, Function &function);
+
+bool removeDeadCode(Module &module, Function &function);
+
+// Fully unrolls each loop with a constant trip count that then weighs at most `budget`.
+bool unrollLoops(Module &module, Function &function, unsigned budget);
+
+struct OptimizeOptions {
+  unsigned unrollBudget = 1024;
+  bool verify = false; // after every pass; a fault throws std::logic_error
+};
+// All of the above, in order.
+void optimize(Module &module, const OptimizeOptions &options = {});
+
+// Throws std::logic_error, naming `pass`, unless the module is valid.
+void verifyAfter(const Module &module, llvm::StringRef pass);
 
 } // namespace glslcl::ir

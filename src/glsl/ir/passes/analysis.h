@@ -1,0 +1,54 @@
+// Small questions that several passes ask of the IR.
+#pragma once
+
+#include "glsl/ir/builder.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace glslcl::ir {
+
+// Whether `test` accepts an instruction under the block, or the instruction or one under it.
+bool contains(Block &block, llvm::function_ref<bool(Inst &)> test);
+bool contains(Inst &inst, llvm::function_ref<bool(Inst &)> test);
+
+bool isRawAccess(const Inst &inst);
+bool isVolatile(const Inst &inst);
+// It writes, or is a read that must happen. Says nothing of its blocks.
+bool hasEffect(const Inst &inst);
+// Whether two raw memories can overlap.
+bool mayAlias(Value *a, Value *b);
+
+// Roughly how many machine instructions it stands for, its blocks included.
+uint64_t weightOf(Inst &inst);
+uint64_t weightOf(Block &block);
+
+using UseCounts = llvm::DenseMap<const Value *, unsigned>;
+UseCounts countUses(Block &block);
+
+// An integer as `base + offset`, wrapping. A constant has no base.
+struct BasePlusOffset {
+  Value *base;
+  int64_t offset;
+};
+BasePlusOffset splitOffset(Value *value);
+
+// A conversion or bitcast between int and uint, which keeps the bits.
+bool isSignCast(const Inst &inst);
+
+// Makes the block yield one value more.
+void addYield(Module &module, Block &block, Value *value);
+
+// The scalars of a value in order, and a value made from the front of such a list.
+void appendLeaves(Builder &builder, Value *value, Values &leaves);
+Value *takeLeaves(Builder &builder, const Type *type, llvm::ArrayRef<Value *> &leaves);
+
+// A loop parameter that counts up by a constant while `counter < bound` (or <=) holds.
+struct Induction {
+  Param *counter;
+  Value *first, *bound;
+  int64_t step;
+  bool inclusive;
+};
+std::optional<Induction> inductionOf(Inst &loop);
+
+} // namespace glslcl::ir

@@ -1,0 +1,226 @@
+// One walk that folds, shares equal computations and straightens branches.
+#include "glsl/ir/passes/analysis.h"
+#include "glsl/ir/passes/fold.h"
+#include "glsl/ir/passes/passes.h"
+
+namespace glslcl::ir {
+namespace {
+
+// Computing both arms is cheaper than a branch up to here.
+constexpr unsigned kMaxFlattenedSize = 8;
+
+// An instruction, and for one that reads memory, how many writes came before it.
+using Computation = std::pair<Inst *, unsigned>;
+
+struct SameComputation : llvm::DenseMapInfo<Computation> {
+  static unsigned getHashValue(const Computation &key) {
+    uint64_t hash = key.first->attr * 131 + static_cast<unsigned>(key.first->op) + key.second * 257ULL;
+    for (Value *operand : key.first->operands())
+      hash = (hash ^ reinterpret_cast<uintptr_t>(operand)) * 0x9e3779b97f4a7c15;
+    return hash >> 32;
+  }
+
+  static bool isEqual(const Computation &a, const Computation &b) {
+    if (a == b || b == getEmptyKey() || b == getTombstoneKey() || a == getEmptyKey() ||
+        a == getTombstoneKey())
+      return a == b;
+    const Inst &x = *a.first, &y = *b.first;
+    return a.second == b.second && x.op == y.op && x.attr == y.attr && x.type() == y.type() &&
+           x.operands() == y.operands();
+  }
+};
+
+class Simplifier {
+public:
+  explicit Simplifier(Module &module) : module_(module) {}
+
+  bool run(Function &function) {
+    walk(module_, [&](Inst &inst) {
+      if (inst.is(Op::Write) || inst.is(Op::Update))
+        written_.insert(inst.operand(0));
+    });
+    visit(*function.body);
+    return changed_;
+  }
+
+private:
+  void visit(Block &block) {
+    size_t mark = scope_.size();
+    visitRange(block);
+    forget(mark);
+  }
+
+  void forget(size_t mark) {
+    for (; scope_.size() > mark; scope_.pop_back())
+      available_.erase(scope_.back());
+  }
+
+  // A rewrite leaves its new instructions in place of the old one, and they are visited next.
+  void visitRange(Block &block) {
+    for (Block::iterator at = block.begin(); at != block.end();) {
+      Inst &inst = *at;
+      Inst *previous = at == block.begin() ? nullptr : &*std::prev(at);
+      if (!rewrite(inst)) {
+        ++at;
+        continue;
+      }
+      changed_ = true;
+      at = previous ? std::next(previous->getIterator()) : block.begin();
+    }
+  }
+
+  bool rewrite(Inst &inst) {
+    if (inst.is(Op::If))
+      return rewriteIf(inst);
+    if (inst.is(Op::Loop))
+      return rewriteLoop(inst);
+    Value *better = fold(module_, inst);
+    if (!better)
+      better = share(inst);
+    if (better)
+      inst.replaceAndRemove(better);
+    return better;
+  }
+
+  bool readsFixedMemory(Inst &inst) {
+    if (inst.is(Op::Load)) {
+      auto *global = dyn_cast<Global>(rootOf(inst.operand(0)));
+      return global && (global->space == Space::Uniform || global->space == Space::UniformBlock ||
+                        global->space == Space::Input || global->space == Space::Constant);
+    }
+    if (!inst.is(Op::Read))
+      return true;
+    auto *global = dyn_cast<Global>(inst.operand(0));
+    if (!global)
+      return false;
+    auto [known, isNew] = fixed_.try_emplace(global);
+    if (isNew)
+      known->second = llvm::none_of(written_, [&](Value *other) { return mayAlias(global, other); });
+    return known->second;
+  }
+
+  // Before lowering, only its declaration says that a read must happen each time.
+  static bool readsVolatile(Inst &inst) {
+    auto *global = inst.is(Op::Load) ? dyn_cast<Global>(rootOf(inst.operand(0))) : nullptr;
+    return inst.is(Op::ImageLoad) || (global && global->space == Space::StorageBlock);
+  }
+
+  Value *share(Inst &inst) {
+    Effect effect = info(inst.op).effect;
+    if (hasEffect(inst))
+      ++writes_;
+    if (hasEffect(inst) || (effect != Effect::Pure && effect != Effect::Reads) || readsVolatile(inst))
+      return nullptr;
+    Computation key{&inst, effect == Effect::Pure || readsFixedMemory(inst) ? 0 : writes_};
+    auto [known, isNew] = available_.insert(key);
+    if (!isNew)
+      return known->first;
+    scope_.push_back(key);
+    return nullptr;
+  }
+
+  static void hoist(Block &from, Inst &before) {
+    before.parent()->splice(before.getIterator(), from, from.begin(), from.beforeYield());
+  }
+
+  static void replaceResults(Inst &inst, llvm::ArrayRef<Value *> values) {
+    for (auto [result, value] : llvm::zip(inst.nest->results, values))
+      result->replaceWith(value);
+    inst.remove();
+  }
+
+  static bool isCheap(Block &block) {
+    unsigned size = 0;
+    return llvm::all_of(block, [&](Inst &inst) {
+      return inst.is(Op::Yield) || (info(inst.op).effect == Effect::Pure && !inst.is(Op::HardwareSample) &&
+                                    (size += weightOf(inst)) <= kMaxFlattenedSize);
+    });
+  }
+
+  bool rewriteIf(Inst &inst) {
+    Block &onTrue = inst.block(kThen), &onFalse = inst.block(kElse);
+    if (std::optional<int64_t> known = constantInt(inst.operand(0))) {
+      Block &taken = *known ? onTrue : onFalse;
+      hoist(taken, inst);
+      replaceResults(inst, taken.yields());
+      return true;
+    }
+    visit(onTrue);
+    visit(onFalse);
+    if (!isCheap(onTrue) || !isCheap(onFalse)) {
+      foldResults(inst);
+      return false;
+    }
+    hoist(onTrue, inst);
+    hoist(onFalse, inst);
+    Builder builder(module_, inst);
+    Values merged;
+    for (auto [a, b] : llvm::zip(onTrue.yields(), onFalse.yields()))
+      merged.push_back(builder.select(inst.operand(0), a, b));
+    replaceResults(inst, merged);
+    return true;
+  }
+
+  // Puts a fresh, unused parameter in the place of one that equals `value`.
+  void retire(Param *&param, Value *value) {
+    Param *old = std::exchange(param, module_.newParam(param->type(), param->owner));
+    old->replaceWith(value);
+    changed_ = true;
+  }
+
+  // A result that both arms take from outside needs no branch.
+  void foldResults(Inst &inst) {
+    Builder builder(module_, inst);
+    builder.moveTo(*inst.parent(), std::next(inst.getIterator()));
+    for (auto [result, a, b] :
+         llvm::zip(inst.nest->results, inst.block(kThen).yields(), inst.block(kElse).yields()))
+      if (a == b)
+        retire(result, a);
+      else if (isa<Constant>(a) && isa<Constant>(b))
+        retire(result, builder.select(inst.operand(0), a, b));
+  }
+
+  static bool isDefinedIn(Inst &loop, Value *value) {
+    auto *param = dyn_cast<Param>(value);
+    Inst *inst = param ? param->owner : dyn_cast<Inst>(value);
+    return inst && (inst == &loop || inst->parent() == &loop.block(kHeader));
+  }
+
+  bool rewriteLoop(Inst &loop) {
+    Block &header = loop.block(kHeader);
+    for (auto [param, first, next] :
+         llvm::zip(loop.nest->params, loop.operands(), loop.block(kBody).yields()))
+      if (next == param || next == first)
+        retire(param, first);
+    ++writes_; // an earlier pass through the body may have written
+    size_t mark = scope_.size();
+    visitRange(header);
+    visit(loop.block(kBody));
+    forget(mark);
+    if (constantInt(header.yields()[0]) != 0) {
+      for (auto [result, value] : llvm::zip(loop.nest->results, header.yields().drop_front()))
+        if (!isDefinedIn(loop, value))
+          retire(result, value);
+      return false;
+    }
+    for (auto [param, first] : llvm::zip(loop.nest->params, loop.operands()))
+      param->replaceWith(first);
+    hoist(header, loop);
+    replaceResults(loop, header.yields().drop_front());
+    return true;
+  }
+
+  Module &module_;
+  llvm::DenseSet<Computation, SameComputation> available_;
+  std::vector<Computation> scope_; // what to forget when a block ends
+  llvm::SmallDenseSet<Value *> written_;
+  llvm::DenseMap<Global *, bool> fixed_;
+  unsigned writes_ = 1;
+  bool changed_ = false;
+};
+
+} // namespace
+
+bool simplify(Module &module, Function &function) { return Simplifier(module).run(function); }
+
+} // namespace glslcl::ir

@@ -1,0 +1,257 @@
+#include "opencl/print/spelling.h"
+
+#include <cmath>
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+// What must hold for a row to apply. The first row that fits is taken.
+enum Trait : unsigned {
+  OfFloat = 1 << 0, // the Of traits describe the last operand
+  OfDouble = 1 << 1,
+  OfSigned = 1 << 2,
+  OfBool = 1 << 3,
+  OfReal = 1 << 4,
+  OfWideInts = 1 << 5, // 8 bytes
+  OfNarrowInts = 1 << 6,
+  OfVector = 1 << 7,
+  OfScalar = 1 << 8,
+  ToBool = 1 << 9,
+  ToInteger = 1 << 10,
+  SafeLast = 1 << 11, // a constant that is no NaN, or as an integer neither 0 nor -1
+  OneFirst = 1 << 12,
+  ScalarFirst = 1 << 13,
+  OnGpu = 1 << 14,
+  OnCpu = 1 << 15,
+  IsPrecise = 1 << 16,
+  Approximate = OnGpu | OfFloat | OfScalar,
+};
+
+struct Spelling {
+  Op op;
+  unsigned traits;
+  const char *pattern;
+};
+
+// clang-format off
+constexpr Spelling kSpellings[] = {
+    // Signed overflow is undefined in OpenCL C, and wraps in GLSL.
+    {Op::Add, OfSigned, "as_$T(as_$U($0) + as_$U($1))"},
+    {Op::Sub, OfSigned, "as_$T(as_$U($0) - as_$U($1))"},
+    {Op::Mul, OfSigned, "as_$T(as_$U($0) * as_$U($1))"},
+    {Op::Shl, OfSigned, "as_$T(as_$U($0) << as_$U($1))"},
+    {Op::Neg, OfSigned, "as_$T(-as_$U($0))"},
+    {Op::Add, 0, "($0 + $1)"},
+    {Op::Sub, 0, "($0 - $1)"},
+    {Op::Mul, 0, "($0 * $1)"},
+    {Op::Shl, 0, "($0 << $1)"},
+    {Op::Shr, 0, "($0 >> $1)"},
+    {Op::Neg, 0, "(-$0)"},
+    {Op::Div, Approximate | OneFirst, "@reciprocal($1)"},
+    {Op::Div, OfReal,   "($0 / $1)"},
+    {Op::Div, SafeLast, "($0 / $1)"},
+    {Op::Rem, SafeLast, "($0 % $1)"},
+    {Op::Div, OfSigned, "($0 / @signed_divisor($0, $1))"},
+    {Op::Rem, OfSigned, "($0 % @signed_divisor($0, $1))"},
+    {Op::Div, 0, "($0 / max($1, ($T)1))"},
+    {Op::Rem, 0, "($0 % max($1, ($T)1))"},
+    {Op::Abs, OfReal,   "fabs($0)"},
+    {Op::Abs, OfSigned, "($0 < 0 ? as_$T(-as_$U($0)) : $0)"},
+    {Op::Abs, 0, "$0"},
+    // CPU drivers split library calls on wide vectors, but compile operators to single instructions.
+    {Op::Min, OnCpu | SafeLast, "($0 < $1 ? $0 : $1)"},
+    {Op::Max, OnCpu | SafeLast, "($0 > $1 ? $0 : $1)"},
+    {Op::Min, OnCpu | OfReal,   "($1 != $1 ? $0 : $0 < $1 ? $0 : $1)"},
+    {Op::Max, OnCpu | OfReal,   "($1 != $1 ? $0 : $0 > $1 ? $0 : $1)"},
+    {Op::Min, OnCpu,  "($0 < $1 ? $0 : $1)"},
+    {Op::Max, OnCpu,  "($0 > $1 ? $0 : $1)"},
+    {Op::Min, OfReal, "fmin($0, $1)"},
+    {Op::Max, OfReal, "fmax($0, $1)"},
+    {Op::Min, 0, "min($0, $1)"},
+    {Op::Max, 0, "max($0, $1)"},
+    {Op::MulHigh, 0, "mul_hi($0, $1)"},
+    {Op::And, OfBool | OfScalar, "((bool)($0 & $1))"},
+    {Op::Or,  OfBool | OfScalar, "((bool)($0 | $1))"},
+    {Op::Xor, OfBool | OfScalar, "($0 != $1)"},
+    {Op::Not, OfBool | OfScalar, "(!$0)"},
+    {Op::And, 0, "($0 & $1)"},
+    {Op::Or,  0, "($0 | $1)"},
+    {Op::Xor, 0, "($0 ^ $1)"},
+    {Op::Not, 0, "(~$0)"},
+    {Op::RoundEven, 0, "rint($0)"},
+    {Op::Sqrt,  Approximate, "@sqrt($0)"},
+    {Op::Rsqrt, Approximate, "@rsqrt($0)"},
+    {Op::Exp2,  Approximate, "@exp2($0)"},
+    {Op::Log2,  Approximate, "@log2($0)"},
+    {Op::Sin,   Approximate, "@sin($0)"},
+    {Op::Cos,   Approximate, "@cos($0)"},
+    {Op::Fma, IsPrecise, "fma($0, $1, $2)"},
+    {Op::Fma, OfDouble,  "fma($0, $1, $2)"},
+    {Op::Fma, 0, "($0 * $1 + $2)"},
+    {Op::Eq, 0, "($0 == $1)"},
+    {Op::Ne, 0, "($0 != $1)"},
+    {Op::Lt, 0, "($0 < $1)"},
+    {Op::Le, 0, "($0 <= $1)"},
+
+    {Op::Convert, ToBool | OfScalar,  "($0 != 0)"},
+    {Op::Convert, ToBool,             "@convert($0 != 0, $T)"},
+    {Op::Convert, OfBool | OfVector,  "@convert($0 & 1, $T)"},
+    {Op::Convert, OfReal | ToInteger, "convert_$T_sat($0)"},
+    {Op::Convert, OfScalar,           "(($T)$0)"},
+    {Op::Convert, OnCpu,              "@convert($0, $T)"},
+    {Op::Convert, 0,                  "convert_$T($0)"},
+    // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
+    {Op::RoundToInt, OnCpu, "as_$T(as_$U($0 + 12582912.0f) - 0x4b400000u)"},
+    {Op::RoundToInt, 0,     "convert_$T_rte($0)"},
+    {Op::HalfToFloat, 0, "@from_half($0)"},
+    {Op::FloatToHalf, 0, "@to_half($0)"},
+    {Op::Bitcast, 0, "as_$T($0)"},
+
+    // A vector condition must have components as wide as the values'.
+    {Op::Select, ScalarFirst, "($0 ? $1 : $2)"},
+    {Op::Select, OfWideInts,  "(@convert($0, long$N) ? $1 : $2)"},
+    {Op::Select, OfDouble,    "(@convert($0, long$N) ? $1 : $2)"},
+    {Op::Select, OfNarrowInts, "select($2, $1, @convert($0, $T))"},
+    {Op::Select, 0, "($0 ? $1 : $2)"},
+    {Op::Barrier, 0, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
+};
+// clang-format on
+
+// NVIDIA's approximations are the instructions that its OpenGL driver uses, and its PTX manual
+// bounds their error within GLSL's table. OpenCL promises nothing of native_*, so other vendors
+// get the exact function.
+#define GLSLCL_ON_NVIDIA "#if defined(__NV_CL_C_VERSION) || defined(cl_nv_pragma_unroll)\n"
+#define GLSLCL_APPROXIMATE(INSTRUCTION, EXACT)                                                     \
+  "static float $F(float x) {\n" GLSLCL_ON_NVIDIA "  asm(\"" INSTRUCTION                           \
+  ".approx.ftz.f32 %0, %0;\" : \"+f\"(x));\n  return x;\n#else\n  return " EXACT ";\n#endif\n}"
+#define GLSLCL_FLOAT_ADD(SPACE)                                                                    \
+  "static float $F(volatile " SPACE " float *p, float x) {\n"                                      \
+  "  uint old, now = as_uint(*p);\n  do {\n    old = now;\n"                                       \
+  "    now = atomic_cmpxchg((volatile " SPACE " uint *)p, old, as_uint(as_float(old) + x));\n"     \
+  "  } while (now != old);\n  return as_float(old);\n}"
+
+struct HelperRow {
+  llvm::StringLiteral name, source;
+};
+
+constexpr HelperRow kHelperRows[] = {
+    {"reciprocal", GLSLCL_APPROXIMATE("rcp", "1.0f / x")},
+    {"sqrt", GLSLCL_APPROXIMATE("sqrt", "sqrt(x)")},
+    {"rsqrt", GLSLCL_APPROXIMATE("rsqrt", "rsqrt(x)")},
+    {"exp2", GLSLCL_APPROXIMATE("ex2", "exp2(x)")},
+    {"log2", GLSLCL_APPROXIMATE("lg2", "log2(x)")},
+    {"sin", GLSLCL_APPROXIMATE("sin", "sin(x)")},
+    {"cos", GLSLCL_APPROXIMATE("cos", "cos(x)")},
+    {"add_global", GLSLCL_FLOAT_ADD("global")},
+    {"add_local", GLSLCL_FLOAT_ADD("local")},
+    {"fence", "static void $F(void) {\n" GLSLCL_ON_NVIDIA
+              "  asm volatile(\"membar.gl;\" ::: \"memory\"); // mem_fence orders one work-group\n"
+              "#else\n  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n#endif\n}"},
+    {"convert", "#if defined(__clang__) && !defined(__NV_CL_C_VERSION)\n"
+                "#define $F(x, T) __builtin_convertvector(x, T)\n"
+                "#else\n#define $F(x, T) convert_##T(x)\n#endif"},
+    {"signed_divisor", "static $T $F($T a, $T b) {\n"
+                       "  return (b == 0) | ((b == -1) & (as_$U(a) << 1 == 0) & (a != 0)) ? ($T)1 : b;\n}"},
+    {"from_half", "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n"
+                  "  return vload_half$N(0, (const half *)&h);\n}"},
+    {"to_half", "static $T $F(float$N x) {\n  ushort$N h;\n"
+                "  vstore_half$N_rte(x, 0, (half *)&h);\n  return convert_$T(h);\n}"},
+};
+
+bool isSafeConstant(const Constant *value) {
+  if (value->isZero())
+    return value->type()->isFloating();
+  if (!value->type()->isScalar())
+    return llvm::all_of(value->elements(), isSafeConstant);
+  return value->type()->isFloating() ? !std::isnan(value->asDouble()) : value->asInt() != -1;
+}
+
+unsigned traitsOf(const Inst &inst, const Dialect &dialect) {
+  unsigned traits = OnGpu * (dialect.target == Target::Gpu) |
+                    OnCpu * (dialect.target == Target::Cpu) | IsPrecise * dialect.precise |
+                    ToBool * inst.type()->isBool() | ToInteger * inst.type()->isInteger();
+  if (inst.operandCount() == 0)
+    return traits;
+  const auto *first = dyn_cast<Constant>(inst.operand(0));
+  const auto *last = dyn_cast<Constant>(inst.operands().back());
+  const Type *of = inst.operands().back()->type();
+  unsigned bytes = of->isInteger() ? bytesOf(of->scalar()) : 4;
+  bool scalarFirst = inst.operand(0)->type()->isScalar();
+  return traits | OfReal * of->isFloating() | OfSigned * of->isSigned() | OfBool * of->isBool() |
+         OfFloat * (of->isFloating() && of->scalar() == Scalar::Float) |
+         OfDouble * (of->isFloating() && of->scalar() == Scalar::Double) |
+         OfWideInts * (bytes > 4) | OfNarrowInts * (bytes < 4) | OfVector * of->isVector() |
+         OfScalar * of->isScalar() | SafeLast * (last && isSafeConstant(last)) |
+         ScalarFirst * scalarFirst | OneFirst * (first && scalarFirst && first->asDouble() == 1);
+}
+
+// Halving folds a mask in a few vector instructions, where `any` and `all` visit each component.
+std::string reduction(const Inst &inst) {
+  bool any = inst.is(Op::Any);
+  unsigned count = inst.operand(0)->type()->count();
+  if (count <= 4)
+    return any ? "(any($0) != 0)" : "(all($0) != 0)";
+  std::string bytes = "@convert($0, char" + std::to_string(count) + ")";
+  if (count == 8)
+    return "(as_long(" + bytes + ")" + (any ? " != 0)" : " == -1)");
+  std::string halves = "as_long2(" + bytes + ")";
+  return "((" + halves + ".x" + (any ? " | " : " & ") + halves + ".y)" + (any ? " != 0)" : " == -1)");
+}
+
+std::string hardwareSample(uint64_t sampler) {
+  const char *wrap = sampler & WrapMirror   ? "MIRRORED_REPEAT"
+                     : sampler & WrapRepeat ? "REPEAT"
+                                            : "CLAMP_TO_EDGE";
+  return std::string("read_imagef($0, (sampler_t)(CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_") + wrap +
+         (sampler & FilterLinear ? " | CLK_FILTER_LINEAR), $1)" : " | CLK_FILTER_NEAREST), $1)");
+}
+
+std::string fromTable(const Inst &inst, const Dialect &dialect) {
+  unsigned traits = traitsOf(inst, dialect);
+  for (const Spelling &row : kSpellings)
+    if (row.op == inst.op && (row.traits & ~traits) == 0)
+      return row.pattern;
+  if (!isElementwise(inst.op))
+    return "";
+  return std::string(info(inst.op).mnemonic) + (inst.operandCount() == 1 ? "($0)" : "($0, $1)");
+}
+
+} // namespace
+
+std::string patternOf(const Inst &inst, const Dialect &dialect) {
+  switch (inst.op) {
+  case Op::Any:
+  case Op::All:
+    return reduction(inst);
+  case Op::GlobalId:
+  case Op::LocalId:
+  case Op::GroupId:
+    return "((uint)get_" + std::string(info(inst.op).mnemonic) + "(" + std::to_string(inst.attr) + "))";
+  case Op::MemoryBarrier:
+    return Scope(inst.attr) == Scope::Device ? "@fence()"
+                                             : "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
+  case Op::HardwareSample:
+    return hardwareSample(inst.attr);
+  default:
+    break;
+  }
+  std::string pattern = fromTable(inst, dialect);
+  // Comparing vectors gives a mask as wide as their components.
+  if (info(inst.op).rule == Rule::Compare && inst.type()->isVector() &&
+      bytesOf(inst.operand(0)->type()->scalar()) != 4)
+    return "@convert(" + pattern + ", $T)";
+  // C widens narrow scalars before it computes.
+  if (isElementwise(inst.op) && inst.type()->isScalar() && bytesOf(inst.type()->scalar()) < 4 &&
+      !inst.is(Op::Convert))
+    return "(($T)" + pattern + ")";
+  return pattern;
+}
+
+llvm::StringRef helperSource(llvm::StringRef name) {
+  return std::ranges::find(kHelperRows, name, &HelperRow::name)->source;
+}
+
+} // namespace glslcl::opencl

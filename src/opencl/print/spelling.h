@@ -1,0 +1,19 @@
+// How OpenCL C writes each operation, as a pattern:
+//   $0 to $9  operands        $T  the result's type     $U  its unsigned twin
+//   $N  its width, if any     @name  a helper, in whose source $F is its own name
+#pragma once
+
+#include "opencl/kernel.h"
+
+namespace glslcl::opencl {
+
+struct Dialect {
+  Target target;
+  bool precise;
+};
+
+// Empty for an instruction that names a place, takes any number of operands or is a statement.
+std::string patternOf(const ir::Inst &inst, const Dialect &dialect);
+llvm::StringRef helperSource(llvm::StringRef name);
+
+} // namespace glslcl::opencl
