@@ -208,6 +208,8 @@ Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value
   switch (op) {
   case Op::Bitcast:
     return reinterpretBits(module, type, in[0]);
+  case Op::Derivative:
+    return module.zero(type);
   case Op::Any:
     return module.boolean(!in[0]->isZero());
   case Op::All:

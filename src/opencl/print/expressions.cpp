@@ -83,11 +83,13 @@ void Expressions::define(Inst &inst) {
     return;
   }
   std::string text = spell(inst);
-  Waiting expression{std::move(text), consumed_.depth + 1, consumed_.readsMemory || inst.is(Op::Load)};
+  Waiting expression{std::move(text), consumed_.depth + 1,
+                     consumed_.readsMemory || inst.is(Op::Load)};
   Uses uses = uses_.lookup(&inst);
   // Device reads stay where the optimiser put them.
-  bool movable = !inst.is(Op::HardwareSample) &&
-                 (!inst.is(Op::Read) || (isa<Constant>(inst.operand(2)) && !(inst.attr & IsVolatile)));
+  bool movable =
+      !inst.is(Op::HardwareSample) &&
+      (!inst.is(Op::Read) || (isa<Constant>(inst.operand(2)) && !(inst.attr & IsVolatile)));
   expression.readsMemory |= inst.is(Op::Read);
   if (movable && uses.count == 1 && uses.block == inst.parent() &&
       expression.depth <= kMaxExpressionDepth) {
@@ -163,7 +165,8 @@ std::string Expressions::place(Inst &access) {
   std::string index = "[" + useNamed(access.operand(1)) + "]";
   if (!type->isVector())
     return whole + ".at" + index;
-  return "((" + (type->isBool() ? "int" : file_.type(type->element())) + " *)&" + whole + ")" + index;
+  return "((" + (type->isBool() ? "int" : file_.type(type->element())) + " *)&" + whole + ")" +
+         index;
 }
 
 std::string Expressions::construct(Inst &inst) {
@@ -225,7 +228,8 @@ std::string Expressions::update(Inst &inst) {
   constexpr const char *kNames[] = {"add", "min", "max", "and", "or", "xor", "xchg", "cmpxchg"};
   std::string name = std::string("atomic_") + kNames[inst.attr];
   if (inst.type()->isFloating() && AtomicOp(inst.attr) == AtomicOp::Add)
-    name = file_.expand(addressSpaceOf(inst.operand(0), false) == "local" ? "@add_local" : "@add_global",
+    name = file_.expand(addressSpaceOf(inst.operand(0), false) == "local" ? "@add_local"
+                                                                          : "@add_global",
                         inst.type());
   std::string text = name + "(" + rawAddress(inst, "volatile " + file_.type(inst.type()));
   for (Value *data : inst.operands().drop_front(4))
@@ -278,7 +282,8 @@ std::string Expressions::spell(Inst &inst) {
   default:
     std::string pattern = patternOf(inst, dialect_);
     if (pattern.empty())
-      throw LimitError("'" + std::string(info(inst.op).mnemonic) + "' cannot be used in this shader");
+      throw LimitError("'" + std::string(info(inst.op).mnemonic) +
+                       "' cannot be used in this shader");
     return substitute(pattern, inst);
   }
 }

@@ -8,7 +8,7 @@ namespace glslcl::opencl {
 
 // How a function reaches what lies outside it.
 struct Surroundings {
-  llvm::DenseMap<const ir::Value *, std::string> names; // of globals and functions
+  llvm::DenseMap<const ir::Value *, std::string> names;           // of globals and functions
   llvm::DenseMap<const ir::Value *, std::string> hiddenArguments; // passed first, per function
   bool parametersByValue = false;
 };

@@ -173,7 +173,8 @@ std::string FileScope::expand(llvm::StringRef pattern, const Type *type) {
   std::string text;
   while (!pattern.empty()) {
     if (pattern.consume_front("@")) {
-      llvm::StringRef name = pattern.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+      llvm::StringRef name =
+          pattern.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
       pattern = pattern.drop_front(name.size());
       text += helper(name, type);
     } else if (pattern.consume_front("$T")) {

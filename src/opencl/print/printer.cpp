@@ -18,9 +18,10 @@ constexpr size_t kMaxParametersByValue = 512;
 class KernelPrinter {
 public:
   KernelPrinter(const Lowering &lowering, Kernel &kernel)
-      : lowering_(lowering), module_(lowering.module), kernel_(kernel), file_(lowering.options),
-        dialect_{lowering.options.optimize ? lowering.options.target : Target::Portable,
-                 module_.shader.precise},
+      : lowering_(lowering), module_(lowering.module), kernel_(kernel),
+        file_(lowering.options), dialect_{lowering.options.optimize ? lowering.options.target
+                                                                    : Target::Portable,
+                                          module_.shader.precise},
         functions_(calleesFirst(module_)) {}
 
   void print() {
@@ -31,10 +32,11 @@ public:
     for (Function *function : functions_)
       code += "\n" + (function == functions_.back() ? entry(*function) : helper(*function));
     kernel_.needsDoubles = file_.usesDoubles();
-    kernel_.source = std::string("// OpenCL C 1.2, made by glslcl.\n") +
-                     (file_.usesDoubles() ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "") +
-                     "#pragma OPENCL FP_CONTRACT " + (dialect_.precise ? "OFF" : "ON") + "\n\n" +
-                     file_.declarations() + code;
+    kernel_.source =
+        std::string("// OpenCL C 1.2, made by glslcl.\n") +
+        (file_.usesDoubles() ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "") +
+        "#pragma OPENCL FP_CONTRACT " + (dialect_.precise ? "OFF" : "ON") + "\n\n" +
+        file_.declarations() + code;
   }
 
 private:
@@ -101,7 +103,8 @@ private:
     size_t bytes = lowering_.interface.parameters.size();
     std::string type = file_.newName("Parameters");
     types_ += "typedef struct { " +
-              (bytes % 8 ? "uint words[" + std::to_string(bytes / 4) : "ulong words[" + std::to_string(bytes / 8)) +
+              (bytes % 8 ? "uint words[" + std::to_string(bytes / 4)
+                         : "ulong words[" + std::to_string(bytes / 8)) +
               "]; } " + type + ";\n";
     kernel_.arguments.push_back({Argument::ParametersByValue});
     arguments_.push_back("const " + type + " parameters");
@@ -133,7 +136,8 @@ private:
 
   void declareGlobals() {
     for (Global *global : module_.globals) {
-      if (!used_.contains(global) || (global->space != Space::Private && global->space != Space::Shared))
+      if (!used_.contains(global) ||
+          (global->space != Space::Private && global->space != Space::Shared))
         continue;
       std::string name = namer_.unique("g_" + global->name.str());
       std::string type = file_.type(global->valueType());
@@ -147,7 +151,8 @@ private:
           outside_.names[global] = "(*context->" + name + ")";
         continue;
       }
-      Constant *first = global->initializer ? global->initializer : module_.zero(global->valueType());
+      Constant *first =
+          global->initializer ? global->initializer : module_.zero(global->valueType());
       bind(global, type + " " + name, name);
       prologue_ += "  " + (inContext_.contains(global) ? "" : type + " ") + outside_.names[global] +
                    " = " + bare(file_.constant(*first)) + ";\n";
@@ -162,10 +167,13 @@ private:
         continue;
       std::string field = namer_.unique("g_" + global->name.str());
       outside_.names[global] = name + "." + field;
-      fields += "  " + file_.type(global->valueType()) + " " + field + " __attribute__((aligned(16)));\n";
+      fields +=
+          "  " + file_.type(global->valueType()) + " " + field + " __attribute__((aligned(16)));\n";
       values += "  " + file_.initializer(*global->initializer) + ",\n";
     }
-    return fields.empty() ? "" : "constant struct {\n" + fields + "} " + name + " = {\n" + values + "};\n";
+    return fields.empty()
+               ? ""
+               : "constant struct {\n" + fields + "} " + name + " = {\n" + values + "};\n";
   }
 
   std::string context() {
@@ -174,7 +182,8 @@ private:
     contextType_ = file_.newName("Context");
     prologue_ = "  " + contextType_ + " state, *context = &state;\n" + prologue_;
     return types_ + "\n// What GLSL keeps in global variables.\ntypedef struct {\n" +
-           (contextFields_.empty() ? "  int unused;\n" : contextFields_) + "} " + contextType_ + ";\n";
+           (contextFields_.empty() ? "  int unused;\n" : contextFields_) + "} " + contextType_ +
+           ";\n";
   }
 
   std::string helper(Function &function) {
@@ -185,7 +194,8 @@ private:
     }
     std::string name = outside_.names[&function] = file_.newName(function.name.str());
     return "static " + file_.type(function.type()) + " " + name + "(" +
-           (text.params.empty() ? "void" : llvm::join(text.params, ", ")) + ") {\n" + text.body + "}\n";
+           (text.params.empty() ? "void" : llvm::join(text.params, ", ")) + ") {\n" + text.body +
+           "}\n";
   }
 
   std::string entry(Function &function) {
@@ -212,6 +222,8 @@ private:
 
 } // namespace
 
-void printKernel(const Lowering &lowering, Kernel &kernel) { KernelPrinter(lowering, kernel).print(); }
+void printKernel(const Lowering &lowering, Kernel &kernel) {
+  KernelPrinter(lowering, kernel).print();
+}
 
 } // namespace glslcl::opencl

@@ -153,8 +153,9 @@ constexpr HelperRow kHelperRows[] = {
     {"convert", "#if defined(__clang__) && !defined(__NV_CL_C_VERSION)\n"
                 "#define $F(x, T) __builtin_convertvector(x, T)\n"
                 "#else\n#define $F(x, T) convert_##T(x)\n#endif"},
-    {"signed_divisor", "static $T $F($T a, $T b) {\n"
-                       "  return (b == 0) | ((b == -1) & (as_$U(a) << 1 == 0) & (a != 0)) ? ($T)1 : b;\n}"},
+    {"signed_divisor",
+     "static $T $F($T a, $T b) {\n"
+     "  return (b == 0) | ((b == -1) & (as_$U(a) << 1 == 0) & (a != 0)) ? ($T)1 : b;\n}"},
     {"from_half", "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n"
                   "  return vload_half$N(0, (const half *)&h);\n}"},
     {"to_half", "static $T $F(float$N x) {\n  ushort$N h;\n"
@@ -198,14 +199,16 @@ std::string reduction(const Inst &inst) {
   if (count == 8)
     return "(as_long(" + bytes + ")" + (any ? " != 0)" : " == -1)");
   std::string halves = "as_long2(" + bytes + ")";
-  return "((" + halves + ".x" + (any ? " | " : " & ") + halves + ".y)" + (any ? " != 0)" : " == -1)");
+  return "((" + halves + ".x" + (any ? " | " : " & ") + halves + ".y)" +
+         (any ? " != 0)" : " == -1)");
 }
 
 std::string hardwareSample(uint64_t sampler) {
   const char *wrap = sampler & WrapMirror   ? "MIRRORED_REPEAT"
                      : sampler & WrapRepeat ? "REPEAT"
                                             : "CLAMP_TO_EDGE";
-  return std::string("read_imagef($0, (sampler_t)(CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_") + wrap +
+  return std::string("read_imagef($0, (sampler_t)(CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_") +
+         wrap +
          (sampler & FilterLinear ? " | CLK_FILTER_LINEAR), $1)" : " | CLK_FILTER_NEAREST), $1)");
 }
 
@@ -229,10 +232,12 @@ std::string patternOf(const Inst &inst, const Dialect &dialect) {
   case Op::GlobalId:
   case Op::LocalId:
   case Op::GroupId:
-    return "((uint)get_" + std::string(info(inst.op).mnemonic) + "(" + std::to_string(inst.attr) + "))";
+    return "((uint)get_" + std::string(info(inst.op).mnemonic) + "(" + std::to_string(inst.attr) +
+           "))";
   case Op::MemoryBarrier:
-    return Scope(inst.attr) == Scope::Device ? "@fence()"
-                                             : "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
+    return Scope(inst.attr) == Scope::Device
+               ? "@fence()"
+               : "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
   case Op::HardwareSample:
     return hardwareSample(inst.attr);
   default:

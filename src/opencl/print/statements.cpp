@@ -68,7 +68,9 @@ private:
     case Effect::Nests:
       for (Param *result : inst.nest->results)
         line(values_.declare(result) + ";");
-      return inst.is(Op::If) ? printIf(inst) : inst.is(Op::Loop) ? printLoop(inst) : printSwitch(inst);
+      return inst.is(Op::If)     ? printIf(inst)
+             : inst.is(Op::Loop) ? printLoop(inst)
+                                 : printSwitch(inst);
     case Effect::Jumps:
       return printJump(inst);
     }
@@ -83,7 +85,8 @@ private:
 
   void printJump(Inst &inst) {
     if (inst.is(Op::Return))
-      return line(inst.operandCount() ? "return " + bare(values_.use(inst.operand(0))) + ";" : "return;");
+      return line(inst.operandCount() ? "return " + bare(values_.use(inst.operand(0))) + ";"
+                                      : "return;");
     if (inst.is(Op::Break))
       return line("break;");
     loops_.back().continued = true;
@@ -193,7 +196,8 @@ private:
     bool isSigned = inst.operand(0)->type()->isSigned();
     for (Block *block : inst.blocks()) {
       for (uint32_t label : block->labels)
-        line("case " + (isSigned ? std::to_string(int32_t(label)) : std::to_string(label) + "u") + ":");
+        line("case " + (isSigned ? std::to_string(int32_t(label)) : std::to_string(label) + "u") +
+             ":");
       if (block->isDefault)
         line("default:");
       line("{");

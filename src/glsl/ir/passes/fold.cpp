@@ -17,7 +17,8 @@ bool isCommutative(Op op) {
 // A decoded texel, say: never an infinity or a NaN.
 bool isFinite(Value *value) {
   if (Inst *product = match(value, Op::Mul); product && product->type()->isScalar())
-    if (auto *factor = dyn_cast<Constant>(product->operand(1)); factor && std::fabs(factor->asDouble()) <= 1)
+    if (auto *factor = dyn_cast<Constant>(product->operand(1));
+        factor && std::fabs(factor->asDouble()) <= 1)
       value = product->operand(0);
   Inst *conversion = match(value, Op::Convert);
   return conversion && !conversion->operand(0)->type()->isFloating();
@@ -66,7 +67,8 @@ private:
   Expr y() { return {builder_, inst_.operand(1)}; }
   Value *zero() { return module_.zero(inst_.type()); }
   bool is(Value *value, int64_t number) {
-    return isa<Constant>(value) && value->type()->isScalarOrVector() && value == module_.integer(value->type(), number);
+    return isa<Constant>(value) && value->type()->isScalarOrVector() &&
+           value == module_.integer(value->type(), number);
   }
 
   Value *binary() {
@@ -79,14 +81,15 @@ private:
       return floating();
     if (is(b, 0) && (inst_.is(Op::Mul) || inst_.is(Op::And)))
       return b;
-    if (is(b, 0) && llvm::is_contained(std::array{Op::Add, Op::Sub, Op::Or, Op::Xor, Op::Shl, Op::Shr}, inst_.op))
+    if (is(b, 0) && llvm::is_contained(
+                        std::array{Op::Add, Op::Sub, Op::Or, Op::Xor, Op::Shl, Op::Shr}, inst_.op))
       return a;
     if ((a == b && (inst_.is(Op::Sub) || inst_.is(Op::Xor))) || (inst_.is(Op::Rem) && is(b, 1)))
       return zero();
     if ((inst_.is(Op::And) || inst_.is(Op::Or)) && is(b, -1))
       return inst_.is(Op::And) ? a : b;
-    if (Inst *inner = match(a, inst_.op); inner && isCommutative(inst_.op) && isa<Constant>(b) &&
-                                          isa<Constant>(inner->operand(1)))
+    if (Inst *inner = match(a, inst_.op);
+        inner && isCommutative(inst_.op) && isa<Constant>(b) && isa<Constant>(inner->operand(1)))
       return x().with(inner->operand(0)).apply(inst_.op, y().apply(inst_.op, inner->operand(1)));
     return inst_.type()->isScalar() && inst_.type()->isInteger() ? moveOffsetsOut() : nullptr;
   }
@@ -119,7 +122,8 @@ private:
       return nullptr;
     if (inst_.operand(0) == inst_.operand(1))
       return module_.integer(inst_.type(), inst_.is(Op::Eq) || inst_.is(Op::Le));
-    if (x().type()->isBool() && (inst_.is(Op::Eq) || inst_.is(Op::Ne)) && (is(y(), 0) || is(y(), 1)))
+    if (x().type()->isBool() && (inst_.is(Op::Eq) || inst_.is(Op::Ne)) &&
+        (is(y(), 0) || is(y(), 1)))
       return is(y(), 1) == inst_.is(Op::Eq) ? x() : !x();
     return nullptr;
   }

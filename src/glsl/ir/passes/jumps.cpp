@@ -74,7 +74,9 @@ private:
     to.splice(to.end(), from, from.begin(), from.beforeYield());
   }
 
-  Jumps lowerBlock(Block &block, unsigned guards) { return lowerFrom(block, block.begin(), guards); }
+  Jumps lowerBlock(Block &block, unsigned guards) {
+    return lowerFrom(block, block.begin(), guards);
+  }
 
   Jumps lowerFrom(Block &block, Block::iterator at, unsigned guards) {
     Jumps all;
@@ -168,7 +170,8 @@ private:
     unsigned target = scopes_.size();
     for (bool found = false; !found;) {
       Scope &scope = scopes_[--target];
-      found = target == 0 || jump.is(Op::Break) || (jump.is(Op::Continue) && scope.kind == Op::Loop);
+      found =
+          target == 0 || jump.is(Op::Break) || (jump.is(Op::Continue) && scope.kind == Op::Loop);
       builder_.store(scope.skip, module_.boolean(true));
       if (scope.exit && !jump.is(Op::Continue)) {
         builder_.store(scope.exit, module_.boolean(true));
@@ -230,7 +233,7 @@ private:
     if (contains(header, [](Inst &inst) { return hasEffect(inst) || inst.is(Op::Loop); })) {
       // The header must not run again after a break, so it moves into the body.
       builder_.moveTo(body, body.begin());
-      Inst *test = insertIf(condition);
+      Inst *test = insertIf(builder_.apply(Op::And, {condition, isClear(exit)}));
       test->block(kThen).splice(test->block(kThen).end(), body, std::next(test->getIterator()),
                                 body.end());
       body.splice(body.begin(), header, header.begin(), header.beforeYield());
@@ -246,7 +249,8 @@ private:
     Value *any = module_.boolean(false);
     for (uint32_t label : block.labels)
       any = builder_.apply(
-          Op::Or, {any, builder_.apply(Op::Eq, {selector, module_.integer(selector->type(), label)})});
+          Op::Or,
+          {any, builder_.apply(Op::Eq, {selector, module_.integer(selector->type(), label)})});
     return any;
   }
 
@@ -256,7 +260,8 @@ private:
     scopes_.push_back({Op::Switch, skip});
     Values entered;
     for (Block *block : inst.blocks())
-      anyMatch = builder_.apply(Op::Or, {anyMatch, entered.emplace_back(matches(inst.operand(0), *block))});
+      anyMatch = builder_.apply(Op::Or,
+                                {anyMatch, entered.emplace_back(matches(inst.operand(0), *block))});
 
     unsigned target = kNoTarget;
     for (auto [block, condition] : llvm::zip(inst.blocks(), entered)) {
@@ -264,7 +269,8 @@ private:
       if (block->isDefault)
         condition = builder_.apply(Op::Or, {condition, builder_.apply(Op::Not, {anyMatch})});
       if (fallsIn)
-        condition = builder_.apply(Op::Or, {condition, builder_.apply(Op::And, {fallsIn, isClear(skip)})});
+        condition =
+            builder_.apply(Op::Or, {condition, builder_.apply(Op::And, {fallsIn, isClear(skip)})});
       Block &arm = insertIf(condition)->block(kThen);
       moveAll(*block, arm);
       Jumps jumps = lowerBlock(arm, guards);

@@ -23,7 +23,8 @@ bool dependsOnInvocation(const Function &function) {
                return true;
            }
            return inst.is(Op::QuadRead) || inst.is(Op::GlobalId) || inst.is(Op::LocalId) ||
-                  inst.is(Op::GroupId) || inst.is(Op::Barrier) || llvm::any_of(inst.operands(), isPrivate);
+                  inst.is(Op::GroupId) || inst.is(Op::Barrier) ||
+                  llvm::any_of(inst.operands(), isPrivate);
          });
 }
 

@@ -13,8 +13,8 @@ std::vector<Function *> calleesFirst(const Module &module);
 // callee's body. Then drops the functions that `main` cannot reach.
 void inlineCalls(Module &module, llvm::function_ref<bool(const Function &callee)> wanted);
 
-// Leaves no `switch`, `break`, `continue` or loop step, and a `return` only as the last instruction.
-// The passes below need that form.
+// Leaves no `switch`, `break`, `continue` or loop step, and a `return` only as the last
+// instruction. The passes below need that form.
 void lowerJumps(Module &module, Function &function);
 
 // Turns the private globals that only `main` uses into its variables.

@@ -22,7 +22,8 @@ unsigned firstLeafOf(const Type *type, unsigned index) {
 
 class Promotion {
 public:
-  Promotion(Module &module, Function &function) : module_(module), builder_(module, *function.body) {}
+  Promotion(Module &module, Function &function)
+      : module_(module), builder_(module, *function.body) {}
 
   bool run(Block &body) {
     findCandidates(body);
@@ -56,9 +57,9 @@ private:
         current_.resize(current_.size() + leavesAt(&inst));
         names_.resize(current_.size(), inst.name);
       } else if (inst.is(Op::Access) && firstLeaf_.count(inst.operand(0))) {
-        unsigned leaf = firstLeaf_[inst.operand(0)] +
-                        firstLeafOf(inst.operand(0)->type()->element(),
-                                    cast<Constant>(inst.operand(1))->bits());
+        unsigned leaf =
+            firstLeaf_[inst.operand(0)] + firstLeafOf(inst.operand(0)->type()->element(),
+                                                      cast<Constant>(inst.operand(1))->bits());
         firstLeaf_[&inst] = leaf;
       }
     });
@@ -116,7 +117,8 @@ private:
     llvm::SetVector<unsigned> carried;
     contains(loop, [&](Inst &inst) {
       if (inst.is(Op::Store) && firstLeaf_.count(inst.operand(0)))
-        for (unsigned first = firstLeaf_[inst.operand(0)], i = 0; i < leavesAt(inst.operand(0)); ++i)
+        for (unsigned first = firstLeaf_[inst.operand(0)], i = 0; i < leavesAt(inst.operand(0));
+             ++i)
           if (current_[first + i])
             carried.insert(first + i);
       return false;

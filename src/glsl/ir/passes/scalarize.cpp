@@ -6,7 +6,8 @@
 namespace glslcl::ir {
 namespace {
 
-Value *perElement(Builder &builder, Inst &inst, const Type *type, llvm::ArrayRef<Value *> operands) {
+Value *perElement(Builder &builder, Inst &inst, const Type *type,
+                  llvm::ArrayRef<Value *> operands) {
   if (!type->isComposite())
     return builder.emit(inst.op, type, operands, inst.attr);
   Values results;
@@ -36,7 +37,8 @@ Value *scalarForm(Builder &builder, Inst &inst) {
       parts.push_back(builder.extract(inst.operand(0), inst.attr >> 4 * i & 15));
     return builder.vector(parts);
   }
-  bool keepsShape = inst.is(Op::Bitcast) && inst.type()->count() == inst.operand(0)->type()->count();
+  bool keepsShape =
+      inst.is(Op::Bitcast) && inst.type()->count() == inst.operand(0)->type()->count();
   if (isElementwise(inst.op) || keepsShape || inst.is(Op::Select) || inst.is(Op::Derivative))
     return perElement(builder, inst, inst.type(), inst.operands());
   return nullptr;

@@ -14,7 +14,8 @@ using Computation = std::pair<Inst *, unsigned>;
 
 struct SameComputation : llvm::DenseMapInfo<Computation> {
   static unsigned getHashValue(const Computation &key) {
-    uint64_t hash = key.first->attr * 131 + static_cast<unsigned>(key.first->op) + key.second * 257ULL;
+    uint64_t hash =
+        key.first->attr * 131 + static_cast<unsigned>(key.first->op) + key.second * 257ULL;
     for (Value *operand : key.first->operands())
       hash = (hash ^ reinterpret_cast<uintptr_t>(operand)) * 0x9e3779b97f4a7c15;
     return hash >> 32;
@@ -95,7 +96,8 @@ private:
       return false;
     auto [known, isNew] = fixed_.try_emplace(global);
     if (isNew)
-      known->second = llvm::none_of(written_, [&](Value *other) { return mayAlias(global, other); });
+      known->second =
+          llvm::none_of(written_, [&](Value *other) { return mayAlias(global, other); });
     return known->second;
   }
 
@@ -109,7 +111,8 @@ private:
     Effect effect = info(inst.op).effect;
     if (hasEffect(inst))
       ++writes_;
-    if (hasEffect(inst) || (effect != Effect::Pure && effect != Effect::Reads) || readsVolatile(inst))
+    if (hasEffect(inst) || (effect != Effect::Pure && effect != Effect::Reads) ||
+        readsVolatile(inst))
       return nullptr;
     Computation key{&inst, effect == Effect::Pure || readsFixedMemory(inst) ? 0 : writes_};
     auto [known, isNew] = available_.insert(key);
@@ -132,8 +135,9 @@ private:
   static bool isCheap(Block &block) {
     unsigned size = 0;
     return llvm::all_of(block, [&](Inst &inst) {
-      return inst.is(Op::Yield) || (info(inst.op).effect == Effect::Pure && !inst.is(Op::HardwareSample) &&
-                                    (size += weightOf(inst)) <= kMaxFlattenedSize);
+      return inst.is(Op::Yield) ||
+             (info(inst.op).effect == Effect::Pure && !inst.is(Op::HardwareSample) &&
+              (size += weightOf(inst)) <= kMaxFlattenedSize);
     });
   }
 

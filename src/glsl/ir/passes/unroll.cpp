@@ -80,12 +80,13 @@ bool unrollLoops(Module &module, Function &function, unsigned budget) {
     if (inst.is(Op::Loop))
       loops.push_back(&inst);
   });
-  uint64_t allowance = kBudgetsPerFunction * budget;
+  uint64_t allowance = kBudgetsPerFunction * budget + kPlainBudget;
   allowance -= std::min(allowance - kPlainBudget, weightOf(*function.body));
   bool changed = false;
   for (Inst *loop : llvm::reverse(loops)) { // inner loops first
     uint64_t weight = weightOf(*loop);
-    uint64_t room = std::min(allowance, contains(*loop, gainsFromConstants) ? budget : kPlainBudget);
+    uint64_t room =
+        std::min(allowance, contains(*loop, gainsFromConstants) ? budget : kPlainBudget);
     uint64_t most = std::clamp<uint64_t>(room / weight, 1, kMaxTrips);
     if (std::optional<unsigned> trips = tripCount(module, *loop, most)) {
       unroll(module, *loop, *trips);

@@ -1,0 +1,182 @@
+// The order of the back end's passes.
+#include "opencl/kernel.h"
+
+#include "glsl/ir/passes/analysis.h"
+#include "glsl/ir/passes/passes.h"
+#include "opencl/print/printer.h"
+#include "opencl/tune/combine.h"
+#include "opencl/tune/fast_math.h"
+#include "opencl/tune/launch.h"
+#include "opencl/tune/linear.h"
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+// Lanes on a GPU share the taps of a whole unrolled stencil; vector code only needs its inner loop.
+constexpr unsigned kGpuUnrollBudget = 4096, kUnrollBudget = 1280;
+// Such a built-in reads better as its operators than as a call.
+constexpr size_t kTinyBuiltinSize = 3;
+
+bool isAlwaysInlined(const Function &callee) {
+  auto isReference = [](Param *param) {
+    return param->type()->is(Type::Pointer) || param->type()->isOpaque();
+  };
+  return callee.isBuiltin &&
+         (llvm::any_of(callee.params, isReference) ||
+          size_t(std::distance(callee.body->begin(), callee.body->end())) <= kTinyBuiltinSize);
+}
+
+class Pipeline {
+public:
+  Pipeline(Module &module, const KernelOptions &options)
+      : module_(module), options_(options), kernel_{.name = options.name,
+                                                    .interface = describe(module, options.drawing)},
+        lowering_{module, kernel_.interface, options} {}
+
+  Kernel generate() {
+    lowerToHandles();
+    if (options_.optimize)
+      optimize(); // so that handles become constants, and loops of image loads are still short
+    lowerHandles(lowering_);
+    done("lowerHandles");
+    module_.functions = calleesFirst(module_);
+    // Derivatives need lanes, and lanes need optimised code.
+    Plan plan = options_.optimize || usesQuads(module_) ? tune() : literalPlan(module_.shader);
+    if (!options_.optimize && !plan.quads)
+      launchLiterally(lowering_, plan);
+    kernel_.launch.localSize = plan.group;
+    kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],
+                                         plan.lanes.y * plan.repeat[1], 1};
+    printKernel(lowering_, kernel_);
+    return std::move(kernel_);
+  }
+
+  std::vector<uint32_t> loopBoundWords() {
+    lowerToHandles();
+    optimize();
+    Values work;
+    walk(module_, [&](Inst &inst) {
+      if (inst.is(Op::Loop))
+        work.push_back(inst.block(kHeader).yields()[0]);
+    });
+    std::set<uint32_t> words;
+    for (llvm::DenseSet<Value *> seen; !work.empty();)
+      if (Value *value = work.pop_back_val(); seen.insert(value).second)
+        traceBound(value, work, words);
+    return {words.begin(), words.end()};
+  }
+
+private:
+  void traceBound(Value *value, Values &work, std::set<uint32_t> &words) const {
+    if (auto *param = dyn_cast<Param>(value); param && param->owner && param->owner->is(Op::Loop))
+      for (auto [own, first, next] : llvm::zip(param->owner->nest->params, param->owner->operands(),
+                                               param->owner->block(kBody).yields()))
+        if (own == param)
+          work.append({first, next});
+    auto *inst = dyn_cast<Inst>(value);
+    if (!inst || inst->type()->isFloating())
+      return;
+    if (!inst->is(Op::Read))
+      return llvm::append_range(work, inst->operands());
+    std::optional<int64_t> index = constantInt(inst->operand(2));
+    if (inst->operand(0) == lowering_.memories.parameters && index &&
+        llvm::any_of(kernel_.interface.uniforms, [&](const Member &uniform) {
+          return uint64_t(4 * *index - uniform.offset) < uint64_t{4} * uniform.rows;
+        }))
+      words.insert(4 * *index);
+  }
+
+  void done(llvm::StringRef pass) {
+    if (options_.verify)
+      verifyAfter(module_, pass);
+  }
+
+  void clean(llvm::StringRef after) {
+    done(after);
+    simplify(module_, *module_.entry());
+    removeDeadCode(module_, *module_.entry());
+    done("simplify");
+  }
+
+  void optimize() {
+    unsigned budget = options_.target == Target::Gpu ? kGpuUnrollBudget : kUnrollBudget;
+    ir::optimize(module_, {options_.optimize ? budget : 0, options_.verify});
+  }
+
+  void lowerToHandles() {
+    inlineCalls(module_, isAlwaysInlined);
+    lowering_.memories = addMemories(module_, kernel_.interface, options_);
+    lowerStage(lowering_);
+    done("lowerStage");
+    lowerVariables(lowering_);
+    done("lowerVariables");
+  }
+
+  // Makes one invocation as cheap as it can be.
+  void refineInvocation(Ranges &ranges) {
+    Function &entry = *module_.entry();
+    flattenLocals(module_, entry);
+    if (!observesGroups(module_))
+      deriveGroupIds(module_, entry);
+    clean("flattenLocals");
+    cancelTerms(module_, entry);
+    ranges.refine(*entry.body);
+    clean("cancelTerms and ranges");
+    if (options_.optimize && options_.target != Target::Portable && !module_.shader.precise) {
+      relaxMath(module_, entry, options_.target);
+      clean("relaxMath");
+      fuseMultiplyAdds(module_, entry);
+      clean("fuseMultiplyAdds");
+    }
+    ranges.refine(*entry.body);
+  }
+
+  Plan tune() {
+    optimize();
+    Function &entry = *module_.entry();
+    Ranges ranges(lowering_, usesQuads(module_));
+    refineInvocation(ranges);
+    std::vector<AtomicTable> tables;
+    if (options_.optimize && !ordersMemory(module_) && !observesGroups(module_))
+      tables = privatizeAtomics(lowering_, ranges);
+    ranges.refine(*entry.body);
+    clean("privatizeAtomics");
+
+    Plan plan = choosePlan(lowering_, !tables.empty(), kernel_.remarks);
+    std::set<std::string> remarks;
+    for (const AtomicTable &table : tables)
+      remarks.insert("atomics on '" + table.device->name.str() + "' are combined in local memory");
+    launchBlocks(lowering_, plan, tables, remarks);
+    module_.functions = calleesFirst(module_);
+    llvm::append_range(kernel_.remarks, remarks);
+    if (plan.groupSize() == 1)
+      relaxLocalAtomics(module_, entry);
+    clean("lanes");
+    if (options_.optimize && options_.target != Target::Portable) {
+      combineAccesses(module_, entry, options_.target);
+      clean("combineAccesses");
+    }
+    return plan;
+  }
+
+  Module &module_;
+  const KernelOptions &options_;
+  Kernel kernel_;
+  Lowering lowering_;
+};
+
+} // namespace
+
+Kernel generateKernel(Module &module, const KernelOptions &options) {
+  return Pipeline(module, options).generate();
+}
+
+std::vector<uint32_t> loopBoundWords(Module &module, const Drawing &drawing) {
+  KernelOptions options{.drawing = drawing};
+  return Pipeline(module, options).loopBoundWords();
+}
+
+} // namespace glslcl::opencl

@@ -1,0 +1,228 @@
+#include "opencl/tune/atomics.h"
+
+#include "glsl/ir/expr.h"
+#include "glsl/ir/passes/analysis.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+// Half of the 32 KiB that OpenCL guarantees, which leaves room for several groups at once.
+constexpr int64_t kMaxTableWords = 4096;
+// Past this many tables' worth, a memory's updates would mostly miss the table.
+constexpr int64_t kMaxTablesPerMemory = 4;
+
+// The updates of one memory that share their arithmetic.
+struct Family {
+  Inst *model;
+  std::vector<Inst *> updates;
+  Interval words; // that they can reach
+};
+
+class Privatizer {
+public:
+  Privatizer(const Lowering &lowering, const Ranges &ranges)
+      : lowering_(lowering), module_(lowering.module), ranges_(ranges),
+        body_(*module_.entry()->body), uses_(countUses(body_)) {}
+
+  std::vector<AtomicTable> run() {
+    walk(module_, [&](Inst &inst) {
+      for (Value *operand : inst.operands())
+        if (auto *memory = dyn_cast<Global>(operand); memory && memory->space == Space::Device)
+          users_[memory].push_back(&inst);
+    });
+    for (auto &[memory, users] : users_)
+      if (llvm::all_of(users, [&](Inst *user) { return isBlindUpdate(*user); }) && isAlone(memory))
+        for (Family &family : familiesOf(memory, users))
+          redirect(memory, family);
+    return std::move(tables_);
+  }
+
+private:
+  bool isBlindUpdate(Inst &inst) const {
+    Block *top = inst.parent();
+    while (top->owner())
+      top = top->owner()->parent();
+    return top == &body_ && inst.is(Op::Update) && !uses_.count(&inst) &&
+           reductionOf(module_, inst);
+  }
+
+  bool isAlone(Global *memory) const {
+    return llvm::none_of(llvm::make_first_range(users_),
+                         [&](Global *other) { return other != memory && mayAlias(other, memory); });
+  }
+
+  // In words; unlimited unless the host has promised the resource's size.
+  int64_t knownSize(Global *memory) const {
+    const auto &resources = lowering_.memories.resources;
+    const Resource &resource =
+        lowering_.interface.resources[llvm::find(resources, memory) - resources.begin()];
+    auto word = [&](size_t offset) -> int64_t {
+      auto found = lowering_.options.known.words.find(resource.descriptor + offset);
+      return found == lowering_.options.known.words.end() ? -1 : int64_t{found->second};
+    };
+    if (resource.kind != ResourceKind::Image) {
+      int64_t offset = word(offsetof(BufferDescriptor, offset)),
+              size = word(offsetof(BufferDescriptor, size));
+      return offset < 0 || size < 0 ? INT64_MAX : (offset + size) / 4;
+    }
+    int64_t pitch = word(offsetof(ImageDescriptor, rowPitch)),
+            rows = word(offsetof(ImageDescriptor, height));
+    return pitch < 0 || rows < 0 || resource.shape.texelCoordinates() > resource.shape.axes() ||
+                   resource.shape.axes() > 2 || resource.shape.multisample
+               ? INT64_MAX
+               : pitch / 4 * rows;
+  }
+
+  Interval wordsOf(Inst &update) const {
+    Interval row =
+        isWord(update.operand(1)) ? ranges_.of(update.operand(1)) : Interval{0, INT64_MAX};
+    Interval index = ranges_.of(update.operand(2));
+    return {row.low / 4 + index.low, row.high / 4 + index.high};
+  }
+
+  // Empty unless different operations keep to different words, for they do not commute.
+  std::vector<Family> familiesOf(Global *memory, llvm::ArrayRef<Inst *> updates) const {
+    std::vector<Family> families;
+    for (Inst *update : updates) {
+      Interval words = wordsOf(*update);
+      auto same = llvm::find_if(families, [&](const Family &family) {
+        return family.model->attr == update->attr && family.model->type() == update->type();
+      });
+      Family &family =
+          same == families.end() ? families.emplace_back(Family{update, {}, words}) : *same;
+      family.updates.push_back(update);
+      family.words = {std::min(family.words.low, words.low),
+                      std::max(family.words.high, words.high)};
+    }
+    for (const Family &a : families)
+      for (const Family &b : families)
+        if (&a < &b && a.words.low <= b.words.high && b.words.low <= a.words.high)
+          return {};
+    int64_t size = knownSize(memory);
+    for (Family &family : families)
+      family.words.high = std::min(family.words.high, size - 1);
+    llvm::erase_if(families, [&](const Family &family) {
+      int64_t span = family.words.high - family.words.low + 1;
+      return span <= 0 || family.words.low > INT32_MAX / 2 ||
+             (size != INT64_MAX && span > kMaxTablesPerMemory * kMaxTableWords);
+    });
+    return families;
+  }
+
+  void redirect(Global *memory, const Family &family) {
+    auto words = uint32_t(std::min(family.words.high - family.words.low + 1, room_));
+    if (words == 0)
+      return;
+    room_ -= words;
+    Global *local =
+        module_.addGlobal(memory->name.str() + "_table",
+                          module_.types.array(module_.types.u32(), words), Space::Shared);
+    tables_.push_back({local, memory, uint32_t(family.words.low), words, family.model->attr,
+                       *reductionOf(module_, *family.model)});
+    for (Inst *update : family.updates) {
+      Builder builder(module_, *update);
+      Expr row(builder, update->operand(1)), wanted = row.with(update->operand(3));
+      Expr slot =
+          (row >> 2) + row.with(update->operand(2)).to(row.type()->scalar()) - family.words.low;
+      Expr inTable = slot < words;
+      builder.insert(
+          Op::Update, update->type(),
+          {local, module_.u32(0), slot.to(Scalar::Uint), wanted & inTable, update->operand(4)},
+          update->attr);
+      update->setOperand(3, wanted & !inTable);
+    }
+  }
+
+  const Lowering &lowering_;
+  Module &module_;
+  const Ranges &ranges_;
+  Block &body_;
+  UseCounts uses_;
+  llvm::MapVector<Global *, std::vector<Inst *>> users_;
+  std::vector<AtomicTable> tables_;
+  int64_t room_ = kMaxTableWords;
+};
+
+void forEachSlot(Builder &builder, llvm::ArrayRef<AtomicTable> tables, Value *item,
+                 unsigned groupSize,
+                 llvm::function_ref<void(const AtomicTable &, Expr slot)> visit) {
+  for (const AtomicTable &table : tables)
+    builder.countedLoop(item, builder.module.u32(table.words), builder.module.u32(groupSize),
+                        [&](Value *slot) {
+                          visit(table, {builder, slot});
+                        });
+}
+
+void waitForGroup(Builder &builder, llvm::ArrayRef<AtomicTable> tables, unsigned groupSize) {
+  if (!tables.empty() && groupSize > 1)
+    builder.insert(Op::Barrier, builder.types().voidType(), {});
+}
+
+} // namespace
+
+std::optional<Reduction> reductionOf(Module &module, const Inst &update) {
+  const Type *type = update.type();
+  int64_t highest = type->isSigned() ? INT32_MAX : UINT32_MAX;
+  struct Row {
+    AtomicOp atomic;
+    Op op;
+    int64_t identity;
+  };
+  for (Row row : {Row{AtomicOp::Add, Op::Add, 0}, Row{AtomicOp::Min, Op::Min, highest},
+                  Row{AtomicOp::Max, Op::Max, highest + 1}, Row{AtomicOp::And, Op::And, -1},
+                  Row{AtomicOp::Or, Op::Or, 0}, Row{AtomicOp::Xor, Op::Xor, 0}})
+    // Regrouping a float sum would change its rounding beyond any one order of the atomics.
+    if (AtomicOp(update.attr) == row.atomic && type->isInteger())
+      return Reduction{row.op, module.integer(type, row.identity)};
+  return std::nullopt;
+}
+
+std::vector<AtomicTable> privatizeAtomics(const Lowering &lowering, const Ranges &ranges) {
+  return Privatizer(lowering, ranges).run();
+}
+
+void clearTables(Builder &builder, llvm::ArrayRef<AtomicTable> tables, Value *item,
+                 unsigned groupSize) {
+  Module &module = builder.module;
+  forEachSlot(builder, tables, item, groupSize, [&](const AtomicTable &table, Expr slot) {
+    builder.write(table.local, module.u32(0), slot, module.boolean(true), table.reduction.identity);
+  });
+  waitForGroup(builder, tables, groupSize);
+}
+
+// Only a slot that was updated differs from the identity, so its word exists.
+void flushTables(Builder &builder, llvm::ArrayRef<AtomicTable> tables, Value *item,
+                 unsigned groupSize) {
+  Module &module = builder.module;
+  waitForGroup(builder, tables, groupSize);
+  forEachSlot(builder, tables, item, groupSize, [&](const AtomicTable &table, Expr slot) {
+    const Type *type = table.reduction.identity->type();
+    Expr total =
+        slot.with(builder.read(type, table.local, module.u32(0), slot, module.boolean(true)));
+    builder.insert(Op::Update, type,
+                   {table.device, module.u32(0), slot + table.firstWord,
+                    notEqual(total, table.reduction.identity), total},
+                   table.atomicOp);
+  });
+}
+
+void relaxLocalAtomics(Module &module, Function &function) {
+  walk(*function.body, [&](Inst &inst) {
+    auto *memory = inst.is(Op::Update) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+    if (!memory || memory->space != Space::Shared || !reductionOf(module, inst))
+      return;
+    Builder builder(module, inst);
+    Value *row = inst.operand(1), *index = inst.operand(2), *wanted = inst.operand(3);
+    Value *old = builder.read(inst.type(), memory, row, index, wanted);
+    builder.write(memory, row, index, wanted,
+                  builder.apply(reductionOf(module, inst)->op, {old, inst.operand(4)}));
+    inst.replaceAndRemove(old);
+  });
+}
+
+} // namespace glslcl::opencl

@@ -1,0 +1,242 @@
+#include "opencl/tune/combine.h"
+
+#include "glsl/ir/expr.h"
+#include "glsl/ir/passes/analysis.h"
+
+#include <llvm/ADT/MapVector.h>
+
+#include <bit>
+#include <map>
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+constexpr unsigned kGpuAccessBytes = 16, kCpuAccessElements = 16;
+
+// How many of an integer's lowest bits are known to be zero.
+unsigned lowZeros(Value *value, unsigned depth = 0) {
+  constexpr unsigned kPlenty = 16;
+  if (auto *constant = dyn_cast<Constant>(value))
+    return std::min<unsigned>(std::countr_zero(constant->bits()), kPlenty);
+  auto *inst = dyn_cast<Inst>(value);
+  if (!inst || depth > 10 || inst->operandCount() == 0 || !inst->operand(0)->type()->isInteger())
+    return 0;
+  auto of = [&](unsigned operand) { return lowZeros(inst->operand(operand), depth + 1); };
+  switch (inst->op) {
+  case Op::Add:
+  case Op::Sub:
+  case Op::Or:
+    return std::min(of(0), of(1));
+  case Op::Mul:
+    return std::min(of(0) + of(1), kPlenty);
+  case Op::Shl:
+    return std::min<unsigned>(of(0) + (constantInt(inst->operand(1)).value_or(0) & 31), kPlenty);
+  case Op::And:
+    return std::max(of(0), of(1));
+  case Op::Convert:
+  case Op::Bitcast:
+  case Op::Construct: // the low word of a 64-bit value
+    return of(0);
+  default:
+    return 0;
+  }
+}
+
+const Type *accessedType(Inst &access) {
+  return access.is(Op::Read) ? access.type() : access.operand(4)->type();
+}
+
+// Accesses that differ only by a constant in their index, with nothing between that they conflict
+// with.
+struct Neighbours {
+  Inst *first, *last;
+  std::multimap<int64_t, Inst *> members; // by that constant
+};
+
+class Merger {
+public:
+  Merger(Module &module, Neighbours &group, bool gpu)
+      : module_(module), group_(group), gpu_(gpu), reads_(group.first->is(Op::Read)),
+        builder_(module, reads_ ? *group.first : *group.last), memory_(group.first->operand(0)),
+        row_(group.first->operand(1)), predicate_(group.first->operand(3)),
+        base_(splitOffset(group.first->operand(2)).base),
+        scalar_(accessedType(*group.first)->scalar()), size_(bytesOf(scalar_)) {}
+
+  void run() {
+    for (auto at = group_.members.begin(); at != group_.members.end();) {
+      unsigned count = runLength(at->first);
+      auto end = group_.members.lower_bound(at->first + count);
+      if (count > 1)
+        reads_ ? mergeReads(at->first, count) : mergeWrites(at->first, count);
+      at = end;
+    }
+    for (Inst *inst : merged_)
+      inst->remove();
+  }
+
+private:
+  // A read may span elements that nobody wants, as long as they lie between valid ones.
+  unsigned runLength(int64_t start) const {
+    unsigned count = kCpuAccessElements;
+    if (gpu_) {
+      unsigned alignment =
+          std::min({1U << lowZeros(row_), base_ ? size_ << lowZeros(base_) : kGpuAccessBytes,
+                    1U << std::countr_zero(uint32_t(start) * size_ | kGpuAccessBytes)});
+      count = alignment / size_;
+    }
+    for (; count > 1; count /= 2) {
+      auto present = std::distance(group_.members.lower_bound(start),
+                                   group_.members.lower_bound(start + count));
+      bool inside = start + count - 1 <= group_.members.rbegin()->first;
+      if (reads_ ? inside && present > count / 4 && present > 1 : present == count)
+        break;
+    }
+    return std::max(count, 1U);
+  }
+
+  // GPU compilers split vectors of bytes, so those travel as whole words.
+  const Type *carrierType(unsigned count) const {
+    if (!gpu_ || size_ >= 4)
+      return module_.types.vector(scalar_, count);
+    return count * size_ < 4 ? module_.types.scalar(Scalar::U16)
+                             : module_.types.vector(Scalar::Uint, count * size_ / 4);
+  }
+
+  Value *indexOf(int64_t start, unsigned perCarrier) {
+    Expr base(builder_, base_ ? base_ : module_.u32(0));
+    if (perCarrier > 1)
+      base = (base.to(Scalar::Int) >> std::countr_zero(perCarrier)).to(Scalar::Uint);
+    return base + start / perCarrier;
+  }
+
+  void mergeReads(int64_t start, unsigned count) {
+    const Type *type = carrierType(count);
+    unsigned perCarrier = count / type->count();
+    Expr whole(builder_,
+               builder_.read(type, memory_, row_, indexOf(start, perCarrier), predicate_, flags()));
+    for (auto [offset, read] : llvm::make_range(group_.members.lower_bound(start),
+                                                group_.members.lower_bound(start + count))) {
+      Expr part = whole[unsigned(offset - start) / perCarrier];
+      if (perCarrier > 1)
+        part = (part.to(Scalar::Uint) >> 8 * size_ * ((offset - start) % perCarrier)).to(scalar_);
+      read->replaceWith(part.as(read->type()->scalar()));
+      merged_.push_back(read);
+    }
+  }
+
+  void mergeWrites(int64_t start, unsigned count) {
+    const Type *type = carrierType(count);
+    unsigned perCarrier = count / type->count();
+    Values parts;
+    for (unsigned i = 0; i < count; ++i) {
+      Inst *write = merged_.emplace_back(group_.members.find(start + i)->second);
+      Expr part = Expr(builder_, write->operand(4)).as(scalar_);
+      if (perCarrier > 1)
+        part = part.to(Scalar::Uint) << 8 * size_ * (i % perCarrier);
+      parts.push_back(i % perCarrier ? part | parts.pop_back_val() : part);
+    }
+    Value *whole = builder_.convert(builder_.vector(parts), type->scalar());
+    builder_.write(memory_, row_, indexOf(start, perCarrier), predicate_, whole, flags());
+  }
+
+  uint64_t flags() const { return gpu_ ? IsAligned : 0; }
+
+  Module &module_;
+  Neighbours &group_;
+  bool gpu_, reads_;
+  Builder builder_;
+  Value *memory_, *row_, *predicate_, *base_;
+  Scalar scalar_;
+  unsigned size_;
+  std::vector<Inst *> merged_;
+};
+
+// Reads gather at the first of them, and writes at the last.
+class Combiner {
+public:
+  Combiner(Module &module, bool gpu) : module_(module), gpu_(gpu) {}
+
+  void run(Block &block) {
+    for (Inst &inst : block) {
+      for (Block *inner : inst.blocks())
+        Combiner(module_, gpu_).run(*inner);
+      if (isCandidate(inst))
+        add(inst);
+      else if (isRawAccess(inst) && !isVolatile(inst))
+        closeConflicts(inst, {});
+      else if (contains(inst, [](Inst &inner) { return hasEffect(inner) || isRawAccess(inner); }))
+        closeAll();
+    }
+    closeAll();
+    for (Neighbours &group : closed_)
+      if (group.members.size() > 1)
+        Merger(module_, group, gpu_).run();
+  }
+
+private:
+  using Key = std::tuple<Value *, Value *, Value *, Value *, unsigned>;
+
+  static bool isCandidate(Inst &inst) {
+    auto *memory =
+        inst.is(Op::Read) || inst.is(Op::Write) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+    return memory && (memory->space == Space::Device || memory->space == Space::Shared) &&
+           !isVolatile(inst) && accessedType(inst)->isScalar() &&
+           bytesOf(accessedType(inst)->scalar()) <= 4;
+  }
+
+  void add(Inst &inst) {
+    auto [base, offset] = splitOffset(inst.operand(2));
+    Key key{inst.operand(0), inst.operand(1), base, inst.operand(3),
+            2 * bytesOf(accessedType(inst)->scalar()) + inst.is(Op::Write)};
+    auto &open = inst.is(Op::Write) ? writes_ : reads_[inst.operand(0)];
+    auto same = open.find(key);
+    bool overwrites =
+        inst.is(Op::Write) && same != open.end() && same->second.members.count(offset);
+    closeConflicts(inst, overwrites ? Key{} : key);
+    Neighbours &group = open.insert({key, {&inst}}).first->second;
+    group.last = &inst;
+    group.members.emplace(offset, &inst);
+  }
+
+  using Open = llvm::MapVector<Key, Neighbours>;
+
+  void close(Open &open, llvm::function_ref<bool(const Key &)> chosen) {
+    open.remove_if([&](auto &entry) {
+      if (chosen(entry.first))
+        closed_.push_back(std::move(entry.second));
+      return chosen(entry.first);
+    });
+  }
+
+  void closeConflicts(Inst &access, const Key &own) {
+    close(writes_, [&](const Key &key) {
+      return key != own && mayAlias(std::get<0>(key), access.operand(0));
+    });
+    for (auto &[memory, open] : reads_)
+      if (!access.is(Op::Read) && mayAlias(memory, access.operand(0)))
+        close(open, [](const Key &) { return true; });
+  }
+
+  void closeAll() {
+    close(writes_, [](const Key &) { return true; });
+    for (Open &open : llvm::make_second_range(reads_))
+      close(open, [](const Key &) { return true; });
+  }
+
+  Module &module_;
+  bool gpu_;
+  Open writes_;
+  llvm::MapVector<Value *, Open> reads_; // by memory
+  std::vector<Neighbours> closed_;
+};
+
+} // namespace
+
+void combineAccesses(Module &module, Function &function, Target target) {
+  Combiner(module, target == Target::Gpu).run(*function.body);
+}
+
+} // namespace glslcl::opencl

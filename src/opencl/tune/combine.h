@@ -1,0 +1,11 @@
+// Merges the scalar accesses of neighbouring elements into wide ones.
+#pragma once
+
+#include "opencl/kernel.h"
+
+namespace glslcl::opencl {
+
+// A GPU gets aligned accesses of up to 16 bytes; a CPU any run of up to 16 elements.
+void combineAccesses(ir::Module &module, ir::Function &function, Target target);
+
+} // namespace glslcl::opencl

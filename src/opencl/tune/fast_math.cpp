@@ -1,0 +1,175 @@
+#include "opencl/tune/fast_math.h"
+
+#include "glsl/ir/expr.h"
+#include "glsl/ir/passes/analysis.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace glslcl::opencl {
+
+using namespace ir;
+using std::numbers::ln2;
+using std::numbers::log2e;
+
+namespace {
+
+bool isSingle(const Value *value) {
+  return value->type()->isScalar() && value->type()->scalar() == Scalar::Float;
+}
+
+Expr horner(Expr x, llvm::ArrayRef<double> highestFirst) {
+  Expr sum = x.with(highestFirst[0]);
+  for (double coefficient : highestFirst.drop_front())
+    sum = sum.apply(Op::Fma, x, coefficient);
+  return sum;
+}
+
+// 2^n * 2^f with |f| <= 1/2, where the Taylor series of degree 6 is good to 2 ULP.
+Expr polynomialExp2(Expr x) {
+  x = clamp(x, -127.0, 128.0);
+  Expr whole = x.with(x.builder().conversion(Op::RoundToInt, x, Scalar::Int));
+  std::array<double, 7> series{};
+  series.back() = 1;
+  for (unsigned k = 1; k < series.size(); ++k)
+    series[6 - k] = series[7 - k] * ln2 / k;
+  Expr fraction = horner(x - whole.to(Scalar::Float), series).as(Scalar::Int);
+  return (fraction + (whole << 23)).as(Scalar::Float);
+}
+
+// x = 2^n * m with m within a factor sqrt(2) of 1, and ln m = 2 atanh((m - 1) / (m + 1)).
+Expr polynomialLog2(Expr x) {
+  constexpr int kBitsOfRootHalf = 0x3f3504f3;
+  Expr bits = x.as(Scalar::Int), whole = (bits - kBitsOfRootHalf) >> 23;
+  Expr m = (bits - (whole << 23)).as(Scalar::Float), below = m - 1, t = below / (m + 1);
+  Expr series =
+      horner(t * t, {2 * log2e / 9, 2 * log2e / 7, 2 * log2e / 5, 2 * log2e / 3, 2 * log2e});
+  Expr usual = series.apply(Op::Fma, t, whole.to(Scalar::Float));
+  Expr positive = select(x < double{INFINITY}, usual, x), isPositive = x > 0;
+  return select(isPositive, positive, select(equal(x, 0), x.with(double{-INFINITY}), double{NAN}));
+}
+
+class MathRelaxer {
+public:
+  MathRelaxer(Module &module, Block &body, Target target)
+      : module_(module), builder_(module, body), target_(target), uses_(countUses(body)) {
+    walk(body, [&](Inst &inst) {
+      if (inst.is(Op::Floor) || inst.is(Op::Ceil) || inst.is(Op::Trunc) || inst.is(Op::Convert))
+        rounded_.insert(inst.operand(0));
+      auto *memory = inst.is(Op::Read) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+      bool fixed = memory ? memory->space == Space::Parameters : isElementwise(inst.op);
+      if (fixed && llvm::all_of(inst.operands().drop_front(memory != nullptr),
+                                [&](Value *v) { return isUniform(v); }))
+        uniform_.insert(&inst);
+    });
+  }
+
+  void rewrite(Inst &inst) {
+    if (!isSingle(&inst) || !isElementwise(inst.op))
+      return;
+    builder_.moveBefore(inst);
+    if (Value *better = relaxed(inst)) {
+      unsigned count = uses_.lookup(&inst);
+      uses_[better] += count;
+      if (isUniform(&inst))
+        uniform_.insert(better);
+      inst.replaceAndRemove(better);
+    }
+  }
+
+private:
+  bool isUniform(Value *value) const { return isa<Constant>(value) || uniform_.contains(value); }
+  Expr exp2(Expr x) const { return target_ == Target::Cpu ? polynomialExp2(x) : x.apply(Op::Exp2); }
+  Expr log2(Expr x) const { return target_ == Target::Cpu ? polynomialLog2(x) : x.apply(Op::Log2); }
+
+  Value *relaxed(Inst &inst) {
+    Expr x(builder_, inst.operands().front()), y = x.with(inst.operands().back());
+    switch (inst.op) {
+    case Op::Exp:
+      return exp2(scaled(x, x.with(log2e)));
+    case Op::Exp2:
+      return exp2(x);
+    case Op::Log:
+      return log2(x) * ln2;
+    case Op::Log2:
+      return log2(x);
+    case Op::Pow:
+      return inst.operand(1) == module_.f32(2) ? x * x : exp2(log2(x) * y);
+    case Op::Div:
+      return quotient(inst, x, y);
+    case Op::Mul:
+      if (isa<Constant>(inst.operand(1)) && scalesAConstant(x))
+        return scaled(x, y);
+      return nullptr;
+    default:
+      return nullptr;
+    }
+  }
+
+  // `floor(6.0 / 3.0)` should be 2, which an approximate quotient may miss.
+  Value *quotient(Inst &inst, Expr x, Expr y) {
+    if (rounded_.contains(&inst) || inst.operand(0) == module_.f32(1))
+      return nullptr;
+    Expr reciprocal = 1 / y;
+    if (auto *known = dyn_cast<Constant>(static_cast<Value *>(reciprocal));
+        known && !std::isnormal(float(known->asDouble())))
+      return nullptr;
+    if (isUniform(y))
+      uniform_.insert(reciprocal);
+    return x * reciprocal;
+  }
+
+  static bool scalesAConstant(Value *value) {
+    Inst *product = match(value, Op::Mul);
+    return product && isa<Constant>(product->operand(1));
+  }
+
+  // Multiplies by a constant, at no cost to each invocation if a uniform factor can take it.
+  Expr scaled(Expr x, Expr factor, unsigned depth = 0) {
+    auto *inst = dyn_cast<Inst>(static_cast<Value *>(x));
+    if (inst && inst->is(Op::Mul) && isUniform(inst->operand(1))) {
+      Expr both = x.with(inst->operand(1)) * factor;
+      auto *known = dyn_cast<Constant>(static_cast<Value *>(both));
+      if (!known || std::isnormal(float(known->asDouble())))
+        return x.with(inst->operand(0)) * both;
+    }
+    bool isSum = inst && (inst->is(Op::Add) || inst->is(Op::Sub)) && uses_.lookup(inst) == 1;
+    if (!isSum || depth > 0 || (!isUniform(inst->operand(0)) && !isUniform(inst->operand(1))))
+      return x * factor;
+    Expr left = scaled(x.with(inst->operand(0)), factor, depth + 1);
+    return left.apply(inst->op, scaled(x.with(inst->operand(1)), factor, depth + 1));
+  }
+
+  Module &module_;
+  Builder builder_;
+  Target target_;
+  UseCounts uses_;
+  llvm::DenseSet<Value *> rounded_, uniform_;
+};
+
+} // namespace
+
+void relaxMath(Module &module, Function &function, Target target) {
+  MathRelaxer relaxer(module, *function.body, target);
+  walk(*function.body, [&](Inst &inst) { relaxer.rewrite(inst); });
+}
+
+void fuseMultiplyAdds(Module &module, Function &function) {
+  UseCounts uses = countUses(*function.body);
+  walk(*function.body, [&](Inst &inst) {
+    if ((!inst.is(Op::Add) && !inst.is(Op::Sub)) || !isSingle(&inst))
+      return;
+    for (unsigned side : {1, 0}) {
+      Inst *product = match(inst.operand(side), Op::Mul);
+      if (!product || uses[product] > 1 || product->parent() != inst.parent())
+        continue;
+      Builder builder(module, inst);
+      Expr factor(builder, product->operand(1)), addend = factor.with(inst.operand(1 - side));
+      if (inst.is(Op::Sub))
+        (side == 1 ? factor : addend) = -(side == 1 ? factor : addend);
+      return inst.replaceAndRemove(builder.apply(Op::Fma, {product->operand(0), factor, addend}));
+    }
+  });
+}
+
+} // namespace glslcl::opencl

@@ -1,0 +1,16 @@
+// Float rewrites that change rounding, within what GLSL 4.60, section 4.7.1, allows a shader that
+// is not `precise`. Both need scalarized code.
+#pragma once
+
+#include "opencl/kernel.h"
+
+namespace glslcl::opencl {
+
+// Turns exp, log and pow into exp2 and log2, shares reciprocals, and gathers constant factors. For
+// a CPU it spells out exp2 and log2 too, since polynomials vectorise and library calls may not.
+void relaxMath(ir::Module &module, ir::Function &function, Target target);
+
+// Fuses each product into the sum that alone uses it, before lanes can come to share the product.
+void fuseMultiplyAdds(ir::Module &module, ir::Function &function);
+
+} // namespace glslcl::opencl

@@ -1,0 +1,200 @@
+#include "opencl/tune/lane_memory.h"
+
+#include "glsl/ir/expr.h"
+#include "glsl/ir/passes/analysis.h"
+#include "opencl/tune/atomics.h"
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+// Each packet has its own copy, in which the lanes' elements alternate.
+void LaneMemory::allocate(Inst &var) {
+  const Type *type = var.type()->element();
+  type = builder_.types().array(type->element(), type->count() * values_.width());
+  Packets copies;
+  for (unsigned i = 0; i < values_.count(); ++i)
+    copies.push_back(builder_.var(type, var.name));
+  values_.set(&var, std::move(copies));
+}
+
+bool LaneMemory::isInterleaved(Inst &access) const {
+  return values_.shape.vectors && match(access.operand(0), Op::Var);
+}
+
+std::optional<int32_t> LaneMemory::strideOf(Inst &access) const {
+  Variation index = values_.variations[access.operand(2)];
+  if (values_.variations[access.operand(1)].x || index.isArbitrary())
+    return std::nullopt;
+  if (match(access.operand(0), Op::Var))
+    return isInterleaved(access) && !index.x ? std::optional(1) : std::nullopt;
+  return index.stride.value_or(0);
+}
+
+LaneMemory::Address LaneMemory::address(Inst &access, unsigned x, unsigned y) {
+  Expr row(builder_, values_.lane(access.operand(1), x, y));
+  Expr index(builder_, values_.lane(access.operand(2), x, y));
+  Value *memory = values_.packet(access.operand(0), values_.packetAt(x, y));
+  if (!isInterleaved(access))
+    return {memory, row, index};
+  return {memory, row * values_.width(), index * values_.width() + x};
+}
+
+void LaneMemory::remark(Inst &access, const char *verb, const char *why) {
+  if (values_.shape.vectors)
+    remarks_.insert("'" + access.operand(0)->name.str() + "' is " + verb + " lane by lane: " + why);
+}
+
+// Lanes read without regard to the mask, which the predicate makes safe.
+void LaneMemory::read(Inst &inst) {
+  if (values_.isVector(&inst))
+    return values_.definePackets(&inst, [&](unsigned y) { return readVector(inst, y); });
+  values_.defineLanes(&inst, [&](unsigned x, unsigned y) {
+    auto [memory, row, index] = address(inst, x, y);
+    return builder_.read(inst.type(), memory, row, index, values_.lane(inst.operand(3), x, y),
+                         inst.attr);
+  });
+}
+
+Value *LaneMemory::readVector(Inst &inst, unsigned y) {
+  Value *predicate = values_.packet(inst.operand(3), y);
+  if (!strideOf(inst)) {
+    remark(inst, "read", "the lanes' addresses are not evenly spaced");
+    return gather(inst, y);
+  }
+  if (predicate->type()->isScalar())
+    return readLanes(inst, y, predicate);
+  return builder_.ifValue(
+      builder_.all(predicate), [&] { return readLanes(inst, y, builder_.module.boolean(true)); },
+      [&] { return gather(inst, y); });
+}
+
+// With a stride other than 1, the scalars are left for combineAccesses.
+Value *LaneMemory::readLanes(Inst &inst, unsigned y, Value *predicate) {
+  bool whole = strideOf(inst) == 1;
+  Values parts;
+  for (unsigned x = 0; x < (whole ? 1 : values_.width()); ++x) {
+    auto [memory, row, index] = address(inst, x, y);
+    parts.push_back(builder_.read(whole ? values_.packetType(&inst) : inst.type(), memory, row,
+                                  index, predicate, inst.attr));
+  }
+  return whole ? parts[0] : builder_.vector(parts);
+}
+
+// Lanes that must not read go to the start of the memory instead, which saves a branch for each.
+Value *LaneMemory::gather(Inst &inst, unsigned y) {
+  Value *predicate = values_.packet(inst.operand(3), y), *always = builder_.module.boolean(true);
+  if (isInterleaved(inst) && constantInt(predicate) == 1)
+    return readLanes(inst, y, always);
+  auto zeroUnless = [&](Value *condition, Value *value) {
+    return builder_.select(condition, value, builder_.module.zero(value->type()));
+  };
+  bool oneRow = !values_.variations[inst.operand(1)].x;
+  Value *rows = oneRow ? zeroUnless(builder_.any(predicate), values_.packet(inst.operand(1), y))
+                       : zeroUnless(predicate, values_.vector(inst.operand(1), y));
+  Expr indices(builder_, zeroUnless(predicate, values_.vector(inst.operand(2), y)));
+  if (isInterleaved(inst)) {
+    rows = indices.with(rows) * values_.width();
+    indices = indices * values_.width() + values_.spread(builder_.module.u32(0), 1);
+  }
+  // A row that holds one valid element also holds those before it.
+  Values parts;
+  for (unsigned x = 0; x < values_.width(); ++x)
+    parts.push_back(builder_.read(inst.type(), values_.packet(inst.operand(0), y),
+                                  builder_.extract(rows, x), indices[x], always, inst.attr));
+  return zeroUnless(predicate, builder_.vector(parts));
+}
+
+bool LaneMemory::mustFlushBefore(Inst &inst) const {
+  if (inst.is(Op::Read))
+    return llvm::any_of(writes_,
+                        [&](Inst *write) { return mayAlias(write->operand(0), inst.operand(0)); });
+  return inst.nest || (hasEffect(inst) && !inst.is(Op::Write));
+}
+
+void LaneMemory::flush(const Packets &mask) {
+  std::vector<Inst *> writes = std::exchange(writes_, {});
+  for (unsigned y = 0; y < values_.shape.y; ++y) {
+    for (llvm::ArrayRef<Inst *> rest = writes; !rest.empty();) {
+      llvm::ArrayRef<Inst *> run =
+          rest.take_while([&](Inst *write) { return write->operand(3) == rest[0]->operand(3); });
+      writeRow(run, values_.restrict(mask, run[0]->operand(3)), y);
+      rest = rest.drop_front(run.size());
+    }
+  }
+}
+
+void LaneMemory::writeRow(llvm::ArrayRef<Inst *> writes, const Packets &mask, unsigned y) {
+  llvm::ArrayRef<Value *> row = values_.row(mask, y);
+  auto whole = [&](Value *predicate) {
+    for (Inst *write : writes)
+      writeWhole(*write, y, predicate);
+  };
+  auto byLane = [&] {
+    for (Inst *write : writes)
+      writeLanes(*write, y, [&](unsigned x) { return values_.maskLane(mask, x, y); });
+  };
+  if (row[0]->type()->isScalar() && size_t(llvm::count(row, row[0])) == row.size())
+    whole(row[0]);
+  else if (llvm::any_of(writes, [&](Inst *write) { return strideOf(*write).value_or(0) != 0; }))
+    builder_.ifThen(
+        values_.allOf(row), [&] { whole(builder_.module.boolean(true)); }, byLane);
+  else
+    byLane();
+}
+
+void LaneMemory::writeWhole(Inst &inst, unsigned y, Value *predicate) {
+  std::optional<int32_t> stride = strideOf(inst);
+  if (!stride)
+    remark(inst, "written", "the lanes' addresses are not evenly spaced");
+  if (stride != 0 && (stride != 1 || !values_.shape.vectors))
+    return writeLanes(inst, y, [&](unsigned) { return predicate; });
+  // Of lanes that all write one place, any may be the last.
+  auto [memory, row, index] = address(inst, 0, y);
+  Value *value =
+      stride == 0 ? values_.lane(inst.operand(4), 0, y) : values_.vector(inst.operand(4), y);
+  builder_.write(memory, row, index, predicate, value, inst.attr);
+}
+
+void LaneMemory::writeLanes(Inst &inst, unsigned y,
+                            llvm::function_ref<Value *(unsigned)> predicate) {
+  for (unsigned x = 0; x < values_.shape.x; ++x) {
+    auto [memory, row, index] = address(inst, x, y);
+    Value *value = values_.lane(inst.operand(4), x, y);
+    builder_.write(memory, row, index, predicate(x), value, inst.attr);
+  }
+}
+
+// One atomic for the block, of what the lanes come to together.
+void LaneMemory::reduceUpdate(Inst &inst, const Packets &mask) {
+  Reduction reduction = *reductionOf(builder_.module, inst);
+  Value *total = nullptr;
+  for (unsigned i = 0; i < values_.count(); ++i) {
+    Value *part = builder_.select(mask[i], values_.vector(inst.operand(4), i), reduction.identity);
+    total = total ? builder_.apply(reduction.op, {total, part}) : part;
+  }
+  Values lanes = builder_.elements(total);
+  for (Value *lane : llvm::drop_begin(lanes))
+    lanes[0] = builder_.apply(reduction.op, {lanes[0], lane});
+  auto [memory, row, index] = address(inst, 0, 0);
+  builder_.insert(Op::Update, inst.type(), {memory, row, index, values_.anyOf(mask), lanes[0]},
+                  inst.attr);
+}
+
+void LaneMemory::update(Inst &inst, const Packets &outer, bool resultIsUsed) {
+  Packets mask = values_.restrict(outer, inst.operand(3));
+  bool onePlace = !values_.variations[inst.operand(1)].varies() &&
+                  !values_.variations[inst.operand(2)].varies();
+  if (onePlace && !resultIsUsed && reductionOf(builder_.module, inst))
+    return reduceUpdate(inst, mask);
+  remark(inst, "updated", "an atomic has no vector form");
+  values_.defineLanes(&inst, [&](unsigned x, unsigned y) {
+    auto [memory, row, index] = address(inst, x, y);
+    Values operands{memory, row, index, values_.maskLane(mask, x, y)};
+    for (Value *data : inst.operands().drop_front(4))
+      operands.push_back(values_.lane(data, x, y));
+    return builder_.insert(Op::Update, inst.type(), operands, inst.attr);
+  });
+}
+
+} // namespace glslcl::opencl

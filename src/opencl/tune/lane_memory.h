@@ -1,0 +1,48 @@
+// Raw memory accesses for all lanes.
+#pragma once
+
+#include "opencl/tune/lane_values.h"
+
+#include <set>
+
+namespace glslcl::opencl {
+
+class LaneMemory {
+public:
+  LaneMemory(LaneValues &values, std::set<std::string> &remarks)
+      : values_(values), builder_(values.builder), remarks_(remarks) {}
+
+  void allocate(ir::Inst &var);
+  void read(ir::Inst &inst);
+  void update(ir::Inst &inst, const Packets &outer, bool resultIsUsed);
+  // Writes wait, so that they can go out a row of lanes at a time and then be combined.
+  void write(ir::Inst &inst) { writes_.push_back(&inst); }
+  bool mustFlushBefore(ir::Inst &inst) const;
+  void flush(const Packets &mask);
+
+private:
+  struct Address {
+    ir::Value *memory, *row, *index;
+  };
+
+  bool isInterleaved(ir::Inst &access) const;
+  // From one lane's element to the next, if that is a constant.
+  std::optional<int32_t> strideOf(ir::Inst &access) const;
+  Address address(ir::Inst &access, unsigned x, unsigned y);
+  ir::Value *readVector(ir::Inst &inst, unsigned y);
+  ir::Value *readLanes(ir::Inst &inst, unsigned y, ir::Value *predicate);
+  ir::Value *gather(ir::Inst &inst, unsigned y);
+  void writeRow(llvm::ArrayRef<ir::Inst *> writes, const Packets &mask, unsigned y);
+  void writeWhole(ir::Inst &inst, unsigned y, ir::Value *predicate);
+  void writeLanes(ir::Inst &inst, unsigned y,
+                  llvm::function_ref<ir::Value *(unsigned x)> predicate);
+  void reduceUpdate(ir::Inst &inst, const Packets &mask);
+  void remark(ir::Inst &access, const char *verb, const char *why);
+
+  LaneValues &values_;
+  ir::Builder &builder_;
+  std::set<std::string> &remarks_;
+  std::vector<ir::Inst *> writes_;
+};
+
+} // namespace glslcl::opencl

@@ -1,0 +1,172 @@
+#include "opencl/tune/launch.h"
+
+#include "glsl/ir/expr.h"
+#include "glsl/ir/passes/clone.h"
+#include "opencl/tune/interior.h"
+#include "opencl/tune/lanes.h"
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+Expr idOf(Builder &builder, Op op, unsigned axis) {
+  return {builder, builder.insert(op, builder.types().u32(), {}, axis)};
+}
+
+Expr extentOf(Builder &builder, const Lowering &lowering, unsigned axis) {
+  Module &module = builder.module;
+  if (std::optional<uint32_t> known = knownExtent(lowering.options, axis))
+    return {builder, module.u32(*known)};
+  return {builder, builder.read(module.types.u32(), lowering.memories.parameters, module.u32(0),
+                                module.u32(offsetof(LaunchDescriptor, extent) / 4 + axis),
+                                module.boolean(true))};
+}
+
+class BlockLauncher {
+public:
+  BlockLauncher(const Lowering &lowering, const Plan &plan, std::set<std::string> &remarks)
+      : lowering_(lowering), module_(lowering.module), plan_(plan),
+        remarks_(remarks), lanes_{plan.lanes.x, plan.lanes.y, 1}, entry_(*module_.entry()),
+        general_(*entry_.body), builder_(module_, *module_.newBlock()) {}
+
+  void run(llvm::ArrayRef<AtomicTable> tables) {
+    if (plan_.interior)
+      interior_ = findInterior(lowering_, entry_, plan_);
+    entry_.body = &builder_.block();
+    if (plan_.keepsGroups)
+      return widen(
+          builder_, general_, plan_.lanes, [&](const Inst &id) { return groupedId(id); }, remarks_);
+    Expr item = machineId(Op::LocalId, 1) * plan_.group[0];
+    item = item + machineId(Op::LocalId, 0);
+    clearTables(builder_, tables, item, plan_.groupSize());
+    origin_[2] = machineId(Op::GlobalId, 2);
+    forEachBlock(1, [&] { forEachBlock(0, [&] { runBlock(); }); });
+    flushTables(builder_, tables, item, plan_.groupSize());
+  }
+
+private:
+  using Position = std::array<Value *, 3>;
+
+  Expr machineId(Op op, unsigned axis) {
+    if (op == Op::LocalId && plan_.group[axis] == 1)
+      return {builder_, module_.u32(0)};
+    return idOf(builder_, op, axis);
+  }
+
+  Value *groupedId(const Inst &id) {
+    return machineId(id.op, id.attr) * (id.is(Op::GroupId) ? 1 : lanes_[id.attr]);
+  }
+
+  // A group covers a stretch of blocks, in which neighbouring work-items take neighbouring blocks.
+  void forEachBlock(unsigned axis, llvm::function_ref<void()> inner) {
+    Expr blocks = (extentOf(builder_, lowering_, axis) + (lanes_[axis] - 1)) / lanes_[axis];
+    auto enter = [&](Value *block) {
+      origin_[axis] = blocks.with(block) * lanes_[axis];
+      inner();
+    };
+    if (plan_.repeat[axis] == 1) {
+      Expr block = machineId(Op::GlobalId, axis);
+      return builder_.ifThen(block < blocks, [&] { enter(block); });
+    }
+    unsigned stretch = plan_.repeat[axis] * plan_.group[axis];
+    Expr start = machineId(Op::GroupId, axis) * stretch,
+         first = start + machineId(Op::LocalId, axis);
+    builder_.countedLoop(first, min(start + stretch, blocks), module_.u32(plan_.group[axis]),
+                         enter);
+  }
+
+  void runBlock() {
+    if (plan_.quads)
+      return runLanes(general_);
+    Expr whole(builder_,
+               interior_ ? copyAt(*interior_->test->body, origin_)[0] : module_.boolean(true));
+    for (unsigned axis : {0, 1})
+      if (knownExtent(lowering_.options, axis).value_or(1) % lanes_[axis] != 0) {
+        Expr end = whole.with(origin_[axis]) + lanes_[axis];
+        whole = whole & (end <= extentOf(builder_, lowering_, axis));
+      }
+    builder_.ifThen(
+        whole, [&] { runLanes(interior_ ? *interior_->code->body : general_); },
+        [&] { runOneByOne(); });
+  }
+
+  void runLanes(Block &code) {
+    widen(
+        builder_, code, plan_.lanes, [&](const Inst &id) { return origin_[id.attr]; }, remarks_);
+  }
+
+  // Blocks on an edge are few, so they get the smallest code.
+  void runOneByOne() {
+    Position at = origin_;
+    auto along = [&](unsigned axis, llvm::function_ref<void()> inner) {
+      if (lanes_[axis] == 1)
+        return inner();
+      Expr end = Expr(builder_, origin_[axis]) + lanes_[axis];
+      builder_.countedLoop(origin_[axis], min(end, extentOf(builder_, lowering_, axis)),
+                           module_.u32(1), [&](Value *id) {
+                             at[axis] = id;
+                             inner();
+                           });
+    };
+    along(1, [&] { along(0, [&] { copyAt(general_, at); }); });
+  }
+
+  Values copyAt(Block &code, const Position &position) {
+    Cloner cloner(builder_);
+    cloner.intercept = [&](Inst &inst, llvm::ArrayRef<Value *>) {
+      return inst.is(Op::GlobalId) ? position[inst.attr] : nullptr;
+    };
+    return cloner.copy(code);
+  }
+
+  const Lowering &lowering_;
+  Module &module_;
+  const Plan &plan_;
+  std::set<std::string> &remarks_;
+  std::array<unsigned, 3> lanes_;
+  Function &entry_;
+  Block &general_;
+  Builder builder_;
+  std::optional<Interior> interior_;
+  Position origin_{};
+};
+
+} // namespace
+
+void deriveGroupIds(Module &module, Function &function) {
+  Builder builder(module, *function.body);
+  builder.moveTo(*function.body, function.body->begin());
+  std::array<std::array<Value *, 3>, 3> ids{}; // by axis: global, local, group
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    Expr global = idOf(builder, Op::GlobalId, axis), group = global / module.shader.localSize[axis];
+    ids[axis] = {global, global - group * module.shader.localSize[axis], group};
+  }
+  walk(*function.body, [&](Inst &inst) {
+    if (!inst.is(Op::GlobalId) && !inst.is(Op::LocalId) && !inst.is(Op::GroupId))
+      return;
+    Value *derived = ids[inst.attr][inst.is(Op::LocalId) + 2 * inst.is(Op::GroupId)];
+    if (derived != &inst)
+      inst.replaceAndRemove(derived);
+  });
+}
+
+void launchLiterally(const Lowering &lowering, const Plan &plan) {
+  if (plan.keepsGroups)
+    return; // the extent is made of whole groups
+  Block &body = *lowering.module.entry()->body;
+  Builder builder(lowering.module, body);
+  builder.moveTo(body, body.begin());
+  for (unsigned axis : {0, 1}) {
+    Expr extent = extentOf(builder, lowering, axis);
+    builder.ifThen(idOf(builder, Op::GlobalId, axis) >= extent, [&] { builder.jump(Op::Return); });
+  }
+}
+
+void launchBlocks(const Lowering &lowering, const Plan &plan, llvm::ArrayRef<AtomicTable> tables,
+                  std::set<std::string> &remarks) {
+  BlockLauncher(lowering, plan, remarks).run(tables);
+}
+
+} // namespace glslcl::opencl

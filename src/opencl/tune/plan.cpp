@@ -1,0 +1,258 @@
+#include "opencl/tune/plan.h"
+
+#include "glsl/ir/passes/analysis.h"
+#include "opencl/tune/variation.h"
+
+#include <bit>
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+// Widened code beyond these sizes costs the driver's compiler more than it gains.
+constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 20000;
+constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
+constexpr unsigned kWideAccessBytes = 16;
+// A GPU needs about this many work-items to be kept busy.
+constexpr uint64_t kGpuWorkItems = 128 * 1024;
+
+bool anyInst(Module &module, llvm::function_ref<bool(Inst &)> test) {
+  return llvm::any_of(module.functions, [&](Function *function) {
+    return function->body && contains(*function->body, test);
+  });
+}
+
+// What the choice depends on.
+struct Profile {
+  uint64_t weight = 0, privateBytes = 0;
+  unsigned narrowestWrite = 0, widestAccess = 0; // bytes from one lane to the next; 0 if none
+  unsigned rowsRead = 0;                         // the most distinct rows of one memory
+  bool usesY = false, calls = false, divergentLoop = false, uniformLoop = false;
+  bool samples = false;
+};
+
+class Profiler {
+public:
+  explicit Profiler(Block &body) : variations_(body, {2, 2}) {
+    profile.weight = weightOf(body);
+    walk(body, [&](Inst &inst) { note(inst); });
+  }
+
+  Profile profile;
+
+private:
+  void note(Inst &inst) {
+    profile.usesY |= (inst.is(Op::GlobalId) || inst.is(Op::LocalId)) && inst.attr == 1;
+    profile.calls |= inst.is(Op::Call);
+    profile.samples |= inst.is(Op::HardwareSample);
+    if (inst.is(Op::Var))
+      profile.privateBytes += 4 * inst.type()->element()->leafCount();
+    if (inst.is(Op::Loop))
+      (variations_[inst.block(kHeader).yields()[0]].varies() ? profile.divergentLoop
+                                                             : profile.uniformLoop) = true;
+    if (inst.is(Op::Read) || inst.is(Op::Write))
+      noteAccess(inst);
+  }
+
+  // Clamping to an edge does not count, since the interior path will be rid of it.
+  int64_t strideInside(Value *value, unsigned depth = 0) {
+    Variation variation = variations_[value];
+    auto *inst = dyn_cast<Inst>(value);
+    if (!variation.x || variation.stride || !inst || depth > 8)
+      return variation.stride.value_or(0);
+    if (inst->is(Op::Mul))
+      return strideInside(inst->operand(0), depth + 1) *
+             int16_t(constantInt(inst->operand(1)).value_or(0));
+    int64_t widest = 0;
+    if (inst->is(Op::Min) || inst->is(Op::Max) || inst->is(Op::Add) || inst->is(Op::Select) ||
+        isSignCast(*inst))
+      for (Value *operand : inst->operands())
+        widest = std::max(widest, strideInside(operand, depth + 1));
+    return widest;
+  }
+
+  void noteAccess(Inst &inst) {
+    auto *memory = dyn_cast<Global>(inst.operand(0));
+    const Type *type = inst.is(Op::Read) ? inst.type() : inst.operand(4)->type();
+    int64_t bytes = strideInside(inst.operand(2)) * bytesOf(type->scalar());
+    if (!memory || memory->space != Space::Device || variations_[inst.operand(1)].x || bytes <= 0 ||
+        bytes > kWideAccessBytes)
+      return;
+    profile.widestAccess = std::max<unsigned>(profile.widestAccess, bytes);
+    if (inst.is(Op::Write) && (!profile.narrowestWrite || bytes < profile.narrowestWrite))
+      profile.narrowestWrite = bytes;
+    if (inst.is(Op::Read)) {
+      rows_[memory].insert(inst.operand(1));
+      profile.rowsRead = std::max(profile.rowsRead, rows_[memory].size());
+    }
+  }
+
+  Variations variations_;
+  llvm::DenseMap<Value *, llvm::DenseSet<Value *>> rows_;
+};
+
+class Planner {
+public:
+  Planner(const Lowering &lowering, bool hasTables, std::vector<std::string> &remarks)
+      : options_(lowering.options), shader_(lowering.module.shader), hasTables_(hasTables),
+        remarks_(remarks), profile_(Profiler(*lowering.module.entry()->body).profile) {
+    plan_.keepsGroups = !hasTables && observesGroups(lowering.module);
+    ordersMemory_ = ordersMemory(lowering.module);
+    plan_.quads = usesQuads(lowering.module);
+    target_ = options_.optimize ? options_.target : Target::Portable;
+    flat_ = !profile_.usesY || knownExtent(options_, 1) == 1U;
+  }
+
+  Plan choose() {
+    chooseLanes();
+    LaneShape &lanes = plan_.lanes;
+    lanes.vectors = target_ == Target::Cpu && lanes.x > 1 && lanes.x <= 16;
+    plan_.interior = target_ != Target::Portable && !plan_.keepsGroups && !plan_.quads &&
+                     profile_.weight <= kCpuCodeBudget;
+    if (plan_.keepsGroups)
+      plan_.group = {shader_.localSize[0] / lanes.x, shader_.localSize[1] / lanes.y,
+                     shader_.localSize[2]};
+    else
+      chooseGroup();
+    remarks_.push_back("a work-item runs " + std::to_string(lanes.x) + "x" +
+                       std::to_string(lanes.y) + " invocations" +
+                       (lanes.vectors ? ", a row of them as one vector" : ""));
+    return plan_;
+  }
+
+private:
+  // Why lanes would be wrong or a loss, or null.
+  const char *obstacle() const {
+    if (target_ == Target::Portable)
+      return "nothing is known of the device";
+    if (ordersMemory_)
+      return "invocations may wait for each other through coherent memory";
+    if (options_.lanes[0])
+      return nullptr;
+    bool cpu = target_ == Target::Cpu;
+    if (profile_.weight * (cpu ? 1 : 2) > (cpu ? kCpuCodeBudget : kGpuCodeBudget))
+      return "the shader is too long";
+    if (profile_.privateBytes * (cpu ? 4 : 2) > (cpu ? kCpuPrivateBytes : kGpuPrivateBytes))
+      return "its local arrays are too large";
+    if (!cpu && profile_.divergentLoop && !plan_.keepsGroups)
+      return "a loop's trip count differs between invocations, which the GPU handles best itself";
+    if (!cpu && profile_.calls)
+      return "formats or sampler state are chosen at run time";
+    return nullptr;
+  }
+
+  void chooseLanes() {
+    LaneShape &lanes = plan_.lanes;
+    if (const char *why = obstacle())
+      remarks_.push_back(std::string("not widened: ") + why);
+    else if (options_.lanes[0])
+      lanes = {std::bit_floor(std::min(options_.lanes[0], 32U)),
+               std::bit_floor(std::clamp(options_.lanes[1], 1U, 16U))};
+    else
+      lanes = target_ == Target::Cpu ? cpuLanes() : gpuLanes();
+    for (auto [axis, count] : {std::pair{0U, &lanes.x}, std::pair{1U, &lanes.y}}) {
+      while (*count > knownExtent(options_, axis).value_or(*count) && *count > 1)
+        *count /= 2;
+      while (plan_.keepsGroups && shader_.localSize[axis] % *count)
+        *count /= 2;
+      if (plan_.quads)
+        *count = std::max(*count, 2U);
+    }
+  }
+
+  LaneShape cpuLanes() const {
+    // Two registers a value hide latency; a quad's two rows do that already.
+    unsigned width =
+        std::clamp(std::bit_floor(options_.vectorWidth) * (plan_.quads ? 1 : 2), 4U, 16U);
+    while (width * profile_.privateBytes > kCpuPrivateBytes)
+      width /= 2;
+    return {width, 1};
+  }
+
+  LaneShape gpuLanes() const {
+    if (plan_.keepsGroups)
+      return {1, flat_ ? 1U : 2U};
+    unsigned narrowest = profile_.narrowestWrite ? profile_.narrowestWrite : profile_.widestAccess;
+    LaneShape lanes;
+    if (narrowest)
+      lanes.x = std::bit_floor(std::min(
+          {kWideAccessBytes / narrowest, 2 * kWideAccessBytes / profile_.widestAccess, 8U}));
+    // Rows of lanes share a stencil's taps, or the uniform part of a loop.
+    if (!flat_ && (profile_.rowsRead > 2 || profile_.uniformLoop))
+      lanes.y = profile_.rowsRead > 2 ? 4 : 2;
+    uint64_t invocations = uint64_t{knownExtent(options_, 0).value_or(1 << 16)} *
+                           knownExtent(options_, 1).value_or(1 << 16);
+    auto tooMany = [&] {
+      return lanes.count() * profile_.weight > kGpuCodeBudget * 2 ||
+             lanes.count() * profile_.privateBytes > kGpuPrivateBytes ||
+             invocations / lanes.count() < kGpuWorkItems;
+    };
+    while (lanes.count() > 1 && tooMany())
+      (lanes.y > 1 ? lanes.y : lanes.x) /= 2;
+    return lanes;
+  }
+
+  void chooseGroup() {
+    if (target_ == Target::Cpu) {
+      // One work-item walks whole rows, in the order that caches and prefetchers like.
+      plan_.repeat = {4096 / plan_.lanes.x, flat_ ? 1 : hasTables_ ? 32U : 4U};
+      return;
+    }
+    plan_.group = flat_ ? std::array{128U, 1U, 1U} : std::array{32U, 4U, 1U};
+    if (hasTables_) {
+      plan_.group = flat_ ? std::array{256U, 1U, 1U} : std::array{64U, 4U, 1U};
+      plan_.repeat[!flat_] = std::max(64 / plan_.lanes.count(), 1U);
+    }
+    if (options_.group[0])
+      plan_.group = {options_.group[0], std::max(options_.group[1], 1U), 1};
+  }
+
+  const KernelOptions &options_;
+  const ShaderInfo &shader_;
+  bool hasTables_, flat_, ordersMemory_;
+  Target target_;
+  std::vector<std::string> &remarks_;
+  Profile profile_;
+  Plan plan_;
+};
+
+} // namespace
+
+bool observesGroups(Module &module) {
+  auto sharesMemory = [](Inst &inst) {
+    auto *memory = isRawAccess(inst) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+    return inst.is(Op::Barrier) || (memory && memory->space == Space::Shared);
+  };
+  return module.shader.stage == Stage::Compute &&
+         (ordersMemory(module) || anyInst(module, sharesMemory));
+}
+
+bool ordersMemory(Module &module) {
+  return anyInst(module, [](Inst &inst) {
+    return isVolatile(inst) || (inst.is(Op::MemoryBarrier) && Scope(inst.attr) == Scope::Device);
+  });
+}
+
+bool usesQuads(Module &module) {
+  return anyInst(module, [](Inst &inst) { return inst.is(Op::QuadRead); });
+}
+
+std::optional<uint32_t> knownExtent(const KernelOptions &options, unsigned axis) {
+  auto word = options.known.words.find(offsetof(LaunchDescriptor, extent) + 4 * size_t{axis});
+  return word == options.known.words.end() ? std::nullopt : std::optional(word->second);
+}
+
+Plan literalPlan(const ShaderInfo &shader) {
+  if (shader.stage == Stage::Compute)
+    return {.group = shader.localSize, .keepsGroups = true};
+  return {.group = {shader.stage == Stage::Vertex ? 64U : 16U,
+                    shader.stage == Stage::Vertex ? 1U : 4U, 1}};
+}
+
+Plan choosePlan(const Lowering &lowering, bool hasTables, std::vector<std::string> &remarks) {
+  return Planner(lowering, hasTables, remarks).choose();
+}
+
+} // namespace glslcl::opencl

@@ -1,0 +1,39 @@
+// The cost model: how invocations are dealt out to work-items.
+#pragma once
+
+#include "opencl/lower/lower.h"
+
+namespace glslcl::opencl {
+
+// The block of invocations that a work-item runs in step.
+struct LaneShape {
+  unsigned x = 1, y = 1;
+  bool vectors = false; // a row of lanes is one vector, rather than x scalars
+  unsigned count() const { return x * y; }
+};
+
+struct Plan {
+  LaneShape lanes;
+  std::array<unsigned, 3> group = {1, 1, 1}; // work-items
+  std::array<unsigned, 2> repeat = {1, 1};   // blocks that each runs, one after another
+  bool keepsGroups = false; // the shader can tell how it is grouped, so its work-groups stay
+  bool quads = false;       // it takes derivatives, so lanes run even beyond the extent
+  bool interior = false;    // blocks away from the edges get a path of their own
+
+  unsigned groupSize() const { return group[0] * group[1] * group[2]; }
+};
+
+// Whether anything but the ids depends on which invocations share a work-group.
+bool observesGroups(ir::Module &module);
+// Whether invocations may signal to each other through device memory.
+bool ordersMemory(ir::Module &module);
+bool usesQuads(ir::Module &module);
+// Known only if the host has promised it.
+std::optional<uint32_t> knownExtent(const KernelOptions &options, unsigned axis);
+
+// One invocation a work-item, in the declared groups.
+Plan literalPlan(const ir::ShaderInfo &shader);
+// For optimised code. `hasTables` says that each work-group pays to set up and flush atomics.
+Plan choosePlan(const Lowering &lowering, bool hasTables, std::vector<std::string> &remarks);
+
+} // namespace glslcl::opencl
