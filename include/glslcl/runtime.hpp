@@ -292,6 +292,8 @@ public:
     setUniform(name, std::span<const T>(values.begin(), values.size()));
   }
 
+  void setSubroutine(std::string_view name, std::string_view function) const;
+
   // Both queue their kernels and return.
   void dispatch(uint32_t groupsX, uint32_t groupsY = 1, uint32_t groupsZ = 1) const;
   void draw(const Draw &draw = {}) const;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace glslcl {
 
@@ -77,15 +78,8 @@ void checkImage(const BindingTarget &target, const ImageInfo &image) {
 uint32_t borderBits(double value, ScalarType scalar) {
   if (scalar == ScalarType::Float)
     return std::bit_cast<uint32_t>(static_cast<float>(value));
-  return value == value ? static_cast<int64_t>(std::clamp<double>(value, INT32_MIN, UINT32_MAX))
-                        : 0;
-}
-
-template <class Internal, class Public>
-Internal checkedEnum(Public value, Public last) {
-  if (static_cast<unsigned>(value) > static_cast<unsigned>(last))
-    misuse("the sampler state holds the unknown constant ", static_cast<int>(value));
-  return static_cast<Internal>(value);
+  return !std::isnan(value) ? static_cast<int64_t>(std::clamp<double>(value, INT32_MIN, UINT32_MAX))
+                            : 0;
 }
 
 opencl::SamplerDescriptor samplerDescriptor(Sampler sampler, ScalarType scalar) {
@@ -94,15 +88,17 @@ opencl::SamplerDescriptor samplerDescriptor(Sampler sampler, ScalarType scalar) 
     sampler.mipFilter = std::min(sampler.mipFilter, MipFilter::Nearest);
   }
   opencl::SamplerDescriptor descriptor = {
-      .magFilter = checkedEnum<opencl::Filter>(sampler.magFilter, Filter::Linear),
-      .minFilter = checkedEnum<opencl::Filter>(sampler.minFilter, Filter::Linear),
-      .mipFilter = checkedEnum<opencl::MipFilter>(sampler.mipFilter, MipFilter::Linear),
-      .compare = checkedEnum<opencl::Compare>(sampler.compare, Compare::Always),
+      .magFilter = checked<opencl::Filter>(sampler.magFilter, Filter::Linear, "filter"),
+      .minFilter = checked<opencl::Filter>(sampler.minFilter, Filter::Linear, "filter"),
+      .mipFilter =
+          checked<opencl::MipFilter>(sampler.mipFilter, MipFilter::Linear, "mipmap filter"),
+      .compare = checked<opencl::Compare>(sampler.compare, Compare::Always, "comparison"),
       .minLod = sampler.minLod,
       .maxLod = sampler.maxLod,
       .lodBias = sampler.lodBias};
   for (unsigned axis = 0; axis < 3; ++axis)
-    descriptor.wrap[axis] = checkedEnum<opencl::Wrap>(sampler.wrap[axis], Wrap::MirrorOnce);
+    descriptor.wrap[axis] =
+        checked<opencl::Wrap>(sampler.wrap[axis], Wrap::MirrorOnce, "wrap mode");
   for (unsigned channel = 0; channel < 4; ++channel)
     descriptor.border[channel] = borderBits(sampler.border[channel], scalar);
   return descriptor;

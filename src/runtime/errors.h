@@ -24,6 +24,14 @@ template <class... Pieces>
   fail(Error::Kind::Usage, pieces...);
 }
 
+// A caller's enumerator, which may hold any number, as the matching one of another type.
+template <class To, class From, class Last>
+To checked(From value, Last last, std::string_view what) {
+  if (static_cast<unsigned>(value) > static_cast<unsigned>(last))
+    misuse(static_cast<int>(value), " is not a valid ", what);
+  return static_cast<To>(value);
+}
+
 // "; it has 'a', 'b' and 3 more", to end a message about a name that a program lacks.
 template <class Infos>
 std::string alternatives(const Infos &infos) {

@@ -35,9 +35,7 @@ const TypeRules &rulesOf(ImageType type) {
       {"2D multisample", true, false, true, false, D2Multisample},
       {"2D multisample array", true, true, true, false, D2Multisample},
   };
-  if (static_cast<size_t>(type) >= std::size(kRules))
-    misuse("there is no image type ", static_cast<int>(type));
-  return kRules[static_cast<size_t>(type)];
+  return kRules[checked<size_t>(type, D2MultisampleArray, "image type")];
 }
 
 void validate(const ImageInfo &info) {

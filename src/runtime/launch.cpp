@@ -82,14 +82,12 @@ void Program::dispatch(uint32_t groupsX, uint32_t groupsY, uint32_t groupsZ) con
 void Program::draw(const Draw &draw) const {
   if (isCompute())
     misuse("a compute program cannot draw; dispatch it");
-  if (static_cast<unsigned>(draw.topology) > static_cast<unsigned>(Topology::TriangleFan) ||
-      static_cast<unsigned>(draw.depthCompare) > static_cast<unsigned>(Compare::Always))
-    misuse("the draw's topology or depth comparison is an unknown constant");
   ProgramImpl &program = *impl_;
   const std::lock_guard lock(program.mutex);
   requireBindings(program);
-  opencl::LaunchDescriptor launch = {.depthCompare = static_cast<opencl::Compare>(
-                                         draw.depth ? draw.depthCompare : Compare::Always)};
+  opencl::LaunchDescriptor launch = {
+      .depthCompare = checked<opencl::Compare>(draw.depth ? draw.depthCompare : Compare::Always,
+                                               Compare::Always, "comparison")};
   bindDepth(program, draw.depth);
   const bool shadesPixels = program.stages.back().interface().stage == ir::Stage::Fragment;
   const auto viewport = shadesPixels ? viewportOf(program, draw) : launch.extent;
@@ -100,7 +98,7 @@ void Program::draw(const Draw &draw) const {
 
   launch.firstVertex = draw.firstVertex;
   launch.vertexCount = draw.vertexCount;
-  launch.topology = static_cast<opencl::Topology>(draw.topology);
+  launch.topology = checked<opencl::Topology>(draw.topology, Topology::TriangleFan, "topology");
   bindVertices(program, draw.vertexCount);
   for (; launch.instance < draw.instances; ++launch.instance) {
     launch.extent = {draw.vertexCount, 1, 1};

@@ -21,6 +21,7 @@ public:
   StageRunner(ContextImpl &context, compiler::LinkedStage stage, opencl::KernelOptions options);
 
   const opencl::Interface &interface() const { return stage_.interface; }
+  const auto &subroutines() const { return stage_.subroutines; }
   const opencl::Kernel *lastKernel() const { return kernel_ ? &kernel_->generated : nullptr; }
 
   template <class T>

@@ -24,6 +24,12 @@ std::optional<UniformElement> resolveUniform(const ProgramImpl &program, llvm::S
   return UniformElement{found->second, first};
 }
 
+UniformElement requireUniform(const ProgramImpl &program, std::string_view name) {
+  if (const std::optional<UniformElement> found = resolveUniform(program, name))
+    return *found;
+  misuse("the program has no uniform '", name, "'", alternatives(program.uniforms));
+}
+
 std::string declaration(const VariableInfo &uniform) {
   return concat("the uniform '", uniform.name, "' (", uniform.type,
                 uniform.isArray ? concat("[", uniform.count, "]") : "", ")");
@@ -44,16 +50,14 @@ void checkValues(const VariableInfo &uniform, unsigned first, ScalarType scalar,
 template <class T>
 void writeUniform(ProgramImpl &program, std::string_view name, ScalarType scalar,
                   std::span<const T> values) {
-  const std::optional<UniformElement> target = resolveUniform(program, name);
-  if (!target)
-    misuse("the program has no uniform '", name, "'", alternatives(program.uniforms));
-  checkValues(program.uniforms[target->uniform], target->first, scalar, values.size());
+  const UniformElement target = requireUniform(program, name);
+  checkValues(program.uniforms[target.uniform], target.first, scalar, values.size());
 
   const std::lock_guard lock(program.mutex);
-  for (const auto &[stage, member] : program.uniformUses[target->uniform]) {
+  for (const auto &[stage, member] : program.uniformUses[target.uniform]) {
     const unsigned each = member->columns * member->rows, size = ir::bytesOf(member->scalar);
     for (unsigned index = 0; index < values.size(); ++index) {
-      const unsigned element = target->first + index / each;
+      const unsigned element = target.first + index / each;
       if (element >= member->count) // this stage's implicitly sized array is the shorter
         break;
       const uint32_t offset = member->offset + element * member->arrayStride +
@@ -93,6 +97,27 @@ void Program::setUniform(std::string_view name, std::span<const int32_t> values)
 
 void Program::setUniform(std::string_view name, std::span<const uint32_t> values) const {
   writeUniform(Access::impl(*this), name, ScalarType::Uint, values);
+}
+
+// Each stage numbers its own functions.
+void Program::setSubroutine(std::string_view name, std::string_view function) const {
+  ProgramImpl &program = Access::impl(*this);
+  const UniformElement target = requireUniform(program, name);
+  const VariableInfo &uniform = program.uniforms[target.uniform];
+  const std::lock_guard lock(program.mutex);
+  bool fits = false;
+  for (const auto &[stage, member] : program.uniformUses[target.uniform]) {
+    const auto choices = stage->subroutines().find(uniform.name);
+    if (choices == stage->subroutines().end() || target.first >= member->count)
+      continue;
+    const auto choice = choices->second.find(std::string(function));
+    if (choice != choices->second.end()) {
+      stage->write(member->offset + target.first * member->arrayStride, uint32_t{choice->second});
+      fits = true;
+    }
+  }
+  if (!fits)
+    misuse("'", name, "' is not a subroutine uniform that can take the function '", function, "'");
 }
 
 } // namespace glslcl

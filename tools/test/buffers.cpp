@@ -94,7 +94,11 @@ void Runner::uniform(Words &words) {
   kSetters[static_cast<size_t>(type.scalar)](program(), name, values);
 }
 
-void Runner::subroutineUniform(Words &) { throw Skip("subroutines cannot be selected"); }
+void Runner::subroutineUniform(Words &words) {
+  words.word(); // the stage, which the names imply
+  const std::string name = words.word();
+  program().setSubroutine(name, words.word());
+}
 
 void Runner::blockArrayIndex(Words &words) { blockArrayIndex_ = words.natural(); }
 

@@ -1,0 +1,45 @@
+// The C API's handles, and the wall that no exception crosses.
+#pragma once
+
+#include "runtime/errors.h"
+
+#include <glslcl/runtime.h>
+#include <llvm/ADT/STLExtras.h>
+
+struct glslcl_context {
+  glslcl::Context value;
+};
+struct glslcl_image {
+  glslcl::Image value;
+};
+struct glslcl_buffer {
+  glslcl::Buffer value;
+};
+
+namespace glslcl::runtime {
+
+// Turns what `work` throws into a status, and keeps its message for the thread.
+glslcl_status attempt(llvm::function_ref<void()> work) noexcept;
+
+template <class T>
+T *required(T *pointer) {
+  if (!pointer)
+    misuse("an argument is NULL");
+  return pointer;
+}
+
+template <class Handle>
+const auto &valueOf(const Handle *handle) {
+  return required(handle)->value;
+}
+
+// Puts what `make` returns into a new handle.
+template <class Handle, class Make>
+glslcl_status produce(Handle **result, Make make) {
+  return attempt([&] {
+    required(result);
+    *result = new Handle{make()};
+  });
+}
+
+} // namespace glslcl::runtime

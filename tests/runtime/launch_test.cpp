@@ -1,0 +1,194 @@
+// Launches: what they transfer and build, and the order in which they take effect.
+#include "helpers.h"
+
+#include <cstring>
+#include <filesystem>
+#include <thread>
+
+namespace glslcl::test {
+namespace {
+
+using testing::Each;
+using testing::HasSubstr;
+
+constexpr ImageInfo kWords = {ImageType::D2, "r32ui", 7, 5};
+constexpr size_t kTexels = 35;
+
+// target = source + amount, counted up one by one so that `amount` bounds a loop.
+Program adder(const Context &context, bool optimize = true) {
+  return computeProgram(context, R"(layout(local_size_x = 8, local_size_y = 8) in;
+    layout(r32ui) readonly uniform uimage2D source;
+    layout(r32ui) writeonly uniform uimage2D target;
+    uniform int amount = 1;
+    void main() {
+      uvec4 value = imageLoad(source, ivec2(gl_GlobalInvocationID));
+      for (int i = 0; i < amount; ++i) ++value;
+      imageStore(target, ivec2(gl_GlobalInvocationID), value);
+    })",
+                        {.optimize = optimize});
+}
+
+void add(const Program &program, const Image &source, const Image &target) {
+  program.bind("source", source);
+  program.bind("target", target);
+  program.dispatch(1);
+}
+
+uint64_t kernelsMade(const Context &context) {
+  return context.statistics().builds + context.statistics().cacheHits;
+}
+
+TEST(Launches, AChainTransfersOnlyItsEnds) {
+  const Context context;
+  const Program program = adder(context);
+  Image image = context.createImage(kWords);
+  put(image, countFrom(0, kTexels));
+  for (int pass = 0; pass < 5; ++pass) {
+    const Image next = context.createImage(kWords);
+    add(program, std::exchange(image, next), next);
+  }
+  EXPECT_EQ(wordsOf(image), countFrom(5, kTexels));
+  const Statistics done = context.statistics();
+  EXPECT_EQ(done.uploads, 1);
+  EXPECT_EQ(done.downloads, 1);
+  EXPECT_EQ(done.downloadedBytes, 4 * kTexels);
+  EXPECT_EQ(done.conversions, 0);
+  EXPECT_EQ(done.launches, 5);
+  EXPECT_EQ(kernelsMade(context), 1);
+}
+
+TEST(Launches, AUniformThatChangesEveryFrameStopsCausingBuilds) {
+  for (const bool optimize : {false, true}) {
+    const Context context;
+    const Program program = adder(context, optimize);
+    const Image zeros = context.createImage(kWords), target = context.createImage(kWords);
+    for (int frame = 1; frame < 20; ++frame) {
+      program.setUniform("amount", {frame});
+      add(program, zeros, target);
+      EXPECT_THAT(wordsOf(target), Each(frame));
+    }
+    EXPECT_EQ(kernelsMade(context), optimize ? 4 : 1);
+  }
+}
+
+TEST(Launches, OverlappingBindingsGetAKernelOfTheirOwn) {
+  const Context context;
+  const Program program = computeProgram(context, R"(layout(local_size_x = 1) in;
+    buffer A { uint a[]; }; buffer B { uint b[]; };
+    void main() { a[4] = 1; b[0] = 2; a[0] = a[4]; })");
+  const Buffer buffer = context.createBuffer(64);
+  program.bind("A", buffer.range(0, 32));
+  for (const auto &[offset, expected] : {std::pair{32, 1}, {16, 2}, {32, 1}}) {
+    program.bind("B", buffer.range(offset, 32));
+    program.dispatch(1);
+    EXPECT_EQ(wordsOf(buffer)[0], expected);
+  }
+  EXPECT_EQ(kernelsMade(context), 2);
+}
+
+TEST(Launches, StreamedFramesReuseTheirImagesInOrder) {
+  constexpr size_t kFrames = 30, kBytes = 4 * kTexels;
+  const Context &context = sharedContext();
+  const Program program = adder(context);
+  const HostMemory in = context.allocatePinned(kFrames * kBytes),
+                   out = context.allocatePinned(kFrames * kBytes);
+  std::memcpy(in.bytes().data(), countFrom(0, kFrames * kTexels).data(), kFrames * kBytes);
+  const Image source = context.createImage(kWords), target = context.createImage(kWords);
+  Event last;
+  for (size_t frame = 0; frame < kFrames; ++frame) {
+    source.uploadAsync(in.bytes().subspan(frame * kBytes, kBytes));
+    add(program, source, target);
+    last = target.downloadAsync(out.bytes().subspan(frame * kBytes, kBytes));
+  }
+  last.wait();
+  EXPECT_TRUE(last.isDone());
+  EXPECT_EQ(
+      std::memcmp(out.bytes().data(), countFrom(1, kFrames * kTexels).data(), kFrames * kBytes), 0);
+}
+
+TEST(Launches, ThreadsMayShareAContext) {
+  const Context context;
+  std::vector<std::jthread> threads;
+  for (uint32_t thread = 0; thread < 4; ++thread)
+    threads.emplace_back([&context, thread] {
+      const Program program = adder(context);
+      Image from = context.createImage(kWords), to = context.createImage(kWords);
+      put(from, countFrom(100 * thread, kTexels));
+      for (int pass = 0; pass < 20; ++pass, std::swap(from, to))
+        add(program, from, to);
+      EXPECT_EQ(wordsOf(from), countFrom(100 * thread + 20, kTexels));
+    });
+}
+
+TEST(KernelCache, SavesABuildAndSurvivesDamage) {
+  const TempDir folder;
+  const ScopedVariable directory("GLSLCL_CACHE_DIR", folder.path());
+  const auto buildsOfARun = [] {
+    const Context context;
+    const Image source = context.createImage(kWords), target = context.createImage(kWords);
+    const Program program = adder(context);
+    add(program, source, target);
+    EXPECT_THAT(wordsOf(target), Each(1));
+    EXPECT_THAT(program.lastKernels().at(0).source, HasSubstr("kernel"));
+    return context.statistics().builds;
+  };
+  EXPECT_EQ(buildsOfARun(), 1);
+  EXPECT_EQ(buildsOfARun(), 0);
+  for (const auto &file : std::filesystem::directory_iterator(folder.path()))
+    std::filesystem::resize_file(file, file.file_size() / 2);
+  EXPECT_EQ(buildsOfARun(), 1);
+  EXPECT_EQ(buildsOfARun(), 0);
+  const ScopedVariable off("GLSLCL_CACHE_DIR", "");
+  EXPECT_EQ(buildsOfARun(), 1);
+}
+
+// Rows of 7 texels are padded, so a conversion takes its longer way.
+struct ImageObjects : testing::Test {
+  void copy() const {
+    program.bind("source", source, {Filter::Nearest, Filter::Nearest});
+    program.bind("color", target);
+    program.draw();
+  }
+  bool usedObject() const {
+    return program.lastKernels().at(0).source.find("image2d_t") != std::string::npos;
+  }
+
+  ScopedVariable enabled{"GLSLCL_IMAGE_OBJECTS", "1"};
+  Context context;
+  Program program = context.createProgram({{"copy.frag", R"(#version 330
+    uniform sampler2D source;
+    out vec4 color;
+    void main() { color = texture(source, gl_FragCoord.xy / vec2(7, 5)); })"}});
+  Image source = context.createImage({.width = 7, .height = 5});
+  Image target = context.createImage(source.info());
+};
+
+TEST_F(ImageObjects, UploadedFramesAreConvertedOnlyOnce) {
+  for (uint32_t frame = 0; frame < 4; ++frame) {
+    put(source, countFrom(frame, kTexels));
+    copy();
+    EXPECT_TRUE(usedObject());
+    EXPECT_EQ(wordsOf(target), countFrom(frame, kTexels));
+    EXPECT_EQ(wordsOf(source), countFrom(frame, kTexels));
+  }
+  EXPECT_EQ(context.statistics().conversions, 1);
+  target.fill({});
+  target.copyFrom(source); // needs the buffer back
+  EXPECT_EQ(wordsOf(target), countFrom(3, kTexels));
+}
+
+TEST_F(ImageObjects, AKernelsOutputStaysABufferUnlessSampledOften) {
+  source.fill({1, 0, 0, 0});
+  for (int pass = 0; pass < 6; ++pass, std::swap(source, target))
+    copy();
+  EXPECT_FALSE(usedObject());
+  EXPECT_EQ(context.statistics().conversions, 0);
+  for (int pass = 0; pass < 10; ++pass)
+    copy();
+  EXPECT_TRUE(usedObject());
+  EXPECT_EQ(context.statistics().conversions, 1);
+  EXPECT_THAT(wordsOf(target), Each(255));
+}
+
+} // namespace
+} // namespace glslcl::test
