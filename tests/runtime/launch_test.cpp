@@ -11,7 +11,7 @@ namespace {
 using testing::Each;
 using testing::HasSubstr;
 
-constexpr ImageInfo kWords = {ImageType::D2, "r32ui", 7, 5};
+const ImageInfo kWords = {ImageType::D2, "r32ui", 7, 5};
 constexpr size_t kTexels = 35;
 
 // target = source + amount, counted up one by one so that `amount` bounds a loop.
