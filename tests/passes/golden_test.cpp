@@ -1,0 +1,146 @@
+// Text in, text out: cases/PASS.ir must become cases/PASS.out.ir, and cases/PASS.same.ir must stay.
+#include "glsl/ir/limits.h"
+#include "glsl/ir/passes/passes.h"
+#include "opencl/tune/atomics.h"
+#include "opencl/tune/combine.h"
+#include "opencl/tune/fast_math.h"
+#include "opencl/tune/interior.h"
+#include "opencl/tune/lanes.h"
+#include "opencl/tune/linear.h"
+#include "support/support.h"
+
+#include <gtest/gtest.h>
+
+namespace glslcl::test {
+namespace {
+
+using namespace ir;
+using namespace opencl;
+
+using ModulePass = std::function<void(Module &)>;
+
+ModulePass onEachFunction(const std::function<void(Module &, Function &)> &pass) {
+  return [=](Module &module) {
+    for (Function *function : module.functions)
+      pass(module, *function);
+  };
+}
+
+// For passes that need a kernel: one 64x64 launch, whose Device globals are storage blocks.
+ModulePass onKernel(const std::function<void(Lowering &, Function &)> &pass) {
+  return [=](Module &module) {
+    Interface interface;
+    KernelOptions options{.optimize = true, .target = Target::Gpu};
+    options.known.words = {{0, 64}, {4, 64}};
+    Lowering lowering{module, interface, options};
+    for (Global *global : module.globals) {
+      if (global->space == Space::Parameters)
+        lowering.memories.parameters = global;
+      if (global->space != Space::Device)
+        continue;
+      lowering.memories.resources.push_back(global);
+      interface.resources.push_back({.kind = ResourceKind::StorageBlock, .descriptor = 32});
+    }
+    pass(lowering, *module.entry());
+  };
+}
+
+ModulePass lanesOf(LaneShape shape) {
+  return onEachFunction([=](Module &module, Function &function) {
+    Block &scalar = *std::exchange(function.body, module.newBlock());
+    Builder builder(module, *function.body);
+    std::set<std::string> remarks;
+    auto ids = [&](const Inst &id) { return builder.insert(id.op, id.type(), {}, id.attr); };
+    widen(builder, scalar, shape, ids, remarks);
+    simplify(module, function);
+    removeDeadCode(module, function);
+  });
+}
+
+ModulePass thenSweep(const std::function<void(Module &, Function &)> &pass) {
+  return onEachFunction([=](Module &module, Function &function) {
+    pass(module, function);
+    simplify(module, function);
+    removeDeadCode(module, function);
+  });
+}
+
+void privatize(Lowering &lowering, Function &entry) {
+  Ranges ranges(lowering, false);
+  ranges.refine(*entry.body);
+  std::vector<AtomicTable> tables = privatizeAtomics(lowering, ranges);
+  Builder builder(lowering.module, *entry.body);
+  flushTables(builder, tables, lowering.module.u32(0), 1);
+}
+
+void splitInterior(Lowering &lowering, Function &entry) {
+  Interior interior = findInterior(lowering, entry, {.lanes = {4, 2}});
+  simplify(lowering.module, *interior.test);
+  removeDeadCode(lowering.module, *interior.test);
+  lowering.module.functions = {interior.code, interior.test};
+  interior.code->name = "main";
+  if (interior.test->body->back().operand(0) == lowering.module.boolean(true))
+    lowering.module.functions.pop_back();
+}
+
+struct PassCase {
+  std::string name;
+  ModulePass pass;
+};
+
+std::vector<PassCase> passCases() {
+  return {
+      {"inline", [](Module &m) { inlineCalls(m, [](auto &f) { return !f.neverInline; }); }},
+      {"jumps", onEachFunction(lowerJumps)},
+      {"promote", onEachFunction(promoteVariables)},
+      {"small_indexing", onEachFunction(expandSmallIndexing)},
+      {"scalarize", onEachFunction(scalarize)},
+      {"fold", thenSweep([](Module &, Function &) {})},
+      {"share", onEachFunction(simplify)},
+      {"dead_code", onEachFunction(removeDeadCode)},
+      {"unroll", onEachFunction([](Module &m, Function &f) { unrollLoops(m, f, 64); })},
+      {"cancel", thenSweep(cancelTerms)},
+      {"ranges", onKernel([](Lowering &l, Function &f) { Ranges(l, false).refine(*f.body); })},
+      {"relax_math", thenSweep([](Module &m, Function &f) { relaxMath(m, f, Target::Gpu); })},
+      {"fuse", thenSweep(fuseMultiplyAdds)},
+      {"interior", onKernel(splitInterior)},
+      {"atomics", onKernel(privatize)},
+      {"lanes", lanesOf({2, 1})},
+      {"vector_lanes", lanesOf({4, 1, true})},
+      {"combine", thenSweep([](Module &m, Function &f) { combineAccesses(m, f, Target::Gpu); })},
+  };
+}
+
+class Pass : public testing::TestWithParam<PassCase> {
+protected:
+  static std::string input(const std::string &suffix) {
+    return readFile(sourcePath("tests/passes/cases/" + GetParam().name + suffix));
+  }
+};
+
+TEST_P(Pass, GivesItsGolden) {
+  std::string text = input(".ir"), result = runPass(GetParam().pass, text);
+  EXPECT_NE(result, printIr(*parseIr(text)));
+  expectGolden("passes/cases/" + GetParam().name + ".out.ir", result.substr(1) + "\n");
+}
+
+TEST_P(Pass, LeavesAloneWhatItMust) {
+  std::string text = input(".same.ir");
+  EXPECT_EQ(runPass(GetParam().pass, text), printIr(*parseIr(text)));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Pass, testing::ValuesIn(passCases()),
+                         [](const auto &info) { return info.param.name; });
+
+TEST(Inline, RefusesCallsThatDoubleWithoutEnd) {
+  std::string text = "func @f0() {\n  barrier\n}\n";
+  for (int i = 1; i <= 60; ++i) {
+    std::string call = "  call @f" + std::to_string(i - 1) + "\n";
+    text += "func @" + (i == 60 ? "main" : "f" + std::to_string(i)) + "() {\n";
+    text.append(call).append(call).append("}\n");
+  }
+  EXPECT_THROW(optimize(*parseIr(text)), LimitError);
+}
+
+} // namespace
+} // namespace glslcl::test
