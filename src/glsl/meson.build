@@ -1,0 +1,23 @@
+lexer = custom_target('lexer', input: 'preprocess/lexer.re', output: 'lexer.cpp',
+  command: [find_program('re2c'), '-W', '-Werror', '--no-generation-date', '-o', '@OUTPUT@', '@INPUT@'])
+grammar = custom_target('grammar', input: 'parse/grammar.y', output: ['grammar.cpp', 'grammar.h'],
+  command: [find_program('bison'), '-Wall', '-Werror', '--output=@OUTPUT0@', '--defines=@OUTPUT1@',
+    '@INPUT@'])
+
+glsl_sources = files(
+  'frontend.cpp',
+  'source/diagnostics.cpp', 'source/sources.cpp', 'source/spelling.cpp',
+  'preprocess/condition.cpp', 'preprocess/directives.cpp', 'preprocess/macros.cpp',
+  'preprocess/preprocessor.cpp', 'preprocess/printer.cpp', 'preprocess/token.cpp',
+  'preprocess/version.cpp',
+  'parse/keywords.cpp', 'parse/parser.cpp', 'parse/recovery.cpp', 'parse/terminals.cpp',
+  'sema/blocks.cpp', 'sema/calls.cpp', 'sema/constructors.cpp', 'sema/expressions.cpp',
+  'sema/functions.cpp', 'sema/interface.cpp', 'sema/layouts.cpp', 'sema/operators.cpp',
+  'sema/overloads.cpp', 'sema/places.cpp', 'sema/predeclared.cpp', 'sema/qualifiers.cpp',
+  'sema/sema.cpp', 'sema/statements.cpp', 'sema/subroutines.cpp', 'sema/symbols.cpp',
+  'sema/types.cpp', 'sema/variables.cpp')
+subdir('link')
+
+glsl_lib = static_library('glsl', glsl_sources, link_sources, lexer, grammar,
+  dependencies: builtins_dep)
+glsl_dep = declare_dependency(link_with: glsl_lib, dependencies: builtins_dep)

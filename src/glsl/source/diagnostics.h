@@ -78,7 +78,7 @@ private:
 
   Sources &sources_;
   std::vector<Diagnostic> all_;
-  unsigned errors_ = 0, warnings_ = 0;
+  unsigned errors_ = 0, warnings_ = 0, repeats_ = 0;
   uint32_t lastError_ = 0;
   bool dropNotes_ = false;
   bool stopped_ = false;

@@ -23,8 +23,8 @@ struct SourceFile {
   // What `#line` says of the text from `offset` on.
   struct LineMark {
     uint32_t offset;
-    int64_t shift; // added to the physical line number
-    std::string name;
+    int64_t shift;        // added to the physical line number
+    llvm::StringRef name; // of the file, or one that Sources keeps
   };
 
   std::string name;
@@ -48,9 +48,11 @@ struct Position {
 class Sources {
 public:
   SourceFile &add(std::string name, std::string text, SourceRange includedAt = {});
-  // Makes the line that starts at `position` line number `line` of `name`.
+  // Makes the line that starts at `position` line number `line` of `name`, or of the
+  // present file if `name` is empty.
   void markLine(uint32_t position, int64_t line, llvm::StringRef name);
   Position locate(uint32_t position);
+  Position locateLine(uint32_t position); // quicker, for leaving out `column` and `lineText`
   llvm::StringRef text(SourceRange range);
   uint32_t size() const { return next_; }
 
@@ -60,7 +62,10 @@ private:
   SourceFile &fileAt(uint32_t position);
 
   std::deque<SourceFile> files_;
+  std::deque<std::string> lineNames_;
   uint32_t next_ = 1;
 };
+
+unsigned countCharacters(llvm::StringRef utf8);
 
 } // namespace glslcl::glsl

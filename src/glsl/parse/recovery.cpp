@@ -1,0 +1,142 @@
+// Says what a syntax error lacks, and finds the place where parsing can go on.
+#include "glsl/parse/parser.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace glslcl::glsl {
+namespace {
+
+using Kinds = Grammar::symbol_kind;
+
+bool expects(Parser::Terminals expected, Grammar::symbol_kind_type kind) {
+  return llvm::is_contained(expected, kind);
+}
+
+// Of all that could follow, what the user most likely left out.
+std::string describeExpected(Parser::Terminals expected) {
+  if (expects(expected, Kinds::S_RETURN))
+    return "a statement";
+  if (expects(expected, Kinds::S_LITERAL))
+    return "an expression";
+  if (expects(expected, Kinds::S_TYPE_NAME))
+    return expects(expected, Kinds::S_PRECISION) ? "a declaration" : "a type";
+  if (expects(expected, Kinds::S_IDENTIFIER))
+    return "an identifier";
+
+  static constexpr std::pair<Grammar::symbol_kind_type, const char *> kNames[] = {
+      {Kinds::S_SEMICOLON, "';'"},     {Kinds::S_RIGHT_PAREN, "')'"},
+      {Kinds::S_RIGHT_BRACKET, "']'"}, {Kinds::S_RIGHT_BRACE, "'}'"},
+      {Kinds::S_COLON, "':'"},         {Kinds::S_LEFT_BRACE, "'{'"},
+      {Kinds::S_LEFT_PAREN, "'('"},    {Kinds::S_ASSIGN, "'='"},
+      {Kinds::S_WHILE, "'while'"},     {Kinds::S_QUALIFIER, "lowp, mediump or highp"},
+  };
+  if (expects(expected, Kinds::S_SEMICOLON) && expects(expected, Kinds::S_LEFT_BRACE))
+    return "';' or '{'";
+  for (const auto &[kind, name] : kNames)
+    if (expects(expected, kind))
+      return name;
+  return "an operator";
+}
+
+} // namespace
+
+// A keyword of another version is reserved, or was taken for an identifier and led to this error.
+bool Parser::reportUnavailableWord() {
+  for (const Token *word : {&token_, &previous_, &beforePrevious_}) {
+    if (!word->is(Tok::Identifier) || word->name->symbol)
+      continue;
+    const std::optional<Availability> availability = availabilityOf(*word->name);
+    if (!availability || language_.has(*availability))
+      continue;
+    const Keyword *keyword = word->name->keyword;
+    const bool isRefused = word == &token_ && isReserved(*word->name, language_);
+    const bool isWordOnly = keyword && keyword->word == Word::Reserved;
+    if (isRefused && (isWordOnly || (previous_.name && previous_.name->type)))
+      diags_.report(Diag::ReservedWord, word->range, word->text(), language_.name());
+    else if (isRefused || (word != &token_ && keyword && !isWordOnly))
+      diags_.report(Diag::Unavailable, word->range, "'" + word->text().str() + "'",
+                    language_.whyNot(*availability));
+    else
+      continue;
+    if (keyword && language_.version == 110 &&
+        (keyword->word == Word::Precision ||
+         (keyword->word >= Word::Lowp && keyword->word <= Word::Highp)))
+      diags_.note(Diag::MaybeEs, word->range);
+    return true;
+  }
+  return false;
+}
+
+void Parser::reportSyntaxError(Terminals expected) {
+  if (token_.is(Tok::Invalid) || reportUnavailableWord())
+    return;
+  const SourceRange afterPrevious{previous_.range.end, previous_.range.end};
+  const std::string what = describeExpected(expected);
+  const llvm::StringRef found = token_.text();
+
+  if (token_.is(Tok::End))
+    diags_.report(Diag::ExpectedAtEnd, afterPrevious,
+                  !brackets_.empty() && expects(expected, Kinds::S_RIGHT_BRACE) ? "'}'" : what);
+  else if (token_.is(Tok::Stray) && (found.front() < '!' || found.front() > '~'))
+    diags_.report(Diag::StrayByte, token_.range, llvm::toHex(found.take_front()));
+  else if (token_.is(Tok::Stray) || token_.is(Tok::String) || token_.is(Tok::Hash) ||
+           token_.is(Tok::Paste))
+    diags_.report(Diag::StrayToken, token_.range, found.take_front());
+  else if (what == "an identifier" && token_.is(Tok::Identifier))
+    diags_.report(Diag::KeywordAsIdentifier, token_.range, found, language_.name());
+  else
+    diags_.report(Diag::ExpectedBefore,
+                  token_.startsLine && what.front() == '\'' ? afterPrevious : token_.range, what,
+                  found);
+}
+
+// Leaves token_ at the start of the next statement, or at the brace that ends the enclosing block.
+void Parser::skipStatement() {
+  size_t outer = brackets_.size();
+  while (outer > 0 && brackets_[outer - 1] != Bracket::Body)
+    --outer;
+  auto isOpen = [&](Bracket bracket) {
+    return brackets_.size() > outer && brackets_[outer] == bracket;
+  };
+
+  while (!token_.is(Tok::End)) {
+    const bool closesBody = token_.is(Tok::RightBrace) && isOpen(Bracket::Body);
+    const bool inBraces = isOpen(Bracket::Body) || isOpen(Bracket::Initializer);
+    if (token_.is(Tok::RightBrace) && !inBraces && outer > 0)
+      break;
+    const bool endsHere = token_.is(Tok::Semicolon)
+                              ? !isOpen(Bracket::Body) && !isOpen(Bracket::ForHeader)
+                              : token_.is(Tok::RightBrace) && !inBraces;
+    // Parentheses that a body or a ';' finds open will never be closed.
+    if (endsHere || (token_.is(Tok::LeftBrace) && !inBraces))
+      brackets_.resize(outer);
+    advance();
+    // A struct or a block goes on after its brace, with its variables.
+    const bool endsBody = closesBody && brackets_.size() == outer &&
+                          (token_.startsLine || !token_.is(Tok::Identifier) ||
+                           token_.name->keyword || token_.name->type);
+    if ((endsHere || endsBody) && !token_.isWord("else"))
+      break;
+  }
+  brackets_.resize(std::min(outer, brackets_.size()));
+}
+
+// The grammar drops the token that it has looked at and waits for RESUME, or gives up at the end.
+void Parser::syntaxError(Terminals expected) {
+  const bool isRepeat = token_.range.begin == lastErrorAt_;
+  lastErrorAt_ = token_.range.begin;
+  if (!isRepeat)
+    reportSyntaxError(expected);
+
+  const bool lacksSemicolon = token_.startsLine && describeExpected(expected) == "';'" &&
+                              (brackets_.empty() || brackets_.back() == Bracket::Body) &&
+                              (token_.is(Tok::Identifier) || token_.is(Tok::RightBrace));
+  if (isRepeat && token_.is(Tok::RightBrace))
+    advance();
+  else if (!lacksSemicolon || isRepeat)
+    skipStatement();
+  repeatsToken_ = true;
+  mustResume_ = !token_.is(Tok::End);
+}
+
+} // namespace glslcl::glsl

@@ -1,0 +1,153 @@
+// Turns the preprocessor's tokens into the grammar's terminals: keywords, type names and literals.
+#include "glsl/parse/parser.h"
+#include "glsl/source/limits.h"
+
+#include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
+
+#include <utility>
+
+namespace glslcl::glsl {
+namespace {
+
+constexpr Parser::Terminal::token_kind_type kTerminals[] = {
+#define TOKEN(NAME, SPELLING, TERMINAL, PRECEDENCE) Parser::Terminal::TERMINAL,
+#include "glsl/preprocess/tokens.def"
+};
+
+// The grammar lists these terminals in the order of Word.
+static_assert(Parser::Terminal::WHILE - Parser::Terminal::LAYOUT ==
+              static_cast<int>(Word::While) - static_cast<int>(Word::Layout));
+
+constexpr size_t kLongestEsIdentifier = 1024; // GLSL ES 3.00, section 3.8
+
+} // namespace
+
+// Takes token_ into account, now that the parser is past it.
+void Parser::trackBrackets() {
+  if (token_.is(Tok::LeftParen) || token_.is(Tok::LeftBracket)) {
+    const bool isLayout =
+        previous_.isWord("layout") && language_.has(previous_.name->keyword->availability);
+    brackets_.push_back(isLayout                  ? Bracket::Layout
+                        : previous_.isWord("for") ? Bracket::ForHeader
+                                                  : Bracket::Plain);
+  } else if (token_.is(Tok::LeftBrace)) {
+    const bool isInitializer = previous_.is(Tok::Assign) ||
+                               (!brackets_.empty() && brackets_.back() == Bracket::Initializer);
+    brackets_.push_back(isInitializer ? Bracket::Initializer : Bracket::Body);
+  } else if (token_.is(Tok::RightParen) || token_.is(Tok::RightBracket)) {
+    if (!brackets_.empty() && brackets_.back() < Bracket::Initializer)
+      brackets_.pop_back();
+  } else if (token_.is(Tok::RightBrace)) {
+    while (!brackets_.empty() && brackets_.back() < Bracket::Initializer)
+      brackets_.pop_back();
+    if (!brackets_.empty())
+      brackets_.pop_back();
+  }
+}
+
+void Parser::advance() {
+  trackBrackets();
+  beforePrevious_ = std::exchange(previous_, token_);
+  token_ = preprocessor_.next();
+  if (token_.is(Tok::Identifier) && !token_.name->isClassified)
+    classify(*token_.name, module_.types);
+}
+
+int Parser::nextTerminal(Grammar::semantic_type &value, SourceRange &range) {
+  if (std::exchange(mustResume_, false)) {
+    range = repeatsToken_ ? previous_.range : token_.range;
+    return Terminal::RESUME;
+  }
+  if (!std::exchange(repeatsToken_, false))
+    advance();
+  range = token_.range;
+  if (token_.is(Tok::Identifier))
+    return wordTerminal(value);
+  if (token_.is(Tok::Integer) || token_.is(Tok::Real)) {
+    ir::Constant *constant = token_.is(Tok::Real) ? realLiteral() : integerLiteral();
+    value.expr = make(ast::Expr{.kind = ast::Expr::Literal, .range = range, .value = constant});
+  } else {
+    value.op = token_.kind;
+  }
+  return kTerminals[static_cast<unsigned>(token_.kind)];
+}
+
+int Parser::wordTerminal(Grammar::semantic_type &value) {
+  Name &name = *token_.name;
+  value.name = &name;
+  const size_t longest = language_.isEs() ? kLongestEsIdentifier : kMaxTokenLength;
+  if (name.text.size() > longest)
+    diags_.report(Diag::TooMany, token_.range, longest, "characters in an identifier");
+
+  // The names of layout qualifiers are never keywords.
+  const bool namesLayout = !brackets_.empty() && brackets_.back() == Bracket::Layout &&
+                           (previous_.is(Tok::LeftParen) || previous_.is(Tok::Comma));
+  const std::optional<Availability> availability = availabilityOf(name);
+  if (!availability || namesLayout)
+    return Terminal::IDENTIFIER;
+  if (!language_.has(*availability))
+    return isReserved(name, language_) ? Terminal::YYUNDEF : Terminal::IDENTIFIER;
+  if (name.type)
+    return Terminal::TYPE_NAME;
+
+  const Word word = name.keyword->word;
+  if (word == Word::True || word == Word::False) {
+    value.expr = make(ast::Expr{.kind = ast::Expr::Literal,
+                                .range = token_.range,
+                                .value = module_.boolean(word == Word::True)});
+    return Terminal::LITERAL;
+  }
+  value.word = word;
+  if (word < Word::Layout)
+    return Terminal::QUALIFIER;
+  return Terminal::LAYOUT + static_cast<int>(word) - static_cast<int>(Word::Layout);
+}
+
+void Parser::require(const Availability &feature, llvm::StringRef what) {
+  if (!language_.has(feature))
+    diags_.report(Diag::Unavailable, token_.range, what, language_.whyNot(feature));
+}
+
+// GLSL 4.60, section 4.1.3. A literal gives its 32 bits unchanged, so 0xffffffff is -1.
+ir::Constant *Parser::integerLiteral() {
+  llvm::StringRef digits = token_.text();
+  const bool isUnsigned = digits.consume_back_insensitive("u");
+  const std::optional<uint64_t> value = integerValue(digits);
+  if (!value) {
+    diags_.report(Diag::BadNumber, token_.range, token_.text());
+    return nullptr;
+  }
+  if (isUnsigned)
+    require(since(130, 300), "an unsigned literal");
+  if (*value > UINT32_MAX)
+    diags_.report(language_.atLeast(130, 300) ? Diag::LiteralTooLarge : Diag::LiteralTruncated,
+                  token_.range, token_.text());
+  const auto bits = static_cast<uint32_t>(*value);
+  return isUnsigned ? module_.u32(bits) : module_.i32(static_cast<int32_t>(bits));
+}
+
+// GLSL 4.60, section 4.1.4. Too large a literal is infinite.
+ir::Constant *Parser::realLiteral() {
+  llvm::StringRef digits = token_.text();
+  const bool isDouble = digits.consume_back("lf") || digits.consume_back("LF");
+  if (isDouble)
+    require(availabilityOf(*module_.types.scalar(ir::Scalar::Double)), "the suffix 'lf'");
+  else if (digits.consume_back_insensitive("f") && language_.isEs())
+    require(since(120, 300), "the suffix 'f'");
+  else if (digits.size() != token_.text().size() && !language_.atLeast(120))
+    diags_.report(Diag::EarlyFloatSuffix, token_.range);
+
+  llvm::APFloat value(isDouble ? llvm::APFloat::IEEEdouble() : llvm::APFloat::IEEEsingle());
+  if (digits.size() > kMaxTokenLength || !llvm::isDigit(digits.rtrim('.').back()) ||
+      llvm::errorToBool(
+          value.convertFromString(digits, llvm::APFloat::rmNearestTiesToEven).takeError())) {
+    diags_.report(Diag::BadNumber, token_.range, token_.text());
+    return nullptr;
+  }
+  return module_.scalarBits(module_.types.scalar(isDouble ? ir::Scalar::Double : ir::Scalar::Float),
+                            value.bitcastToAPInt().getZExtValue());
+}
+
+} // namespace glslcl::glsl

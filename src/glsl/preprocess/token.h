@@ -1,0 +1,68 @@
+// Tokens, and the interned words that they carry.
+#pragma once
+
+#include "glsl/source/sources.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Allocator.h>
+
+#include <optional>
+
+namespace glslcl::ir {
+class Type;
+}
+
+namespace glslcl::glsl {
+
+enum class Tok : uint8_t {
+#define TOKEN(NAME, ...) NAME,
+#include "glsl/preprocess/tokens.def"
+};
+
+llvm::StringRef spelling(Tok kind); // empty unless it is always the same
+
+struct Keyword;
+struct Macro;
+struct Symbol;
+
+// Each phase keeps what a word means to it here, so that a word is hashed once.
+struct Name {
+  llvm::StringRef text;
+  Macro *macro = nullptr;
+  bool isClassified = false; // `keyword` and `type` have been looked up
+  const Keyword *keyword = nullptr;
+  const ir::Type *type = nullptr;
+  Symbol *symbol = nullptr; // the innermost declaration
+};
+
+class Names {
+public:
+  Name *get(llvm::StringRef text) {
+    auto &entry = *table_.try_emplace(text).first;
+    entry.second.text = entry.first();
+    return &entry.second;
+  }
+
+private:
+  llvm::StringMap<Name, llvm::BumpPtrAllocator> table_{256};
+};
+
+struct Token {
+  Tok kind = Tok::End;
+  bool afterSpace = false;
+  bool startsLine = false;
+  bool isFromMacro = false;
+  bool isSpent = false;   // names a macro that it may never expand
+  uint16_t parameter = 0; // of a Tok::Parameter, in a macro's body
+  SourceRange range;      // for a token of a macro's body, that of the macro's use
+  Name *name = nullptr;   // unless the kind gives the spelling
+
+  bool is(Tok other) const { return kind == other; }
+  bool isWord(llvm::StringRef word) const { return is(Tok::Identifier) && name->text == word; }
+  llvm::StringRef text() const { return name ? name->text : spelling(kind); }
+};
+
+// A decimal, octal or hexadecimal literal without its suffix. Saturates; empty if it is malformed.
+std::optional<uint64_t> integerValue(llvm::StringRef digits);
+
+} // namespace glslcl::glsl

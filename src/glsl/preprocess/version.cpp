@@ -1,0 +1,128 @@
+// #version and #extension, and the macros that follow from them (GLSL 4.60, section 3.3).
+#include "glsl/preprocess/preprocessor.h"
+#include "glsl/source/spelling.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace glslcl::glsl {
+
+// An error is fatal: under another version than its own a shader draws nothing but false errors.
+void Preprocessor::chooseVersion(llvm::StringRef text, SourceRange range) {
+  const llvm::StringRef number = text.take_while(llvm::isDigit);
+  const llvm::StringRef profile = text.drop_front(number.size()).trim();
+  if (number.getAsInteger(10, language.version))
+    language.version = 0;
+  const unsigned version = language.version;
+  const bool needsEs = version == 300 || version == 310 || version == 320;
+  language.profile = version == 100 || profile == "es" ? Profile::Es
+                     : profile == "compatibility"      ? Profile::Compatibility
+                                                       : Profile::Core;
+
+  if (needsEs && profile != "es")
+    diags_.report(Diag::VersionNeedsEs, range, version).stop();
+  else if (!profile.empty() && profile != "es" && profile != "core" && profile != "compatibility")
+    diags_.report(Diag::UnknownProfile, range, profile).stop();
+  else if (!language.isKnownVersion())
+    diags_.report(Diag::UnknownVersion, range, text).stop();
+  else if (!profile.empty() && version < 150)
+    diags_.report(Diag::ProfileTooEarly, range, version).stop();
+  else if (language.vulkan && !language.atLeast(140, 310))
+    diags_.report(Diag::VulkanVersion, range, language.name()).stop();
+}
+
+void Preprocessor::settleVersion(llvm::StringRef written, SourceRange range) {
+  if (hasVersion_)
+    return;
+  hasVersion_ = true;
+  if (!options_.forcedVersion.empty()) {
+    chooseVersion(options_.forcedVersion, {});
+    if (range && written.take_while(llvm::isDigit) != std::to_string(language.version))
+      diags_.report(Diag::VersionOverridden, range, written, language.name());
+  } else if (range) {
+    chooseVersion(written, range);
+  } else if (!options_.defaultVersion.empty()) {
+    chooseVersion(options_.defaultVersion, {});
+  } else {
+    language.version = language.vulkan ? 450 : 110;
+  }
+
+  macros_.predefine("__VERSION__", language.version);
+  const std::pair<const char *, bool> flags[] = {
+      {"GL_ES", language.isEs()},
+      {"GL_es_profile", language.atLeast(0, 300)},
+      {"GL_core_profile", language.atLeast(150)},
+      {"GL_compatibility_profile", language.profile == Profile::Compatibility},
+      {"GL_FRAGMENT_PRECISION_HIGH", language.atLeast(130, 100)},
+  };
+  for (const auto &[name, isDefined] : flags)
+    if (isDefined)
+      macros_.predefine(name, 1);
+  if (language.vulkan)
+    macros_.predefine("VULKAN", 100);
+  for (const ExtensionInfo &extension : extensions())
+    if (language.supports(extension))
+      macros_.predefine(extension.name, 1);
+  // Its specification lets shaders use it without asking.
+  language.enabled.set(Extension::ARB_texture_rectangle, !language.isEs());
+}
+
+void Preprocessor::onVersion(const Directive &directive) {
+  const llvm::ArrayRef<Token> rest = directive.rest;
+  if (hasVersion_)
+    return diags_.report(Diag::LateVersion, directive.name.range).stop();
+  if (rest.empty() || !rest[0].is(Tok::Integer) || !llvm::all_of(rest[0].text(), llvm::isDigit))
+    return diags_
+        .report(Diag::Expected, rest.empty() ? directive.name.range : rest[0].range,
+                "a version number")
+        .stop();
+
+  std::string written = rest[0].text().str();
+  if (rest.size() > 1) {
+    written += ' ' + rest[1].text().str();
+    expectEnd(directive, rest.drop_front(2));
+  }
+  settleVersion(written, rest.front().range.to(rest.back().range));
+  keep(directive);
+}
+
+void Preprocessor::onExtension(const Directive &directive) {
+  const llvm::ArrayRef<Token> rest = directive.rest;
+  if (rest.size() < 3 || !rest[0].is(Tok::Identifier) || !rest[1].is(Tok::Colon)) {
+    diags_.report(Diag::Expected, directive.name.range, "'name : behavior' after #extension");
+    return;
+  }
+  expectEnd(directive, rest.drop_front(3));
+  keep(directive);
+  const Token &name = rest[0], &behavior = rest[2];
+  const bool isRequired = behavior.isWord("require"), isOn = !behavior.isWord("disable");
+  if (isOn && !isRequired && !behavior.isWord("enable") && !behavior.isWord("warn")) {
+    diags_.report(Diag::Expected, behavior.range, "require, enable, warn or disable");
+    return;
+  }
+  // Desktop drivers let this pass, and headers rely on it.
+  if (sawCode_)
+    diags_.report(language.isEs() ? Diag::LateExtension : Diag::LateExtensionTolerated,
+                  directive.name.range);
+
+  if (name.isWord("all")) {
+    if (isRequired || behavior.isWord("enable"))
+      diags_.report(Diag::AllExtensions, behavior.range);
+    for (const ExtensionInfo &extension : extensions())
+      language.enabled.set(extension.id, isOn && language.supports(extension));
+    return;
+  }
+
+  const ExtensionInfo *extension = findExtension(name.text());
+  if (extension && language.supports(*extension))
+    return language.enabled.set(extension->id, isOn);
+  Speller speller(name.text(), 2);
+  for (const ExtensionInfo &known : extensions())
+    speller.consider(known.name);
+  const std::string detail = extension ? " in " + language.name() : speller.suggestion();
+  if (isRequired)
+    diags_.report(Diag::UnsupportedExtension, name.range, name.text(), detail).stop();
+  else
+    diags_.report(Diag::IgnoredExtension, name.range, name.text(), detail);
+}
+
+} // namespace glslcl::glsl

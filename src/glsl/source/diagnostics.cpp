@@ -1,0 +1,162 @@
+#include "glsl/source/diagnostics.h"
+
+#include "glsl/source/limits.h"
+
+#include <llvm/Support/ConvertUTF.h>
+
+#include <algorithm>
+
+namespace glslcl::glsl {
+namespace {
+
+struct CatalogueRow {
+  Severity severity;
+  const char *text;
+};
+
+constexpr CatalogueRow kCatalogue[] = {
+#define DIAG(NAME, SEVERITY, TEXT) {Severity::SEVERITY, TEXT},
+#include "glsl/source/diagnostics.def"
+};
+
+constexpr const char *kSeverityNames[] = {"note", "warning", "error"};
+constexpr size_t kWidestExcerpt = 200;
+constexpr size_t kLongestArgument = 400;
+
+// Control characters and broken UTF-8 become '?', so that a message is always plain text.
+std::string printable(llvm::StringRef text) {
+  std::string result;
+  for (const auto *at = text.bytes_begin(); at != text.bytes_end();) {
+    const bool isControl = (*at < ' ' && *at != '\t') || *at == 0x7F;
+    if (isControl || !llvm::isLegalUTF8Sequence(at, text.bytes_end())) {
+      result += '?';
+      ++at;
+    } else {
+      const unsigned length = llvm::getNumBytesForUTF8(*at);
+      result.append(at, at + length);
+      at += length;
+    }
+  }
+  return result;
+}
+
+std::string fillSlots(llvm::StringRef text, llvm::ArrayRef<DiagArg> args) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool isSlot = text[i] == '{' && i + 2 < text.size() && text[i + 2] == '}' &&
+                        static_cast<size_t>(text[i + 1] - '0') < args.size();
+    if (!isSlot) {
+      result += text[i];
+      continue;
+    }
+    const llvm::StringRef argument = args[text[i + 1] - '0'].text;
+    result += printable(argument.take_front(kLongestArgument));
+    if (argument.size() > kLongestArgument)
+      result += "...";
+    i += 2;
+  }
+  return result;
+}
+
+// The source line, cut to a window if it is long, over a caret and tildes.
+std::string excerpt(const Position &position, size_t length) {
+  llvm::StringRef before = position.lineText.take_front(position.byteInLine);
+  llvm::StringRef after = position.lineText.substr(position.byteInLine);
+  std::string line, trailer;
+  if (position.lineText.size() > kWidestExcerpt) {
+    line = before.size() > kWidestExcerpt / 2 ? "..." : "";
+    trailer = after.size() > kWidestExcerpt / 2 ? "..." : "";
+    before = before.take_back(kWidestExcerpt / 2);
+    after = after.take_front(kWidestExcerpt / 2);
+  }
+  line += printable(before);
+
+  std::string marks;
+  for (char c : line)
+    if ((c & 0xC0) != 0x80)
+      marks += c == '\t' ? '\t' : ' ';
+  marks += '^';
+  marks.append(std::max(1U, countCharacters(after.take_front(length))) - 1, '~');
+  return line + printable(after) + trailer + '\n' + marks + '\n';
+}
+
+std::string includeChain(Sources &sources, const SourceFile *file) {
+  std::string chain;
+  while (file->includedAt) {
+    const Position includer = sources.locateLine(file->includedAt.begin);
+    chain.insert(0, "In file included from " + printable(includer.name) + ':' +
+                        std::to_string(includer.line) + ":\n");
+    file = includer.file;
+  }
+  return chain;
+}
+
+} // namespace
+
+// Counts the message, or decides to drop it.
+bool Diagnostics::admit(Severity severity, Place place) {
+  if (severity == Severity::Note)
+    return !dropNotes_;
+  if (stopped_)
+    return false;
+  if (severity == Severity::Warning) {
+    if (warnings_ == kMaxWarnings)
+      return false;
+    ++warnings_;
+    return true;
+  }
+  if (errors_ == kMaxErrors) {
+    errors_ = 0;
+    report(Diag::TooManyErrors, {}, kMaxErrors).stop();
+    errors_ = kMaxErrors + 1;
+    return false;
+  }
+  // A second error at one place follows from the first. The linker's, which name their sources,
+  // are independent of each other.
+  if (place.range && !place.sources && place.range.begin == lastError_) {
+    stopped_ = ++repeats_ > kMaxErrors;
+    return false;
+  }
+  lastError_ = place.range.begin;
+  ++errors_;
+  return true;
+}
+
+Diagnostics &Diagnostics::add(Diag id, Place place, std::initializer_list<DiagArg> args) {
+  const CatalogueRow &row = kCatalogue[static_cast<unsigned>(id)];
+  const bool isWarning = row.severity == Severity::Warning;
+  const Severity severity = isWarning && warningsAreErrors ? Severity::Error : row.severity;
+  dropNotes_ = (isWarning && hideWarnings) || !admit(severity, place);
+  if (dropNotes_)
+    return *this;
+
+  Sources &sources = place.sources ? *place.sources : sources_;
+  Diagnostic &added = all_.emplace_back(Diagnostic{id, severity, sources.mainName});
+  added.message = fillSlots(row.text, args);
+  const std::string heading =
+      std::string(": ") + kSeverityNames[static_cast<unsigned>(severity)] + ": " + added.message;
+  if (!place.range) {
+    added.rendered = printable(added.file) + heading + '\n';
+    return *this;
+  }
+
+  const Position position = sources.locate(place.range.begin);
+  added.file = position.name.str();
+  added.line = position.line;
+  added.column = position.column;
+  if (severity != Severity::Note)
+    added.rendered = includeChain(sources, position.file);
+  added.rendered += printable(added.file) + ':' + std::to_string(added.line) + ':' +
+                    std::to_string(added.column) + heading + '\n' +
+                    excerpt(position, sources.text(place.range).size());
+  return *this;
+}
+
+std::string Diagnostics::render() const {
+  std::string text;
+  for (const Diagnostic &diagnostic : all_)
+    text += diagnostic.rendered;
+  return text;
+}
+
+} // namespace glslcl::glsl

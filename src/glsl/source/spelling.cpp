@@ -1,0 +1,30 @@
+#include "glsl/source/spelling.h"
+
+#include <algorithm>
+
+namespace glslcl::glsl {
+
+void Speller::consider(llvm::StringRef candidate) {
+  constexpr size_t kLongestName = 64; // edit distance is quadratic
+  if (bestDistance_ == 0 || typo_.size() > kLongestName || candidate == typo_ ||
+      std::max(candidate.size(), typo_.size()) - std::min(candidate.size(), typo_.size()) >=
+          bestDistance_)
+    return;
+
+  unsigned distance = typo_.edit_distance(candidate, true, bestDistance_);
+  if (typo_.equals_insensitive(candidate))
+    distance = 0;
+  else if (distance == 2 &&
+           std::is_permutation(typo_.begin(), typo_.end(), candidate.begin(), candidate.end()))
+    distance = 1; // swapped letters are one slip
+  if (distance < bestDistance_ && distance < candidate.size() && distance < typo_.size()) {
+    bestDistance_ = distance;
+    best_ = candidate.str();
+  }
+}
+
+std::string Speller::suggestion() const {
+  return best_.empty() ? "" : "; did you mean '" + best_ + "'?";
+}
+
+} // namespace glslcl::glsl
