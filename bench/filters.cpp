@@ -1,4 +1,5 @@
 // glslcl-bench: checks and times lists of workloads on glslcl beside OpenGL.
+#include "common/command.h"
 #include "opengl.h"
 #include "startup.h"
 
@@ -16,7 +17,7 @@ using reference::OpenClExecution;
 struct Settings {
   std::string device, dumpFolder;
   Shape size = kListedSize;
-  std::vector<std::string> filters;
+  std::vector<std::string> lists, filters;
   std::vector<Shape> lanes = {{}}, groups = {{}};
   ProgramOptions options;
   bool checkOnly = false, startup = false;
@@ -172,7 +173,8 @@ private:
   bool failed_ = false;
 };
 
-bool runLists(const Settings &settings, std::vector<std::string> lists) {
+bool runLists(const Settings &settings) {
+  std::vector<std::string> lists = settings.lists;
   if (lists.empty())
     lists = {"bench/workloads/workloads.txt"};
   std::vector<std::vector<Workload>> selected;
@@ -212,29 +214,33 @@ int main(int argc, char **argv) {
   using namespace glslcl::reference;
   using Text = const std::string &;
   Settings s;
-  const std::vector<Flag> flags = {
-      {"device", "gpu|cpu|INDEX", "the OpenCL device; OpenGL's is chosen to match",
+  const std::vector<glslcl::tools::Option> options = {
+      {"--device", "gpu|cpu|INDEX", "the OpenCL device; OpenGL's is chosen to match",
        [&](Text text) { s.device = text; }},
-      {"size", "WxH", "of the images (default 7680x4320)",
+      {"--size", "WxH", "of the images (default 7680x4320)",
        [&](Text text) { s.size = parseShapes(text).at(0); }},
-      {"only", "PART,...", "the workloads with one of these in their name",
+      {"--only", "PART,...", "the workloads with one of these in their name",
        [&](Text text) { s.filters = splitAt(text, ','); }},
-      {"O0", nullptr, "do not optimise", [&](Text) { s.options.optimize = false; }},
-      {"target", "portable|gpu|cpu", "tune for this instead of the device",
+      {"-O0", "", "do not optimise", [&](Text) { s.options.optimize = false; }},
+      {"--target", "portable|gpu|cpu", "tune for this instead of the device",
        [&](Text text) { s.options.target = parseTarget(text); }},
-      {"check", nullptr, "compare the outputs and time nothing", [&](Text) { s.checkOnly = true; }},
-      {"lanes", "WxH,...", "try these blocks of lanes; 0x0 is the compiler's choice",
+      {"--check", "", "compare the outputs and time nothing", [&](Text) { s.checkOnly = true; }},
+      {"--lanes", "WxH,...", "try these blocks of lanes; 0x0 is the compiler's choice",
        [&](Text text) { s.lanes = parseShapes(text); }},
-      {"groups", "WxH,...", "with each of these work-group sizes; the table shows the best",
+      {"--groups", "WxH,...", "with each of these work-group sizes; the table shows the best",
        [&](Text text) { s.groups = parseShapes(text); }},
-      {"dump", "FOLDER", "write each kernel's OpenCL C there",
+      {"--dump", "FOLDER", "write each kernel's OpenCL C there",
        [&](Text text) { s.dumpFolder = text; }},
-      {"startup", nullptr, "time from source to first pixel instead",
+      {"--startup", "", "time from source to first pixel instead",
        [&](Text) { s.startup = true; }}};
-  return runProgram(
-      argc, argv,
-      "glslcl-bench [flags] [LIST...]\n"
-      "The default list is bench/workloads/workloads.txt; bench/variants/variants.txt "
-      "is another.",
-      flags, [&](const std::vector<std::string> &lists) { return runLists(s, lists); });
+  const glslcl::tools::Command command = {
+      "glslcl-bench",
+      "time filters on glslcl beside OpenGL",
+      "[options] [LIST...]",
+      "The default list is bench/workloads/workloads.txt; bench/variants/variants.txt is another. "
+      "Outputs are checked first.",
+      options,
+      [&](Text word) { s.lists.push_back(word); }};
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  return runCommand(command, argc, argv, [&] { return runLists(s) ? 0 : 1; });
 }

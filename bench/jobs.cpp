@@ -1,4 +1,5 @@
 // glslcl-bench-jobs: checks and times the shipped shaders on compositing, video and drawing.
+#include "common/command.h"
 #include "opengl.h"
 #include "stream.h"
 #include "workload.h"
@@ -253,18 +254,25 @@ int main(int argc, char **argv) {
   using namespace glslcl::reference;
   using Text = const std::string &;
   JobSettings s;
-  const std::vector<Flag> flags = {
-      {"device", "gpu|cpu|INDEX", "the OpenCL device", [&](Text text) { s.device = text; }},
-      {"size", "WxH", "of the images and frames (default 3840x2160)",
+  const std::vector<glslcl::tools::Option> options = {
+      {"--device", "gpu|cpu|INDEX", "the OpenCL device", [&](Text text) { s.device = text; }},
+      {"--size", "WxH", "of the images and frames (default 3840x2160)",
        [&](Text text) { s.size = parseShapes(text).at(0); }},
-      {"only", "JOB,...", "of over, nv21 and cube",
+      {"--only", "JOB,...", "of over, nv21 and cube",
        [&](Text text) { s.jobs = splitAt(text, ','); }},
-      {"frames", "N", "to stream (default 200)",
+      {"--frames", "N", "to stream (default 200)",
        [&](Text text) { s.frames = std::max(2, stoi(text)); }},
-      {"shaders", "FOLDER", "the shipped shaders (default shaders)",
+      {"--shaders", "FOLDER", "the shipped shaders (default shaders)",
        [&](Text text) { s.shaders = text; }},
-      {"runner", "FILE", "glslcl-run (default build/tools/glslcl-run)",
+      {"--runner", "FILE", "glslcl-run (default build/tools/glslcl-run)",
        [&](Text text) { s.runner = text; }}};
-  return runProgram(argc, argv, "glslcl-bench-jobs [flags]", flags,
-                    [&](const std::vector<std::string> &) { return runJobs(s); });
+  const glslcl::tools::Command command = {
+      "glslcl-bench-jobs",
+      "time the shipped shaders on real jobs",
+      "[options]",
+      "Run it from the project's root. Outputs are checked against pixman or OpenGL first.",
+      options,
+      [](Text word) { throw std::runtime_error("unexpected '" + word + "'"); }};
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  return runCommand(command, argc, argv, [&] { return runJobs(s) ? 0 : 1; });
 }

@@ -1,8 +1,8 @@
 // Workload lists: their lines as tasks with seeded inputs, and the check of their outputs.
 #pragma once
 
-#include "flags.h"
 #include "measure.h"
+#include "words.h"
 
 #include <map>
 

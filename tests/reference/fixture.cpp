@@ -62,10 +62,4 @@ std::string vectorOf(const char *scalar, const char *vector, unsigned components
   return components == 1 ? scalar : vector + std::to_string(components);
 }
 
-std::string replaceAll(std::string text, std::string_view from, const std::string &to) {
-  for (size_t at = 0; (at = text.find(from, at)) != text.npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
-
 } // namespace glslcl::reference

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opengl.h"
+#include "words.h"
 
 #include <gtest/gtest.h>
 
@@ -33,6 +34,5 @@ ImageInfo sized(ImageType type, Format format, uint32_t width, uint32_t height, 
 std::string prefixOf(Format format);
 // "ivec3" from "ivec" and 3, or `scalar` for one component.
 std::string vectorOf(const char *scalar, const char *vector, unsigned components);
-std::string replaceAll(std::string text, std::string_view from, const std::string &to);
 
 } // namespace glslcl::reference

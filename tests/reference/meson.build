@@ -1,12 +1,12 @@
 reference_deps = [runtime_dep, dependency('egl'), dependency('opengl'), dependency('threads')]
-reference_lib = static_library('reference', 'flags.cpp', 'gl_objects.cpp', 'opengl.cpp', 'task.cpp',
+reference_lib = static_library('reference', 'gl_objects.cpp', 'opengl.cpp', 'task.cpp', 'words.cpp',
   dependencies: reference_deps)
 reference_dep = declare_dependency(link_with: reference_lib, include_directories: '.',
   dependencies: reference_deps)
 
 random_shaders = executable('glslcl-random',
-  'random_grammar.cpp', 'random_main.cpp', 'random_shader.cpp',
-  dependencies: reference_dep)
+  'random_grammar.cpp', 'random_main.cpp', 'random_reduce.cpp', 'random_shader.cpp',
+  dependencies: [reference_dep, tools_common_dep])
 test('random shaders', random_shaders, args: ['--count', '4'], suite: 'device', timeout: 600)
 
 reference_tests = executable('reference-tests',

@@ -1,7 +1,8 @@
 // glslcl-random: compares optimised random shaders with their unoptimised selves.
-#include "flags.h"
+#include "common/command.h"
 #include "opengl.h"
 #include "random_shader.h"
+#include "words.h"
 
 #include <algorithm>
 #include <atomic>
@@ -159,18 +160,26 @@ int main(int argc, char **argv) {
   using namespace glslcl::reference;
   using Text = const std::string &;
   Settings s;
-  const std::vector<Flag> flags = {
-      {"device", "gpu|cpu|INDEX", "the OpenCL device", [&](Text text) { s.device = text; }},
-      {"first", "SEED", "the first seed (default 0)", [&](Text text) { s.first = stoul(text); }},
-      {"count", "N", "how many seeds (default 100)", [&](Text text) { s.count = stoul(text); }},
-      {"threads", "N", "seeds to check at once",
+  const std::vector<glslcl::tools::Option> options = {
+      {"--device", "gpu|cpu|INDEX", "the OpenCL device", [&](Text text) { s.device = text; }},
+      {"--first", "SEED", "the first seed (default 0)", [&](Text text) { s.first = stoul(text); }},
+      {"--count", "N", "how many seeds (default 100)", [&](Text text) { s.count = stoul(text); }},
+      {"--threads", "N", "seeds to check at once",
        [&](Text text) { s.threads = std::max(1, stoi(text)); }},
-      {"tunings", "NAME,...", "of portable, gpu, cpu, forced (the default four) and opengl",
+      {"--tunings", "NAME,...", "of portable, gpu, cpu, forced (the default four) and opengl",
        [&](Text text) { s.tunings = splitAt(text, ','); }},
-      {"lanes", "WxH,...", "the blocks of lanes that 'forced' takes in turn",
+      {"--lanes", "WxH,...", "the blocks of lanes that 'forced' takes in turn",
        [&](Text text) { s.lanes = parseShapes(text); }},
-      {"reduce", nullptr, "shrink each failing shader", [&](Text) { s.reduce = true; }},
-      {"print", nullptr, "print the shaders and run nothing", [&](Text) { s.print = true; }}};
-  return runProgram(argc, argv, "glslcl-random [flags]", flags,
-                    [&](const std::vector<std::string> &) { return checkSeeds(s); });
+      {"--reduce", "", "shrink each failing shader", [&](Text) { s.reduce = true; }},
+      {"--print", "", "print the shaders and run nothing", [&](Text) { s.print = true; }}};
+  const glslcl::tools::Command command = {
+      "glslcl-random",
+      "test the optimiser on random shaders",
+      "[options]",
+      "Each seed must give the same bytes under every tuning as at -O0. A failing shader is "
+      "printed.",
+      options,
+      [](Text word) { throw std::runtime_error("unexpected '" + word + "'"); }};
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  return runCommand(command, argc, argv, [&] { return checkSeeds(s) ? 0 : 1; });
 }

@@ -1,7 +1,7 @@
 // Chooses a random shader's launch and bindings, and expands the grammar into its functions.
 #include "random_shader.h"
-#include "flags.h"
 #include "random_grammar.h"
+#include "words.h"
 
 #include <algorithm>
 #include <random>
@@ -70,12 +70,6 @@ Pair pair = Pair(4, 5);!
 bool flag = false;!)";
 constexpr const char *kDigest = "(v + 3 * w + ivec4(a + 5 * b, c + 7 * d, list[0] + list[1] + "
                                 "list[2] + list[3], pair.second + spot.x + int(flag) + i0 + i1))";
-
-std::string substitute(std::string text, char mark, const std::string &value) {
-  for (size_t at = 0; (at = text.find(mark, at)) != text.npos; at += value.size())
-    text.replace(at, 1, value);
-  return text;
-}
 
 class Generator {
 public:
@@ -210,7 +204,7 @@ private:
       }
       declareImage(name, codec, pick({"readonly ", "readonly ", "", "readonly restrict "}));
       define("load" + to_string(i) + "(q)",
-             substitute(codec.load, '@', "imageLoad(" + name + ", q)"));
+             replaceAll(codec.load, "@", "imageLoad(" + name + ", q)"));
       rules_['I'].leaves.push_back(to_string(i));
     }
     const Wrap wrap = pick({Wrap::Clamp, Wrap::Repeat, Wrap::Mirror});
@@ -219,20 +213,20 @@ private:
                      {Filter::Nearest, Filter::Nearest, MipFilter::None, {wrap, wrap, wrap}});
     write("uniform sampler2D picture;\n");
     define("fetch(q)",
-           substitute(codec.load, '@',
+           replaceAll(codec.load, "@",
                       "texelFetch(picture, clamp(q, ivec2(0), textureSize(picture, 0) - 1), 0)"));
     define("nearest(q)",
-           substitute(
-               codec.load, '@',
+           replaceAll(
+               codec.load, "@",
                "textureLod(picture, (vec2(q & 255) - 39.5) / vec2(textureSize(picture, 0)), 0.0)"));
   }
 
   void declareOutput(const std::string &name, const Codec &codec, const Ownership &owner) {
     const std::string texel = name + ", " + owner.texel;
     declareImage(name, codec, pick({"", "", "", "coherent "}));
-    define("load_" + name + "(k)", substitute(codec.load, '@', "imageLoad(" + texel + ")"));
+    define("load_" + name + "(k)", replaceAll(codec.load, "@", "imageLoad(" + texel + ")"));
     define("store_" + name + "(k, value)",
-           "imageStore(" + texel + ", " + substitute(codec.store, '@', "(value)") + ")");
+           "imageStore(" + texel + ", " + replaceAll(codec.store, "@", "(value)") + ")");
     rules_['D'].leaves.push_back(name);
   }
 
@@ -406,41 +400,8 @@ private:
   int budget_ = 0;
 };
 
-size_t indentOf(const std::string &line) { return line.find_first_not_of(' '); }
-
-// The line after the statement that starts at `first`.
-size_t endOfStatement(const std::vector<std::string> &lines, size_t first) {
-  if (!lines[first].ends_with('{'))
-    return first + 1;
-  const std::string closing = std::string(indentOf(lines[first]), ' ') + "}";
-  return std::find(lines.begin() + first, lines.end(), closing) - lines.begin() + 1;
-}
-
 } // namespace
 
 Task randomTask(uint32_t seed) { return Generator(seed).generate(); }
-
-Task reduceTask(Task task, const std::function<bool(const Task &)> &stillFails) {
-  std::vector<std::string> lines = splitAt(task.shader.text, '\n');
-  for (size_t before = 0; before != lines.size();) {
-    before = lines.size();
-    for (size_t i = 0; i < lines.size(); ++i) {
-      if (indentOf(lines[i]) == 0 || lines[i].ends_with(kKeep) || lines[i].ends_with('}'))
-        continue;
-      std::vector<std::string> fewer = lines;
-      fewer.erase(fewer.begin() + i, fewer.begin() + endOfStatement(lines, i));
-      Task smaller = task;
-      smaller.shader.text.clear();
-      for (const std::string &line : fewer)
-        smaller.shader.text += line + "\n";
-      if (stillFails(smaller)) {
-        task = std::move(smaller);
-        lines = std::move(fewer);
-        --i;
-      }
-    }
-  }
-  return task;
-}
 
 } // namespace glslcl::reference
