@@ -9,12 +9,9 @@ pkgconfig = import('pkgconfig')
 pkgconfig.generate(libglslcl, description: 'Compiler from GLSL to OpenCL C')
 meson.override_dependency('glslcl', glslcl_dep)
 meson.override_find_program('glslcl', glslcl_exe)
-if is_variable('libglslcl_runtime')
 pkgconfig.generate(libglslcl_runtime, description: 'Runs GLSL on OpenCL devices',
   libraries: '-lglslcl')
-meson.override_dependency('glslcl-runtime',
-  declare_dependency(link_with: libglslcl_runtime, dependencies: glslcl_dep))
-endif
+meson.override_dependency('glslcl-runtime', glslcl_runtime_dep)
 
 up_from_libdir = '.'
 foreach folder : get_option('libdir').split('/')

@@ -4,7 +4,7 @@ subdir('common')
 subdir('compile')
 # Loading the C++ library would take longer than a small compile.
 glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_common_dep],
-  link_args: ['-static-libstdc++', '-static-libgcc'] + unfinished, install: true)
+  link_args: ['-static-libstdc++', '-static-libgcc'], install: true)
 
 subdir('files')
 

@@ -6,10 +6,6 @@
 #include "glsl/ir/text/spelling.h"
 #include "glsl/ir/text/text.h"
 
-namespace glslcl::ir {
-void optimize(Module &module);
-}
-
 namespace glslcl {
 namespace {
 
@@ -73,7 +69,13 @@ CompileResult listBuiltins(Stage stage, const CompileOptions &options) {
   });
 }
 
-std::map<std::string, int> limits() { return {}; }
+std::map<std::string, int> limits() {
+  glsl::WorkGroupLimits defaults;
+  std::map<std::string, int> values;
+  for (const auto &[name, value] : compiler::namedLimits(defaults))
+    values[name] = *value;
+  return values;
+}
 
 const char *version() { return GLSLCL_VERSION; }
 

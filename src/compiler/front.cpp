@@ -4,6 +4,7 @@
 #include "glsl/ir/text/text.h"
 #include "glsl/link/link.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace glslcl::compiler {
@@ -36,11 +37,27 @@ bool isVertexSource(const Source &source) {
              : source.stage == Stage::Vertex;
 }
 
+glsl::WorkGroupLimits workGroupLimitsOf(const CompileOptions &options) {
+  constexpr int kMost = 65536; // so that the product of three sizes cannot overflow
+  glsl::WorkGroupLimits limits;
+  for (const auto &[name, value] : options.limits) {
+    std::map<std::string, int *> named = namedLimits(limits);
+    if (!named.contains(name))
+      throw std::invalid_argument("'" + name + "' is not a limit that can be changed; those are " +
+                                  llvm::join(llvm::make_first_range(named), ", "));
+    if (value < 1 || value > kMost)
+      throw std::invalid_argument("'" + name + "' must be from 1 to " + std::to_string(kMost));
+    *named[name] = value;
+  }
+  return limits;
+}
+
 glsl::Options frontOptions(const Source &source, const CompileOptions &options) {
   glsl::Options front;
   front.stage = irStage(source.stage);
   front.forcedVersion = options.version;
   front.vulkan = options.environment == Environment::Vulkan;
+  front.workGroup = workGroupLimitsOf(options);
   front.defines = options.macros;
   if (options.includer)
     front.include = [&](const auto &request) { return include(options.includer, request); };
@@ -100,11 +117,19 @@ void checkRequest(const std::vector<Source> &sources, const CompileOptions &opti
 
 } // namespace
 
+std::map<std::string, int *> namedLimits(glsl::WorkGroupLimits &limits) {
+  return {{"MaxComputeWorkGroupSizeX", &limits.size[0]},
+          {"MaxComputeWorkGroupSizeY", &limits.size[1]},
+          {"MaxComputeWorkGroupSizeZ", &limits.size[2]},
+          {"MaxComputeWorkGroupInvocations", &limits.invocations}};
+}
+
 glsl::Language languageOf(const CompileOptions &options, Stage stage) {
   glsl::Language language;
   language.version = 460;
   language.stage = irStage(stage).value_or(ir::Stage::Compute);
   language.vulkan = options.environment == Environment::Vulkan;
+  language.workGroup = workGroupLimitsOf(options);
   llvm::StringRef profile = options.version;
   if (profile.empty())
     return language;
@@ -128,7 +153,7 @@ std::vector<FrontStage> runFront(const std::vector<Source> &sources, const Compi
   checkRequest(sources, options);
   std::vector<FrontStage> stages;
   if (sources[0].language == Language::Ir) {
-    if (std::optional<FrontStage> stage = readIr(sources[0], options.output, result))
+    if (std::optional<FrontStage> stage = readIr(sources[0], options, result))
       stages.push_back(std::move(*stage));
     return stages;
   }

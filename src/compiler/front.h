@@ -18,10 +18,13 @@ std::vector<FrontStage> runFront(const std::vector<Source> &sources, const Compi
                                  CompileResult &result);
 
 // Parses, verifies, and refuses what the GLSL front end could not have made.
-std::optional<FrontStage> readIr(const Source &source, Output output, CompileResult &result);
+std::optional<FrontStage> readIr(const Source &source, const CompileOptions &options,
+                                 CompileResult &result);
 
 // What `options` ask for, or the newest desktop GLSL. Throws std::invalid_argument.
 glsl::Language languageOf(const CompileOptions &options, Stage stage);
+
+std::map<std::string, int *> namedLimits(glsl::WorkGroupLimits &limits);
 
 void addError(CompileResult &result, const std::string &file, const std::string &message,
               unsigned line = 0, unsigned column = 0);

@@ -1,8 +1,3 @@
-# Until every part has landed.
-glsl_dep = get_variable('glsl_dep', builtins_dep)
-opencl_backend_dep = get_variable('opencl_backend_dep', ir_dep)
-unfinished = ['-Wl,--unresolved-symbols=ignore-all']
-
 # The runtime links the first library into itself; the second holds the public entry points.
 compiler_lib = static_library('compiler', 'front.cpp', 'ir_input.cpp', 'program.cpp',
   dependencies: [glsl_dep, opencl_backend_dep])
@@ -17,6 +12,6 @@ api_dep = declare_dependency(link_with: api_lib, dependencies: compiler_dep)
 exports_map = meson.current_source_dir() / 'exports.map'
 exports_args = ['-Wl,--version-script=' + exports_map]
 libglslcl = shared_library('glslcl', link_whole: api_lib, dependencies: compiler_dep,
-  link_args: exports_args + unfinished, link_depends: exports_map, version: meson.project_version(),
+  link_args: exports_args, link_depends: exports_map, version: meson.project_version(),
   install: true)
 glslcl_dep = declare_dependency(link_with: libglslcl, include_directories: public_includes)

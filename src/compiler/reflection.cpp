@@ -118,6 +118,11 @@ private:
       number("matrixStride", member.matrixStride);
       json_.attribute("rowMajor", member.rowMajor);
     }
+    if (!member.outerArrays.empty())
+      objects("outerArrays", member.outerArrays, [&](const Member::OuterArray &outer) {
+        number("count", outer.count);
+        number("stride", outer.stride);
+      });
     numberIfGiven("location", member.location);
   }
 

@@ -66,6 +66,7 @@ std::unique_ptr<Shader> newShader(llvm::StringRef name, const Options &options) 
 void translate(Shader &shader, ir::Module &module, llvm::StringRef text, const Options &options) {
   Preprocessor preprocessor(shader, options, text);
   Language &language = preprocessor.language;
+  language.workGroup = options.workGroup;
   // By the first declaration, the version and the stage are known.
   std::optional<Sema> sema;
   auto start = [&] {

@@ -29,6 +29,7 @@ struct Options {
   std::string forcedVersion;  // overrides the directive
   std::string defaultVersion; // for a source without one; 110 if empty (450 for Vulkan)
   bool vulkan = false;
+  WorkGroupLimits workGroup;
   std::vector<std::pair<std::string, std::string>> defines; // name or name(params), and body
   std::function<IncludeResult(const IncludeRequest &)> include;
   bool hideWarnings = false;

@@ -6,7 +6,7 @@ runtime_lib = static_library('runtime',
   'settings.cpp', 'specializer.cpp', 'stage.cpp', 'storage.cpp', 'uniforms.cpp',
   dependencies: [api_dep, opencl_dep], implicit_include_directories: false)
 # The kernel cache tells builds of the compiler apart by their build id.
-runtime_needs = declare_dependency(link_args: ['-Wl,--build-id'] + get_variable('unfinished', []),
+runtime_needs = declare_dependency(link_args: '-Wl,--build-id',
   dependencies: [api_dep, opencl_dep, dependency('threads')])
 runtime_dep = declare_dependency(link_with: runtime_lib, dependencies: runtime_needs)
 

@@ -87,12 +87,19 @@ constexpr Availability since(uint16_t desktop, uint16_t es = 0, ExtensionSet ext
 enum class Profile : uint8_t { Core, Compatibility, Es };
 enum class Precision : uint8_t { None, Low, Medium, High };
 
+// The limits that differ between devices, and that a host may therefore change.
+struct WorkGroupLimits {
+  std::array<int, 3> size = {1024, 1024, 1024};
+  int invocations = 1024;
+};
+
 struct Language {
   unsigned version = 110;
   Profile profile = Profile::Core; // as written; before 1.40 isCompatibility() holds regardless
   Stage stage = Stage::Compute;
   bool vulkan = false;
   ExtensionSet enabled;
+  WorkGroupLimits workGroup;
 
   bool isEs() const { return profile == Profile::Es; }
   bool isCompatibility() const {
@@ -143,8 +150,6 @@ constexpr int kTransformFeedbackComponents = 128;
 constexpr int kMinTexelOffset = -8, kMaxTexelOffset = 7;
 constexpr int kMinGatherOffset = -32, kMaxGatherOffset = 31;
 constexpr int kWorkGroupCount = 65535;
-constexpr int kWorkGroupInvocations = 1024;
-constexpr std::array<int, 3> kWorkGroupSize = {1024, 1024, 1024};
 } // namespace limits
 
 } // namespace glslcl::glsl

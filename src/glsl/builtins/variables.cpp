@@ -183,7 +183,7 @@ constexpr ConstantRow kConstants[] = {
     {"gl_MaxCombinedAtomicCounterBuffers",          {limits::kAtomicCounterBindings},       kCounters},
 
     {"gl_MaxComputeWorkGroupCount",                 {kGroupCount, kGroupCount, kGroupCount}, kGroups},
-    {"gl_MaxComputeWorkGroupSize",                  limits::kWorkGroupSize,                 kGroups},
+    {"gl_MaxComputeWorkGroupSize",                  {},                                     kGroups},
     {"gl_MaxComputeUniformComponents",              {limits::kUniformComponents},           kGroups},
     {"gl_MaxComputeTextureImageUnits",              {limits::kTextureUnits},                kGroups},
     {"gl_MaxComputeImageUniforms",                  {limits::kImageUnits},                  kGroups},
@@ -280,8 +280,9 @@ BuiltinVariable makeConstant(llvm::StringRef name, ir::Constant *value, Precisio
   return {name, value->type(), ir::Space::Constant, value, precision, 0, 0};
 }
 
-BuiltinVariable makeConstant(ir::Module &module, const ConstantRow &row) {
-  const auto [x, y, z] = row.value;
+BuiltinVariable makeConstant(ir::Module &module, const Language &language, const ConstantRow &row) {
+  const auto [x, y, z] =
+      row.name == "gl_MaxComputeWorkGroupSize" ? language.workGroup.size : row.value;
   if (y == 0)
     return makeConstant(row.name, module.i32(x), Medium);
   const ir::Type *ivec3 = module.types.vector(ir::Scalar::Int, 3);
@@ -320,7 +321,7 @@ std::optional<BuiltinVariable> Builtins::variable(llvm::StringRef name) {
       return variables::makeVariable(module_.types, row);
   for (const variables::ConstantRow &row : variables::kConstants)
     if (matches(row))
-      return variables::makeConstant(module_, row);
+      return variables::makeConstant(module_, language_, row);
   if (name == variables::kDepthRange && !language_.vulkan)
     return variables::makeDepthRange(module_);
   return std::nullopt;

@@ -206,18 +206,18 @@ void Sema::declareLocalSize(const Qualifiers &qualifiers, SourceRange range) {
     if (auto found = options_.specializations.find(localSizeIds_[axis]);
         localSizeIds_[axis] >= 0 && found != options_.specializations.end())
       value = found->second;
-    if (value >= 1 && value <= limits::kWorkGroupSize[axis])
+    if (value >= 1 && value <= language_.workGroup.size[axis])
       size[axis] = static_cast<unsigned>(value);
     else
       diags_.report(Diag::OutOfRange, qualifiers.has(given) ? qualifiers.range(given) : range, name,
-                    std::llround(value), 1, limits::kWorkGroupSize[axis]);
+                    std::llround(value), 1, language_.workGroup.size[axis]);
     if (qualifiers.has(id))
       shader_.specializationConstants.push_back(
           {name, static_cast<uint32_t>(qualifiers[id]), module_.u32(size[axis])});
   }
 
-  if (size[0] * size[1] * size[2] > limits::kWorkGroupInvocations)
-    diags_.report(Diag::TooMany, range, limits::kWorkGroupInvocations,
+  if (int64_t{size[0]} * size[1] * size[2] > language_.workGroup.invocations)
+    diags_.report(Diag::TooMany, range, language_.workGroup.invocations,
                   "invocations in a work-group");
   else if (localSizeAt_ && size != declared && !language_.vulkan)
     diags_.report(Diag::LocalSizeDiffers, range).note(Diag::PreviousDefinition, localSizeAt_);

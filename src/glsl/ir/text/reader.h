@@ -9,7 +9,7 @@
 
 namespace glslcl::ir {
 
-constexpr unsigned kMaxTypeDepth = 512; // arrays, structs and pointers inside one another
+constexpr unsigned kMaxTypeDepth = 128; // arrays, structs and pointers inside one another
 
 struct TextError : std::runtime_error {
   TextError(const std::string &message, const char *where)

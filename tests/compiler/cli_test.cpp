@@ -1,0 +1,219 @@
+// The glslcl program, run as a user runs it.
+#include "shaders.h"
+#include "support/support.h"
+
+#include <gmock/gmock.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace glslcl::test {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+class Cli : public testing::Test {
+protected:
+  Cli() {
+    dir.write("a.comp", kCompute);
+    dir.write("a.vert", kVertex);
+    dir.write("a.frag", kFragment);
+    dir.write("bad.frag", "void main() { oops; }\n");
+  }
+
+  RunResult shell(const std::string &line) {
+    return run({"bash", "-c", "glslcl() { \"$TOOL\" \"$@\"; }; " + line},
+               {.directory = dir.path(), .environment = {"TOOL=" + toolPath("glslcl")}});
+  }
+  std::string succeeds(const std::string &line) {
+    RunResult result = shell(line);
+    EXPECT_EQ(result.status, 0) << line << '\n' << result.err;
+    return result.out;
+  }
+  std::string fails(const std::string &line) {
+    RunResult result = shell(line);
+    EXPECT_EQ(result.status, 1) << line;
+    return result.err;
+  }
+
+  TempDir dir;
+};
+
+TEST_F(Cli, HelpManPageAndManualListTheSameOptions) {
+  std::string help = succeeds("glslcl --help"), manual = readFile(sourcePath("docs/glslcl.md"));
+  std::string page = succeeds(R"(glslcl --man | sed 's/\\-/-/g')");
+  std::string options = succeeds(
+      R"(glslcl -h | sed -n 's/^  -/-/p' | sed 's/  .*//' | grep -oE '(^| )-[-a-zA-Z0]+')");
+  llvm::SmallVector<llvm::StringRef> names;
+  llvm::StringRef(options).split(names, '\n', -1, false);
+  EXPECT_GT(names.size(), 30U);
+  for (llvm::StringRef name : names) {
+    EXPECT_THAT(page, HasSubstr(name.trim().str()));
+    EXPECT_THAT(manual, HasSubstr('`' + name.trim().str()));
+  }
+  EXPECT_THAT(succeeds("glslcl --version"), StartsWith("glslcl 0."));
+}
+
+TEST_F(Cli, OutputsGetTheirNames) {
+  EXPECT_EQ(succeeds("mkdir in out; cp a.comp in/d.comp; cp a.comp in/p.glsl; cp a.comp in/bare;"
+                     "cd out; glslcl ../a.comp && glslcl -c -S ../a.frag && glslcl ../a.comp -ox &&"
+                     "glslcl -c -fshader-stage=comp ../in/* && glslcl -fsyntax-only ../a.vert &&"
+                     "LC_ALL=C ls -A"),
+            "a.cl\na.frag.ir\nbare.cl\nd.comp.cl\np.cl\nx\n");
+  EXPECT_EQ(succeeds("glslcl -fshader-stage=compute -c - <a.comp"), dir.read("out/a.cl"));
+}
+
+TEST_F(Cli, TheStageComesFromFlagThenPragmaThenExtension) {
+  dir.write("p.frag", "#pragma shader_stage(vertex)\nvoid main() {}\n");
+  dir.write("e.FRAG.glsl", "void main() {}\n");
+  EXPECT_THAT(succeeds("glslcl -S -o- p.frag"), HasSubstr("shader vertex"));
+  EXPECT_THAT(succeeds("glslcl -S -o- -fshader-stage=frag p.frag"), HasSubstr("shader fragment"));
+  EXPECT_THAT(succeeds("glslcl -S -o- e.FRAG.glsl -fshader-stage=vert"),
+              HasSubstr("shader fragment"));
+  EXPECT_THAT(fails("glslcl - <a.comp"), StartsWith("<stdin>"));
+  EXPECT_THAT(fails("cp a.vert a.geom; glslcl a.geom"), HasSubstr("geometry"));
+}
+
+TEST_F(Cli, MisuseIsNamed) {
+  const std::pair<const char *, const char *> kCases[] = {
+      {"", "no input files"},
+      {"-O2 a.comp", "unknown argument: '-O2'"},
+      {"--fast a.comp", "unsupported option: '--fast'"},
+      {"a.comp -o", "'-o' needs a value"},
+      {"missing.comp", "cannot read 'missing.comp': No such file"},
+      {".", "Is a directory"},
+      {"a.comp -o no/such.cl", "cannot write 'no/such.cl': No such file"},
+      {"a.comp -o /dev/full", "No space left"},
+      {"a.comp -o ./a.comp", "would overwrite an input"},
+      {"-c a.comp ./a.comp", "two outputs"},
+      {"-E a.vert a.frag -o x", "-o cannot be used with several"},
+      {"a.comp a.vert a.frag", "-c compiles each"},
+      {"-c - -", "only once"},
+      {"-S a.comp --reflect x", "--reflect describes OpenCL C"},
+      {"-M -MD a.comp", "together"},
+      {"-MF x a.comp", "need -M or -MD"},
+      {"-x hlsl a.comp", "choose from glsl, ir"},
+      {"-std=999 a.comp", "'999' is not a version"},
+      {"--target=fpga a.comp", "choose from portable, gpu, cpu"},
+      {"--target-env=opengl_compat a.comp", "target environment"},
+      {"-fshader-stage=geometry a.comp", "no geometry or tessellation"},
+      {"--constant x=1 a.comp", "'x' is not a valid constant_id"},
+      {"-flimit=MaxComputeWorkGroupSizeX a.comp", "value for MaxComputeWorkGroupSizeX"},
+  };
+  for (auto [arguments, message] : kCases) {
+    std::string said = fails(std::string("glslcl ") + arguments);
+    EXPECT_THAT(said, testing::AllOf(StartsWith("glslcl: error: "), HasSubstr(message)));
+    EXPECT_THAT(said, Not(HasSubstr("generated")));
+  }
+}
+
+TEST_F(Cli, AFailureLosesNothingAndStopsNoOtherInput) {
+  dir.write("bad.frag.cl", "old");
+  dir.write("warns.frag", kWarns);
+  EXPECT_THAT(fails("glslcl -c bad.frag warns.frag"),
+              EndsWith("1 warning and 1 error generated.\n"));
+  EXPECT_EQ(dir.read("bad.frag.cl"), "old");
+  EXPECT_TRUE(dir.has("warns.frag.cl"));
+
+  fails("glslcl a.comp -o bad.frag.cl --reflect no/such.json");
+  EXPECT_THAT(fails("ulimit -f 1; glslcl a.frag -o bad.frag.cl"), HasSubstr("File too large"));
+  EXPECT_EQ(dir.read("bad.frag.cl"), "old");
+  EXPECT_THAT(succeeds("ls -A"), Not(HasSubstr(".glslcl")));
+}
+
+TEST_F(Cli, AClosedPipeIsAnError) {
+  EXPECT_THAT(fails("exec 3> >(:); wait $!; glslcl a.comp -o - >&3"), HasSubstr("Broken pipe"));
+}
+
+TEST_F(Cli, AnOutputKeepsItsLinkAndMode) {
+  EXPECT_EQ(succeeds("touch real; chmod 600 real; ln -s real link; glslcl a.comp -o link;"
+                     "grep -q glslcl_main real && stat -c %a real"),
+            "600\n");
+}
+
+TEST_F(Cli, MacrosAndWarningsFollowGlslc) {
+  EXPECT_THAT(
+      succeeds("echo '[A|B|C|D]' | glslcl -E -DA -DB=1 -DB=2 -D C=3 -DD=4 -UD - | tr -d ' '"),
+      HasSubstr("[|2|3|D]"));
+  EXPECT_THAT(fails("glslcl -DGL_x a.comp"), HasSubstr("GL_"));
+  EXPECT_THAT(fails("glslcl -Werror -Da__b a.comp"), HasSubstr("a__b"));
+  EXPECT_THAT(fails("glslcl -Werror -std=450 a.comp"), HasSubstr("overridden"));
+  succeeds("glslcl -Werror -w -std=450 a.comp");
+  EXPECT_THAT(succeeds("echo VULKAN | glslcl -E --target-env=vulkan1.2 -"), HasSubstr("100"));
+}
+
+TEST_F(Cli, HeadersAreSoughtBesideTheIncluderThenInOrder) {
+  dir.write("src/m.frag",
+            "#include \"h\"\n#include <h>\n#include \"../src/once\"\n#include \"once\"\n");
+  dir.write("src/h", "beside\n");
+  dir.write("src/once", "#pragma once\nsingle\n");
+  dir.write("one/h", "first\n");
+  dir.write("two/h", "second\n");
+  EXPECT_EQ(succeeds("glslcl -E -I one -Itwo src/m.frag | grep -owE 'beside|first|second|single'"),
+            "beside\nfirst\nsingle\n");
+  dir.write("src/n.frag", "#include \"a.vert\"\n");
+  EXPECT_THAT(fails("glslcl -E src/n.frag"), StartsWith("src/n.frag:1:"));
+}
+
+TEST_F(Cli, RulesNameTheRealOutputAndEscapeWhatMakeNeeds) {
+  dir.write("my $a#.frag", "#include \"z z\"\n#include \"b\"\n#include \"z z\"\nvoid main() {}\n");
+  dir.write("z z", "");
+  dir.write("b", "");
+  const std::string needs = ": my\\ $$a\\#.frag z\\ z b\n";
+  EXPECT_EQ(succeeds("glslcl -M my*.frag"), "my\\ $$a\\#.frag.cl" + needs);
+  EXPECT_EQ(succeeds("glslcl -M -MP -MT t -MF r my*.frag; cat r"), "t" + needs + "z\\ z:\nb:\n");
+  EXPECT_EQ(succeeds("glslcl -MD my*.frag; cat a.cl.d"), "a.cl" + needs);
+  EXPECT_EQ(succeeds("glslcl -MD -o obj my*.frag; cat obj.d"), "obj" + needs);
+  succeeds("printf '\\tfalse\\n' >>obj.d; make -f obj.d -q && touch -d tomorrow 'z z' &&"
+           "! make -f obj.d -q");
+
+  EXPECT_EQ(succeeds("glslcl -M bad.frag"), "bad.frag.cl: bad.frag\n");
+  fails("glslcl -MD bad.frag -o new; glslcl -MD bad.frag");
+  EXPECT_EQ(dir.read("new.d"), "new: bad.frag\n");
+  EXPECT_EQ(dir.read("a.cl.d"), "a.cl" + needs);
+}
+
+TEST_F(Cli, EmbeddedSourceAndCStringsStayText) {
+  dir.write("q.frag", "/* \"\xC3\xA9\" \\\n#error ?\?/\n#error \r#error */\nvoid main() {}\n");
+  dir.write("show.c",
+            "#include <stdio.h>\nint main(void) { fputs(\n#include \"q.inc\"\n, stdout); }");
+  std::string code = succeeds("glslcl -g q.frag -o -");
+  EXPECT_THAT(code, StartsWith("// q.frag:\n// /* \"\xC3\xA9\" \\ //\n// #error ?\?/ //\n"
+                               "// #error  #error */\n"));
+  EXPECT_EQ(succeeds("glslcl -g -mfmt=c q.frag -o q.inc && cc -std=c99 show.c && ./a.out"), code);
+}
+
+TEST_F(Cli, IrTextCompilesLikeItsShader) {
+  for (const char *shader : {"a.comp", "a.vert", "a.frag"})
+    EXPECT_EQ(succeeds(std::string("glslcl -S -o- ") + shader + " | glslcl -x ir -O -o- -"),
+              succeeds(std::string("glslcl -O -o- ") + shader));
+  EXPECT_THAT(succeeds("glslcl -S -o- a.comp"), HasSubstr("call @imageLoad"));
+  EXPECT_THAT(succeeds("glslcl -S -O a.comp; glslcl a.comp.ir && cat a.comp.ir"),
+              Not(HasSubstr("call")));
+}
+
+TEST_F(Cli, APairLinksAndReflects) {
+  succeeds("glslcl a.vert a.frag -fentry-point=draw --reflect r.json");
+  for (const char *file : {"a.cl", "r.json"})
+    EXPECT_THAT(dir.read(file),
+                testing::AllOf(HasSubstr("draw_vertex"), HasSubstr("draw_fragment")));
+}
+
+TEST_F(Cli, ExplainPrintsRemarks) {
+  EXPECT_THAT(succeeds("glslcl -O --target=cpu --explain a.comp 2>&1"),
+              StartsWith("a.comp: remark: "));
+}
+
+TEST_F(Cli, ListsBuiltinsAndLimits) {
+  const std::string count =
+      " -fshader-stage=fragment --list-builtins | grep -cE '^[a-z0-9]+ image'";
+  EXPECT_EQ(succeeds("glslcl -std=420" + count), "242\n");
+  EXPECT_EQ(shell("glslcl -std=410" + count).out, "0\n");
+  succeeds("glslcl --show-limits >limits; glslcl -flimit-file limits a.comp");
+  EXPECT_THAT(fails("glslcl -flimit='MaxComputeWorkGroupSizeX 4' a.comp"), StartsWith("a.comp:2:"));
+}
+
+} // namespace
+} // namespace glslcl::test
