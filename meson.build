@@ -9,6 +9,10 @@ add_project_arguments(
   '-fvisibility=hidden', '-fvisibility-inlines-hidden',
   '-ffp-contract=off', # constant folding must round each operation on its own
   language: 'cpp')
+if cxx.get_id() == 'gcc' and get_option('optimization') not in ['plain', '0']
+  # GCC 12's optimiser sees both, wrongly, inside std::string and llvm::SmallDenseMap.
+  add_project_arguments('-Wno-restrict', '-Wno-maybe-uninitialized', language: 'cpp')
+endif
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 
 # Only Support, statically: loading libLLVM would cost more than a whole compile.
