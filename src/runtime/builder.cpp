@@ -89,12 +89,21 @@ cl::Program buildSource(const ContextImpl &context, const std::string &shader,
   return program;
 }
 
+// Asking PoCL for a binary makes it compile the kernel a second time, for any group size. It finds
+// the source in a cache of its own, so the source is all that we keep for it.
+bool keepsBinaries(const Device &device) {
+  return device.info.platform != "Portable Computing Language";
+}
+
 // Empty if the driver no longer takes it.
-cl::Kernel loadBinary(const ContextImpl &context, const Compiled &compiled) {
+cl::Kernel loadCached(const ContextImpl &context, const Compiled &compiled) {
+  const char *text = compiled.kernel.source.c_str();
   const auto *bytes = reinterpret_cast<const unsigned char *>(compiled.binary.data());
   const size_t size = compiled.binary.size();
-  const cl::Program program(clCreateProgramWithBinary(context.context.get(), 1, &context.device.id,
-                                                      &size, &bytes, nullptr, nullptr));
+  cl_context owner = context.context.get();
+  const cl::Program program(size == 0 ? clCreateProgramWithSource(owner, 1, &text, nullptr, nullptr)
+                                      : clCreateProgramWithBinary(owner, 1, &context.device.id,
+                                                                  &size, &bytes, nullptr, nullptr));
   if (!program || runDriver(context, program) != CL_SUCCESS)
     return {};
   return cl::Kernel(clCreateKernel(program.get(), compiled.kernel.name.c_str(), nullptr));
@@ -144,7 +153,7 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
   Compiled compiled;
   if (const std::optional<std::string> entry = cache.load(key)) {
     compiled.transfer(Unpacker{*entry});
-    if (cl::Kernel kernel = loadBinary(context, compiled)) {
+    if (cl::Kernel kernel = loadCached(context, compiled)) {
       context.count(&Statistics::cacheHits);
       dump(dumpDirectory, stage.name, compiled);
       return {std::move(compiled.kernel), std::move(kernel)};
@@ -159,12 +168,11 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
   auto kernel = cl::Kernel::create("load the kernel of " + stage.name, clCreateKernel,
                                    program.get(), compiled.kernel.name.c_str());
   context.count(&Statistics::builds);
-  if (cache.isOn() || !dumpDirectory.empty())
+  if (keepsBinaries(context.device) && (cache.isOn() || !dumpDirectory.empty())) {
     compiled.binary = binaryOf(context, program);
-  if (!compiled.binary.empty()) {
-    cache.store(key, compiled.transfer(Packer()).bytes);
     dump(dumpDirectory, stage.name, compiled);
   }
+  cache.store(key, compiled.transfer(Packer()).bytes);
   return {std::move(compiled.kernel), std::move(kernel)};
 }
 

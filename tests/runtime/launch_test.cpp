@@ -74,7 +74,8 @@ TEST(Launches, AUniformThatChangesEveryFrameStopsCausingBuilds) {
 TEST(Launches, OverlappingBindingsGetAKernelOfTheirOwn) {
   const Context context;
   const Program program = computeProgram(context, R"(layout(local_size_x = 1) in;
-    buffer A { uint a[]; }; buffer B { uint b[]; };
+    layout(std430) buffer A { uint a[]; };
+    layout(std430) buffer B { uint b[]; };
     void main() { a[4] = 1; b[0] = 2; a[0] = a[4]; })");
   const Buffer buffer = context.createBuffer(64);
   program.bind("A", buffer.range(0, 32));

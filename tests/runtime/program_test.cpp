@@ -103,8 +103,9 @@ TEST(Programs, ADrawNeedsTargetsThatCoverItsViewport) {
 }
 
 TEST(Programs, AWorkGroupBeyondTheDeviceIsNamed) {
-  const Program program = sharedContext().createProgram(
-      {{"a.frag", "void main() { gl_FragColor = vec4(1); }"}}, {.group = {1024, 1024}});
+  const Program program =
+      sharedContext().createProgram({{"a.frag", "void main() { gl_FragColor = vec4(1); }"}},
+                                    {.target = Target::Gpu, .group = {1024, 1024}});
   EXPECT_THAT(
       [&] {
         program.draw({4, 4});
