@@ -178,6 +178,9 @@ std::optional<Availability> availabilityOf(const Name &name) {
   if (name.type->is(ir::Type::Matrix) && name.type->scalar() == ir::Scalar::Float &&
       name.text.contains('x'))
     return since(120, 300); // even mat2x2, which is mat2
+  if (name.type->is(ir::Type::Sampler) && name.type->shape().dim == ir::Dim::Rect &&
+      name.type->scalar() == ir::Scalar::Float)
+    return since(140, 0, {ARB_texture_rectangle}); // which is on until the shader disables it
   return name.type->is(ir::Type::Void) ? Availability{} : availabilityOf(*name.type);
 }
 

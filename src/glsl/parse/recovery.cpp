@@ -45,10 +45,12 @@ bool Parser::reportUnavailableWord() {
   for (const Token *word : {&token_, &previous_, &beforePrevious_}) {
     if (!word->is(Tok::Identifier) || word->name->symbol)
       continue;
-    const std::optional<Availability> availability = availabilityOf(*word->name);
+    std::optional<Availability> availability = availabilityOf(*word->name);
     if (!availability || language_.has(*availability))
       continue;
     const Keyword *keyword = word->name->keyword;
+    if (keyword && keyword->word == Word::Layout)
+      availability->extensions = {}; // a dozen bring it, each for its own qualifiers
     const bool isRefused = word == &token_ && isReserved(*word->name, language_);
     const bool isWordOnly = keyword && keyword->word == Word::Reserved;
     if (isRefused && (isWordOnly || (previous_.name && previous_.name->type)))
@@ -73,6 +75,9 @@ void Parser::reportSyntaxError(Terminals expected) {
   const SourceRange afterPrevious{previous_.range.end, previous_.range.end};
   const std::string what = describeExpected(expected);
   const llvm::StringRef found = token_.text();
+  const bool followsType = previous_.name && previous_.name->type;
+  const bool followsName =
+      previous_.is(Tok::Identifier) && !followsType && !previous_.name->keyword;
 
   if (token_.is(Tok::End))
     diags_.report(Diag::ExpectedAtEnd, afterPrevious,
@@ -82,8 +87,12 @@ void Parser::reportSyntaxError(Terminals expected) {
   else if (token_.is(Tok::Stray) || token_.is(Tok::String) || token_.is(Tok::Hash) ||
            token_.is(Tok::Paste))
     diags_.report(Diag::StrayToken, token_.range, found.take_front());
-  else if (what == "an identifier" && token_.is(Tok::Identifier))
+  else if (token_.is(Tok::Identifier) &&
+           (what == "an identifier" || (followsType && what == "';'" && !token_.startsLine)))
     diags_.report(Diag::KeywordAsIdentifier, token_.range, found, language_.name());
+  else if (what == "an identifier" && followsName &&
+           (token_.is(Tok::Assign) || token_.is(Tok::LeftParen)))
+    diags_.report(Diag::MissingType, previous_.range, previous_.text());
   else
     diags_.report(Diag::ExpectedBefore,
                   token_.startsLine && what.front() == '\'' ? afterPrevious : token_.range, what,

@@ -66,6 +66,10 @@ void Macros::define(llvm::ArrayRef<Token> line, bool mayReplace) {
     return;
   }
 
+  const Token *hash = llvm::find_if(line, [](const Token &each) { return each.is(Tok::Hash); });
+  if (hash != line.end())
+    diags_.report(Diag::NoStringizing, hash->range);
+
   macro.body = line.vec();
   for (Token &token : macro.body) {
     const auto *found = llvm::find(macro.parameters, token.name);

@@ -145,6 +145,8 @@ void Preprocessor::readDirective(const Token &hash) {
 
 Token Preprocessor::next() {
   const Token token = macros_.next();
+  if (token.name)
+    macros_.spend(token.name->text.size() / 16, token.range);
   braceDepth_ += token.is(Tok::LeftBrace) - token.is(Tok::RightBrace);
   return token;
 }

@@ -159,7 +159,7 @@ bool Sema::checkArgument(const Overload &overload, const BuiltinParam &param,
   }
   if (variable && argument.type->withoutArrays()->is(Type::Image))
     return checkImageArgument(overload, param, argument);
-  return param.direction == Direction::In || checkWritable(argument, "pass as an output");
+  return param.direction == Direction::In || checkWritable(argument, "let the call write to");
 }
 
 // Reads each place right after its own evaluation, before a later argument can change it.

@@ -57,7 +57,8 @@ void Sema::readParameter(const ast::Decl &parameter, UserFunction &function) {
                               : qualifiers.has(Word::Out) ? Direction::Out
                                                           : Direction::In;
   if (direction != Direction::In && type->containsOpaque())
-    diags_.report(Diag::MisplacedOpaque, declarator.range, "an 'out' or 'inout' parameter", type);
+    type =
+        fail(Diag::MisplacedOpaque, declarator.range, "an 'out' or 'inout' parameter", type).type;
   else if (direction != Direction::In && type->is(Type::Array))
     require(since(120, 100), declarator.range, "an array as an 'out' or 'inout' parameter");
   if (!requireSized(type, declarator.range, describe(AtParameter)) || type->is(Type::Void))

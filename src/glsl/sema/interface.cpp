@@ -18,22 +18,23 @@ bool isTooNestedForEs(const ir::Type *type) {
 
 } // namespace
 
-void Sema::checkVariable(const Variable &variable) {
+// False if no variable of this kind can have the type.
+bool Sema::checkVariable(const Variable &variable) {
   const Type *type = variable.type;
   const Qualifiers &qualifiers = variable.qualifiers;
-  if (type->is(Type::Error))
-    return;
+  const char *site = describe(variable.site);
   if (type->is(Type::Void))
-    diags_.report(Diag::VoidType, variable.range(), describe(variable.site));
-
+    type = fail(Diag::VoidType, variable.range(), site).type;
   // Section 4.1.7.
-  if (type->containsOpaque() && !(variable.site & (AtUniform | AtParameter | AtField)))
-    diags_.report(Diag::MisplacedOpaque, variable.range(), describe(variable.site), type);
+  else if (type->containsOpaque() && !(variable.site & (AtUniform | AtParameter | AtField)))
+    type = fail(Diag::MisplacedOpaque, variable.range(), site, type).type;
   else if (variable.site == AtField && factsOf(type).hasCounter)
-    diags_.report(Diag::WrongTypeForSite, variable.range(), describe(variable.site), type);
-  else if (variable.site & (kInputsAndOutputs | kVaryingMembers))
-    checkInputOrOutput(variable);
+    type = fail(Diag::WrongTypeForSite, variable.range(), site, type).type;
+  if (type->is(Type::Error))
+    return false;
 
+  if (variable.site & (kInputsAndOutputs | kVaryingMembers))
+    checkInputOrOutput(variable);
   checkImage(variable);
   checkLocation(variable);
   if (variable.site == AtUniform)
@@ -41,6 +42,7 @@ void Sema::checkVariable(const Variable &variable) {
   if (qualifiers.has(Layout::ConstantId) && !(type->isScalar() && qualifiers.has(Word::Const)))
     diags_.report(Diag::LayoutNeeds, qualifiers.range(Layout::ConstantId), "constant_id",
                   "a scalar constant");
+  return true;
 }
 
 // Sections 4.3.4 and 4.3.6.
@@ -65,8 +67,8 @@ void Sema::checkInputOrOutput(const Variable &variable) {
     return;
   }
   const std::string what = std::string(describe(site)) + " of type '" + type->name() + "'";
-  if ((hasInteger && !require(kIntegers, range, what)) ||
-      (element->is(Type::Struct) && !require(since(150, 300), range, what)))
+  if ((element->is(Type::Struct) && !require(since(150, 300), range, what)) ||
+      (hasInteger && !require(kIntegers, range, what)))
     return;
   if (site == AtVertexInput && type->is(Type::Array))
     require(since(150), range, what);
@@ -197,7 +199,7 @@ int Sema::counterOffset(const Variable &variable) {
   constexpr int kCounterBytes = 4;
   const Qualifiers &qualifiers = variable.qualifiers;
   int &next = counterOffsets_[qualifiers[Layout::Binding]];
-  const int offset = qualifiers.has(Layout::Offset) ? qualifiers[Layout::Offset] : next;
+  const int offset = qualifiers[Layout::Offset] >= 0 ? qualifiers[Layout::Offset] : next;
   const uint64_t end = offset + kCounterBytes * variable.type->leafCount();
   if (offset % kCounterBytes != 0)
     diags_.report(Diag::Misaligned, variable.range(),

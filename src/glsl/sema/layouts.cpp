@@ -137,7 +137,9 @@ std::optional<int> Sema::layoutValue(const ast::Declarator &item) {
   const std::optional<int64_t> value = constantInteger(expr, "the value of a layout qualifier");
   if (!value)
     return std::nullopt;
-  if (*value < 0 || *value > INT32_MAX)
+  if (*value < 0)
+    diags_.report(Diag::NegativeLayout, expr.range, item.name->text, *value);
+  else if (*value > INT32_MAX)
     diags_.report(Diag::OutOfRange, expr.range, item.name->text, *value, 0, INT32_MAX);
   else if (expr.kind == ast::Expr::Literal || language_.vulkan ||
            require(kEnhanced, expr.range, "an expression in a layout qualifier"))
@@ -167,7 +169,9 @@ void Sema::readLayout(const ast::Qualifier &layout, Qualifiers &qualifiers) {
               "overriding an earlier layout qualifier");
 
     // A bad value is replaced by one that is good everywhere, so that nothing is missed later.
-    const int fallback = row->id == Layout::Align || row->id >= Layout::LocalSizeX ? 1 : 0;
+    const int fallback = row->id == Layout::Offset                                   ? -1
+                         : row->id == Layout::Align || row->id >= Layout::LocalSizeX ? 1
+                                                                                     : 0;
     const int value = takesValue           ? layoutValue(item).value_or(fallback)
                       : row == &kFormatRow ? static_cast<int>(ir::findFormat(name)->code())
                                            : row->value;

@@ -261,12 +261,17 @@ Operand Sema::length(const ast::Expr &call) {
                                      : since(420, 310, {Extension::ARB_shading_language_420pack}),
                method.opRange, "length() on '" + type->name() + "'"))
     return error();
-  if (base.impliedSize)
+  // Since GLSL 4.30 an implied length may be asked for; it is known at the end of the shader.
+  if (base.impliedSize &&
+      !language_.has(since(430, 0, {Extension::ARB_shader_storage_buffer_object})))
     return fail(Diag::CannotAccess, base.range, "take the length of", base.variable->name->text,
                 "an array without a size");
   if (type->isUnsizedArray()) {
     markUse(base, &GlobalInfo::isRead);
-    return {types_.i32(), builder_.emit(ir::Op::ArrayLength, types_.i32(), {base.value})};
+    ir::Inst *length = builder_.insert(ir::Op::ArrayLength, types_.i32(), {base.value});
+    if (base.impliedSize)
+      impliedLengths_.push_back(length);
+    return {types_.i32(), length};
   }
   nonConstants_ = before;
   return {types_.i32(), module_.i32(type->count())};

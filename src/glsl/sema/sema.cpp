@@ -118,12 +118,16 @@ void Sema::sizeImplicitArrays() {
     symbol.value->setType(types_.pointer(withinLimits(type, symbol.range)));
   }
 
-  if (hasNewBlockTypes && !diags_.hasErrors())
+  if (diags_.hasErrors())
+    return;
+  if (hasNewBlockTypes)
     ir::walk(module_, [&](ir::Inst &inst) {
       if (inst.is(ir::Op::Access))
         inst.setType(types_.pointer(inst.operand(0)->type()->element()->element(
             ir::constantInt(inst.operand(1)).value_or(0))));
     });
+  for (ir::Inst *length : impliedLengths_)
+    length->replaceAndRemove(module_.i32(length->operand(0)->type()->element()->count()));
 }
 
 // Section 7.1.7: a shader writes gl_FragColor, or gl_FragData, or outputs of its own.

@@ -142,13 +142,13 @@ private:
   void declareVariable(Variable variable);
   Value *initialValue(Variable &variable);
   Value *specialize(const Variable &variable, Value *value);
-  bool resizes(const Variable &variable);
+  bool resizes(const Variable &variable, Value *initial);
   void resize(Symbol &symbol, const Variable &variable);
   Symbol &allocate(const Variable &variable, Value *initial);
   void recordGlobal(ir::Global *global, const Variable &variable);
 
   // interface.cpp
-  void checkVariable(const Variable &variable);
+  bool checkVariable(const Variable &variable);
   void checkInputOrOutput(const Variable &variable);
   void checkLocation(const Variable &variable);
   void checkImage(const Variable &variable);
@@ -302,6 +302,7 @@ private:
   llvm::StringSet<> unreported_; // names that were reported missing, or lost to a syntax error
   llvm::DenseMap<const Type *, TypeFacts> structFacts_;
   bool inFields_ = false;
+  std::vector<ir::Inst *> impliedLengths_;
 
   std::deque<UserFunction> functions_;
   llvm::DenseMap<const Name *, std::vector<UserFunction *>> overloads_;

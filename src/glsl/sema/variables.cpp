@@ -97,6 +97,10 @@ ir::Value *Sema::initialValue(Variable &variable) {
       variable.type = fail(Diag::ConstNeedsInitializer, variable.range(), variable.name()).type;
     return nullptr;
   }
+  if (variable.type->is(Type::Error)) {
+    initializer(*expr, variable.type);
+    return nullptr;
+  }
   if (!(variable.site & (AtLocal | AtGlobal | AtUniform)) || variable.type->containsOpaque()) {
     diags_.report(Diag::CannotInitialize, expr->range,
                   variable.type->containsOpaque() ? "a variable of an opaque type"
@@ -158,14 +162,18 @@ ir::Value *Sema::specialize(const Variable &variable, Value *value) {
 }
 
 // Section 4.1.9: an unsized array may be declared again, in its scope, with a size.
-bool Sema::resizes(const Variable &variable) {
+bool Sema::resizes(const Variable &variable, Value *initial) {
   Symbol *earlier = lookUp(variable.declarator.name);
   if (!earlier || earlier->kind != Symbol::Variable || !scopes_.isInnermost(*earlier) ||
       earlier->site != variable.site || !earlier->type->isUnsizedArray() ||
       !variable.type->is(Type::Array) || variable.type->isUnsizedArray() ||
-      earlier->type->element() != variable.type->element() || variable.declarator.initializer)
+      earlier->type->element() != variable.type->element() || variable.qualifiers.has(Word::Const))
     return false;
   resize(*earlier, variable);
+  if (earlier->global() && llvm::isa_and_nonnull<ir::Constant>(initial))
+    earlier->global()->initializer = cast<ir::Constant>(initial);
+  else if (initial)
+    builder_.store(earlier->value, initial);
   return true;
 }
 
@@ -226,8 +234,7 @@ Symbol &Sema::allocate(const Variable &variable, Value *initial) {
 
 // Section 4.2.2: the name is not yet visible in its own initializer.
 void Sema::declareVariable(Variable variable) {
-  checkVariable(variable);
-  if (variable.type->is(Type::Void))
+  if (!checkVariable(variable))
     variable.type = types_.error();
   Value *initial = initialValue(variable);
 
@@ -237,7 +244,7 @@ void Sema::declareVariable(Variable variable) {
       !requireSized(language_.isEs() ? type : type->element(), variable.range(),
                     language_.isEs() ? "an array without an initializer" : "an inner dimension"))
     variable.type = types_.error();
-  if (!resizes(variable))
+  if (!resizes(variable, initial))
     allocate(variable, initial);
 }
 

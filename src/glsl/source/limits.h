@@ -6,8 +6,9 @@
 namespace glslcl::glsl {
 
 constexpr uint32_t kMaxSourceBytes = 32 << 20; // with every included file
-constexpr uint32_t kMaxTokens = 4'000'000;     // read from files or made by macros
-constexpr unsigned kMaxTokenLength = 4096;
+constexpr uint32_t kMaxTokens =
+    4'000'000; // read from files or made by macros; a long one counts as several
+constexpr unsigned kMaxTokenLength = 65536;
 constexpr unsigned kMaxIncludeDepth = 64;
 constexpr unsigned kMaxIncludes = 10'000;
 constexpr unsigned kMaxMacroParameters = 256;
