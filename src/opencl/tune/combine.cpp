@@ -59,38 +59,59 @@ struct Neighbours {
 class Merger {
 public:
   Merger(Module &module, Neighbours &group, bool gpu)
-      : module_(module), group_(group), gpu_(gpu), reads_(group.first->is(Op::Read)),
+      : module_(module), members_(group.members), gpu_(gpu), reads_(group.first->is(Op::Read)),
         builder_(module, reads_ ? *group.first : *group.last), memory_(group.first->operand(0)),
         row_(group.first->operand(1)), predicate_(group.first->operand(3)),
         base_(splitOffset(group.first->operand(2)).base),
         scalar_(accessedType(*group.first)->scalar()), size_(bytesOf(scalar_)) {}
 
   void run() {
-    for (auto at = group_.members.begin(); at != group_.members.end();) {
-      unsigned count = runLength(at->first);
-      auto end = group_.members.lower_bound(at->first + count);
-      if (count > 1)
-        reads_ ? mergeReads(at->first, count) : mergeWrites(at->first, count);
-      at = end;
-    }
-    for (Inst *inst : merged_)
-      inst->remove();
+    unsigned known = std::min(1U << lowZeros(row_), base_ ? size_ << lowZeros(base_) : ~0U);
+    // An offset or pitch that the user chooses is aligned more often than not.
+    unsigned hoped = size_ * runLength(0, kGpuAccessBytes);
+    bool test = gpu_ && known < hoped && members_.begin()->first == 0 &&
+                members_.size() * size_ >= hoped && hoped >= 4 * size_;
+    if (!test)
+      return replaceMembers(merge(known));
+    Expr row = Expr(builder_, row_).to(Scalar::Uint), start = row.with(baseOrZero()) * size_;
+    Value *aligned = equal((row | start) & (hoped - 1), 0);
+    replaceMembers(builder_.ifValues(
+        aligned, [&] { return merge(hoped); }, [&] { return merge(known); }));
   }
 
 private:
-  // A read may span elements that nobody wants, as long as they lie between valid ones.
-  unsigned runLength(int64_t start) const {
-    unsigned count = kCpuAccessElements;
-    if (gpu_) {
-      unsigned alignment =
-          std::min({1U << lowZeros(row_), base_ ? size_ << lowZeros(base_) : kGpuAccessBytes,
-                    1U << std::countr_zero(uint32_t(start) * size_ | kGpuAccessBytes)});
-      count = alignment / size_;
+  Value *baseOrZero() const { return base_ ? base_ : module_.u32(0); }
+
+  auto membersIn(int64_t start, unsigned count) const {
+    return llvm::make_range(members_.lower_bound(start), members_.lower_bound(start + count));
+  }
+
+  // Builds all the accesses, given the alignment of offset 0, and returns what the reads give.
+  Values merge(unsigned alignment) {
+    Values results;
+    for (auto at = members_.begin(); at != members_.end();) {
+      unsigned count = runLength(at->first, alignment);
+      reads_ ? mergeReads(at->first, count, results) : mergeWrites(at->first, count);
+      at = membersIn(at->first, count).end();
     }
+    return results;
+  }
+
+  void replaceMembers(llvm::ArrayRef<Value *> results) {
+    for (auto [access, result] : llvm::zip(llvm::make_second_range(members_), results))
+      access->replaceWith(result);
+    for (Inst *access : llvm::make_second_range(members_))
+      access->remove();
+  }
+
+  // A read may span elements that nobody wants, as long as they lie between valid ones.
+  unsigned runLength(int64_t start, unsigned alignment) const {
+    unsigned own = 1U << std::countr_zero(uint32_t(start) * size_ | kGpuAccessBytes);
+    unsigned count = gpu_ ? std::min(alignment, own) / size_ : kCpuAccessElements;
     for (; count > 1; count /= 2) {
-      auto present = std::distance(group_.members.lower_bound(start),
-                                   group_.members.lower_bound(start + count));
-      bool inside = start + count - 1 <= group_.members.rbegin()->first;
+      auto run = membersIn(start, count);
+      auto present = std::distance(run.begin(), run.end());
+      bool inside = start + count - 1 <= members_.rbegin()->first;
       if (reads_ ? inside && present > count / 4 && present > 1 : present == count)
         break;
     }
@@ -99,31 +120,29 @@ private:
 
   // GPU compilers split vectors of bytes, so those travel as whole words.
   const Type *carrierType(unsigned count) const {
-    if (!gpu_ || size_ >= 4)
+    if (!gpu_ || size_ >= 4 || count == 1)
       return module_.types.vector(scalar_, count);
     return count * size_ < 4 ? module_.types.scalar(Scalar::U16)
                              : module_.types.vector(Scalar::Uint, count * size_ / 4);
   }
 
   Value *indexOf(int64_t start, unsigned perCarrier) {
-    Expr base(builder_, base_ ? base_ : module_.u32(0));
+    Expr base(builder_, baseOrZero());
     if (perCarrier > 1)
       base = (base.to(Scalar::Int) >> std::countr_zero(perCarrier)).to(Scalar::Uint);
     return base + start / perCarrier;
   }
 
-  void mergeReads(int64_t start, unsigned count) {
+  void mergeReads(int64_t start, unsigned count, Values &results) {
     const Type *type = carrierType(count);
     unsigned perCarrier = count / type->count();
-    Expr whole(builder_,
-               builder_.read(type, memory_, row_, indexOf(start, perCarrier), predicate_, flags()));
-    for (auto [offset, read] : llvm::make_range(group_.members.lower_bound(start),
-                                                group_.members.lower_bound(start + count))) {
+    Expr whole(builder_, builder_.read(type, memory_, row_, indexOf(start, perCarrier), predicate_,
+                                       flagsFor(type)));
+    for (auto [offset, read] : membersIn(start, count)) {
       Expr part = whole[unsigned(offset - start) / perCarrier];
       if (perCarrier > 1)
         part = (part.to(Scalar::Uint) >> 8 * size_ * ((offset - start) % perCarrier)).to(scalar_);
-      read->replaceWith(part.as(read->type()->scalar()));
-      merged_.push_back(read);
+      results.push_back(part.as(read->type()->scalar()));
     }
   }
 
@@ -131,27 +150,26 @@ private:
     const Type *type = carrierType(count);
     unsigned perCarrier = count / type->count();
     Values parts;
-    for (unsigned i = 0; i < count; ++i) {
-      Inst *write = merged_.emplace_back(group_.members.find(start + i)->second);
+    for (auto [offset, write] : membersIn(start, count)) {
+      unsigned place = (offset - start) % perCarrier;
       Expr part = Expr(builder_, write->operand(4)).as(scalar_);
       if (perCarrier > 1)
-        part = part.to(Scalar::Uint) << 8 * size_ * (i % perCarrier);
-      parts.push_back(i % perCarrier ? part | parts.pop_back_val() : part);
+        part = part.to(Scalar::Uint) << 8 * size_ * place;
+      parts.push_back(place ? part | parts.pop_back_val() : part);
     }
     Value *whole = builder_.convert(builder_.vector(parts), type->scalar());
-    builder_.write(memory_, row_, indexOf(start, perCarrier), predicate_, whole, flags());
+    builder_.write(memory_, row_, indexOf(start, perCarrier), predicate_, whole, flagsFor(type));
   }
 
-  uint64_t flags() const { return gpu_ ? IsAligned : 0; }
+  uint64_t flagsFor(const Type *type) const { return gpu_ && type->isVector() ? IsAligned : 0; }
 
   Module &module_;
-  Neighbours &group_;
+  std::multimap<int64_t, Inst *> &members_;
   bool gpu_, reads_;
   Builder builder_;
   Value *memory_, *row_, *predicate_, *base_;
   Scalar scalar_;
   unsigned size_;
-  std::vector<Inst *> merged_;
 };
 
 // Reads gather at the first of them, and writes at the last.
