@@ -25,7 +25,7 @@ bool isMaskComponent(Value *pointer) {
          access->operand(0)->type()->element()->isVector();
 }
 
-std::string addressSpaceOf(Value *memory, bool parametersByValue) {
+std::string addressSpaceOf(Value *memory) {
   auto *global = dyn_cast<Global>(memory);
   if (!global)
     return isa<Inst>(memory) ? "private" : "global";
@@ -33,9 +33,7 @@ std::string addressSpaceOf(Value *memory, bool parametersByValue) {
     return "local";
   if (global->space == Space::Constant)
     return "constant";
-  bool isPrivate =
-      global->space == Space::Private || (global->space == Space::Parameters && parametersByValue);
-  return isPrivate ? "private" : "global";
+  return global->space == Space::Private ? "private" : "global";
 }
 
 } // namespace
@@ -198,7 +196,7 @@ std::string Expressions::call(Inst &inst) {
 // A constant part of the index is added last, where the driver folds it into the instruction.
 std::string Expressions::rawAddress(Inst &inst, const std::string &pointee) {
   Value *memory = inst.operand(0), *index = inst.operand(2);
-  std::string space = addressSpaceOf(memory, outside_.parametersByValue), start = use(memory);
+  std::string space = addressSpaceOf(memory), start = use(memory);
   if (!memory->type()->element()->is(Type::Void))
     start = "&" + start;
   if (constantInt(inst.operand(1)) != 0)
@@ -216,10 +214,15 @@ std::string Expressions::rawAddress(Inst &inst, const std::string &pointee) {
 }
 
 std::string Expressions::rawPlace(Inst &inst, const Type *type) {
+  auto *memory = dyn_cast<Global>(inst.operand(0));
+  if (memory && memory->space == Space::Parameters && outside_.parametersByValue) {
+    std::string word = use(memory) + "[" + std::to_string(cast<Constant>(inst.operand(2))->bits()) + "]";
+    return type->scalar() == Scalar::Uint ? word : "as_" + file_.type(type) + "(" + word + ")";
+  }
   std::string qualifier = inst.attr & IsVolatile ? "volatile " : "";
   if (type->isScalar())
     return "*(" + rawAddress(inst, qualifier + file_.accessType(type, true)) + ")";
-  return "*(" + addressSpaceOf(inst.operand(0), outside_.parametersByValue) + " " + qualifier +
+  return "*(" + addressSpaceOf(inst.operand(0)) + " " + qualifier +
          file_.accessType(type, inst.attr & IsAligned) + " *)(" +
          rawAddress(inst, file_.type(type->element())) + ")";
 }
@@ -228,7 +231,7 @@ std::string Expressions::update(Inst &inst) {
   constexpr const char *kNames[] = {"add", "min", "max", "and", "or", "xor", "xchg", "cmpxchg"};
   std::string name = std::string("atomic_") + kNames[inst.attr];
   if (inst.type()->isFloating() && AtomicOp(inst.attr) == AtomicOp::Add)
-    name = file_.expand(addressSpaceOf(inst.operand(0), false) == "local" ? "@add_local"
+    name = file_.expand(addressSpaceOf(inst.operand(0)) == "local" ? "@add_local"
                                                                           : "@add_global",
                         inst.type());
   std::string text = name + "(" + rawAddress(inst, "volatile " + file_.type(inst.type()));
@@ -239,7 +242,7 @@ std::string Expressions::update(Inst &inst) {
 
 std::string Expressions::guarded(Inst &inst, const std::string &access) {
   if (constantInt(inst.operand(3)) == 1)
-    return inst.is(Op::Read) ? "(" + access + ")" : access;
+    return inst.is(Op::Read) && access[0] == '*' ? "(" + access + ")" : access;
   std::string predicate = use(inst.operand(3));
   if (inst.is(Op::Write) || (inst.is(Op::Update) && !isUsed(&inst)))
     return "if (" + bare(predicate) + ") " + access;

@@ -15,6 +15,11 @@ namespace {
 // OpenCL guarantees 1,024 bytes of arguments in all.
 constexpr size_t kMaxParametersByValue = 512;
 
+bool readsFixedWord(Inst &inst) {
+  return inst.is(Op::Read) && constantInt(inst.operand(1)) == 0 && isa<Constant>(inst.operand(2)) &&
+         inst.type()->isScalar() && bytesOf(inst.type()->scalar()) == 4;
+}
+
 class KernelPrinter {
 public:
   KernelPrinter(const Lowering &lowering, Kernel &kernel)
@@ -64,7 +69,7 @@ private:
       mayBeWritten_.insert(global);
     // Indexing an argument at run time would make each work-item copy it.
     if (global->space == Space::Parameters &&
-        !(user.is(Op::Read) && isa<Constant>(user.operand(1)) && isa<Constant>(user.operand(2))))
+        !readsFixedWord(user))
       outside_.parametersByValue = false;
   }
 
@@ -90,7 +95,7 @@ private:
       return;
     }
     bind(global, type + name, name);
-    prologue_ += "  context->" + name + " = (" + type + ")" + value + ";\n";
+    prologue_ += "  context->" + name + " = " + value + ";\n";
   }
 
   void declareParameters() {
@@ -100,15 +105,12 @@ private:
       arguments_.emplace_back("global const uchar *restrict parameters");
       return bindPointer(global, "global const uchar *", "parameters", "parameters");
     }
-    size_t bytes = lowering_.interface.parameters.size();
     std::string type = file_.newName("Parameters");
-    types_ += "typedef struct { " +
-              (bytes % 8 ? "uint words[" + std::to_string(bytes / 4)
-                         : "ulong words[" + std::to_string(bytes / 8)) +
-              "]; } " + type + ";\n";
+    types_ += "typedef struct { uint words[" +
+              std::to_string(lowering_.interface.parameters.size() / 4) + "]; } " + type + ";\n";
     kernel_.arguments.push_back({Argument::ParametersByValue});
     arguments_.push_back("const " + type + " parameters");
-    bindPointer(global, "const uchar *", "parameters", "&parameters");
+    bindPointer(global, "const uint *", "parameters", "parameters.words");
   }
 
   // Unused resources keep their place, so that the signature does not depend on the optimiser.

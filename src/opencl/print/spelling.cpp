@@ -27,6 +27,7 @@ enum Trait : unsigned {
   OnGpu = 1 << 14,
   OnCpu = 1 << 15,
   IsPrecise = 1 << 16,
+  ForReading = 1 << 17, // not tuned for a device
   Approximate = OnGpu | OfFloat | OfScalar,
 };
 
@@ -39,6 +40,9 @@ struct Spelling {
 // clang-format off
 constexpr Spelling kSpellings[] = {
     // Signed overflow is undefined in OpenCL C, and wraps in GLSL.
+    {Op::Add, OfSigned | ForReading, "@add($0, $1)"},
+    {Op::Sub, OfSigned | ForReading, "@sub($0, $1)"},
+    {Op::Mul, OfSigned | ForReading, "@mul($0, $1)"},
     {Op::Add, OfSigned, "as_$T(as_$U($0) + as_$U($1))"},
     {Op::Sub, OfSigned, "as_$T(as_$U($0) - as_$U($1))"},
     {Op::Mul, OfSigned, "as_$T(as_$U($0) * as_$U($1))"},
@@ -73,6 +77,8 @@ constexpr Spelling kSpellings[] = {
     {Op::Min, 0, "min($0, $1)"},
     {Op::Max, 0, "max($0, $1)"},
     {Op::MulHigh, 0, "mul_hi($0, $1)"},
+    {Op::And, OfBool | OfScalar | ForReading, "($0 && $1)"},
+    {Op::Or,  OfBool | OfScalar | ForReading, "($0 || $1)"},
     {Op::And, OfBool | OfScalar, "((bool)($0 & $1))"},
     {Op::Or,  OfBool | OfScalar, "((bool)($0 | $1))"},
     {Op::Xor, OfBool | OfScalar, "($0 != $1)"},
@@ -145,6 +151,9 @@ constexpr HelperRow kHelperRows[] = {
     {"log2", GLSLCL_APPROXIMATE("lg2", "log2(x)")},
     {"sin", GLSLCL_APPROXIMATE("sin", "sin(x)")},
     {"cos", GLSLCL_APPROXIMATE("cos", "cos(x)")},
+    {"add", "static $T $F($T a, $T b) { return as_$T(as_$U(a) + as_$U(b)); }"},
+    {"sub", "static $T $F($T a, $T b) { return as_$T(as_$U(a) - as_$U(b)); }"},
+    {"mul", "static $T $F($T a, $T b) { return as_$T(as_$U(a) * as_$U(b)); }"},
     {"add_global", GLSLCL_FLOAT_ADD("global")},
     {"add_local", GLSLCL_FLOAT_ADD("local")},
     {"fence", "static void $F(void) {\n" GLSLCL_ON_NVIDIA
@@ -172,7 +181,7 @@ bool isSafeConstant(const Constant *value) {
 
 unsigned traitsOf(const Inst &inst, const Dialect &dialect) {
   unsigned traits = OnGpu * (dialect.target == Target::Gpu) |
-                    OnCpu * (dialect.target == Target::Cpu) | IsPrecise * dialect.precise |
+                    OnCpu * (dialect.target == Target::Cpu) | IsPrecise * dialect.precise | ForReading * (dialect.target == Target::Portable) |
                     ToBool * inst.type()->isBool() | ToInteger * inst.type()->isInteger();
   if (inst.operandCount() == 0)
     return traits;

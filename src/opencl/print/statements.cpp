@@ -41,8 +41,9 @@ private:
 
   void printRange(Block::iterator first, Block::iterator last) {
     for (Inst &inst : llvm::make_range(first, last))
-      printInst(inst);
-  }
+      if (&inst != initializer_)
+ printInst(inst);
+ }
 
   void printBlock(Block &block) { printRange(block.begin(), block.beforeYield()); }
 
@@ -76,11 +77,17 @@ private:
     }
   }
 
+  // The store that follows a variable at once becomes its initialiser.
   void printVar(Inst &var) {
     const Type *type = var.type()->element();
-    bool isRaw = type->is(Type::Array);
-    line(values_.declare(&var) + (isRaw ? " __attribute__((aligned(16)))" : "") +
-         (type->isScalarOrVector() || type->isOpaque() ? " = 0;" : " = {0};"));
+    Block::iterator next = std::next(var.getIterator());
+    std::string first = type->isScalarOrVector() || type->isOpaque() ? "0" : "{0}";
+    if (next != var.parent()->end() && next->is(Op::Store) && next->operand(0) == &var) {
+      first = bare(settled(next->operand(1)));
+      initializer_ = &*next;
+    }
+    line(values_.declare(&var) + (type->is(Type::Array) ? " __attribute__((aligned(16)))" : "") +
+         " = " + first + ";");
   }
 
   void printJump(Inst &inst) {
@@ -211,6 +218,7 @@ private:
   Expressions values_;
   std::string text_;
   std::vector<OpenLoop> loops_;
+  Inst *initializer_ = nullptr; // printed already
   unsigned depth_ = 1, serial_ = 0;
 };
 
