@@ -7,7 +7,6 @@
 namespace glslcl::test {
 namespace {
 
-using enum ImageType;
 using testing::Each;
 using testing::ElementsAre;
 namespace cl = runtime::cl;
@@ -22,6 +21,7 @@ TEST(Devices, AreChosenByIndexOrKind) {
 }
 
 TEST(Images, EveryLevelOfEveryTypeKeepsItsOwnTexels) {
+  using enum ImageType;
   for (const ImageInfo &info :
        std::initializer_list<ImageInfo>{{D1, "r32ui", 9, 1, 1, 1, 4},
                                         {D1Array, "r32ui", 5, 1, 3, 1, 3},
@@ -31,7 +31,7 @@ TEST(Images, EveryLevelOfEveryTypeKeepsItsOwnTexels) {
                                         {Rect, "r32ui", 4, 3},
                                         {Cube, "r32ui", 5, 5, 6, 1, 3},
                                         {CubeArray, "r32ui", 2, 2, 12},
-                                        {ImageType::Buffer, "r32ui", 7},
+                                        {Buffer, "r32ui", 7},
                                         {D2Multisample, "r32ui", 3, 2, 1, 4},
                                         {D2MultisampleArray, "r32ui", 3, 2, 3, 2}}) {
     const Image image = sharedContext().createImage(info);
@@ -47,6 +47,7 @@ TEST(Images, EveryLevelOfEveryTypeKeepsItsOwnTexels) {
 }
 
 TEST(Images, ViewsShareTheTexels) {
+  using enum ImageType;
   const Image image = sharedContext().createImage({D2MultisampleArray, "r32ui", 1, 2, 2, 2});
   put(image, countFrom(0, 8));
   EXPECT_THAT(wordsOf(image.layer(1)), ElementsAre(2, 3, 6, 7));
@@ -58,6 +59,7 @@ TEST(Images, ViewsShareTheTexels) {
 }
 
 TEST(Images, MappingALevelForWritingSparesTheOthers) {
+  using enum ImageType;
   const Image image = sharedContext().createImage({D2Array, "r32ui", 2, 2, 2, 1, 2});
   image.fill({7});
   {
@@ -70,6 +72,7 @@ TEST(Images, MappingALevelForWritingSparesTheOthers) {
 }
 
 TEST(Images, BadShapesViewsAndTransfersAreRefused) {
+  using enum ImageType;
   const auto making = [](const ImageInfo &info) {
     return [=] { sharedContext().createImage(info); };
   };
@@ -103,6 +106,7 @@ TEST(Buffers, RangesShareTheBytes) {
 }
 
 TEST(Adoption, WorksInTheCallersQueueAndMemory) {
+  using enum ImageType;
   cl_command_queue theirs = sharedContext().queue();
   cl_context owner = sharedContext().context();
   std::vector<uint32_t> words = countFrom(0, 12);

@@ -6,6 +6,13 @@
 namespace glslcl::shader_test {
 namespace {
 
+// OpenGL accepts any other binding, and leaves its use undefined. Here the unit then stays empty.
+bool suits(const Image &image, const ResourceInfo &resource) {
+  const ImageInfo &info = image.info();
+  return info.type == resource.imageType && info.format.scalar() == resource.scalar &&
+         resource.format.value_or(info.format) == info.format;
+}
+
 // Copied, since a view cannot start at every level of a wide image.
 Image levelsInUse(const Context &context, const Texture &texture) {
   const unsigned last = std::min(texture.maxLevel, texture.image.info().levels - 1);
@@ -30,14 +37,17 @@ void Runner::bindImage(const ResourceInfo &resource, unsigned unit) {
   Image image = found->second;
   if (image.info().type != resource.imageType)
     image = image.layer(0);
-  program().bind(resource.name, image.as(resource.format.value_or(image.info().format)));
+  if (resource.format && resource.format->bytes() == image.info().format.bytes())
+    image = image.as(*resource.format);
+  if (suits(image, resource))
+    program().bind(resource.name, image);
 }
 
 void Runner::bindTexture(const ResourceInfo &resource, unsigned unit) {
   for (const Texture &texture : textures_[unit]) {
     if (resource.kind == ResourceInfo::Kind::SamplerState)
       program().bind(resource.name, texture.sampler);
-    else if (texture.image.info().type == resource.imageType)
+    else if (suits(texture.image, resource))
       program().bind(resource.name, levelsInUse(context_, texture), texture.sampler);
   }
 }
@@ -59,7 +69,6 @@ void Runner::bindResources() {
     } else if (resource.kind == UniformBlock) {
       program().bind(resource.name, uniformBlocks_.at(resource.name));
     } else if (resource.kind == Output) {
-      // What an output of another scalar type leaves in a target is undefined.
       const auto target = unit < drawTargets_.size() ? drawTargets_[unit] : std::nullopt;
       if (target && target->info().format.scalar() == resource.scalar)
         program().bind(resource.name, *target);
