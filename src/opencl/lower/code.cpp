@@ -17,6 +17,12 @@ void replaceByResult(ir::Inst &inst, Value *result) {
     inst.remove();
 }
 
+Expr Code::named(llvm::StringRef name, Value *value) {
+  if (llvm::isa<ir::Inst>(value) && value->name.empty())
+    value->name = module.save(name);
+  return {*this, value};
+}
+
 Expr Code::unlessZero(Op op, Value *a, Value *b) {
   if (isZero(a) || isZero(b))
     return {*this, isZero(a) ? b : a};

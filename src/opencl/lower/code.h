@@ -27,6 +27,9 @@ public:
   Expr truth(bool value) { return {*this, module.boolean(value)}; }
   Expr id(Op op, unsigned axis) { return {*this, insert(op, types().u32(), {}, axis)}; }
 
+  // Gives an instruction that has no name yet this one, for whoever reads the output.
+  Expr named(llvm::StringRef name, Value *value);
+
   // Integer and boolean operations that drop an operand without effect.
   Expr plus(Value *a, Value *b) { return unlessZero(Op::Add, a, b); }
   Expr either(Value *a, Value *b) { return unlessZero(Op::Or, a, b); }

@@ -131,8 +131,8 @@ llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
   for (unsigned axis = 0; axis < shape().axes(); ++axis) {
     Expr size = texelsAlong(axis, site.level);
     Expr position = inTexels(site, axis, size) - 0.5;
-    Expr below = first.emplace_back(position.apply(Op::Floor));
-    weights.push_back(position - below);
+    Expr below = first.emplace_back(code_.named("below", position.apply(Op::Floor)));
+    weights.push_back(code_.named("weight", position - below));
     if (!isCube())
       indices.push_back({wrap(below, size, axis), wrap(below + 1, size, axis)});
   }
@@ -143,7 +143,7 @@ llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
     Values texel;
     for (unsigned axis = 0; axis < shape().axes(); ++axis)
       texel.push_back(indices[axis][corner >> axis & 1]);
-    taps.push_back(tapAt(site, texel, nullptr));
+    taps.push_back(code_.named("tap", tapAt(site, texel, nullptr)));
   }
   return taps;
 }

@@ -160,7 +160,7 @@ Expr Sampler::filterLevels(const Site &site) const {
   if (!site.lod)
     return run("filter", &Sampler::filterLevel, first);
 
-  Expr lod = clampedLod(code_(site.lod));
+  Expr lod = code_.named("clamped", clampedLod(code_(site.lod)));
   if (Value *minifying =
           isFilterable() ? isLinear(offsetof(SamplerDescriptor, minFilter)) : code_(first.isLinear);
       minifying != first.isLinear)
@@ -172,7 +172,7 @@ Expr Sampler::filterLevels(const Site &site) const {
   if (!isFilterable() || isZero(mipFilterIs(MipFilter::Linear)))
     return texel;
 
-  Expr weight = position - level.to(Scalar::Float);
+  Expr weight = code_.named("weight", position - level.to(Scalar::Float));
   auto blend = [&] {
     Site second = first;
     second.level = min(level.as(Scalar::Uint) + 1, surface_.levels() - 1);

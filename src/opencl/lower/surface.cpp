@@ -32,7 +32,9 @@ Expr Surface::isBound() const {
 }
 
 Expr Surface::extent(unsigned axis, Value *level) const {
-  Expr full = descriptor_.read(offsetof(ImageDescriptor, width) + 4 * axis);
+  constexpr const char *kNames[] = {"width", "height", "depth"};
+  Expr full =
+      code_.named(kNames[axis], descriptor_.read(offsetof(ImageDescriptor, width) + 4 * axis));
   if (!level || isZero(level) || axis >= shape().axes())
     return full;
   Expr least = min(full, 1);
@@ -50,6 +52,8 @@ Expr Surface::size(Value *level) const {
 
 TexelPosition Surface::positionOf(Value *coordinate, Value *sample, Value *level) const {
   Values parts = code_.elements(code_.bitcast(coordinate, Scalar::Uint));
+  for (auto [part, name] : llvm::zip(parts, std::array{"x", "y", "z"}))
+    code_.named(name, part);
   return {.x = parts[0],
           .y = shape().axes() > 1 ? parts[1] : nullptr,
           .z = hasZ() ? parts.back() : nullptr,
@@ -66,7 +70,7 @@ Expr Surface::contains(const TexelPosition &position) const {
     inside = code_.both(inside, position.sample < samples());
   if (position.level)
     inside = code_.both(inside, position.level < levels());
-  return inside;
+  return code_.named("inside", inside);
 }
 
 bool Surface::endsBelow2GiB() const {
@@ -89,15 +93,15 @@ bool Surface::endsBelow2GiB() const {
 
 Expr Surface::rowOf(const TexelPosition &position) const {
   bool isSmall = endsBelow2GiB();
-  auto bytes = [&](size_t field) {
-    return isSmall ? descriptor_.read(field) : descriptor_.read64(field);
+  auto bytes = [&](llvm::StringRef name, size_t field) {
+    return code_.named(name, isSmall ? descriptor_.read(field) : descriptor_.read64(field));
   };
-  Expr row = bytes(offsetof(ImageDescriptor, offset));
-  auto add = [&](Value *count, size_t pitch) {
+  Expr row = bytes("start", offsetof(ImageDescriptor, offset));
+  auto add = [&](Value *count, llvm::StringRef name, size_t pitch) {
     if (!count)
       return;
     count = code_.convert(count, row.type()->scalar());
-    row = code_.plus(row, code_.times(count, bytes(pitch)));
+    row = code_.plus(row, code_.times(count, bytes(name, pitch)));
   };
 
   Value *slice = position.z, *y = position.y;
@@ -108,9 +112,9 @@ Expr Surface::rowOf(const TexelPosition &position) const {
     Expr first = 2 * (height - (height >> position.level)) + position.level;
     y = y ? first + y : first;
   }
-  add(slice, offsetof(ImageDescriptor, slicePitch));
-  add(y, offsetof(ImageDescriptor, rowPitch));
-  return row;
+  add(slice, "slicePitch", offsetof(ImageDescriptor, slicePitch));
+  add(y, "rowPitch", offsetof(ImageDescriptor, rowPitch));
+  return code_.named("row", row);
 }
 
 // Builds `access` in place for a known format, and otherwise calls one function for all formats.
@@ -139,7 +143,7 @@ Value *Surface::withCodec(llvm::StringRef verb, const Address &address, Value *t
 void Surface::forEachPiece(
     const Address &address, const TexelCodec &codec,
     llvm::function_ref<void(unsigned, Scalar, Value *, Value *)> visit) const {
-  Expr bytes = codec.bytes();
+  Expr bytes = code_.named("bytes", codec.bytes());
   for (Scalar narrow : {Scalar::U8, Scalar::U16})
     if (Expr present = equal(bytes, ir::bytesOf(narrow)); !isZero(present))
       visit(0, narrow, address.x, code_.both(address.inside, present));
@@ -159,7 +163,8 @@ Expr Surface::load(const TexelPosition &position, Value *inside) const {
     forEachPiece(at, codec, [&](unsigned word, Scalar scalar, Value *index, Value *predicate) {
       Value *piece =
           code_.read(code_.types().scalar(scalar), at.memory, at.row, index, predicate, flags_);
-      words[word] = code_.either(words[word], code_.convert(piece, Scalar::Uint));
+      words[word] =
+          code_.either(words[word], code_.convert(code_.named("word", piece), Scalar::Uint));
     });
     return codec.decode(words);
   };

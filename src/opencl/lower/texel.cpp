@@ -95,7 +95,8 @@ TexelCodec::Channels TexelCodec::channels() const {
     return i == 0 ? end : end = code_.plus(end, bits[i - 1]);
   });
   Expr red = bits[0];
-  return {bits, offsets & 31, equal(red, 32), equal(red, 16)};
+  return {code_.named("bits", bits), code_.named("shift", offsets & 31),
+          code_.named("areWords", equal(red, 32)), code_.named("areHalves", equal(red, 16))};
 }
 
 Expr TexelCodec::withAbsentChannels(Value *texel) const {

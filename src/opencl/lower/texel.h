@@ -14,7 +14,7 @@ public:
   static Expr describe(Code &code, Value *formatCode);
 
   TexelCodec(Code &code, Scalar scalar, Value *description)
-      : code_(code), scalar_(scalar), description_(code, description) {}
+      : code_(code), scalar_(scalar), description_(code.named("description", description)) {}
 
   Expr bytes() const;
   Expr is(ir::Encoding encoding) const;

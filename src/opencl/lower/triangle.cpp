@@ -17,6 +17,7 @@ void Triangle::forEach(const Entry &entry, Expr centre,
   Expr count = code.choose(
       isList, [&] { return vertices / 3; }, [&] { return max(vertices, 2) - 2; });
   code.countedLoop(code.u32(0), count, code.u32(1), [&](Value *index) {
+    index->name = "triangle";
     Triangle triangle(entry, buffer, code(index), centre);
     visit(triangle);
   });
@@ -42,7 +43,7 @@ Triangle::Corner Triangle::corner(const Entry &entry, Expr vertexIndex, Expr cen
   VertexBuffer::Vertex vertex = buffer_.vertex(vertexIndex);
   Expr clip = code_.generate(
       4, [&](unsigned i) { return buffer_.read(vertex, code_.u32(kPositionWord + i)); });
-  Expr clipW = clip[3];
+  Expr clipW = code_.named("clipW", clip[3]);
   Expr snaps = max(clip[0].apply(Op::Abs), clip[1].apply(Op::Abs)) < clipW * kGuardBand;
   Expr scale = select(snaps, 1 / clipW, 1);
   Expr w = select(snaps, 1, clipW);
@@ -50,7 +51,7 @@ Triangle::Corner Triangle::corner(const Entry &entry, Expr vertexIndex, Expr cen
     Expr exact = (clip[axis] * scale + w) * (0.5 * entry.extent(axis).to(Scalar::Float));
     return select(snaps, (exact * kSubpixels).apply(Op::RoundEven) * (1 / kSubpixels), exact);
   };
-  Expr x = inWindow(0), y = inWindow(1);
+  Expr x = code_.named("windowX", inWindow(0)), y = code_.named("windowY", inWindow(1));
   return {vertex, clip[2], clipW, x, y, w, scale, x - centre[0] * w, y - centre[1] * w};
 }
 
@@ -71,7 +72,7 @@ Expr Triangle::coversPixel() const {
     leftOfAll = leftOfAll & isLeft;
     rightOfAll = rightOfAll & isRight;
   }
-  return leftOfAll | rightOfAll;
+  return code_.named("covered", leftOfAll | rightOfAll);
 }
 
 void Triangle::weigh() {

@@ -76,8 +76,11 @@ private:
 
   Value *lower(Code &code, ir::Inst &inst, ir::Global &global) {
     Values path = accessPath(inst.operand(0));
-    if (global.space == ir::Space::Uniform)
-      return descend(Place::ofUniform(code, packed_, global, lowering_), path).perform(inst);
+    if (global.space == ir::Space::Uniform) {
+      Value *value =
+          descend(Place::ofUniform(code, packed_, global, lowering_), path).perform(inst);
+      return value && path.empty() ? code.named(global.name, value) : value;
+    }
     if (global.space == ir::Space::UniformBlock || global.space == ir::Space::StorageBlock)
       return lowerInBlock(code, inst, global, path);
     // On a CPU, neighbouring invocations should touch neighbouring words.
