@@ -12,7 +12,7 @@
 namespace glslcl::bench {
 namespace {
 
-constexpr double kBatchMilliseconds = 20;
+constexpr double kBatchMilliseconds = 20, kPatienceMilliseconds = 3000;
 
 double timeBatch(const Contender &contender, unsigned launches) {
   return millisecondsOf([&] {
@@ -24,8 +24,9 @@ double timeBatch(const Contender &contender, unsigned launches) {
 }
 
 unsigned warmUp(const Contender &contender) {
-  timeBatch(contender, 1);
   unsigned launches = 1;
+  if (timeBatch(contender, 1) > kPatienceMilliseconds)
+    return launches;
   while (timeBatch(contender, launches) * launches < kBatchMilliseconds)
     launches *= 2;
   return launches;
@@ -45,21 +46,23 @@ double millisecondsOf(const std::function<void()> &work) {
       .count();
 }
 
-std::vector<double> race(const std::vector<Contender> &contenders, unsigned batches) {
+std::vector<double> race(const std::vector<Contender> &contenders) {
   std::vector<unsigned> launches(contenders.size());
   std::ranges::transform(contenders, launches.begin(), warmUp);
   std::vector<std::vector<double>> times(contenders.size());
-  for (unsigned batch = 0; batch < batches; ++batch) {
+  double spent = 0;
+  for (unsigned batch = 0; batch < (spent < kPatienceMilliseconds || batch > 3 ? 7 : 3); ++batch) {
     for (size_t i = 0; i < contenders.size(); ++i) {
       if (launches[i] > 1)
         timeBatch(contenders[i], 1); // leaves out the device's switch between contexts
       times[i].push_back(timeBatch(contenders[i], launches[i]));
+      spent += times[i].back() * launches[i];
     }
   }
   std::vector<double> medians;
   for (std::vector<double> &sample : times) {
     std::ranges::sort(sample);
-    medians.push_back(sample[batches / 2]);
+    medians.push_back(sample[sample.size() / 2]);
   }
   return medians;
 }

@@ -17,8 +17,8 @@ struct Contender {
 double millisecondsOf(const std::function<void()> &work);
 
 // Each contender's median milliseconds a launch, by the host's clock. After a warm-up they take
-// turns at batches of about equal duration, so that all meet the same noise.
-std::vector<double> race(const std::vector<Contender> &contenders, unsigned batches = 7);
+// turns at seven batches (three, if those take seconds), so that all meet the same noise.
+std::vector<double> race(const std::vector<Contender> &contenders);
 
 // Bytes read plus bytes written a millisecond, by the best of several ways to copy so many bytes.
 double copyBandwidth(const Context &context, size_t bytes);
