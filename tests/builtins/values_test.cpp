@@ -260,12 +260,13 @@ void expectFrexpAndLdexp(Argument (*make)(const Numbers &)) {
   Calculator calculator;
   for (Real x :
        {Real(0), Real(1), Real(-0.3), Limits::max(), Limits::min(), -Limits::denorm_min()}) {
+    const bool isFlushed = std::is_same_v<Real, float> && !std::isnormal(x);
     int exponent = 0;
     const double fraction = std::frexp(x, &exponent);
     EXPECT_THAT(calculator.call("frexp", {make({x, 6}), {"ivec2"}}),
                 testing::ElementsAre(fraction, 0.75, exponent, 3));
     EXPECT_THAT(calculator.call("ldexp", {make({fraction, 1}), I({double(exponent), -5000})}),
-                testing::ElementsAre(x, 0));
+                testing::ElementsAre(isFlushed ? 0 : x, 0));
   }
 }
 

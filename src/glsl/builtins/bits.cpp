@@ -26,6 +26,7 @@ struct FloatLayout {
       : shift(type->scalar() == Scalar::Double ? 20 : 23),
         bias(type->scalar() == Scalar::Double ? 1023 : 127) {}
   bool isDouble() const { return bias == 1023; }
+  double smallestNormal() const { return std::ldexp(1.0, 1 - bias); }
   int mask() const { return (2 * bias + 1) << shift; }
 };
 
@@ -45,19 +46,24 @@ Expr powerOfTwo(Expr exponent, FloatLayout layout) {
   return perComponent(word, [](Expr high) { return doubleOf(high.with(0), high); });
 }
 
-// In two steps, so that the result may be subnormal or the exponent one past the largest.
+// In two steps, so that the exponent may be beyond a normal number's. A subnormal float becomes a
+// signed zero, so that folding agrees with devices that have none.
 Expr ldexp(Body &b) {
   const FloatLayout layout(b[0].type());
   const Expr exponent = clamp(b[1], 2 - 2 * layout.bias, 2 * layout.bias);
   const Expr half = exponent >> 1;
   const Expr partly = b[0] * powerOfTwo(half, layout);
-  return partly * powerOfTwo(exponent - half, layout);
+  const Expr result = partly * powerOfTwo(exponent - half, layout);
+  if (layout.isDouble())
+    return result;
+  const Expr zero = (result.as(Scalar::Uint) & 0x80000000U).as(Scalar::Float);
+  return select(result.apply(Op::Abs) < layout.smallestNormal(), zero, result);
 }
 
 Expr frexp(Body &b) {
   constexpr int kLift = 64; // makes any subnormal number normal
   const FloatLayout layout(b[0].type());
-  const Expr isTiny = b[0].apply(Op::Abs) < std::ldexp(1.0, 1 - layout.bias);
+  const Expr isTiny = b[0].apply(Op::Abs) < layout.smallestNormal();
   const Expr x = select(isTiny, b[0] * std::ldexp(1.0, kLift), b[0]);
   const Expr isZero = equal(x, 0.0);
   const auto halfToOne = [&](Expr word) {

@@ -113,6 +113,8 @@ Expr vote(Body &b) { return b[0]; }
 Expr unanimous(Body &b) { return b.expr(b.module.boolean(true)); }
 
 constexpr Availability k130 = since(130, 300);
+// GLSL 1.20 would convert to float, but shaders rely on the int that drivers give them.
+constexpr Availability kIntegerRange = since(120, 300);
 constexpr Availability kIntegerMix =
     since(450, 310, {Extension::EXT_shader_integer_mix, Extension::ARB_ES3_1_compatibility});
 constexpr Availability kTrinary = since(0, 0, {Extension::AMD_shader_trinary_minmax});
@@ -164,16 +166,16 @@ constexpr GenericRow kRows[] = {
     {"mod",       kReals,    Gen,     XyOne,    mod},
     {"min",       kReals,    Gen,     XY,       primitive<Op::Min>},
     {"min",       kReals,    Gen,     XyOne,    primitive<Op::Min>},
-    {"min",       kIntegers, Gen,     XY,       primitive<Op::Min>,       k130},
-    {"min",       kIntegers, Gen,     XyOne,    primitive<Op::Min>,       k130},
+    {"min",       kIntegers, Gen,     XY,       primitive<Op::Min>,       kIntegerRange},
+    {"min",       kIntegers, Gen,     XyOne,    primitive<Op::Min>,       kIntegerRange},
     {"max",       kReals,    Gen,     XY,       primitive<Op::Max>},
     {"max",       kReals,    Gen,     XyOne,    primitive<Op::Max>},
-    {"max",       kIntegers, Gen,     XY,       primitive<Op::Max>,       k130},
-    {"max",       kIntegers, Gen,     XyOne,    primitive<Op::Max>,       k130},
+    {"max",       kIntegers, Gen,     XY,       primitive<Op::Max>,       kIntegerRange},
+    {"max",       kIntegers, Gen,     XyOne,    primitive<Op::Max>,       kIntegerRange},
     {"clamp",     kReals,    Gen,     Clamp,    clampBetween},
     {"clamp",     kReals,    Gen,     ClampOne, clampBetween},
-    {"clamp",     kIntegers, Gen,     Clamp,    clampBetween,             k130},
-    {"clamp",     kIntegers, Gen,     ClampOne, clampBetween,             k130},
+    {"clamp",     kIntegers, Gen,     Clamp,    clampBetween,             kIntegerRange},
+    {"clamp",     kIntegers, Gen,     ClampOne, clampBetween,             kIntegerRange},
     {"isnan",     kReals,    GenBool, X,        isnan,                    k130},
     {"isinf",     kReals,    GenBool, X,        isinf,                    k130},
     {"min3",      kTexels,   Gen,     XYZ,      min3,                     kTrinary},
