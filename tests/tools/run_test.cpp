@@ -85,7 +85,7 @@ uniform bool on;
 void main() {
   numbers = float[](1.0);
 })");
-  std::string options = "blocks.glsl -fshader-stage=compute -std=430 -Ilib -DSCALE=3 --buffer "
+  std::string options = "blocks.glsl -O0 -fshader-stage=compute -std=430 -Ilib -DSCALE=3 --buffer "
                         "Numbers=16 --save Numbers=- ";
   expectFailure(attempt(options), {"blocks.glsl:8:"});
   std::string source = folder.read("blocks.glsl");
@@ -111,7 +111,7 @@ void main() {
   taps = ivec3(255.0 * vec3(textureLod(src, vec2(1.25, -0.25), 0.0).r, textureLod(src, vec2(0), 1.0).r,
                             textureLod(src, vec2(-0.25, 1.25), 0.0).r) + 0.5);
 })");
-  std::string taps = succeed("taps.comp --image src=in.raw:2x2:r8 --sampler "
+  std::string taps = succeed("taps.comp -O0 --image src=in.raw:2x2:r8 --sampler "
                              "src=nearest,repeat,clamp,mipmap-nearest --save Taps=-");
   EXPECT_THAT(valuesOf<int>(taps.substr(0, 12)),
               ElementsAre('a', ('a' + 'c' + 'A' + 'C') / 4, 'C'));
@@ -123,12 +123,12 @@ attribute vec4 aVertexPosition, aColor;
 varying vec4 v;
 void main() { gl_Position = aVertexPosition; v = vec4(aVertexTextureCoord, aColor.rg); })");
   folder.write("quad.frag", "varying vec4 v; void main() { gl_FragColor = v; }");
-  EXPECT_EQ(succeed("quad.vert quad.frag --size 2x2 --save gl_FragColor=-"),
+  EXPECT_EQ(succeed("quad.vert quad.frag -O0 --size 2x2 --save gl_FragColor=-"),
             "\x40\x40\xff\xff\xbf\x40\xff\xff\x40\xbf\xff\xff\xbf\xbf\xff\xff");
 
   // Two triangles cover everything: a near white one, then a far black one.
   std::string both =
-      "quad.vert quad.frag --size 2x2 --save gl_FragColor=- --attribute aVertexTextureCoord=0,0"
+      "quad.vert quad.frag -O0 --size 2x2 --save gl_FragColor=- --attribute aVertexTextureCoord=0,0"
       " --attribute aVertexPosition=-1,-1,0,3,-1,0,-1,3,0,-1,-1,.5,3,-1,.5,-1,3,.5:3"
       " --attribute aColor=1,1,1,0,0,0:1";
   EXPECT_EQ(succeed(both).substr(0, 4), "\0\0\0\0"s);

@@ -69,7 +69,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
   vec2 uv = fragCoord / iResolution.xy;
   fragColor = vec4(uv.y, texture(iChannel0, uv).r, (now + float(iFrame) + iChannelResolution[0].y) / 255.0, 0.0);
 })");
-  std::string frames = succeed("toy.glsl --dialect shadertoy --image iChannel0=in.raw:1x4:r8 "
+  std::string frames = succeed("toy.glsl -O0 --dialect shadertoy --image iChannel0=in.raw:1x4:r8 "
                                "--size 1x4 --frames 2 --fps 0.5 --save fragColor=-");
   EXPECT_EQ(frames.substr(0, 4), "\xdf"
                                  "a\4\xff");
@@ -90,9 +90,10 @@ vec4 transition(vec2 uv) {
   vec4 picture = uv.y < progress ? getToColor(uv) : getFromColor(uv);
   return vec4(picture.r, vec3(a.y + b.y, float(c) + ratio * 4.0, d ? e : 0.0) / 255.0);
 })");
-  std::string frames = succeed("wipe.glsl --dialect gl-transitions --image from=-:1x4:r8 --image "
-                               "to=-:1x4:r8 --frames 3 --uniform e=6 --save fragColor=-",
-                               "abcdABCDefghEFGHijklIJKL");
+  std::string frames =
+      succeed("wipe.glsl -O0 --dialect gl-transitions --image from=-:1x4:r8 --image "
+              "to=-:1x4:r8 --frames 3 --uniform e=6 --save fragColor=-",
+              "abcdABCDefghEFGHijklIJKL");
   std::string expected;
   for (char red : "abcdefGHIJKL"s)
     expected += red + "\5\5\6"s;
@@ -103,7 +104,7 @@ TEST_F(RunVideo, TheRippleGoesFromOneClipToTheOther) {
   folder.write("to.raw", "wxyz");
   folder.write("ripple.glsl", readFile(sourcePath("shaders/ripple.glsl")));
   std::string frames =
-      succeed("ripple.glsl --dialect gl-transitions --image from=in.raw:2x2:r8 --image "
+      succeed("ripple.glsl -O0 --dialect gl-transitions --image from=in.raw:2x2:r8 --image "
               "to=to.raw:2x2:r8 --image fragColor=:r8 --frames 3 --save fragColor=-");
   ASSERT_EQ(frames.size(), 12u);
   EXPECT_EQ(frames.substr(0, 4), "acAC");

@@ -2,7 +2,6 @@
 #include "files/codecs.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace glslcl::files {
 namespace {
@@ -11,15 +10,14 @@ using namespace std::string_view_literals;
 
 struct Codec {
   std::string_view name, signature;
-  std::array<std::string_view, 2> extensions;
   Picture (*decode)(std::string_view);
   std::string (*encode)(const Picture &, unsigned);
 };
 // In the order of Encoding.
 constexpr Codec kCodecs[] = {
-    {"PNG", "\x89PNG"sv, {".png", ".png"}, decodePng, encodePng},
-    {"JPEG", "\xff\xd8\xff"sv, {".jpg", ".jpeg"}, decodeJpeg, encodeJpeg},
-    {"OpenEXR", "\x76\x2f\x31\x01"sv, {".exr", ".exr"}, decodeExr, encodeExr},
+    {"PNG", "\x89PNG"sv, decodePng, encodePng},
+    {"JPEG", "\xff\xd8\xff"sv, decodeJpeg, encodeJpeg},
+    {"OpenEXR", "\x76\x2f\x31\x01"sv, decodeExr, encodeExr},
 };
 
 bool isInteger(Format format) { return format.scalar() != ScalarType::Float; }
@@ -61,16 +59,6 @@ Picture::Picture(uint64_t width, uint64_t height, Format format)
     throw std::runtime_error("not enough memory for " + std::to_string(width) + "x" +
                              std::to_string(height) + " pixels");
   }
-}
-
-std::optional<Encoding> encodingOf(std::string_view path) {
-  std::string lower(path);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  for (const Codec &codec : kCodecs)
-    for (std::string_view extension : codec.extensions)
-      if (lower.ends_with(extension))
-        return static_cast<Encoding>(&codec - kCodecs);
-  return std::nullopt;
 }
 
 Picture decodePicture(std::string_view bytes) {

@@ -30,8 +30,8 @@ private:
 
 enum class Encoding { Png, Jpeg, Exr };
 
-// By the extension, in either case; nothing for a raw file.
-std::optional<Encoding> encodingOf(std::string_view path);
+std::string extensionOf(std::string_view path);            // in lower case, with its dot; or empty
+std::optional<Encoding> encodingOf(std::string_view path); // nothing for a raw file
 
 // The contents tell the encoding. The result has four channels, with grey in the first three:
 // rgba8, rgba16, rgba16f, rgba32f or rgba32ui.

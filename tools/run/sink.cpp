@@ -6,7 +6,6 @@
 #include "run/values.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace glslcl::run {
 namespace {
@@ -27,14 +26,9 @@ std::optional<std::string> numberedPath(std::string path, uint64_t frame) {
 
 // Raw texels under a name such as out.tiff would only look like a broken file.
 void checkRawExtension(const std::string &path) {
-  size_t dot = path.find_last_of("./");
-  if (dot == std::string::npos || path[dot] == '/')
-    return;
-  std::string extension = path.substr(dot);
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return std::tolower(c); });
-  parseChoice(extension, {".png", ".jpg", ".jpeg", ".exr", ".raw", ".bin", ".dat", ".yuv", ".nv12",
-                          ".nv21", ".rgba", ".gray"});
+  if (std::string extension = files::extensionOf(path); !extension.empty())
+    parseChoice(extension, {".png", ".jpg", ".jpeg", ".exr", ".raw", ".bin", ".dat", ".yuv",
+                            ".nv12", ".nv21", ".rgba", ".gray"});
 }
 
 } // namespace

@@ -123,7 +123,7 @@ Source parseImageSource(std::string text) {
       looksLikeExtents(text) ? std::exchange(text, "") : takeField(text, looksLikeExtents);
   if (!extents.empty())
     source.extents = parseExtents(extents);
-  else if (text == "-" || text.ends_with(".raw") || text.ends_with(".RAW"))
+  else if (text == "-" || files::extensionOf(text) == ".raw")
     refuse("raw texels need their size, as in " + text + ":640x480:rgba8");
   source.kind = text.empty()                                 ? Source::Zeros
                 : text == "-"                                ? Source::Stream
