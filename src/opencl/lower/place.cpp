@@ -16,6 +16,22 @@ Expr clampedIndex(Code &code, Value *index, unsigned count) {
   return count > 1 ? min(number, count - 1) : code.u32(0);
 }
 
+uint32_t BlockOffsets::ofField(const ir::Layout &structure, unsigned field) {
+  std::vector<uint64_t> &offsets = known_[{structure.type(), structure.isRowMajor()}];
+  if (offsets.empty())
+    offsets = structure.fieldOffsets();
+  return offsets[field];
+}
+
+uint32_t BlockOffsets::strideOf(const ir::Layout &layout) {
+  if (layout.type()->isBasic())
+    return layout.stride();
+  std::vector<uint64_t> &stride = known_[{layout.type(), layout.isRowMajor()}];
+  if (stride.empty())
+    stride = {layout.stride()};
+  return stride[0];
+}
+
 Place::Place(Code &code, const Type *type, Value *memory)
     : code_(&code), type_(type), memory_(memory), row_(code.u32(0)), inBounds_(code.truth(true)) {}
 
@@ -39,13 +55,14 @@ Place Place::ofUniform(Code &code, PackedLayout &packed, const ir::Global &unifo
   return place;
 }
 
-Place Place::inBlock(Code &code, const ir::Global &block, unsigned resource,
+Place Place::inBlock(Code &code, BlockOffsets &offsets, const ir::Global &block, unsigned resource,
                      const Lowering &lowering) {
   Place place(code, block.valueType()->withoutArrays(), lowering.memories.resources[resource]);
   place.row_ =
       Descriptor::ofResource(code, lowering, resource).read(offsetof(BufferDescriptor, offset));
   place.flags_ = accessFlags(block.decorations.memory);
   place.layout_ = blockLayout(block);
+  place.offsets_ = &offsets;
   place.resource_ = resource;
   place.lowering_ = &lowering;
   return place;
@@ -94,13 +111,13 @@ Place Place::blockPart(Value *index) const {
   if (type_->is(Type::Struct)) {
     unsigned field = ir::constantInt(index).value_or(0);
     part.layout_ = layout.element(field);
-    part.word_.constant += layout.offsetOf(field) / 4;
+    part.word_.constant += offsets_->ofField(layout, field) / 4;
     part.flags_ |= accessFlags(type_->fields()[field].decorations.memory);
   } else {
     Expr number = (*code_)(index).as(Scalar::Uint);
     part.layout_ = layout.element();
     part.inBounds_ = code_->both(inBounds_, number < length());
-    advance(part.word_, number, layout.stride() / 4);
+    advance(part.word_, number, offsets_->strideOf(layout) / 4);
   }
   part.type_ = part.layout_->type();
   return part;
@@ -113,7 +130,7 @@ Expr Place::length() const {
       Descriptor::ofResource(*code_, *lowering_, resource_).read(offsetof(BufferDescriptor, size));
   if (uint32_t start = 4 * word_.constant)
     bytes = max(bytes, start) - start;
-  return bytes / uint32_t(layout_->stride());
+  return bytes / offsets_->strideOf(*layout_);
 }
 
 Value *Place::perform(const ir::Inst &inst) const {

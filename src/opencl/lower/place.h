@@ -14,6 +14,17 @@ Expr clampedIndex(Code &code, Value *index, unsigned count);
 // A counter's handle holds its resource above this many bits, and its word in them.
 constexpr unsigned kCounterWordBits = 20;
 
+// Remembers the offsets and strides in blocks of one packing, which take as long to work out as a
+// struct is large.
+class BlockOffsets {
+public:
+  uint32_t ofField(const ir::Layout &structure, unsigned field);
+  uint32_t strideOf(const ir::Layout &layout);
+
+private:
+  llvm::DenseMap<std::pair<const Type *, unsigned>, std::vector<uint64_t>> known_;
+};
+
 class Place {
 public:
   // In the packed layout, where an index is clamped. If `componentMajor`, an array of vectors keeps
@@ -23,8 +34,8 @@ public:
   static Place ofUniform(Code &code, PackedLayout &packed, const ir::Global &uniform,
                          const Lowering &lowering);
   // In a block's layout, where a wild index reads zero and writes nothing.
-  static Place inBlock(Code &code, const ir::Global &block, unsigned resource,
-                       const Lowering &lowering);
+  static Place inBlock(Code &code, BlockOffsets &offsets, const ir::Global &block,
+                       unsigned resource, const Lowering &lowering);
 
   Place part(Value *index) const;
   // Does here what a `load`, `store`, `atomic` or `array_length` does, and returns any result.
@@ -62,6 +73,7 @@ private:
   PackedLayout *packed_ = nullptr;     // outside blocks
   uint32_t planeWords_ = 0;            // if component-major
   std::optional<ir::Layout> layout_;   // in a block
+  BlockOffsets *offsets_ = nullptr;    // in a block
   unsigned resource_ = 0;              // in a block
   const Lowering *lowering_ = nullptr; // in a block or a uniform
 };

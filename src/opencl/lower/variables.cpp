@@ -28,6 +28,15 @@ void requireRoom(uint64_t words, uint64_t limitBytes, const char *what) {
                          " bytes");
 }
 
+// A constant as a uint array.
+ir::Constant *asWords(ir::Module &module, PackedLayout &packed, const ir::Constant &constant) {
+  std::vector<uint32_t> words;
+  appendWords(constant, packed, words);
+  std::vector<ir::Constant *> elements(packed.sizeOf(constant.type()).total(), module.u32(0));
+  llvm::transform(words, elements.begin(), [&](uint32_t word) { return module.u32(word); });
+  return module.composite(module.types.array(module.types.u32(), elements.size()), elements);
+}
+
 constexpr const char *kPrivateVariables = "the arrays and structs of one invocation";
 
 class VariableLowerer {
@@ -109,7 +118,8 @@ private:
     if (elements.empty() || type->is(Type::Array)) // in a function that `main` cannot reach
       return inst.is(Op::Store) ? nullptr : module_.zero(inst.type());
     return code.dispatch(element, elements, [&](uint32_t i) {
-      return descend(Place::inBlock(code, block, first + i, lowering_), path).perform(inst);
+      Place whole = Place::inBlock(code, blockOffsets_[block.packing], block, first + i, lowering_);
+      return descend(whole, path).perform(inst);
     });
   }
 
@@ -123,13 +133,8 @@ private:
       requireRoom(tableWords_ += count, kMaxTableBytes, "the constant arrays");
     const Type *type = module_.types.array(module_.types.u32(), count);
     ir::Global *raw = replaced_[&global] = module_.addGlobal(global.name, type, global.space);
-    if (global.space == ir::Space::Constant) {
-      std::vector<uint32_t> words;
-      appendWords(*global.initializer, packed_, words);
-      std::vector<ir::Constant *> elements(count, module_.u32(0));
-      llvm::transform(words, elements.begin(), [&](uint32_t word) { return module_.u32(word); });
-      raw->initializer = module_.composite(type, elements);
-    }
+    if (global.space == ir::Space::Constant)
+      raw->initializer = asWords(module_, packed_, *global.initializer);
     return raw;
   }
 
@@ -137,6 +142,7 @@ private:
   ir::Module &module_;
   PackedLayout packed_;
   llvm::DenseMap<ir::Global *, ir::Global *> replaced_; // with its uint array, once it has one
+  std::map<ir::Packing, BlockOffsets> blockOffsets_;
   llvm::DenseSet<ir::Global *> counted_;
   uint64_t globalWords_ = 0, localWords_ = 0, sharedWords_ = 0, tableWords_ = 0;
 };
@@ -182,10 +188,11 @@ private:
     Place place =
         descend(placeOf(code, *root, root->type()->element()), accessPath(inst.operand(0)));
     Value *result = nullptr;
-    if (inst.is(Op::Load) && isLargeCopy(inst)) {
+    // A large value that is only ever stored stays in memory, where a loop copies it.
+    if (inst.is(Op::Load) && isLarge(inst.type()) && !neededWhole_.contains(&inst)) {
       addWords(code, inst, inst.type());
       placeOf(code, inst, inst.type()).copyFrom(place);
-    } else if (inst.is(Op::Store) && words_.count(inst.operand(1))) {
+    } else if (inst.is(Op::Store) && isInMemory(inst.operand(1))) {
       place.copyFrom(placeOf(code, *inst.operand(1), inst.operand(1)->type()));
     } else {
       result = place.perform(inst);
@@ -193,10 +200,17 @@ private:
     replaceByResult(inst, result);
   }
 
-  // A value that is only ever stored can stay in memory, where a loop copies it.
-  bool isLargeCopy(ir::Inst &load) const {
+  static bool isLarge(const Type *type) {
     constexpr uint64_t kMostScalarsInRegisters = 256;
-    return load.type()->leafCount() > kMostScalarsInRegisters && !neededWhole_.contains(&load);
+    return type->leafCount() > kMostScalarsInRegisters;
+  }
+
+  // Makes a table of a large constant.
+  bool isInMemory(Value *value) {
+    auto *constant = llvm::dyn_cast<ir::Constant>(value);
+    if (constant && !constant->isZero() && isLarge(value->type()) && !words_.count(value))
+      words_[value] = module_.table(asWords(module_, packed_, *constant), "initial");
+    return words_.count(value);
   }
 
   void addWords(Code &code, Value &owner, const Type *type) {
@@ -214,7 +228,7 @@ private:
 
   ir::Module &module_;
   PackedLayout packed_;
-  llvm::DenseMap<Value *, Value *> words_; // of a variable, or of a loaded value
+  llvm::DenseMap<Value *, Value *> words_; // of a variable, a loaded value or a constant
   llvm::DenseSet<Value *> flat_, neededWhole_;
   uint64_t totalWords_ = 0;
 };
