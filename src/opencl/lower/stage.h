@@ -8,10 +8,13 @@
 namespace glslcl::opencl {
 
 // The words of a vertex, as the vertex kernel hands it to the fragment kernel.
+// It starts with its position times a positive scale: x and y from 0 to w across the viewport, w,
+// the scale, and z. The scale makes w exactly 1, unless the vertex is far outside or behind the
+// eye.
 constexpr unsigned kMaxDistances = 8;
-constexpr unsigned kPositionWord = 0;
-constexpr unsigned kClipCountWord = 4;
-constexpr unsigned kCullMaskWord = 5; // a bit for each negative cull distance
+constexpr unsigned kDepthWord = 4;
+constexpr unsigned kOutsideWord = 5; // a bit for each negative distance, from the near plane's on
+constexpr unsigned kNearWord = 6;    // the distances from the near plane and the far one
 constexpr unsigned kClipWord = 8;
 constexpr unsigned kCullWord = kClipWord + kMaxDistances;
 constexpr unsigned kVaryingsWord = kCullWord + kMaxDistances; // four words a location

@@ -3,9 +3,7 @@
 
 namespace glslcl::opencl {
 
-// Vertices snap to this fraction of a pixel, as on graphics hardware, unless they lie more than
-// kGuardBand viewports away.
-constexpr float kSubpixels = 256, kGuardBand = 1024;
+constexpr float kSubpixels = 256; // vertices snap to these, as on graphics hardware
 
 void Triangle::forEach(const Entry &entry, Expr centre,
                        llvm::function_ref<void(Triangle &)> visit) {
@@ -16,6 +14,7 @@ void Triangle::forEach(const Entry &entry, Expr centre,
       equal(entry.launch(offsetof(LaunchDescriptor, topology)), unsigned(Topology::Triangles));
   Expr count = code.choose(
       isList, [&] { return vertices / 3; }, [&] { return max(vertices, 2) - 2; });
+  centre = centre * kSubpixels;
   code.countedLoop(code.u32(0), count, code.u32(1), [&](Value *index) {
     index->name = "triangle";
     Triangle triangle(entry, buffer, code(index), centre);
@@ -24,7 +23,7 @@ void Triangle::forEach(const Entry &entry, Expr centre,
 }
 
 Triangle::Triangle(const Entry &entry, const VertexBuffer &buffer, Expr index, Expr centre)
-    : code_(entry.code), buffer_(buffer), index_(index), area_(code_.f32(0)) {
+    : code_(entry.code), buffer_(buffer), index_(index), orientation_(code_.f32(0)) {
   Expr topology = entry.launch(offsetof(LaunchDescriptor, topology));
   Expr isFan = equal(topology, unsigned(Topology::TriangleFan));
   Expr first = select(equal(topology, unsigned(Topology::Triangles)), index * 3, index);
@@ -32,53 +31,68 @@ Triangle::Triangle(const Entry &entry, const VertexBuffer &buffer, Expr index, E
   Expr swap = select(equal(topology, unsigned(Topology::TriangleStrip)), index & 1, 0);
   for (Expr vertex : {select(isFan, 0, first + swap), first + 1 - swap, first + 2})
     corners_.push_back(corner(entry, vertex, centre));
-  for (unsigned i = 0; i < 3; ++i) {
+
+  // The determinant of the corners, measured from the first so that small triangles keep their
+  // sign.
+  Expr origin = select(equal(corners_[0].w, 1), corners_[0].x, 0);
+  Expr terms = code_.generate(3, [&](unsigned i) {
     const Corner &a = corners_[(i + 1) % 3], &b = corners_[(i + 2) % 3];
-    Expr part = edges_.emplace_back(a.dx * b.dy - a.dy * b.dx) * corners_[i].w;
-    area_ = i == 0 ? part : area_ + part;
-  }
+    return (corners_[i].x - origin * corners_[i].w) * (a.y * b.w - a.w * b.y);
+  });
+  orientation_ = code_.named("orientation", terms[0] + terms[1] + terms[2]);
+}
+
+Expr Triangle::read(const Corner &corner, unsigned word, Scalar scalar) const {
+  return buffer_.read(corner.vertex, code_.u32(word), scalar);
 }
 
 Triangle::Corner Triangle::corner(const Entry &entry, Expr vertexIndex, Expr centre) const {
   VertexBuffer::Vertex vertex = buffer_.vertex(vertexIndex);
-  Expr clip = code_.generate(
-      4, [&](unsigned i) { return buffer_.read(vertex, code_.u32(kPositionWord + i)); });
-  Expr clipW = code_.named("clipW", clip[3]);
-  Expr snaps = max(clip[0].apply(Op::Abs), clip[1].apply(Op::Abs)) < clipW * kGuardBand;
-  Expr scale = select(snaps, 1 / clipW, 1);
-  Expr w = select(snaps, 1, clipW);
-  auto inWindow = [&](unsigned axis) {
-    Expr exact = (clip[axis] * scale + w) * (0.5 * entry.extent(axis).to(Scalar::Float));
-    return select(snaps, (exact * kSubpixels).apply(Op::RoundEven) * (1 / kSubpixels), exact);
+  Expr position = code_.generate(4, [&](unsigned i) { return buffer_.read(vertex, code_.u32(i)); });
+  auto snapped = [&](unsigned axis) {
+    return (position[axis] * (entry.extent(axis).to(Scalar::Float) * kSubpixels))
+        .apply(Op::RoundEven);
   };
-  Expr x = code_.named("windowX", inWindow(0)), y = code_.named("windowY", inWindow(1));
-  return {vertex, clip[2], clipW, x, y, w, scale, x - centre[0] * w, y - centre[1] * w};
+  Expr x = code_.named("x", snapped(0)), y = code_.named("y", snapped(1));
+  Expr w = code_.named("w", position[2]);
+  return {vertex, x, y, w, position[3], x - centre[0] * w, y - centre[1] * w};
 }
 
 // Products are compared, never subtracted, so that the two triangles on an edge get opposite
 // answers however the device rounds or fuses. A pixel on the edge counts as lying a little to its
 // right and, by far less, above it: left and bottom edges are inside.
 Expr Triangle::coversPixel() const {
-  Expr leftOfAll = area_ > 0, rightOfAll = area_ < 0;
+  Expr isFront = isFrontFacing();
+  Expr sign = select(isFront, code_.f32(1), -1);
+  Expr covered = notEqual(orientation_, 0);
   for (unsigned i = 0; i < 3; ++i) {
     const Corner &a = corners_[i], &b = corners_[(i + 1) % 3];
-    Expr upwards = a.w * b.x, downwards = a.x * b.w;
-    Expr isLeft = upwards > downwards, isRight = upwards < downwards;
-    for (auto [p, q] : {std::pair{a.y * b.w, a.w * b.y}, {a.dx * b.dy, a.dy * b.dx}}) {
-      Expr ties = equal(p, q);
-      isLeft = (p > q) | (ties & isLeft);
-      isRight = (p < q) | (ties & isRight);
-    }
-    leftOfAll = leftOfAll & isLeft;
-    rightOfAll = rightOfAll & isRight;
+    auto exceeds = [](Expr p, Expr q, Expr ifEqual) { return (p > q) | (equal(p, q) & ifEqual); };
+    Expr ownsEdge = equal(exceeds(a.y * b.w, a.w * b.y, a.w * b.x > a.x * b.w), isFront);
+    covered = code_.both(covered, exceeds(a.dx * (sign * b.dy), (sign * a.dy) * b.dx, ownsEdge));
   }
-  return code_.named("covered", leftOfAll | rightOfAll);
+  return code_.named("covered", covered);
 }
 
 void Triangle::weigh() {
-  Expr scaled = code_.generate(3, [&](unsigned i) { return edges_[i] * corners_[i].scale; });
-  perspective_ = scaled * (1 / (scaled[0] + scaled[1] + scaled[2]));
-  linear_ = code_.generate(3, [&](unsigned i) { return edges_[i] * corners_[i].w; }) * (1 / area_);
+  edges_ = code_.generate(3, [&](unsigned i) {
+    const Corner &a = corners_[(i + 1) % 3], &b = corners_[(i + 2) % 3];
+    return a.dx * b.dy - a.dy * b.dx;
+  });
+  perspective_ = code_.named("perspective", weights(&Corner::scale));
+  linear_ = code_.named("linear", weights(&Corner::w));
+}
+
+Expr Triangle::total(Expr Corner::*factor) const {
+  Expr sum = code_(edges_)[0] * corners_[0].*factor;
+  for (unsigned i : {1, 2})
+    sum = sum + code_(edges_)[i] * corners_[i].*factor;
+  return sum;
+}
+
+Expr Triangle::weights(Expr Corner::*factor) const {
+  Expr parts = code_(edges_) * code_.generate(3, [&](unsigned i) { return corners_[i].*factor; });
+  return parts * (1 / total(factor));
 }
 
 // By differences, so that a value that all corners share comes out exactly.
@@ -89,38 +103,41 @@ Expr Triangle::blend(Value *weights, llvm::function_ref<Expr(const Corner &)> va
   return sum;
 }
 
+// Only the distances that are negative at some corner need interpolating.
 Expr Triangle::isUnclipped() const {
-  Expr inside = blend(perspective_, [](const Corner &c) { return c.clipW + c.clipZ; }) >= 0;
-  inside = inside & (blend(perspective_, [](const Corner &c) { return c.clipW - c.clipZ; }) >= 0);
-  Expr culled = code_.u32(~0U);
-  for (const Corner &corner : corners_)
-    culled = culled & buffer_.read(corner.vertex, code_.u32(kCullMaskWord), Scalar::Uint);
-  Expr count =
-      min(buffer_.read(corners_[0].vertex, code_.u32(kClipCountWord), Scalar::Uint), kMaxDistances);
+  Expr anyOutside = read(corners_[0], kOutsideWord, Scalar::Uint), allOutside = anyOutside;
+  for (const Corner &corner : llvm::drop_begin(corners_)) {
+    Expr outside = read(corner, kOutsideWord, Scalar::Uint);
+    anyOutside = anyOutside | outside;
+    allOutside = allOutside & outside;
+  }
+  Expr count = 32 - (anyOutside & ((1 << (kCullWord - kNearWord)) - 1)).apply(Op::Clz);
   return code_(code_.loop(
-      {code_.u32(0), inside & equal(culled, 0)},
+      {code_.u32(0), equal(allOutside, 0)},
       [&](llvm::ArrayRef<Value *> state) {
         return Values{state[0] < count, state[1]};
       },
       [&](llvm::ArrayRef<Value *> state) {
-        Expr word = code_(state[0]) + kClipWord;
+        Expr plane = code_(state[0]);
+        Expr word = min(plane + kNearWord, kCullWord - 1);
         Expr distance =
             blend(perspective_, [&](const Corner &c) { return buffer_.read(c.vertex, word); });
-        return Values{code_(state[0]) + 1, state[1] & (distance >= 0)};
+        Expr isWhole = equal((anyOutside >> plane) & 1, 0);
+        return Values{plane + 1, state[1] & (isWhole | (distance >= 0))};
       })[0]);
 }
 
 // Measured from the first corner's depth, so that a flat triangle has exactly one.
 Expr Triangle::depth() const {
-  Expr base = corners_[0].clipZ * corners_[0].scale, sum = code_.f32(0);
-  base = select(equal(corners_[0].w, 1), base, 0);
-  for (auto [corner, edge] : llvm::zip(corners_, edges_))
-    sum = sum + edge * (corner.clipZ * corner.scale - base * corner.w);
-  return clamp((base + sum / area_) * 0.5 + 0.5, 0, 1);
+  Expr z = code_.generate(3, [&](unsigned i) { return read(corners_[i], kDepthWord); });
+  Expr base = select(equal(corners_[0].w, 1), z[0], 0), sum = code_.f32(0);
+  for (unsigned i = 0; i < 3; ++i)
+    sum = sum + code_(edges_)[i] * (z[i] - base * corners_[i].w);
+  return clamp((base + sum / total(&Corner::w)) * 0.5 + 0.5, 0, 1);
 }
 
 Expr Triangle::inverseW() const {
-  return 1 / blend(perspective_, [](const Corner &c) { return c.clipW; });
+  return 1 / blend(perspective_, [](const Corner &c) { return c.w / c.scale; });
 }
 
 Value *Triangle::varying(const ir::InterfaceLeaf &leaf, unsigned word) const {
@@ -130,11 +147,9 @@ Value *Triangle::varying(const ir::InterfaceLeaf &leaf, unsigned word) const {
   return code_.generate(leaf.type->count(), [&](unsigned i) -> Value * {
     unsigned first = word + i * ir::bytesOf(scalar->scalar()) / 4;
     if (!isFlat)
-      return blend(weights,
-                   [&](const Corner &c) { return buffer_.read(c.vertex, code_.u32(first)); });
-    return code_.fromWords(scalar, [&](unsigned part, Scalar as) {
-      return buffer_.read(corners_.back().vertex, code_.u32(first + part), as);
-    });
+      return blend(weights, [&](const Corner &c) { return read(c, first); });
+    return code_.fromWords(
+        scalar, [&](unsigned part, Scalar as) { return read(corners_.back(), first + part, as); });
   });
 }
 

@@ -13,7 +13,7 @@ public:
 
   Expr index() const { return index_; }
   Expr coversPixel() const;
-  Expr isFrontFacing() const { return area_ > 0; }
+  Expr isFrontFacing() const { return orientation_ > 0; }
 
   // Works out the pixel's weights, which the rest need.
   void weigh();
@@ -26,20 +26,22 @@ public:
 private:
   struct Corner {
     VertexBuffer::Vertex vertex;
-    Expr clipZ, clipW;
-    Expr x, y, w, scale; // the window position is (x, y) / w; and w = clipW * scale
+    Expr x, y, w, scale; // in subpixels, the window position is (x, y) / w
     Expr dx, dy;         // x and y, from the pixel
   };
 
   Triangle(const Entry &entry, const VertexBuffer &buffer, Expr index, Expr centre);
   Corner corner(const Entry &entry, Expr vertexIndex, Expr centre) const;
+  Expr read(const Corner &corner, unsigned word, Scalar scalar = Scalar::Float) const;
+  Expr total(Expr Corner::*factor) const;
+  Expr weights(Expr Corner::*factor) const;
   Expr blend(Value *weights, llvm::function_ref<Expr(const Corner &)> valueAt) const;
 
   Code &code_;
   const VertexBuffer &buffer_;
-  Expr index_, area_;
+  Expr index_, orientation_;
   llvm::SmallVector<Corner, 3> corners_;
-  llvm::SmallVector<Expr, 3> edges_; // each opposite its corner
+  Value *edges_ = nullptr; // the edge functions at the pixel, each opposite its corner
   Value *perspective_ = nullptr, *linear_ = nullptr;
 };
 

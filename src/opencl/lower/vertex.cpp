@@ -66,29 +66,44 @@ void feedVertexInput(const Entry &entry, ir::Global *input, Expr firstVertex, Ex
   }
 }
 
+Values scaledPosition(Code &code, Expr clip) {
+  constexpr float kGuardBand = 1024; // in half viewports
+  Expr size = clip.apply(Op::Abs), clipW = clip[3];
+  Expr reach = max(size[0], size[1]);
+  Expr isNear = reach < clipW * kGuardBand;
+  Expr scale = select(isNear, 1 / clipW, kGuardBand / max(reach, size[3]));
+  Expr w = select(isNear, 1, clipW * scale);
+  Expr scaled = clip * scale;
+  Expr unit = (code.head(scaled, 2) + w) * 0.5;
+  return {unit[0], unit[1], w, scale, scaled[2]};
+}
+
 void storeVertex(const Entry &entry, Expr index) {
   Code &code = entry.code;
   VertexBuffer buffer(entry);
   VertexBuffer::Vertex vertex = buffer.vertex(index);
-  ir::Global *position = entry.output("gl_Position");
-  buffer.write(vertex, kPositionWord, position ? code.load(position) : code.splat(code.f32(0), 4));
+  Expr outside = code.u32(0);
+  auto write = [&](unsigned word, Expr value) {
+    buffer.write(vertex, word, value);
+    if (word >= kNearWord && word < kVaryingsWord)
+      outside = code.either(outside, (value < 0).to(Scalar::Uint) << (word - kNearWord));
+  };
 
-  unsigned clipCount = 0;
-  Expr cullMask = code.u32(0);
+  ir::Global *position = entry.output("gl_Position");
+  Expr clip = code(position ? code.load(position) : code.splat(code.f32(0), 4));
+  for (auto part : llvm::enumerate(scaledPosition(code, clip)))
+    write(part.index(), code(part.value()));
+  write(kNearWord, clip[3] + clip[2]);
+  write(kNearWord + 1, clip[3] - clip[2]);
   for (ir::Global *output : entry.outputs) {
     // OpenGL clamps gl_FrontColor and its like, unless told otherwise.
     bool isColor = output->name.startswith("gl_") && output->name.endswith("Color");
     entry.forEachVarying(output, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
       Expr value = code(code.load(entry.pointerTo(output, leaf)));
-      buffer.write(vertex, word, isColor ? clamp(value, 0, 1) : value);
-      if (word < kCullWord)
-        ++clipCount;
-      else if (word < kVaryingsWord)
-        cullMask = code.either(cullMask, (value < 0).to(Scalar::Uint) << (word - kCullWord));
+      write(word, isColor ? clamp(value, 0, 1) : value);
     });
   }
-  buffer.write(vertex, kClipCountWord, code.u32(clipCount));
-  buffer.write(vertex, kCullMaskWord, cullMask);
+  write(kOutsideWord, outside);
 }
 
 } // namespace
