@@ -51,7 +51,6 @@ std::optional<Stage> chooseStage(const Options &options, const Token &pragma, Sh
     return options.defaultStage;
   else
     diags.report(Diag::NoStage, {});
-  diags.stop();
   return std::nullopt;
 }
 
@@ -65,28 +64,19 @@ std::unique_ptr<Shader> newShader(llvm::StringRef name, const Options &options) 
 
 void translate(Shader &shader, ir::Module &module, llvm::StringRef text, const Options &options) {
   Preprocessor preprocessor(shader, options, text);
+  preprocessor.readHeader();
   Language &language = preprocessor.language;
   language.workGroup = options.workGroup;
-  // By the first declaration, the version and the stage are known.
-  std::optional<Sema> sema;
-  auto start = [&] {
-    if (sema || shader.diagnostics.isStopped())
-      return sema.has_value();
-    if (const std::optional<Stage> stage = chooseStage(options, preprocessor.stagePragma, shader)) {
-      language.stage = *stage;
-      sema.emplace(shader, module, language, options);
-    }
-    return sema.has_value();
-  };
-
-  const bool isWhole = parse(preprocessor, module, shader.diagnostics, [&](const ast::Decl &decl) {
-    if (start())
-      sema->declare(decl);
-  });
-  if (isWhole && start())
-    sema->finish(preprocessor.invariantAll);
   shader.version = language.version;
   shader.isEs = language.isEs();
+  const std::optional<Stage> stage = chooseStage(options, preprocessor.stagePragma, shader);
+  if (!stage)
+    return;
+  language.stage = *stage;
+  Sema sema(shader, module, language, options);
+  if (parse(preprocessor, module, shader.diagnostics,
+            [&](const ast::Decl &decl) { sema.declare(decl); }))
+    sema.finish(preprocessor.invariantAll);
 }
 
 } // namespace

@@ -42,7 +42,7 @@ std::string describeExpected(Parser::Terminals expected) {
 
 // A keyword of another version is reserved, or was taken for an identifier and led to this error.
 bool Parser::reportUnavailableWord() {
-  for (const Token *word : {&token_, &previous_, &beforePrevious_}) {
+  for (const Token *word : {&beforePrevious_, &previous_, &token_}) {
     if (!word->is(Tok::Identifier) || word->name->symbol)
       continue;
     std::optional<Availability> availability = availabilityOf(*word->name);

@@ -144,6 +144,8 @@ void Preprocessor::readDirective(const Token &hash) {
 }
 
 Token Preprocessor::next() {
+  if (first_)
+    return *std::exchange(first_, std::nullopt);
   const Token token = macros_.next();
   if (token.name)
     macros_.spend(token.name->text.size() / 16, token.range);

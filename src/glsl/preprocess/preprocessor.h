@@ -13,8 +13,9 @@ class Preprocessor {
 public:
   Preprocessor(Shader &shader, const Options &options, llvm::StringRef text);
 
-  // The language's version is settled before the first token comes.
   Token next();
+  // Obeys the directives before the first token, which settle the version and the stage.
+  void readHeader() { first_ = next(); }
 
   Names names;
   Language language; // but for the stage
@@ -84,6 +85,7 @@ private:
   Diagnostics &diags_;
   const Options &options_;
   Macros macros_;
+  std::optional<Token> first_;
   std::vector<OpenFile> files_;
   std::vector<Conditional> conditionals_;
   llvm::StringSet<> included_, includedOnce_;

@@ -58,8 +58,11 @@ struct TokenPrinter {
     // A macro's arguments may come out in any order, so its tokens stay on one line.
     if (!next.isFromMacro || next.startsLine)
       moveTo(position);
+    const uint32_t lineStart = next.range.begin - position.byteInLine;
     if (atLineStart())
-      text.append(std::min(position.byteInLine, kDeepestIndent), ' ');
+      text += sources.text({lineStart, lineStart + kDeepestIndent}).take_while([](char c) {
+        return c == ' ' || c == '\t';
+      });
     else if (next.isFromMacro || previous.isFromMacro || previous.range.end != next.range.begin)
       text += ' ';
     text += next.text();

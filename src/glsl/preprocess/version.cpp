@@ -99,9 +99,10 @@ void Preprocessor::onExtension(const Directive &directive) {
     diags_.report(Diag::Expected, behavior.range, "require, enable, warn or disable");
     return;
   }
-  // Desktop drivers let this pass, and headers rely on it.
+  // Vulkan's compilers let this pass, and a header cannot help it.
+  const bool isTolerated = language.vulkan || files_.back().depth > 0;
   if (sawCode_)
-    diags_.report(language.isEs() ? Diag::LateExtension : Diag::LateExtensionTolerated,
+    diags_.report(!isTolerated ? Diag::LateExtension : Diag::LateExtensionTolerated,
                   directive.name.range);
 
   if (name.isWord("all")) {

@@ -168,9 +168,11 @@ void Sema::declareBlock(const ast::Decl &decl) {
       isValid ? withinLimits(types_.structure(decl.name->text.str(), fields), decl.range)
               : types_.error();
   const ast::Declarator anonymous{decl.name, decl.range};
-  const Variable variable{instance ? *instance : anonymous, qualifiers, *site,
-                          instance ? withSizes(block, instance->sizes) : block};
+  Variable variable{instance ? *instance : anonymous, qualifiers, *site,
+                    instance ? withSizes(block, instance->sizes) : block};
 
+  if (!requireSized(variable.type, variable.range(), "an array of blocks"))
+    variable.type = types_.error();
   Symbol symbol{Symbol::Variable, variable.declarator.name, variable.range(), variable.type, *site};
   symbol.memory = qualifiers.memory;
   if (!variable.type->is(Type::Error)) {
@@ -179,8 +181,8 @@ void Sema::declareBlock(const ast::Decl &decl) {
     const bool hasImplicitMember =
         *site != AtBufferBlock &&
         llvm::any_of(fields, [](const ir::Field &field) { return field.type->isUnsizedArray(); });
-    if (hasImplicitMember || variable.type->isUnsizedArray())
-      symbol.impliedSizes.resize(1 + (hasImplicitMember ? fields.size() : 0));
+    if (hasImplicitMember)
+      symbol.impliedSizes.resize(1 + fields.size());
   }
   if (instance) {
     require(since(150, 300, {ARB_shader_storage_buffer_object}), instance->range,
@@ -194,9 +196,7 @@ void Sema::declareBlock(const ast::Decl &decl) {
 void Sema::checkBlock(const Variable &variable, llvm::ArrayRef<SourceRange> ranges) {
   const Qualifiers &qualifiers = variable.qualifiers;
   const Type *block = variable.type->withoutArrays();
-  if (variable.type->is(Type::Array))
-    requireSized(language_.isEs() ? variable.type : variable.type->element(), variable.range(),
-                 "an array of blocks");
+
   if (variable.site & kVaryingBlocks) {
     checkLocation(variable);
     return checkMemberLocations(variable, block->fields());

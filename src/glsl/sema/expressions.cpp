@@ -145,6 +145,7 @@ Operand Sema::binaryChain(const ast::Expr &expr) {
   for (const ast::Expr *each : llvm::reverse(chain)) {
     if (each->op == Tok::Comma) {
       nonConstants_ += language_.atLeast(430, 300); // section 4.3.3
+      ++sequences_;
       const Operand right = rvalue(*each->right);
       left = {right.type, right.value};
     } else if (each->op == Tok::AndAnd || each->op == Tok::OrOr) {
@@ -227,7 +228,9 @@ Operand Sema::conditional(const ast::Expr &expr) {
 
 std::optional<int64_t> Sema::constantInteger(const ast::Expr &expr, const char *what,
                                              const Type **type) {
-  const uint64_t before = nonConstants_;
+  // A comma was shut out of array sizes long before other constant expressions.
+  auto flaws = [&] { return nonConstants_ + (language_.atLeast(120) ? sequences_ : 0); };
+  const uint64_t before = flaws();
   const Operand operand = branch(expr).result;
   if (operand.isError())
     return std::nullopt;
@@ -236,7 +239,7 @@ std::optional<int64_t> Sema::constantInteger(const ast::Expr &expr, const char *
     return std::nullopt;
   }
   const std::optional<int64_t> value =
-      nonConstants_ == before ? ir::constantInt(operand.value) : std::nullopt;
+      flaws() == before ? ir::constantInt(operand.value) : std::nullopt;
   if (!value)
     diags_.report(Diag::NotConstant, expr.range, what);
   if (type)

@@ -56,7 +56,7 @@ constexpr LayoutRow kLayoutRows[] = {
     {"binding",         Layout::Binding,      AtUniform | kMemoryBlocks,           kBinding},
     {"set",             Layout::Set,          AtUniform | kMemoryBlocks,           kVulkan},
     {"offset",          Layout::Offset,       AtUniform,                           kCounterLayout},
-    {"offset",          Layout::Offset,       kMemoryMembers,                      kEnhanced},
+    {"offset",          Layout::Offset,       kMemoryMembers,                      since(440, 310, {ARB_enhanced_layouts})},
     {"align",           Layout::Align,        kMemoryBlocks | kMemoryMembers,      kEnhanced},
     {"constant_id",     Layout::ConstantId,   AtGlobal,                            kVulkan},
     {"push_constant",   Layout::PushConstant, AtUniformBlock,                      kVulkan},

@@ -10,6 +10,9 @@ Sema::Sema(Shader &shader, ir::Module &module, const Language &language, const O
       module_(module), types_(module.types), builtins_(module, language),
       globalInitializers_(*module.newBlock()), builder_(module, globalInitializers_) {
   module.shader.stage = language.stage;
+  if (language.stage == Stage::Compute &&
+      !require(since(430, 310, {Extension::ARB_compute_shader}), {}, "a compute shader"))
+    diags_.stop();
   if (language.vulkan) {
     uniformDefaults_.packing = PackingStd140;
     bufferDefaults_.packing = PackingStd430;

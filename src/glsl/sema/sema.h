@@ -299,6 +299,7 @@ private:
   uint64_t expanded_ = 0;
   // Grows with all that a constant expression may not hold (section 4.3.3), even if it folds away.
   uint64_t nonConstants_ = 0;
+  uint64_t sequences_ = 0;
   llvm::StringSet<> unreported_; // names that were reported missing, or lost to a syntax error
   llvm::DenseMap<const Type *, TypeFacts> structFacts_;
   bool inFields_ = false;
