@@ -11,9 +11,10 @@
 
 namespace glslcl::test {
 
+// Never destroyed: Oclgrind's own state is gone by the time that static objects are.
 inline const Context &sharedContext() {
-  static const Context context;
-  return context;
+  static const Context *const context = new Context;
+  return *context;
 }
 
 // Sets an environment variable until the end of the scope.
