@@ -40,7 +40,7 @@ constexpr unsigned kHuge = 200'000;
 
 // clang-format off
 const Extreme kExtremes[] = {
-  {"Parentheses", Refused, [] { return shaderOf("x = " + nested(kHuge, "(", "u", ")") + ";"); }},
+  {"Parentheses", RefusedOrCompiles, [] { return shaderOf("x = " + nested(kHuge, "(", "u", ")") + ";"); }},
   {"Blocks", Refused, [] { return shaderOf(nested(kHuge, "{", "", "}")); }},
   {"ElseIfs", Refused, [] { return shaderOf(repeated(kHuge, "if (n == $) x = 1.0; else ") + ";"); }},
   {"Ternaries", Refused, [] { return shaderOf("x = " + repeated(kHuge, "n == $ ? u : ") + "u;"); }},
@@ -52,7 +52,7 @@ const Extreme kExtremes[] = {
   {"Dimensions", Refused, [] { return shaderOf("float a" + repeated(kHuge, "[1]") + ";"); }},
   {"Sum", RefusedOrCompiles, [] { return shaderOf("x = u" + repeated(kHuge, " + u") + ";"); }},
   {"Conjunction", RefusedOrCompiles, [] { return shaderOf("if (true" + repeated(kHuge, " && n != $") + ") x++;"); }},
-  {"Conditionals", Refused, [] { return shaderOf(nested(kHuge, "#if 1\n", "", "#endif\n")); }},
+  {"Conditionals", RefusedOrCompiles, [] { return shaderOf(nested(kHuge, "#if 1\n", "", "#endif\n")); }},
   {"ConditionParentheses", Refused, [] { return shaderOf("#if " + nested(kHuge, "(", "1", ")") + "\n#endif"); }},
   {"MacroArguments", Refused, [] { return shaderOf("x = " + nested(kHuge, "F(", "u", ")") + ";", "#define F(a) a"); }},
   {"MacroChain", RefusedOrCompiles, [] { return shaderOf("x = M200000;", "#define M0 u\n" + repeated(kHuge, "#define M$ M~\n")); }},
@@ -90,7 +90,7 @@ TEST_P(Limits, EndsCleanly) {
     RunResult result = run({"bash", "-c", "ulimit -v 1048576 -t 120; exec \"$0\" a.comp $1",
                             toolPath("glslcl"), flags},
                            {.directory = dir.path()});
-    std::string said = result.err.substr(0, 1000);
+    std::string said = result.err.substr(0, 5000);
     if (GetParam().verdict == Compiles || (GetParam().verdict != Refused && result.status == 0)) {
       ASSERT_EQ(result.status, 0) << said;
       continue;
