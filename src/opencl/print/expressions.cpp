@@ -86,7 +86,7 @@ void Expressions::define(Inst &inst) {
   Uses uses = uses_.lookup(&inst);
   // Device reads stay where the optimiser put them.
   bool movable =
-      !inst.is(Op::HardwareSample) &&
+      inst.name.empty() && !inst.is(Op::HardwareSample) &&
       (!inst.is(Op::Read) || (isa<Constant>(inst.operand(2)) && !(inst.attr & IsVolatile)));
   expression.readsMemory |= inst.is(Op::Read);
   if (movable && uses.count == 1 && uses.block == inst.parent() &&
@@ -216,7 +216,8 @@ std::string Expressions::rawAddress(Inst &inst, const std::string &pointee) {
 std::string Expressions::rawPlace(Inst &inst, const Type *type) {
   auto *memory = dyn_cast<Global>(inst.operand(0));
   if (memory && memory->space == Space::Parameters && outside_.parametersByValue) {
-    std::string word = use(memory) + "[" + std::to_string(cast<Constant>(inst.operand(2))->bits()) + "]";
+    std::string word =
+        use(memory) + "[" + std::to_string(cast<Constant>(inst.operand(2))->bits()) + "]";
     return type->scalar() == Scalar::Uint ? word : "as_" + file_.type(type) + "(" + word + ")";
   }
   std::string qualifier = inst.attr & IsVolatile ? "volatile " : "";
@@ -231,8 +232,7 @@ std::string Expressions::update(Inst &inst) {
   constexpr const char *kNames[] = {"add", "min", "max", "and", "or", "xor", "xchg", "cmpxchg"};
   std::string name = std::string("atomic_") + kNames[inst.attr];
   if (inst.type()->isFloating() && AtomicOp(inst.attr) == AtomicOp::Add)
-    name = file_.expand(addressSpaceOf(inst.operand(0)) == "local" ? "@add_local"
-                                                                          : "@add_global",
+    name = file_.expand(addressSpaceOf(inst.operand(0)) == "local" ? "@add_local" : "@add_global",
                         inst.type());
   std::string text = name + "(" + rawAddress(inst, "volatile " + file_.type(inst.type()));
   for (Value *data : inst.operands().drop_front(4))

@@ -68,8 +68,7 @@ private:
     if (!user.is(Op::Read))
       mayBeWritten_.insert(global);
     // Indexing an argument at run time would make each work-item copy it.
-    if (global->space == Space::Parameters &&
-        !readsFixedWord(user))
+    if (global->space == Space::Parameters && !readsFixedWord(user))
       outside_.parametersByValue = false;
   }
 

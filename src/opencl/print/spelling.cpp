@@ -27,7 +27,8 @@ enum Trait : unsigned {
   OnGpu = 1 << 14,
   OnCpu = 1 << 15,
   IsPrecise = 1 << 16,
-  ForReading = 1 << 17, // not tuned for a device
+  ToSigned = 1 << 17,
+  ForReading = 1 << 18, // not tuned for a device
   Approximate = OnGpu | OfFloat | OfScalar,
 };
 
@@ -87,6 +88,10 @@ constexpr Spelling kSpellings[] = {
     {Op::Or,  0, "($0 | $1)"},
     {Op::Xor, 0, "($0 ^ $1)"},
     {Op::Not, 0, "(~$0)"},
+    {Op::Floor,     OnCpu, "@floor($0)"},
+    {Op::Ceil,      OnCpu, "@ceil($0)"},
+    {Op::Trunc,     OnCpu, "@trunc($0)"},
+    {Op::RoundEven, OnCpu, "@rint($0)"},
     {Op::RoundEven, 0, "rint($0)"},
     {Op::Sqrt,  Approximate, "@sqrt($0)"},
     {Op::Rsqrt, Approximate, "@rsqrt($0)"},
@@ -105,6 +110,9 @@ constexpr Spelling kSpellings[] = {
     {Op::Convert, ToBool | OfScalar,  "($0 != 0)"},
     {Op::Convert, ToBool,             "@convert($0 != 0, $T)"},
     {Op::Convert, OfBool | OfVector,  "@convert($0 & 1, $T)"},
+    // GLSL leaves a value out of range undefined, so the largest float that fits will do.
+    {Op::Convert, OfFloat | OfVector | ToSigned | OnCpu,
+     "@convert($0 > -0x1p31f ? ($0 < 0x1p31f ? $0 : (float$N)(0x1.fffffep30f)) : (float$N)(-0x1p31f), $T)"},
     {Op::Convert, OfReal | ToInteger, "convert_$T_sat($0)"},
     {Op::Convert, OfScalar,           "(($T)$0)"},
     {Op::Convert, OnCpu,              "@convert($0, $T)"},
@@ -139,6 +147,15 @@ constexpr Spelling kSpellings[] = {
   "    now = atomic_cmpxchg((volatile " SPACE " uint *)p, old, as_uint(as_float(old) + x));\n"     \
   "  } while (now != old);\n  return as_float(old);\n}"
 
+// NVIDIA takes a sampler's flags for a handle unless they initialise a variable.
+#define GLSLCL_SAMPLER(FILTER, WRAP)                                                               \
+  "constant sampler_t $F = CLK_NORMALIZED_COORDS_TRUE | CLK_FILTER_" FILTER " | CLK_ADDRESS_" WRAP \
+  ";"
+// PoCL's own rounding functions do not use the processor's instructions.
+#define GLSLCL_ROUNDING(BUILTIN, STANDARD)                                                         \
+  "#if defined(__clang__) && __clang_major__ >= 14\n#define $F __builtin_elementwise_" BUILTIN     \
+  "\n#else\n#define $F " STANDARD "\n#endif"
+
 struct HelperRow {
   llvm::StringLiteral name, source;
 };
@@ -154,6 +171,16 @@ constexpr HelperRow kHelperRows[] = {
     {"add", "static $T $F($T a, $T b) { return as_$T(as_$U(a) + as_$U(b)); }"},
     {"sub", "static $T $F($T a, $T b) { return as_$T(as_$U(a) - as_$U(b)); }"},
     {"mul", "static $T $F($T a, $T b) { return as_$T(as_$U(a) * as_$U(b)); }"},
+    {"floor", GLSLCL_ROUNDING("floor", "floor")},
+    {"ceil", GLSLCL_ROUNDING("ceil", "ceil")},
+    {"trunc", GLSLCL_ROUNDING("trunc", "trunc")},
+    {"rint", GLSLCL_ROUNDING("roundeven", "rint")},
+    {"nearest_clamp", GLSLCL_SAMPLER("NEAREST", "CLAMP_TO_EDGE")},
+    {"nearest_repeat", GLSLCL_SAMPLER("NEAREST", "REPEAT")},
+    {"nearest_mirror", GLSLCL_SAMPLER("NEAREST", "MIRRORED_REPEAT")},
+    {"linear_clamp", GLSLCL_SAMPLER("LINEAR", "CLAMP_TO_EDGE")},
+    {"linear_repeat", GLSLCL_SAMPLER("LINEAR", "REPEAT")},
+    {"linear_mirror", GLSLCL_SAMPLER("LINEAR", "MIRRORED_REPEAT")},
     {"add_global", GLSLCL_FLOAT_ADD("global")},
     {"add_local", GLSLCL_FLOAT_ADD("local")},
     {"fence", "static void $F(void) {\n" GLSLCL_ON_NVIDIA
@@ -181,8 +208,10 @@ bool isSafeConstant(const Constant *value) {
 
 unsigned traitsOf(const Inst &inst, const Dialect &dialect) {
   unsigned traits = OnGpu * (dialect.target == Target::Gpu) |
-                    OnCpu * (dialect.target == Target::Cpu) | IsPrecise * dialect.precise | ForReading * (dialect.target == Target::Portable) |
-                    ToBool * inst.type()->isBool() | ToInteger * inst.type()->isInteger();
+                    OnCpu * (dialect.target == Target::Cpu) | IsPrecise * dialect.precise |
+                    ForReading * (dialect.target == Target::Portable) |
+                    ToBool * inst.type()->isBool() | ToSigned * inst.type()->isSigned() |
+                    ToInteger * inst.type()->isInteger();
   if (inst.operandCount() == 0)
     return traits;
   const auto *first = dyn_cast<Constant>(inst.operand(0));
@@ -213,12 +242,10 @@ std::string reduction(const Inst &inst) {
 }
 
 std::string hardwareSample(uint64_t sampler) {
-  const char *wrap = sampler & WrapMirror   ? "MIRRORED_REPEAT"
-                     : sampler & WrapRepeat ? "REPEAT"
-                                            : "CLAMP_TO_EDGE";
-  return std::string("read_imagef($0, (sampler_t)(CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_") +
-         wrap +
-         (sampler & FilterLinear ? " | CLK_FILTER_LINEAR), $1)" : " | CLK_FILTER_NEAREST), $1)");
+  const char *wrap = sampler & WrapMirror ? "mirror" : sampler & WrapRepeat ? "repeat" : "clamp";
+  return std::string(sampler & FilterLinear ? "read_imagef($0, @linear_"
+                                            : "read_imagef($0, @nearest_") +
+         wrap + ", $1)";
 }
 
 std::string fromTable(const Inst &inst, const Dialect &dialect) {

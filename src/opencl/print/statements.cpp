@@ -42,8 +42,8 @@ private:
   void printRange(Block::iterator first, Block::iterator last) {
     for (Inst &inst : llvm::make_range(first, last))
       if (&inst != initializer_)
- printInst(inst);
- }
+        printInst(inst);
+  }
 
   void printBlock(Block &block) { printRange(block.begin(), block.beforeYield()); }
 

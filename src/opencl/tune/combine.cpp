@@ -33,7 +33,9 @@ unsigned lowZeros(Value *value, unsigned depth = 0) {
   case Op::Mul:
     return std::min(of(0) + of(1), kPlenty);
   case Op::Shl:
-    return std::min<unsigned>(of(0) + (constantInt(inst->operand(1)).value_or(0) & (8 * bytesOf(inst->type()->scalar()) - 1)), kPlenty);
+    return std::min<unsigned>(of(0) + (constantInt(inst->operand(1)).value_or(0) &
+                                       (8 * bytesOf(inst->type()->scalar()) - 1)),
+                              kPlenty);
   case Op::And:
     return std::max(of(0), of(1));
   case Op::Convert:

@@ -14,7 +14,7 @@ namespace {
 // Widened code beyond these sizes costs the driver's compiler more than it gains.
 constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 20000;
 constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
-constexpr unsigned kWideAccessBytes = 16;
+constexpr unsigned kWideAccessBytes = 16, kGpuRegisters = 192;
 // A GPU needs about this many work-items to be kept busy.
 constexpr uint64_t kGpuWorkItems = 128 * 1024;
 
@@ -31,6 +31,7 @@ struct Profile {
   unsigned rowsRead = 0;                         // the most distinct rows of one memory
   bool usesY = false, calls = false, divergentLoop = false, uniformLoop = false;
   bool samples = false;
+  unsigned registers = 1; // the most floats of its own that an invocation holds at once
 };
 
 class Profiler {
@@ -38,11 +39,31 @@ public:
   explicit Profiler(Block &body) : variations_(body, {2, 2}) {
     profile.weight = weightOf(body);
     walk(body, [&](Inst &inst) { note(inst); });
+    llvm::DenseSet<Value *> live;
+    countRegisters(body, live);
   }
 
   Profile profile;
 
 private:
+  void countRegisters(Block &block, llvm::DenseSet<Value *> &live) {
+    for (Inst &inst : llvm::reverse(llvm::make_range(block.begin(), block.end()))) {
+      live.erase(&inst);
+      if (inst.nest) {
+        for (Param *result : inst.nest->results)
+          live.erase(result);
+        for (Block *inner : llvm::reverse(inst.blocks()))
+          countRegisters(*inner, live);
+        for (Param *param : inst.nest->params)
+          live.erase(param);
+      }
+      for (Value *operand : inst.operands())
+        if (operand->type()->isFloating() && variations_[operand].varies())
+          live.insert(operand);
+      profile.registers = std::max(profile.registers, live.size());
+    }
+  }
+
   void note(Inst &inst) {
     profile.usesY |= (inst.is(Op::GlobalId) || inst.is(Op::LocalId)) && inst.attr == 1;
     profile.calls |= inst.is(Op::Call);
@@ -129,6 +150,8 @@ private:
       return "nothing is known of the device";
     if (ordersMemory_)
       return "invocations may wait for each other through coherent memory";
+    if (shader_.stage == Stage::Vertex)
+      return "vertices are too few to repay a longer build";
     if (options_.lanes[0])
       return nullptr;
     bool cpu = target_ == Target::Cpu;
@@ -179,13 +202,22 @@ private:
     if (narrowest)
       lanes.x = std::bit_floor(std::min(
           {kWideAccessBytes / narrowest, 2 * kWideAccessBytes / profile_.widestAccess, 8U}));
-    // Rows of lanes share a stencil's taps, or the uniform part of a loop.
-    if (!flat_ && (profile_.rowsRead > 2 || profile_.uniformLoop))
-      lanes.y = profile_.rowsRead > 2 ? 4 : 2;
+    // Rows of lanes share a stencil's taps. In a loop they share its uniform work, and a longer row
+    // shares more of the taps.
+    if (profile_.uniformLoop && narrowest)
+      lanes.x = 8;
+    if (!flat_ && profile_.rowsRead > 2)
+      lanes.y = 4;
+    else if (!flat_ && profile_.uniformLoop && profile_.rowsRead == 0)
+      lanes.y = 2;
+    if (profile_.samples)
+      lanes.x =
+          std::min(lanes.x, 2U); // the texture cache likes neighbours in neighbouring work-items
     uint64_t invocations = uint64_t{knownExtent(options_, 0).value_or(1 << 16)} *
                            knownExtent(options_, 1).value_or(1 << 16);
     auto tooMany = [&] {
       return lanes.count() * profile_.weight > kGpuCodeBudget * 2 ||
+             lanes.count() * profile_.registers > kGpuRegisters ||
              lanes.count() * profile_.privateBytes > kGpuPrivateBytes ||
              invocations / lanes.count() < kGpuWorkItems;
     };

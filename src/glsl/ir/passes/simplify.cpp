@@ -190,12 +190,37 @@ private:
     return inst && (inst == &loop || inst->parent() == &loop.block(kHeader));
   }
 
+  // The flag that lowerJumps sets to leave a loop is clear in the body. Once it is set, only the
+  // values that leave the loop matter, so the others need not be held back.
+  void exploitExitFlag(Inst &loop) {
+    Block &header = loop.block(kHeader);
+    Inst *both = match(header.yields()[0], Op::And), *next = loop.block(kBody).yield();
+    Inst *clear = both ? match(both->operand(1), Op::Not) : nullptr;
+    llvm::ArrayRef<Param *> params = loop.nest->params;
+    const auto *flag = clear ? llvm::find(params, clear->operand(0)) : params.end();
+    if (flag == params.end() || contains(header, hasEffect))
+      return;
+    for (Inst &inst : loop.block(kBody))
+      for (unsigned i = 0; i < inst.operandCount(); ++i)
+        if (inst.operand(i) == *flag && !inst.is(Op::Yield))
+          inst.setOperand(i, module_.boolean(false));
+    llvm::ArrayRef<Value *> results = header.yields().drop_front();
+    if (!llvm::all_of(results, [&](Value *result) { return llvm::is_contained(params, result); }))
+      return;
+    for (unsigned i = 0; i < params.size(); ++i)
+      if (Inst *held = match(next->operand(i), Op::Select);
+          held && held->operand(0) == next->operand(flag - params.begin()) && &params[i] != flag &&
+          !llvm::is_contained(results, params[i]))
+        next->setOperand(i, held->operand(2));
+  }
+
   bool rewriteLoop(Inst &loop) {
     Block &header = loop.block(kHeader);
     for (auto [param, first, next] :
          llvm::zip(loop.nest->params, loop.operands(), loop.block(kBody).yields()))
       if (next == param || next == first)
         retire(param, first);
+    exploitExitFlag(loop);
     ++writes_; // an earlier pass through the body may have written
     size_t mark = scope_.size();
     visitRange(header);
