@@ -6,7 +6,7 @@ layout(rgba8, binding = 0) writeonly uniform image2D dst;
 uniform float yaw = 0.6, pitch = 0.5; // in radians
 
 const float EYE_DISTANCE = 6.0, FOCAL_LENGTH = 3.0;
-const vec3 TO_LIGHT = normalize(vec3(-0.4, 0.7, 0.6));
+const vec3 TO_LIGHT = normalize(vec3(0.3, 0.6, 0.75));
 
 // Bits 0, 1 and 2 of a corner's number are its x, y and z. Two triangles make a face.
 const ivec3 TRIANGLES[12] = ivec3[](

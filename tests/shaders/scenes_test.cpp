@@ -37,7 +37,7 @@ struct CubeView {
     if (enters > leaves)
       return {};
 
-    Vector light = unit(toModel({-0.4, 0.7, 0.6})), point, halfway;
+    Vector light = unit(toModel({0.3, 0.6, 0.75})), point, halfway;
     int cells = 0;
     for (int axis = 0; axis < 3; ++axis) {
       point[axis] = eye[axis] + enters * ray[axis];

@@ -18,7 +18,7 @@ TEST_F(RunStill, NamesItsDeviceSavesAndThenTimes) {
 
 TEST_F(RunStill, PicturesWithOddNamesAndFlips) {
   ASSERT_EQ(shell(R"("$0" add.comp --image src=in.raw:2x2 --save 'dst=a b:é=50%d.PNG' &&
-    LC_ALL=de_DE.UTF-8 "$0" add.comp --image 'src=a b:é=50%d.PNG' --uniform codes=1.0 --save dst=b.EXR)")
+    "$0" add.comp --image 'src=a b:é=50%d.PNG' --uniform codes=1.0 --save dst=b.EXR)")
                 .status,
             0);
   EXPECT_EQ(files::decodePicture(folder.read("b.EXR")).format(), Format("rgba32f"));

@@ -122,7 +122,7 @@ void Bindings::addPass(size_t pass, const Shader &shader) {
     shader.refuseWithNeeds("nothing is bound to " + missing);
 
   // Those that take their size from the others come last.
-  std::ranges::stable_partition(sources, [](const auto &given) {
+  std::stable_partition(sources.begin(), sources.end(), [](const auto &given) {
     return given.second.kind != Source::Zeros || !given.second.extents.empty();
   });
   for (const auto &given : sources)
@@ -172,7 +172,8 @@ Store Bindings::imageStore(size_t pass, const ResourceInfo &resource, const Sour
 ImageInfo Bindings::defaultSize(size_t pass, const ResourceInfo &resource) const {
   std::vector<Bound> images = ofPass(pass);
   std::erase_if(images, [](const Bound &bound) { return !bound.store->image; });
-  std::ranges::stable_partition(images, &Bound::isInput);
+  std::stable_partition(images.begin(), images.end(),
+                        [](const Bound &bound) { return bound.isInput; });
   // For a compute shader --size counts invocations, which may each write many texels.
   const std::optional<std::array<uint32_t, 3>> &size = job_.passes[pass].size;
   if (size && (images.empty() || resource.kind == ResourceKind::Output)) {

@@ -38,8 +38,8 @@ out vec4 glslcl_color;
                                         R"(
 void main() {
   glslcl_color = vec4(0.0, 0.0, 0.0, 1.0);
-  mainImage(glslcl_color, gl_FragCoord.xy);
-  glslcl_color.a = 1.0;
+  mainImage(glslcl_color, vec2(gl_FragCoord));
+  glslcl_color[3] = 1.0;
 }
 )"};
 
@@ -51,7 +51,7 @@ vec4 getFromColor(vec2 uv) { return texture2D(from, uv); }
 vec4 getToColor(vec2 uv) { return texture2D(to, uv); }
 )",
                                          R"(
-void main() { gl_FragColor = transition(gl_FragCoord.xy / glslcl_size); }
+void main() { gl_FragColor = transition(vec2(gl_FragCoord) / glslcl_size); }
 )"};
 
 Uniform constantUniform(std::string name, std::initializer_list<double> values) {
