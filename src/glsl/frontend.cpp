@@ -57,6 +57,7 @@ std::optional<Stage> chooseStage(const Options &options, const Token &pragma, Sh
 std::unique_ptr<Shader> newShader(llvm::StringRef name, const Options &options) {
   auto shader = std::make_unique<Shader>();
   shader->sources.mainName = name.str();
+  shader->isVulkan = options.vulkan;
   shader->diagnostics.hideWarnings = options.hideWarnings;
   shader->diagnostics.warningsAreErrors = options.warningsAreErrors;
   return shader;

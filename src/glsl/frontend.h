@@ -77,7 +77,7 @@ struct Shader {
   std::string preprocessed;               // only from preprocess()
 
   unsigned version = 110;
-  bool isEs = false;
+  bool isEs = false, isVulkan = false;
   std::unique_ptr<ir::Module> module; // null if there were errors, and from preprocess()
   llvm::DenseMap<const ir::Global *, GlobalInfo> globals;
   std::vector<SubroutineUniform> subroutineUniforms;

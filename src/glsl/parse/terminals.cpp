@@ -134,10 +134,8 @@ ir::Constant *Parser::realLiteral() {
   const bool isDouble = digits.consume_back("lf") || digits.consume_back("LF");
   if (isDouble)
     require(availabilityOf(*module_.types.scalar(ir::Scalar::Double)), "the suffix 'lf'");
-  else if (digits.consume_back_insensitive("f") && language_.isEs())
-    require(since(120, 300), "the suffix 'f'");
-  else if (digits.size() != token_.text().size() && !language_.atLeast(120))
-    diags_.report(Diag::EarlyFloatSuffix, token_.range);
+  else if (digits.consume_back_insensitive("f") && !language_.atLeast(120, 300))
+    diags_.report(Diag::EarlyFloatSuffix, token_.range, language_.name());
 
   llvm::APFloat value(isDouble ? llvm::APFloat::IEEEdouble() : llvm::APFloat::IEEEsingle());
   if (digits.size() > kMaxTokenLength || !llvm::isDigit(digits.rtrim('.').back()) ||

@@ -15,7 +15,7 @@ float c = float(1u); // error: an unsigned literal needs GLSL 1.30
 float d = float(1.0lf); // error: the suffix 'lf' needs GLSL 4.00
 //=== es_literals.vert
 #version 100
-float a = 1.0f; // error: the suffix 'f' needs GLSL ES 3.00
+float a = 1.0f; // warning: the suffix 'f' is not part of GLSL ES 1.00
 //=== declarations_need_no_symbol_table.frag
 #version 450
 struct S { int i; };
