@@ -15,6 +15,27 @@
 #include <utility>
 
 namespace glslcl::tools {
+namespace {
+
+std::string folderOf(const std::string &path) {
+  size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+// The first free hidden name beside `target` that `create` manages to take; empty on failure.
+template <typename Create>
+std::string claimName(const std::string &target, Create create) {
+  for (unsigned attempt = 0;; ++attempt) {
+    std::string name =
+        folderOf(target) + ".glslcl-" + std::to_string(getpid()) + '-' + std::to_string(attempt);
+    if (create(name.c_str()) >= 0)
+      return name;
+    if (errno != EEXIST)
+      return "";
+  }
+}
+
+} // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   struct stat existing = {};
@@ -26,13 +47,13 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   } else if (!exists || access(path_.c_str(), W_OK) == 0) {
     char resolved[PATH_MAX];
     target_ = exists && realpath(path_.c_str(), resolved) ? resolved : path_;
-    std::string stem =
-        target_.substr(0, target_.rfind('/') + 1) + ".glslcl-" + std::to_string(getpid()) + '-';
-    unsigned attempt = 0;
-    do {
-      temporary_ = stem + std::to_string(attempt++);
-      descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (descriptor_ < 0 && errno == EEXIST);
+    // A nameless file vanishes even if the process is killed, but not every system has them.
+    if (access("/proc/self/fd", X_OK) == 0)
+      descriptor_ = open(folderOf(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    if (descriptor_ < 0)
+      temporary_ = claimName(target_, [&](const char *name) {
+        return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+      });
     if (descriptor_ >= 0 && exists)
       fchmod(descriptor_, existing.st_mode & 0777);
   }
@@ -58,6 +79,14 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
+  if (!target_.empty() && temporary_.empty()) {
+    std::string nameless = "/proc/self/fd/" + std::to_string(descriptor_);
+    temporary_ = claimName(target_, [&](const char *name) {
+      return linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+    });
+    if (temporary_.empty())
+      fail();
+  }
   if (close(std::exchange(descriptor_, -1)) != 0 ||
       (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0))
     fail();

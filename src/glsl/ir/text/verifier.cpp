@@ -71,6 +71,7 @@ private:
     if (type->isVector())
       ensure(llvm::is_contained(std::array{2U, 3U, 4U, 8U, 16U}, type->count()),
              "a vector has 2, 3, 4, 8 or 16 components");
+    ensure(!type->is(Type::Matrix) || type->isFloating(), "a matrix holds floats or doubles");
     if (type->is(Type::Array)) {
       // An array of blocks may end in an unsized array.
       bool elementSized = isSized(type->element());
