@@ -15,8 +15,9 @@ using namespace ir;
 
 namespace {
 
-// Lanes on a GPU share the taps of a whole unrolled stencil; vector code only needs its inner loop.
-constexpr unsigned kGpuUnrollBudget = 4096, kUnrollBudget = 1280;
+// Lanes on a GPU share the taps of an unrolled stencil, until its code outgrows the instruction
+// cache. Vector code only needs the inner loop unrolled.
+constexpr unsigned kGpuUnrollBudget = 2048, kUnrollBudget = 1280;
 // Such a built-in reads better as its operators than as a call.
 constexpr size_t kTinyBuiltinSize = 3;
 

@@ -1,2 +1,2 @@
-test('passes', executable('passes_tests', 'golden_test.cpp',
-  dependencies: [test_support_dep, opencl_backend_dep]), suite: 'unit')
+test('passes', executable('passes_tests', 'golden_test.cpp', 'kernel_test.cpp',
+  dependencies: [test_support_dep, api_dep]), suite: 'unit')

@@ -6,6 +6,9 @@ using namespace ir;
 
 namespace {
 
+// Clang refuses more than 256 levels.
+constexpr unsigned kMaxBraces = 64;
+
 class StatementPrinter {
 public:
   StatementPrinter(FileScope &file, const Surroundings &outside, const Dialect &dialect,
@@ -112,8 +115,21 @@ private:
     });
   }
 
-  // A chain prints as `else if`, since C compilers limit how deep braces nest.
+  void printIfWithoutBraces(Inst &inst) {
+    std::string otherwise = "else" + std::to_string(++serial_),
+                end = "end" + std::to_string(serial_);
+    line("if (!" + settled(inst.operand(0)) + ") goto " + otherwise + ";");
+    printArm(inst, kThen);
+    line("goto " + end + ";");
+    line(otherwise + ":;");
+    printArm(inst, kElse);
+    line(end + ":;");
+  }
+
+  // A chain prints as `else if`.
   void printIf(Inst &first) {
+    if (depth_ > kMaxBraces)
+      return printIfWithoutBraces(first);
     std::string opening = "if (" + bare(settled(first.operand(0))) + ") {";
     for (Inst *inst = &first;;) {
       line(opening);

@@ -105,15 +105,20 @@ Value *LaneMemory::gather(Inst &inst, unsigned y) {
   return zeroUnless(predicate, builder_.vector(parts));
 }
 
+void LaneMemory::write(Inst &inst) {
+  writes_.push_back(&inst);
+  written_.insert(inst.operand(0));
+}
+
 bool LaneMemory::mustFlushBefore(Inst &inst) const {
   if (inst.is(Op::Read))
-    return llvm::any_of(writes_,
-                        [&](Inst *write) { return mayAlias(write->operand(0), inst.operand(0)); });
+    return llvm::any_of(written_, [&](Value *memory) { return mayAlias(memory, inst.operand(0)); });
   return inst.nest || (hasEffect(inst) && !inst.is(Op::Write));
 }
 
 void LaneMemory::flush(const Packets &mask) {
   std::vector<Inst *> writes = std::exchange(writes_, {});
+  written_.clear();
   for (unsigned y = 0; y < values_.shape.y; ++y) {
     for (llvm::ArrayRef<Inst *> rest = writes; !rest.empty();) {
       llvm::ArrayRef<Inst *> run =

@@ -3,6 +3,8 @@
 
 #include "opencl/tune/lane_values.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <set>
 
 namespace glslcl::opencl {
@@ -16,7 +18,7 @@ public:
   void read(ir::Inst &inst);
   void update(ir::Inst &inst, const Packets &outer, bool resultIsUsed);
   // Writes wait, so that they can go out a row of lanes at a time and then be combined.
-  void write(ir::Inst &inst) { writes_.push_back(&inst); }
+  void write(ir::Inst &inst);
   bool mustFlushBefore(ir::Inst &inst) const;
   void flush(const Packets &mask);
 
@@ -43,6 +45,7 @@ private:
   ir::Builder &builder_;
   std::set<std::string> &remarks_;
   std::vector<ir::Inst *> writes_;
+  llvm::SmallDenseSet<ir::Value *> written_; // their memories
 };
 
 } // namespace glslcl::opencl

@@ -12,9 +12,10 @@ using namespace ir;
 namespace {
 
 // Widened code beyond these sizes costs the driver's compiler more than it gains.
-constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 20000;
+constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 12000;
+constexpr uint64_t kBranchCost = 24, kGatherCost = 4;
 constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
-constexpr unsigned kWideAccessBytes = 16, kGpuRegisters = 192;
+constexpr unsigned kWideAccessBytes = 16, kGpuRegisters = 192, kGpuLeastGroup = 64;
 // A GPU needs about this many work-items to be kept busy.
 constexpr uint64_t kGpuWorkItems = 128 * 1024;
 
@@ -31,6 +32,7 @@ struct Profile {
   unsigned rowsRead = 0;                         // the most distinct rows of one memory
   bool usesY = false, calls = false, divergentLoop = false, uniformLoop = false;
   bool samples = false;
+  uint64_t laneWise = 0;  // the cost of what vectors must repeat for each lane
   unsigned registers = 1; // the most floats of its own that an invocation holds at once
 };
 
@@ -75,6 +77,17 @@ private:
                                                              : profile.uniformLoop) = true;
     if (inst.is(Op::Read) || inst.is(Op::Write))
       noteAccess(inst);
+    if (inst.is(Op::Call) || inst.is(Op::Update) || (inst.is(Op::Write) && isMasked(inst)))
+      profile.laneWise += kBranchCost;
+    else if (isRawAccess(inst) && variations_[&inst].x && strideInside(inst.operand(2)) == 0)
+      profile.laneWise += kGatherCost;
+  }
+
+  bool isMasked(Inst &inst) const {
+    for (Inst *owner = inst.parent()->owner(); owner; owner = owner->parent()->owner())
+      if (variations_[owner->is(Op::If) ? owner->operand(0) : owner->block(kHeader).yields()[0]].x)
+        return true;
+    return false;
   }
 
   // Clamping to an edge does not count, since the interior path will be rid of it.
@@ -131,7 +144,7 @@ public:
     LaneShape &lanes = plan_.lanes;
     lanes.vectors = target_ == Target::Cpu && lanes.x > 1 && lanes.x <= 16;
     plan_.interior = target_ != Target::Portable && !plan_.keepsGroups && !plan_.quads &&
-                     profile_.weight <= kCpuCodeBudget;
+                     (lanes.count() > 1 || profile_.weight <= kGpuCodeBudget / 4);
     if (plan_.keepsGroups)
       plan_.group = {shader_.localSize[0] / lanes.x, shader_.localSize[1] / lanes.y,
                      shader_.localSize[2]};
@@ -155,7 +168,8 @@ private:
     if (options_.lanes[0])
       return nullptr;
     bool cpu = target_ == Target::Cpu;
-    if (profile_.weight * (cpu ? 1 : 2) > (cpu ? kCpuCodeBudget : kGpuCodeBudget))
+    if (cpu ? profile_.weight + 4 * profile_.laneWise > kCpuCodeBudget
+            : 2 * profile_.weight > kGpuCodeBudget)
       return "the shader is too long";
     if (profile_.privateBytes * (cpu ? 4 : 2) > (cpu ? kCpuPrivateBytes : kGpuPrivateBytes))
       return "its local arrays are too large";
@@ -189,14 +203,19 @@ private:
     // Two registers a value hide latency; a quad's two rows do that already.
     unsigned width =
         std::clamp(std::bit_floor(options_.vectorWidth) * (plan_.quads ? 1 : 2), 4U, 16U);
-    while (width * profile_.privateBytes > kCpuPrivateBytes)
+    while (width * profile_.privateBytes > kCpuPrivateBytes ||
+           profile_.weight + width * profile_.laneWise > kCpuCodeBudget)
       width /= 2;
     return {width, 1};
   }
 
   LaneShape gpuLanes() const {
-    if (plan_.keepsGroups)
-      return {1, flat_ ? 1U : 2U};
+    if (plan_.keepsGroups) { // lanes along a row would collide in shared memory's banks
+      unsigned spare = shader_.localSize[0] * shader_.localSize[1] / kGpuLeastGroup;
+      unsigned fit = std::min<uint64_t>(
+          {spare, kGpuRegisters / profile_.registers, kGpuCodeBudget / (profile_.weight + 1)});
+      return {1, flat_ ? 1U : std::clamp(std::bit_floor(fit), 1U, 4U)};
+    }
     unsigned narrowest = profile_.narrowestWrite ? profile_.narrowestWrite : profile_.widestAccess;
     LaneShape lanes;
     if (narrowest)
@@ -212,7 +231,7 @@ private:
       lanes.y = 2;
     if (profile_.samples)
       lanes.x =
-          std::min(lanes.x, 2U); // the texture cache likes neighbours in neighbouring work-items
+          std::min(lanes.x, 4U); // the texture cache likes neighbours in neighbouring work-items
     uint64_t invocations = uint64_t{knownExtent(options_, 0).value_or(1 << 16)} *
                            knownExtent(options_, 1).value_or(1 << 16);
     auto tooMany = [&] {
@@ -233,6 +252,9 @@ private:
       return;
     }
     plan_.group = flat_ ? std::array{128U, 1U, 1U} : std::array{32U, 4U, 1U};
+    // Fewer of a squarer group's warps touch an edge, where they must run both paths.
+    if (!flat_ && (profile_.rowsRead > 2 || profile_.uniformLoop))
+      plan_.group = {16, 8, 1};
     if (hasTables_) {
       plan_.group = flat_ ? std::array{256U, 1U, 1U} : std::array{64U, 4U, 1U};
       plan_.repeat[!flat_] = std::max(64 / plan_.lanes.count(), 1U);

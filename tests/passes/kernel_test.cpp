@@ -1,0 +1,145 @@
+// The passes together: what whole shaders become, however they are spelt.
+#include "glsl/ir/evaluate.h"
+#include "opencl/tune/fast_math.h"
+#include "support/support.h"
+
+#include <glslcl/glslcl.hpp>
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+namespace glslcl::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+CompileResult kernelOf(const std::string &body, std::optional<Target> target) {
+  const std::string head = "#version 430\nlayout(local_size_x = 16, local_size_y = 16) in;\n"
+                           "layout(r32f) restrict readonly uniform image2D src;\n"
+                           "layout(r32f) restrict writeonly uniform image2D dst;\n";
+  CompileResult result =
+      compile({{"test.comp", head + body}}, {.optimize = target.has_value(),
+                                             .target = target.value_or(Target::Portable),
+                                             .verify = true});
+  EXPECT_TRUE(result.succeeded) << result.messages();
+  return result;
+}
+
+size_t occurrences(const std::string &text, const std::string &part) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
+    ++count;
+  return count;
+}
+
+constexpr const char *kBrighten = R"(
+uniform float gain = 2.0;
+float lift(float value) { return value < 0.0 ? 0.0 : sqrt(value) * gain; }
+void main() {
+  ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+  imageStore(dst, pixel, vec4(lift(imageLoad(src, pixel).r)));
+})";
+
+TEST(Kernel, MatchesItsGoldenForEachTarget) {
+  expectGolden("passes/kernels/readable.cl", kernelOf(kBrighten, std::nullopt).output);
+  expectGolden("passes/kernels/gpu.cl", kernelOf(kBrighten, Target::Gpu).output);
+  expectGolden("passes/kernels/cpu.cl", kernelOf(kBrighten, Target::Cpu).output);
+}
+
+TEST(Kernel, SharesTapsHoweverABoxFilterIsSpelt) {
+  for (const char *spelling : {R"(
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  float sum = 0.0;
+  for (int y = -1; y <= 1; ++y)
+    for (int x = -1; x <= 1; ++x)
+      sum += imageLoad(src, clamp(p + ivec2(x, y), ivec2(0), imageSize(src) - 1)).r;
+  imageStore(dst, p, vec4(sum));
+})",
+                               R"(
+float at(int x, int y) {
+  ivec2 size = imageSize(src);
+  return imageLoad(src, ivec2(x < 0 ? 0 : min(x, size.x - 1), max(0, min(size.y - 1, y)))).r;
+}
+void main() {
+  ivec2 p = ivec2(gl_WorkGroupID.xy) * 16 + ivec2(gl_LocalInvocationID.xy);
+  if (p.x >= imageSize(dst).x || p.y >= imageSize(dst).y) return;
+  float taps[9], sum = 0.0;
+  for (int i = 0; i < 9; ++i) taps[i] = at(p.x - 1 + i % 3, p.y - 1 + i / 3);
+  for (int i = 8; i >= 0; --i) sum += taps[i];
+  imageStore(dst, p, vec4(sum));
+})"}) {
+    CompileResult result = kernelOf(spelling, Target::Gpu);
+    EXPECT_THAT(result.remarks, Contains("a work-item runs 4x4 invocations"));
+    // Six rows of a left tap, four merged and a right tap, then nine taps for the edges.
+    EXPECT_EQ(occurrences(result.output, "uchar *)r_src"), 6 * 3 + 9) << result.output;
+    EXPECT_EQ(occurrences(result.output, "uchar *)r_dst"), 4 + 1);
+  }
+}
+
+TEST(Kernel, CoherentMemoryKeepsGroupsAndOrder) {
+  CompileResult result = kernelOf(R"(
+coherent buffer Mail { uint letter, flag; };
+void main() { letter = 1u; letter = 2u; memoryBarrier(); flag = 1u; })",
+                                  Target::Gpu);
+  EXPECT_THAT(result.remarks, Contains(HasSubstr("not widened")));
+  EXPECT_THAT(result.output, testing::ContainsRegex("size\\(16, 16, 1\\).*volatile[^;]*= 1u;"
+                                                    ".*volatile[^;]*= 2u;.*fence.*= 1u;"));
+}
+
+TEST(Kernel, PreciseForbidsRelaxedMath) {
+  std::string body = "void main() { vec4 v = imageLoad(src, ivec2(0));"
+                     " float r = exp(v.r) / 3.0; imageStore(dst, ivec2(0), vec4(r)); }";
+  EXPECT_THAT(kernelOf(body, Target::Gpu).output, Not(HasSubstr("/ 3.0f")));
+  body.insert(body.find("float r"), "precise ");
+  EXPECT_THAT(kernelOf(body, Target::Gpu).output,
+              testing::AllOf(HasSubstr("/ 3.0f"), HasSubstr("FP_CONTRACT OFF")));
+}
+
+TEST(Kernel, SaysWhatStaysLaneByLane) {
+  CompileResult result = kernelOf(R"(
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  imageStore(dst, p, imageLoad(src, p.yx));
+})",
+                                  Target::Cpu);
+  EXPECT_THAT(result.remarks, Contains(HasSubstr("'src_data' is read lane by lane")));
+  EXPECT_THAT(result.remarks, Not(Contains(HasSubstr("'dst"))));
+}
+
+class Polynomial {
+public:
+  explicit Polynomial(const std::string &op)
+      : module_(parseIr("func @f(%x: float) -> float {\n%r: float = " + op + " %x\nreturn %r\n}")) {
+    opencl::relaxMath(*module_, *module_->functions[0], opencl::Target::Cpu);
+  }
+
+  double operator()(float x) const {
+    return ir::evaluateCall(*module_, *module_->functions[0], {module_->f32(x)})->asDouble();
+  }
+
+private:
+  std::unique_ptr<ir::Module> module_;
+};
+
+// GLSL 4.60, section 4.7.1.
+TEST(CpuMath, StaysWithinThePrecisionTable) {
+  Polynomial exp2("exp2"), log2("log2");
+  auto ulp = [](double value) { return std::ldexp(1.0, std::ilogb(value) - 23); };
+  for (int i = -2000; i <= 2000; ++i) {
+    float x = float(i) * (std::abs(i) < 1000 ? 0.00173F : 0.0627F), power = std::exp2(x);
+    double exact = std::exp2(double{x}), logarithm = std::log2(double{power});
+    ASSERT_NEAR(exp2(x), exact, (3 + 2 * std::fabs(x)) * ulp(exact)) << x;
+    ASSERT_NEAR(log2(power), logarithm, std::fabs(x) <= 1 ? 0x1p-21 : 3 * ulp(logarithm)) << power;
+  }
+  EXPECT_EQ(exp2(-INFINITY), 0);
+  EXPECT_EQ(exp2(128), INFINITY);
+  EXPECT_EQ(log2(0), -INFINITY);
+  EXPECT_EQ(log2(8), 3);
+  EXPECT_TRUE(std::isnan(log2(-1)));
+}
+
+} // namespace
+} // namespace glslcl::test

@@ -1,0 +1,74 @@
+// OpenCL C 1.2, made by glslcl.
+#pragma OPENCL FP_CONTRACT ON
+
+typedef uint __attribute__((may_alias)) glslcl_any_uint;
+typedef struct { uint words[34]; } glslcl_Parameters;
+
+// What GLSL keeps in global variables.
+typedef struct {
+  const uint *parameters;
+  global const uchar *r_src;
+  global uchar *r_dst;
+  uint3 g_gl_GlobalInvocationID;
+} glslcl_Context;
+
+static float4 glslcl_load_src(glslcl_Context *context, int2 u_coordinate) {
+  uint2 t1 = as_uint2(u_coordinate);
+  uint u_x = t1.x;
+  uint u_y = t1.y;
+  uint u_width = context->parameters[10];
+  uint u_height = context->parameters[11];
+  bool u_inside = (u_x < u_width) && (u_y < u_height);
+  ulong u_start = ((ulong)context->parameters[16]) | (((ulong)context->parameters[17]) << 32ul);
+  ulong u_rowPitch = ((ulong)context->parameters[18]) | (((ulong)context->parameters[19]) << 32ul);
+  ulong u_row = u_start + (((ulong)u_y) * u_rowPitch);
+  uint u_word = u_inside ? *((global glslcl_any_uint *)((global uchar *)context->r_src + u_row) + u_x) : (uint)0;
+  return (float4)(as_float(u_word), 0.0f, 0.0f, 1.0f);
+}
+
+static float glslcl_lift(glslcl_Context *context, float u_value) {
+  float u_value_2 = u_value;
+  float t1 = 0;
+  if (u_value_2 < 0.0f) {
+    t1 = 0.0f;
+  } else {
+    float u_gain = as_float(context->parameters[8]);
+    t1 = sqrt(u_value_2) * u_gain;
+  }
+  return t1;
+}
+
+static void glslcl_store_dst(glslcl_Context *context, int2 u_coordinate, float4 u_data) {
+  uint2 t1 = as_uint2(u_coordinate);
+  uint u_x = t1.x;
+  uint u_y = t1.y;
+  uint u_width = context->parameters[22];
+  uint u_height = context->parameters[23];
+  bool u_inside = (u_x < u_width) && (u_y < u_height);
+  ulong u_start = ((ulong)context->parameters[28]) | (((ulong)context->parameters[29]) << 32ul);
+  ulong u_rowPitch = ((ulong)context->parameters[30]) | (((ulong)context->parameters[31]) << 32ul);
+  ulong u_row = u_start + (((ulong)u_y) * u_rowPitch);
+  if (u_inside) *((global glslcl_any_uint *)((global uchar *)context->r_dst + u_row) + u_x) = as_uint(u_data.x);
+}
+
+static void glslcl_shader_main(glslcl_Context *context) {
+  int2 u_pixel = convert_int2(context->g_gl_GlobalInvocationID.xy);
+  int2 t1 = u_pixel;
+  float4 t2 = glslcl_load_src(context, u_pixel);
+  float t3 = glslcl_lift(context, t2.x);
+  glslcl_store_dst(context, t1, (float4)(t3));
+}
+
+__attribute__((reqd_work_group_size(16, 16, 1)))
+kernel void glslcl_main(
+    const glslcl_Parameters parameters,
+    global const uchar *restrict r_src,
+    global uchar *restrict r_dst) {
+  glslcl_Context state, *context = &state;
+  context->parameters = parameters.words;
+  context->r_src = r_src;
+  context->r_dst = r_dst;
+  context->g_gl_GlobalInvocationID = (uint3)(0);
+  context->g_gl_GlobalInvocationID = (uint3)((uint)get_global_id(0), (uint)get_global_id(1), (uint)get_global_id(2));
+  glslcl_shader_main(context);
+}
