@@ -16,6 +16,7 @@ constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 12000;
 constexpr uint64_t kBranchCost = 24, kGatherCost = 4;
 constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
 constexpr unsigned kWideAccessBytes = 16, kGpuRegisters = 192, kGpuLeastGroup = 64;
+constexpr unsigned kCpuRegisters = 14; // of AVX2's 16, leaving some for constants
 // A GPU needs about this many work-items to be kept busy.
 constexpr uint64_t kGpuWorkItems = 128 * 1024;
 
@@ -200,9 +201,9 @@ private:
   }
 
   LaneShape cpuLanes() const {
-    // Two registers a value hide latency; a quad's two rows do that already.
-    unsigned width =
-        std::clamp(std::bit_floor(options_.vectorWidth) * (plan_.quads ? 1 : 2), 4U, 16U);
+    // Two registers a value hide latency, if there are enough; a quad's two rows do that already.
+    bool doubled = !plan_.quads && profile_.registers <= kCpuRegisters / 2;
+    unsigned width = std::clamp(std::bit_floor(options_.vectorWidth) << doubled, 4U, 16U);
     while (width * profile_.privateBytes > kCpuPrivateBytes ||
            profile_.weight + width * profile_.laneWise > kCpuCodeBudget)
       width /= 2;
