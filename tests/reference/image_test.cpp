@@ -22,7 +22,9 @@ TEST_P(ImageShape, RunsEverySignatureInAndOutOfRange) {
   ImageScript script;
   for (const char *format : {kFloatFormats[number % std::size(kFloatFormats)], "r32i", "r32ui"})
     script.everything(script.add(small(GetParam().type, format)));
-  expectEverywhere(script, GetParam().type == ImageType::D2Array);
+  if (isExhaustive() || GetParam().isCube())
+    script.expectFromLlvmpipe();
+  script.expectFromOpenCl(GetParam().isArray);
 }
 
 TEST_P(ImageShape, HoldsEveryFormat) {

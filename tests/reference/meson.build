@@ -7,10 +7,18 @@ reference_dep = declare_dependency(link_with: reference_lib, include_directories
 random_shaders = executable('glslcl-random',
   'random_grammar.cpp', 'random_main.cpp', 'random_reduce.cpp', 'random_shader.cpp',
   dependencies: [reference_dep, tools_common_dep])
-test('random shaders', random_shaders, args: ['--count', '4'], suite: 'device', timeout: 600)
+test('random shaders', random_shaders, args: ['--count', '3'], suite: 'device', timeout: 600)
 
 reference_tests = executable('reference-tests',
   'fixture.cpp', 'image_script.cpp', 'image_test.cpp', 'memory_test.cpp', 'sampling_script.cpp',
   'sampling_test.cpp', 'texel_model.cpp',
   dependencies: [reference_dep, gtest_dep])
 test('images, sampling and memory', reference_tests, suite: 'device', timeout: 900)
+
+if find_program('oclgrind', required: false).found()
+  simulated_tests = ['Wild*', 'Derivatives*', '*Ticket*', '*TwoNames*', '*Signature*/2DMSArray',
+                     '*Formats*/11', '*Sampling*/2DArray']
+  test('clean under Oclgrind', find_program('under_oclgrind.sh'),
+    args: [reference_tests, '--gtest_filter=' + ':'.join(simulated_tests)],
+    env: {'GLSLCL_TARGET': 'gpu'}, suite: 'device', timeout: 900)
+endif

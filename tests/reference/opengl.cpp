@@ -11,8 +11,10 @@
 namespace glslcl::reference {
 namespace {
 
+// Half of a viewport of twice the size. A larger triangle would be clipped into two, and the quads
+// on their seam would run twice, with helpers that cannot read memory.
 constexpr const char *kCoveringTriangle = R"(#version 420
-void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); })";
+void main() { gl_Position = vec4(gl_VertexID == 1 ? 1 : -1, gl_VertexID == 2 ? 1 : -1, 0, 1); })";
 
 template <class T>
 struct UniformSetter {
@@ -187,7 +189,8 @@ private:
     }
     glNamedFramebufferDrawBuffers(name, attachments.size(), attachments.data());
     glBindFramebuffer(GL_FRAMEBUFFER, name);
-    glViewport(0, 0, task_.size[0], task_.size[1]);
+    glViewport(0, 0, 2 * task_.size[0], 2 * task_.size[1]);
+    glScissor(0, 0, task_.size[0], task_.size[1]);
   }
 
   const Task &task_;
@@ -224,6 +227,7 @@ OpenGl::OpenGl(const DeviceInfo &peer) {
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   glDisable(GL_DITHER);
+  glEnable(GL_SCISSOR_TEST);
   glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
   GLuint vertexArray = 0;
   glCreateVertexArrays(1, &vertexArray);

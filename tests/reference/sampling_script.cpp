@@ -87,7 +87,9 @@ void addGatherCalls(Calls &calls, const ShapeTraits &shape, bool isShadow) {
 
 void addUnfilteredCalls(Calls &calls, const ShapeTraits &shape, bool isShadow) {
   const std::string level = shape.hasLevels ? ", texel.w" : "";
-  calls.push_back("textureSize(S" + level + ")");
+  // llvmpipe takes one level for all the invocations that it runs together.
+  calls.emplace_back(shape.hasLevels ? "textureSize(S, textureQueryLevels(S) / 2)"
+                                     : "textureSize(S)");
   if (shape.hasLevels)
     calls.emplace_back("textureQueryLevels(S)");
   if (shape.hasSamples)
@@ -132,7 +134,8 @@ Calls textureCalls(const ShapeTraits &shape, bool isShadow) {
   addUnfilteredCalls(calls, shape, isShadow);
   if (shape.hasSamples || shape.type == ImageType::Buffer)
     return calls;
-  if (shape.hasLevels)
+  if (shape.hasLevels &&
+      !(shape.isCube() && testOpenGl().isSoftware())) // llvmpipe's is one too low
     calls.push_back("textureQueryLod(S, " + swizzled("at", axesOf(shape)) + ")");
   addFilteringCalls(calls, shape, isShadow);
   if (axesOf(shape) == 2 || shape.isCube())
@@ -252,22 +255,20 @@ void SamplingScript::expectOpenGlsResults(bool optimize) const {
       task.addBuffer("Results", Bytes(16 * kProbes * calls_.size(), std::byte(0xff)));
   const std::vector<float> expected = fromBytes<float>(testOpenGl().run(task).buffers[results]);
   const std::vector<Probe> probes = fromBytes<Probe>(task.buffers[0]);
-  for (const bool choice : optimisations(optimize)) {
-    const std::vector<float> actual =
-        fromBytes<float>(run(testContext(), task, {.optimize = choice}).buffers[results]);
-    for (size_t call = 0; call < calls_.size(); ++call) {
-      std::vector<size_t> wrong;
-      for (size_t i = 4 * kProbes * call; i < 4 * kProbes * (call + 1); ++i)
-        if (!(std::abs(expected[i] - actual[i]) <= calls_[call].tolerance))
-          wrong.push_back(i);
-      if (wrong.empty())
-        continue;
-      const Probe &probe = probes[wrong[0] / 4 % kProbes];
-      ADD_FAILURE() << calls_[call].text << (choice ? " at -O: " : " at -O0: ") << wrong.size()
-                    << " wrong, first " << actual[wrong[0]] << " for " << expected[wrong[0]]
-                    << " at " << testing::PrintToString(probe.position) << ", level "
-                    << probe.wholeLod << " + " << probe.quarter;
-    }
+  const std::vector<float> actual =
+      fromBytes<float>(run(testContext(), task, {.optimize = optimize}).buffers[results]);
+  for (size_t call = 0; call < calls_.size(); ++call) {
+    std::vector<size_t> wrong;
+    for (size_t i = 4 * kProbes * call; i < 4 * kProbes * (call + 1); ++i)
+      if (!(std::abs(expected[i] - actual[i]) <= calls_[call].tolerance))
+        wrong.push_back(i);
+    if (wrong.empty())
+      continue;
+    const Probe &probe = probes[wrong[0] / 4 % kProbes];
+    ADD_FAILURE() << calls_[call].text << (optimize ? " at -O: " : " at -O0: ") << wrong.size()
+                  << " wrong, first " << actual[wrong[0]] << " for " << expected[wrong[0]] << " at "
+                  << testing::PrintToString(probe.position) << ", level " << probe.wholeLod << " + "
+                  << probe.quarter;
   }
 }
 

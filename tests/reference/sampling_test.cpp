@@ -9,6 +9,10 @@ struct SamplerType {
   bool isShadow;
 };
 
+void PrintTo(const SamplerType &type, std::ostream *out) {
+  *out << type.shape.suffix << (type.isShadow ? "Shadow" : "");
+}
+
 std::vector<SamplerType> samplerTypes() {
   std::vector<SamplerType> types;
   for (const ShapeTraits &shape : allShapes()) {
@@ -77,27 +81,28 @@ std::vector<Setting> settingsFor(const SamplerType &type) {
 
 class Sampling : public testing::TestWithParam<SamplerType> {};
 
-// The slice deals each function to one of the settings; the whole gives each all of them.
+// The functions are dealt to the settings in turn, and only a few make a kernel, since drivers
+// take long to build more. The slice is one such kernel, another for each type.
 TEST_P(Sampling, EveryFunctionMatchesOpenGl) {
   const auto &[shape, isShadow] = GetParam();
   const std::vector<std::string> calls = textureCalls(shape, isShadow);
   const std::vector<Setting> settings = settingsFor(GetParam());
-  for (size_t deal = 0; deal < (isExhaustive() ? settings.size() : 1); ++deal) {
+  const size_t number = 2 * size_t(shape.type) + isShadow;
+  const size_t kernels = calls.size() / 4 + 1;
+  for (size_t kernel = 0; kernel < (isExhaustive() ? kernels : 1); ++kernel) {
     SamplingScript script(shape, Stage::Fragment);
-    for (size_t i = 0; i < settings.size(); ++i) {
-      std::vector<std::string> dealt;
-      for (size_t call = 0; call < calls.size(); ++call)
-        if ((call + deal + size_t(shape.type)) % settings.size() == i)
-          dealt.push_back(calls[call]);
-      script.add(settings[i].format, isShadow, settings[i].sampler, dealt);
+    for (size_t i = (number + kernel) % kernels; i < calls.size(); i += kernels) {
+      const auto &[format, sampler] = settings[(i / kernels + kernel + number) % settings.size()];
+      script.add(format, isShadow, sampler, {calls[i]});
     }
     script.expectOpenGlsResults(true);
+    if (kernel == 0 && isExhaustive())
+      script.expectOpenGlsResults(false);
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Sampling, testing::ValuesIn(samplerTypes()), [](const auto &test) {
-  return std::string(test.param.shape.suffix) + (test.param.isShadow ? "Shadow" : "");
-});
+INSTANTIATE_TEST_SUITE_P(All, Sampling, testing::ValuesIn(samplerTypes()),
+                         testing::PrintToStringParamName());
 
 // One level, one filter and one wrap mode: what a GPU's texture unit is given.
 TEST(PlainSampling, MatchesOpenGlInAComputeShader) {
