@@ -19,8 +19,8 @@ RunResult runScript(const std::string &commands, const std::string &head = "") {
                                head + "[fragment shader]\nvoid main() {}\n[test]\n" + commands)});
 }
 
-TEST(ShaderTestTool, PassesWithWindowsLineEnds) {
-  const RunResult result = runScript("clear color 0 1 0 1\r\nclear\r\nprobe all rgb 0 1 0 # é",
+TEST(ShaderTestTool, PassesWithAnyLineEnds) {
+  const RunResult result = runScript("clear color 0 1 0 1\r\nclear\rprobe all rgb 0 1 0 # é",
                                      "\xef\xbb\xbf[require]\r\nGLSL >= 1.30\r\n");
   EXPECT_EQ(result.status, 0) << result.err;
 }

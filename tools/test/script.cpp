@@ -35,10 +35,9 @@ std::vector<Section> splitSections(std::string_view text) {
     text.remove_prefix(3);
   std::vector<Section> sections;
   for (unsigned number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (line.ends_with('\r'))
-      line.remove_suffix(1);
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
     const size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz ", 1);
     if (line.starts_with('[') && end != line.npos && end > 3 && line[end] == ']')
       sections.push_back({std::string(line.substr(1, end - 1))});
