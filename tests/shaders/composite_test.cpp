@@ -60,7 +60,16 @@ Plane premultipliedNoise(int width, int height) {
   return plane;
 }
 
-using Composite = ShaderTest;
+class Composite : public ShaderTest {
+protected:
+  static Plane composited(const Program &program, int mode, const Plane &dst) {
+    Image target = upload(dst);
+    program.bind("dst", target);
+    program.setUniform("mode", {mode});
+    cover(program, dst.width, dst.height);
+    return download(target);
+  }
+};
 
 TEST_F(Composite, EveryOperatorMatchesPixman) {
   Plane src = premultipliedNoise(83, 61), dst = premultipliedNoise(81, 59);
@@ -71,11 +80,7 @@ TEST_F(Composite, EveryOperatorMatchesPixman) {
     PixmanImage source(src), expected(dst);
     pixman_image_composite32(kOperators[mode], source.get(), nullptr, expected.get(), 0, 0, 0, 0, 0,
                              0, dst.width, dst.height);
-    Image target = upload(dst);
-    program.bind("dst", target);
-    program.setUniform("mode", {mode});
-    cover(program, dst.width, dst.height);
-    expectNear(download(target), expected.plane(), 1.01);
+    expectNear(composited(program, mode, dst), expected.plane(), 1.01);
   }
 }
 
@@ -106,11 +111,7 @@ TEST_F(Composite, MaskOffsetsAndRectangleMatchPixman) {
     else
       pixman_image_composite32(kOperators[mode], source.get(), mask.get(), expected.get(), -3, 1, 5,
                                -4, 13, -2, 75, 47);
-    Image target = upload(dst);
-    program.bind("dst", target);
-    program.setUniform("mode", {mode});
-    cover(program, dst.width, dst.height);
-    expectNear(download(target), expected.plane(), 2.01);
+    expectNear(composited(program, mode, dst), expected.plane(), 2.01);
   }
 }
 

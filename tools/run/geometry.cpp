@@ -116,8 +116,9 @@ Draw prepareGeometry(const Context &context, const Pass &pass, const Shader &sha
     feedAttribute(context, program, *input, quadAttribute(role));
     isQuad |= role == Role::Position;
   }
-  Primitive primitive = pass.topology.value_or(isQuad ? Primitive::Strip : Primitive::Triangles);
-  return {.topology = static_cast<Topology>(primitive),
+  Topology topology =
+      pass.topology.value_or(isQuad ? Topology::TriangleStrip : Topology::Triangles);
+  return {.topology = topology,
           .vertexCount = count.value_or(kQuadVertices),
           .instances = pass.instances};
 }

@@ -120,7 +120,7 @@ std::vector<Option> drawingOptions(std::vector<Pass> &passes) {
                   }),
       {"--topology", "KIND", "How vertices make triangles: triangles, strip or fan.",
        [&](Text word) {
-         passes.back().topology = Primitive(parseChoice(word, {"triangles", "strip", "fan"}));
+         passes.back().topology = Topology(parseChoice(word, {"triangles", "strip", "fan"}));
        }},
       {"--vertices", "N", "Draw N vertices. The default is as many as the attributes hold.",
        [&](Text text) { passes.back().vertices = parseCount(text, 0, INT32_MAX); }},
@@ -130,8 +130,8 @@ std::vector<Option> drawingOptions(std::vector<Pass> &passes) {
        "Test depth: less, lequal, greater, gequal, equal, notequal, always or never.",
        [&](Text word) {
          passes.back().depth =
-             DepthTest(parseChoice(word, {"never", "less", "equal", "lequal", "greater", "notequal",
-                                          "gequal", "always"}));
+             Compare(parseChoice(word, {"never", "less", "equal", "lequal", "greater", "notequal",
+                                        "gequal", "always"}));
        }},
   };
 }

@@ -1,5 +1,7 @@
-// What a glslcl-run command line asks for, as plain data. It knows nothing of shaders or devices.
+// What a glslcl-run command line asks for, as plain data. Parsing opens no file or device.
 #pragma once
+
+#include "glslcl/runtime.hpp"
 
 #include <array>
 #include <cstdint>
@@ -64,17 +66,6 @@ struct Save {
 };
 
 enum class Dialect : uint8_t { Glsl, Shadertoy, GlTransitions };
-enum class Primitive : uint8_t { Triangles, Strip, Fan };
-enum class DepthTest : uint8_t {
-  Never,
-  Less,
-  Equal,
-  LessEqual,
-  Greater,
-  NotEqual,
-  GreaterEqual,
-  Always
-};
 
 struct Pass {
   std::vector<std::string> shaders; // one or two
@@ -88,10 +79,10 @@ struct Pass {
   std::vector<Save> saves;
   std::vector<std::string> kept;               // images and blocks that last from frame to frame
   std::optional<std::array<uint32_t, 3>> size; // absent axes are 1
-  std::optional<Primitive> topology;
+  std::optional<Topology> topology;
   std::optional<uint32_t> vertices;
   uint32_t instances = 1;
-  std::optional<DepthTest> depth;
+  std::optional<Compare> depth;
 };
 
 struct Job {

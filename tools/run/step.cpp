@@ -47,8 +47,8 @@ Step::Step(const Context &context, const Job &job, size_t index, Shader shader, 
   if (shader_.program().isCompute() ? pass.depth.has_value() : size_[2] != 1)
     refuse(pass.depth ? "--depth needs a fragment shader" : "a viewport's --size has two axes");
   if (pass.depth) {
-    draw_.depthCompare = static_cast<Compare>(*pass.depth);
-    bool isReversed = *pass.depth == DepthTest::Greater || *pass.depth == DepthTest::GreaterEqual;
+    draw_.depthCompare = *pass.depth;
+    bool isReversed = *pass.depth == Compare::Greater || *pass.depth == Compare::GreaterEqual;
     depth_ = &bindings.addDepth(index, size_[0], size_[1], isReversed ? 0 : 1);
   }
 
