@@ -9,21 +9,24 @@ namespace {
 using testing::HasSubstr;
 
 // A source is declarations and, after a '|', the statements of main.
-std::unique_ptr<Shader> compileStage(Stage stage, llvm::StringRef version, llvm::StringRef source) {
+std::unique_ptr<Shader> compileStage(Stage stage, llvm::StringRef version, llvm::StringRef source,
+                                     bool vulkan = false) {
   const auto [globals, statements] = source.split('|');
   const bool isVertex = stage == Stage::Vertex;
   std::string text = "#version " + version.str() + "\n" + globals.str() + "\nvoid main() {" +
                      statements.str() + "}\n";
-  std::unique_ptr<Shader> shader = compile(isVertex ? "a.vert" : "b.frag", text, {.stage = stage});
+  std::unique_ptr<Shader> shader =
+      compile(isVertex ? "a.vert" : "b.frag", text, {.stage = stage, .vulkan = vulkan});
   if (!shader->module)
     throw std::runtime_error(shader->diagnostics.render());
   return shader;
 }
 
 struct Pair {
-  Pair(const char *version, const char *vertexSource, const char *fragmentSource)
-      : vertex(compileStage(Stage::Vertex, version, vertexSource)),
-        fragment(compileStage(Stage::Fragment, version, fragmentSource)),
+  Pair(const char *version, const char *vertexSource, const char *fragmentSource,
+       bool vulkan = false)
+      : vertex(compileStage(Stage::Vertex, version, vertexSource, vulkan)),
+        fragment(compileStage(Stage::Fragment, version, fragmentSource, vulkan)),
         locations(link(*vertex, *fragment)) {}
 
   std::string messages() const {
@@ -61,7 +64,12 @@ void expectVerdicts(std::initializer_list<LinkCase> cases) {
 
 TEST(Link, VaryingsMustMatch) {
   expectVerdicts({
-      {"330", "", "in float v; | float x = v;", "has no such output"},
+      {"420", "", "in float v; | float x = v;", "has no output of that name"},
+      {"420", "layout(location = 1) out float v;", "in float v; | float x = v;", "has no output"},
+      {"420", "layout(location = 1) out A { vec4 a; };", "layout(location = 1) in B { vec4 a; };",
+       nullptr},
+      {"130", "flat out vec4 gl_FrontColor; | gl_Position = gl_FrontColor = vec4(0);",
+       "| vec4 x = gl_Color;", "its interpolation"},
       {"330", "", "in float v;", nullptr},
       {"330", "out vec2 v;", "in vec3 v;", "type 'vec3' here but 'vec2'"},
       {"330", "out float v[2];", "in float v[3];", "type 'float[3]' here but 'float[2]'"},
@@ -84,7 +92,11 @@ TEST(Link, ExplicitLocationsMustFit) {
   expectVerdicts({
       {"450", "layout(location = 1) out vec4 a;", "layout(location = 1) in vec3 b;", "'vec3'"},
       {"450", "layout(location = 1) out float a;",
-       "layout(location = 2) in float a; | float x = a;", "no float output at location 2"},
+       "layout(location = 2) in float a; | float x = a;", "no output at location 2"},
+      {"450",
+       "layout(location = 0) out struct S { float f; } a; layout(location = 0, component = 1) out "
+       "float b;",
+       "", "overlaps"},
       {"450", "layout(location = 0) out mat2 a; layout(location = 1) out float b;", "",
        "'b' overlaps 'a' at location 1"},
       {"450", "layout(location = 0) out dvec3 a; layout(location = 1) out float b;", "",
@@ -127,6 +139,7 @@ TEST(Link, UniformsMustMatch) {
       {"450", "layout(row_major) buffer B { mat2 m; };", "buffer B { mat2 m; };", "memory layout"},
       {"450", "layout(std140) uniform B { layout(offset = 16) int a; };",
        "layout(std140) uniform B { int a; };", "memory layout"},
+      {"450", "readonly buffer B { int a; };", "buffer B { int a; };", "memory qualifiers"},
       {"300 es", "uniform highp float u;", "uniform mediump float u;", "its precision"},
       {"100", "uniform highp float u;", "uniform mediump float u;", nullptr},
   });
@@ -151,6 +164,21 @@ TEST(Link, NeedsAVertexAndAFragmentShaderOfOneLanguage) {
   const auto second = compileStage(Stage::Vertex, "330", "");
   EXPECT_FALSE(link(*vertex, *second));
   EXPECT_THAT(second->diagnostics.render(), HasSubstr("cannot be linked"));
+}
+
+TEST(Link, OlderVersionsOnlyWarnOfAMissingOutput) {
+  const Pair pair("330", "", "in float v; | float x = v;");
+  EXPECT_EQ(pair.locations, 0U);
+  EXPECT_THAT(pair.messages(), HasSubstr("warning: 'v' reads as zero"));
+}
+
+TEST(Link, VulkanMatchesComponentsRatherThanVariables) {
+  const char *vertex = "layout(location = 1) out vec4 a[2];";
+  EXPECT_EQ(Pair("450", vertex, "layout(location = 2) in vec3 b; | vec3 x = b;", true).locations,
+            3U);
+  EXPECT_THAT(
+      Pair("450", vertex, "layout(location = 2) flat in int b; | int x = b;", true).messages(),
+      HasSubstr("no output of type 'int' at location 2"));
 }
 
 TEST(Link, AnErrorPointsAtBothFiles) {

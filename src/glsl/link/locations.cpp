@@ -16,6 +16,11 @@ ir::Scalar numericClass(ir::Scalar scalar) {
   return scalar == ir::Scalar::Uint ? ir::Scalar::Int : scalar;
 }
 
+// A struct fills its locations, whatever components its members leave.
+bool isStruct(const Variable &variable) {
+  return !variable.global->isBlock && variable.type()->withoutArrays()->is(ir::Type::Struct);
+}
+
 } // namespace
 
 bool hasExplicitLocation(const Variable &variable) {
@@ -37,6 +42,10 @@ bool Locations::occupy(const Variable &variable, const ir::InterfaceLeaf &leaf) 
       continue;
     if (previous) {
       variable.failAgainst(*previous, Diag::LinkOverlap, previous->name(), location);
+      return false;
+    }
+    if (slot.first != &variable && (isStruct(variable) || isStruct(*slot.first))) {
+      variable.failAgainst(*slot.first, Diag::LinkOverlap, slot.first->name(), location);
       return false;
     }
     const GlobalInfo &mine = variable.info, &theirs = slot.first->info;

@@ -87,6 +87,11 @@ const char *mergeQualifiers(const Variable &a, const Variable &b) {
     return "having an instance name";
   if (a.global->packing != b.global->packing || !sameLayout(layoutOf(a), layoutOf(b)))
     return "its memory layout";
+  for (auto [x, y] :
+       llvm::zip(a.type()->withoutArrays()->fields(), b.type()->withoutArrays()->fields()))
+    if ((first.memory | x.decorations.memory) != (second.memory | y.decorations.memory) &&
+        !a.shader->isVulkan)
+      return "its memory qualifiers";
   return nullptr;
 }
 

@@ -9,14 +9,14 @@ namespace {
 // Empty if the types agree; otherwise the first difference, which ends "differs in ...".
 class TypeComparison {
 public:
-  explicit TypeComparison(bool structNamesCount) : structNamesCount_(structNamesCount) {}
+  explicit TypeComparison(bool innerNamesCount) : innerNamesCount_(innerNamesCount) {}
 
-  std::string difference(const ir::Type *a, const ir::Type *b) {
+  std::string difference(const ir::Type *a, const ir::Type *b, bool structNameCounts) {
     if (a->kind() != b->kind() || (a->is(ir::Type::Array) && a->count() != b->count()))
       return "its type";
     if (a->is(ir::Type::Array))
-      return difference(a->element(), b->element());
-    if (a->name() != b->name() && (structNamesCount_ || !a->is(ir::Type::Struct)))
+      return difference(a->element(), b->element(), structNameCounts);
+    if (a->name() != b->name() && (structNameCounts || !a->is(ir::Type::Struct)))
       return "its type";
     // Nested structs can name one type exponentially often.
     if (!a->is(ir::Type::Struct) || !seen_.insert({a, b}).second)
@@ -24,14 +24,15 @@ public:
     if (a->count() != b->count())
       return "the number of members";
     for (auto [first, second] : llvm::zip(a->fields(), b->fields()))
-      if (first.name != second.name || !difference(first.type, second.type).empty())
+      if (first.name != second.name ||
+          !difference(first.type, second.type, innerNamesCount_).empty())
         return "member '" + second.type->name() + " " + second.name + "', which there is '" +
                first.type->name() + " " + first.name + "'";
     return "";
   }
 
 private:
-  bool structNamesCount_;
+  bool innerNamesCount_;
   llvm::DenseSet<std::pair<const ir::Type *, const ir::Type *>> seen_;
 };
 
@@ -68,8 +69,8 @@ const Variable *findVariable(const Variables &variables, llvm::StringRef name) {
 bool checkSameType(const Variable &vertex, const Variable &fragment) {
   // OpenGL 4.6, section 7.4.1: the structs of an input and an output match by their members.
   const bool isVarying = fragment.global->space == ir::Space::Input;
-  const std::string difference =
-      TypeComparison(!isVarying).difference(vertex.type(), fragment.type());
+  const std::string difference = TypeComparison(!isVarying || fragment.global->isBlock)
+                                     .difference(vertex.type(), fragment.type(), !isVarying);
   if (difference.empty())
     return true;
   if (vertex.type()->name() != fragment.type()->name())

@@ -42,11 +42,15 @@ Variables varyingsOf(Shader &shader) {
   return interfaceOf(shader, isVertex ? ir::Space::Output : ir::Space::Input, isLegacyVarying);
 }
 
+bool samePlace(const ir::Decorations &a, const ir::Decorations &b) {
+  return a.location == b.location && std::max(a.component, 0) == std::max(b.component, 0);
+}
+
 class Connection {
 public:
   Connection(Shader &vertex, Shader &fragment)
       : outputs_(varyingsOf(vertex)), inputs_(varyingsOf(fragment)), isEs_(vertex.isEs),
-        version_(std::max(vertex.version, fragment.version)) {}
+        isVulkan_(vertex.isVulkan), version_(std::max(vertex.version, fragment.version)) {}
 
   unsigned connect() {
     Locations read("varyings", limits::kVaryingLocations);
@@ -58,16 +62,18 @@ public:
     if (!isPlaced)
       return 0;
 
-    // An output that gets its location here must not look as if it had one of its own.
-    std::vector<const Variable *> sources;
-    for (const Variable &input : inputs_)
-      sources.push_back(sourceOf(input));
-    for (auto [input, output] : llvm::zip(inputs_, sources))
-      if (!output && !isFedByLocation(input))
-        input.makePrivate();
-    for (auto [input, output] : llvm::zip(inputs_, sources))
-      if (output)
-        join(*output, input);
+    // Matching ends before joining gives any output a location.
+    std::vector<std::pair<const Variable *, const Variable *>> pairs;
+    for (const Variable &input : inputs_) {
+      if (isVulkan_ && hasExplicitLocation(input))
+        checkCovered(input);
+      else if (const Variable *output = sourceOf(input))
+        pairs.emplace_back(output, &input);
+      else
+        leaveUnconnected(input);
+    }
+    for (auto [output, input] : pairs)
+      join(*output, *input);
     for (const Variable &output : outputs_)
       if (!hasExplicitLocation(output))
         output.makePrivate();
@@ -75,8 +81,8 @@ public:
   }
 
 private:
+  // By location if the input has one, and otherwise by name.
   const Variable *sourceOf(const Variable &input) const {
-    const bool isBlock = input.global->isBlock;
     const ir::Decorations &wanted = input.decorations();
     llvm::StringRef name = input.name();
     for (const auto &[inputName, outputName] : kLegacyVaryings)
@@ -85,31 +91,34 @@ private:
 
     for (const Variable &output : outputs_) {
       const ir::Decorations &given = output.decorations();
-      if (output.global->isBlock == isBlock &&
-          (isBlock || wanted.location < 0
-               ? output.name() == name
-               : given.location == wanted.location &&
-                     std::max(given.component, 0) == std::max(wanted.component, 0)))
+      if (output.global->isBlock == input.global->isBlock &&
+          (wanted.location >= 0 ? samePlace(given, wanted)
+                                : output.name() == name && (given.location < 0 || isForgiving())))
         return &output;
     }
     return nullptr;
   }
 
-  // For an input with no one output to match: Vulkan's shaders may group their locations freely.
-  bool isFedByLocation(const Variable &input) const {
-    if (!input.info.isRead || input.info.isBuiltin)
-      return false;
-    if (!hasExplicitLocation(input)) {
-      input.fail(Diag::LinkNoOutput);
-      return false;
-    }
-    for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*input.global)) {
-      if (!written_.covers(leaf)) {
-        input.fail(Diag::LinkNoOutputAt, leaf.type, leaf.location, leaf.component);
-        return false;
-      }
-    }
-    return true;
+  // Before GLSL 4.20, drivers only warn of an input that has no output.
+  bool isForgiving() const { return !isEs_ && version_ >= 130 && version_ < 420; }
+
+  void leaveUnconnected(const Variable &input) const {
+    if (input.info.isRead && !input.info.isBuiltin)
+      input.fail(isForgiving() ? Diag::LinkReadsZero : Diag::LinkNoOutput,
+                 hasExplicitLocation(input)
+                     ? "at location " + std::to_string(input.decorations().location)
+                     : std::string("of that name"));
+    input.makePrivate();
+  }
+
+  // In Vulkan, stages may group their locations and components differently.
+  void checkCovered(const Variable &input) const {
+    if (!input.info.isRead)
+      return input.makePrivate();
+    for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*input.global))
+      if (!written_.covers(leaf))
+        return input.fail(Diag::LinkNoOutput, "of type '" + leaf.type->name() + "' at location " +
+                                                  std::to_string(leaf.location));
   }
 
   void join(const Variable &output, const Variable &input) {
@@ -136,40 +145,29 @@ private:
 
   // Of two variables with the same type.
   const char *qualifierDifference(const Variable &output, const Variable &input) const {
-    if (input.info.isBuiltin)
-      return nullptr;
+    if (interpolationsClash(output.decorations(), input.decorations()))
+      return "its interpolation";
     if (version_ < (isEs_ ? 300 : 420) && output.info.isInvariant != input.info.isInvariant)
       return "being invariant";
     if (version_ < 430 && output.info.isSample != input.info.isSample)
       return "having the 'sample' qualifier";
-    if (const char *difference =
-            decorationDifference(output.decorations(), input.decorations(), input.global->isBlock))
-      return difference;
     for (auto [given, wanted] : llvm::zip(output.type()->withoutArrays()->fields(),
                                           input.type()->withoutArrays()->fields())) {
-      if ((given.decorations.location < 0) != (wanted.decorations.location < 0))
-        return "its locations";
-      if (const char *difference =
-              decorationDifference(given.decorations, wanted.decorations, true))
-        return difference;
+      if (!samePlace(given.decorations, wanted.decorations))
+        return "the locations of its members";
+      if (interpolationsClash(given.decorations, wanted.decorations))
+        return "the interpolation of its members";
     }
     return nullptr;
   }
 
-  const char *decorationDifference(const ir::Decorations &given, const ir::Decorations &wanted,
-                                   bool inBlock) const {
-    if (version_ < 440 && effective(given.interpolation) != effective(wanted.interpolation))
-      return "its interpolation";
-    if (inBlock && wanted.location >= 0 &&
-        (given.location != wanted.location ||
-         std::max(given.component, 0) != std::max(wanted.component, 0)))
-      return "its locations";
-    return nullptr;
+  bool interpolationsClash(const ir::Decorations &a, const ir::Decorations &b) const {
+    return version_ < 440 && effective(a.interpolation) != effective(b.interpolation);
   }
 
   const Variables outputs_, inputs_;
   Locations written_{"varyings", limits::kVaryingLocations};
-  bool isEs_;
+  bool isEs_, isVulkan_;
   unsigned version_;
 };
 
