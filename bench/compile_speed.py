@@ -25,7 +25,10 @@ KINDS: dict[str, Callable[[int], tuple[str, str]]] = {
     "arithmetic": lambda i: ("", f"sum = sum.yzwx * {1 + i / 1e5} + vec4({i});"),
     "taps": lambda i: ("", f"sum += {i}.5 * imageLoad(src, p + ivec2({i % 141}, {i // 141}));"),
     "branches": lambda i: ("", f"if (sum.x > {i}.0) sum.y += sum.z; else sum.x += sum.y * {i}.0;"),
-    "functions": lambda i: (f"vec4 f{i}(vec4 v) {{ return v * v.x + {i}.0; }}", f"sum = f{i}(sum);"),
+    "functions": lambda i: (
+        f"vec4 f{i}(vec4 v) {{ return v * v.x + {i}.0; }}",
+        f"sum = f{i}(sum);",
+    ),
 }
 
 
@@ -69,7 +72,9 @@ def write_batch() -> list[str]:
 
 def write_long(kind: str, length: int) -> str:
     declarations, statements = zip(*map(KINDS[kind], range(length)), strict=True)
-    start = "void main() {\nivec2 p = ivec2(gl_GlobalInvocationID.xy);\nvec4 sum = imageLoad(src, p);"
+    start = (
+        "void main() {\nivec2 p = ivec2(gl_GlobalInvocationID.xy);\nvec4 sum = imageLoad(src, p);"
+    )
     lines = [HEADER, *filter(None, declarations), start, *statements, "imageStore(dst, p, sum);\n}"]
     name = f"{kind}{length}.comp"
     Path(name).write_text("\n".join(lines))

@@ -107,7 +107,8 @@ void addUnfilteredCalls(Calls &calls, const ShapeTraits &shape, bool isShadow) {
   }
 }
 
-// A quad shares a probe. Its first pixel records; the others are there for the derivatives.
+// A quad shares a probe, and only its first pixel's results count. The others store theirs too, or
+// NVIDIA would move textureQueryLod into the branch, where it has no derivatives.
 constexpr const char *kSamplingShader = R"(
 struct Probe { vec4 position, stepX, stepY; float wholeLod, quarter, ref, q; ivec4 texel; };
 layout(std430) readonly buffer Probes { Probe probes[]; };
@@ -124,7 +125,7 @@ void main() {
   float layer = probe.position.w, ref = probe.ref, q = probe.q, lod;
   ivec4 texel;
   vec3 at, dx, dy;
-  vec4 value;
+  int slot = id + results.length() / 4 * int(inQuad.x + 2 * inQuad.y);
 )";
 
 } // namespace
@@ -176,7 +177,8 @@ SamplingScript::Probe SamplingScript::randomProbe() {
     probe.position[axis] = (float(2 * below(192) + 1) / 128 - 1) * float(isRect ? size[axis] : 1);
   const unsigned longer = below(axes), shorter = (longer + 1) % axes;
   probe.stepX[longer] = isRect ? 1 : 1 / float(size[longer]);
-  probe.stepY[shorter] = isRect ? 0.5f : -0.5f / float(size[shorter]);
+  if (axes > 1) // NVIDIA overestimates a footprint whose two sides are parallel
+    probe.stepY[shorter] = isRect ? 0.5f : -0.5f / float(size[shorter]);
   if (below(2))
     std::swap(probe.stepX, probe.stepY);
   return probe;
@@ -236,8 +238,8 @@ void SamplingScript::add(Format format, bool isShadow, const Sampler &sampler, c
       blendsLevels || sampler.minFilter == Filter::Linear || sampler.magFilter == Filter::Linear;
   for (const std::string &pattern : calls) {
     const std::string call = replaceAll(pattern, "(S", "(" + name);
-    body_ += "  value = widen(" + call + ");\n  if (inQuad == vec2(0)) results[" +
-             to_string(calls_.size() * kProbes) + " + id] = value;\n";
+    body_ +=
+        "  results[slot + " + to_string(calls_.size() * kProbes) + "] = widen(" + call + ");\n";
     calls_.push_back({call, call.starts_with("textureQueryLod") ? 0.1 : blends ? 0.02 : 1e-3});
   }
 }
@@ -252,7 +254,7 @@ void SamplingScript::expectOpenGlsResults(bool optimize) const {
       declarations_ + kSamplingShader + body_ + "}\n";
   // An unwritten result stays NaN, which equals nothing.
   const size_t results =
-      task.addBuffer("Results", Bytes(16 * kProbes * calls_.size(), std::byte(0xff)));
+      task.addBuffer("Results", Bytes(4 * 16 * kProbes * calls_.size(), std::byte(0xff)));
   const std::vector<float> expected = fromBytes<float>(testOpenGl().run(task).buffers[results]);
   const std::vector<Probe> probes = fromBytes<Probe>(task.buffers[0]);
   const std::vector<float> actual =

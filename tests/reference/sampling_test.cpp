@@ -82,16 +82,17 @@ std::vector<Setting> settingsFor(const SamplerType &type) {
 class Sampling : public testing::TestWithParam<SamplerType> {};
 
 // The functions are dealt to the settings in turn, and only a few make a kernel, since drivers
-// take long to build more. The slice is one such kernel, another for each type.
+// take long to build more. The slice is half of one kernel, another for each type.
 TEST_P(Sampling, EveryFunctionMatchesOpenGl) {
   const auto &[shape, isShadow] = GetParam();
   const std::vector<std::string> calls = textureCalls(shape, isShadow);
   const std::vector<Setting> settings = settingsFor(GetParam());
   const size_t number = 2 * size_t(shape.type) + isShadow;
   const size_t kernels = calls.size() / 4 + 1;
+  const size_t stride = isExhaustive() ? kernels : 2 * kernels;
   for (size_t kernel = 0; kernel < (isExhaustive() ? kernels : 1); ++kernel) {
     SamplingScript script(shape, Stage::Fragment);
-    for (size_t i = (number + kernel) % kernels; i < calls.size(); i += kernels) {
+    for (size_t i = (3 * number + kernel) % stride; i < calls.size(); i += stride) {
       const auto &[format, sampler] = settings[(i / kernels + kernel + number) % settings.size()];
       script.add(format, isShadow, sampler, {calls[i]});
     }
