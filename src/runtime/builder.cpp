@@ -69,7 +69,9 @@ void checkDeviceLimits(const Device &device, const std::string &shader,
 
 // Warnings are off because some drivers print them.
 cl_int runDriver(const ContextImpl &context, const cl::Program &program) {
-  const std::string options = "-cl-std=CL1.2 -w " + context.settings.buildOptions;
+  // GLSL lets subnormals flush to zero, graphics drivers do, and CPUs stall on them.
+  const std::string options =
+      "-cl-std=CL1.2 -cl-denorms-are-zero -w " + context.settings.buildOptions;
   return clBuildProgram(program.get(), 1, &context.device.id, options.c_str(), nullptr, nullptr);
 }
 
