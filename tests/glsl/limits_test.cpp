@@ -94,6 +94,7 @@ TEST(FrontLimits, MessagesStop) {
 
 TEST(FrontLimits, LongButFlatCodeCompiles) {
   expectCompiles(inMain("x = " + repeated(kDeep, "(") + "x" + repeated(kDeep, ")") + ";"));
+  expectCompiles(inMain("x = 0." + repeated(60'000, "1") + ";"));
   expectCompiles(inMain("x = x" + repeated(kDeep, " + 1.0") + ";"));
   expectCompiles(inMain(repeated(5000, "if (n == @) x = 1.0; else ") + "x = 2.0;"));
   expectCompiles(inMain(repeated(kDeep, "x += @.5;\n")));

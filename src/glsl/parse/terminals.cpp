@@ -2,10 +2,8 @@
 #include "glsl/parse/parser.h"
 #include "glsl/source/limits.h"
 
-#include <llvm/ADT/APFloat.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Error.h>
-
+#include <charconv>
+#include <cmath>
 #include <utility>
 
 namespace glslcl::glsl {
@@ -21,6 +19,21 @@ static_assert(Parser::Terminal::WHILE - Parser::Terminal::LAYOUT ==
               static_cast<int>(Word::While) - static_cast<int>(Word::Layout));
 
 constexpr size_t kLongestEsIdentifier = 1024; // GLSL ES 3.00, section 3.8
+
+// Rounded once, whatever the locale. Too large a number is infinite, and too small a one zero.
+template <class Real>
+std::optional<double> realValue(llvm::StringRef digits) {
+  Real value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  if (end != digits.end())
+    return std::nullopt;
+  if (error == std::errc())
+    return value;
+  const llvm::StringRef significant = digits.ltrim('0');
+  long double wide = significant.front() == '.' || significant.contains('-') ? 0 : HUGE_VALL;
+  std::from_chars(digits.begin(), digits.end(), wide);
+  return static_cast<Real>(wide);
+}
 
 } // namespace
 
@@ -128,7 +141,7 @@ ir::Constant *Parser::integerLiteral() {
   return isUnsigned ? module_.u32(bits) : module_.i32(static_cast<int32_t>(bits));
 }
 
-// GLSL 4.60, section 4.1.4. Too large a literal is infinite.
+// GLSL 4.60, section 4.1.4.
 ir::Constant *Parser::realLiteral() {
   llvm::StringRef digits = token_.text();
   const bool isDouble = digits.consume_back("lf") || digits.consume_back("LF");
@@ -137,15 +150,14 @@ ir::Constant *Parser::realLiteral() {
   else if (digits.consume_back_insensitive("f") && !language_.atLeast(120, 300))
     diags_.report(Diag::EarlyFloatSuffix, token_.range, language_.name());
 
-  llvm::APFloat value(isDouble ? llvm::APFloat::IEEEdouble() : llvm::APFloat::IEEEsingle());
-  if (digits.size() > kMaxTokenLength || !llvm::isDigit(digits.rtrim('.').back()) ||
-      llvm::errorToBool(
-          value.convertFromString(digits, llvm::APFloat::rmNearestTiesToEven).takeError())) {
+  const std::optional<double> value =
+      isDouble ? realValue<double>(digits) : realValue<float>(digits);
+  if (!value) {
     diags_.report(Diag::BadNumber, token_.range, token_.text());
     return nullptr;
   }
-  return module_.scalarBits(module_.types.scalar(isDouble ? ir::Scalar::Double : ir::Scalar::Float),
-                            value.bitcastToAPInt().getZExtValue());
+  return module_.real(module_.types.scalar(isDouble ? ir::Scalar::Double : ir::Scalar::Float),
+                      *value);
 }
 
 } // namespace glslcl::glsl

@@ -71,34 +71,42 @@ Operand Sema::constructBasic(const Type *type, llvm::ArrayRef<Operand> arguments
     given += argument.type->leafCount();
   }
 
-  ir::Values parts;
-  for (const Operand &argument : arguments)
-    parts.push_back(builder_.convert(argument.value, type->scalar()));
-  const Type *first = parts[0]->type();
-  if (isMatrix && first->is(Type::Matrix) &&
-      !require(since(120, 100), range, "constructing a matrix from a matrix"))
+  const Operand &first = arguments.front();
+  const bool isFromMatrix = isMatrix && first.type->is(Type::Matrix);
+  if (isFromMatrix && !require(since(120, 100), range, "constructing a matrix from a matrix"))
     return error();
-  if (first == type)
-    return {type, parts[0]};
-  if (isMatrix && (given == 1 || first->is(Type::Matrix)))
-    return {type, constructMatrix(type, parts[0])};
-  if (given == 1)
-    return {type, builder_.splat(parts[0], needed)};
+  if (isFromMatrix || given == 1) {
+    Value *source = builder_.convert(first.value, type->scalar());
+    if (source->type() == type)
+      return {type, source};
+    return {type, isMatrix ? constructMatrix(type, source) : builder_.splat(source, needed)};
+  }
   if (given < needed)
     return fail(Diag::TooFewComponents, range, type, needed, given);
-  if (llvm::all_of(parts, [&](const Value *part) { return part->type() == type->element(); }))
-    return {type, builder_.construct(type, parts)};
+  return {type, gatherComponents(type, arguments)};
+}
+
+// The components of `arguments` in order, column by column. There are enough of them.
+ir::Value *Sema::gatherComponents(const Type *type, llvm::ArrayRef<Operand> arguments) {
+  ir::Values parts;
+  for (const Operand &argument : arguments)
+    for (Value *part : argument.type->is(Type::Matrix) ? builder_.elements(argument.value)
+                                                       : ir::Values{argument.value})
+      parts.push_back(builder_.convert(part, type->scalar()));
+  if (parts.front()->type() == type)
+    return parts.front();
+  if (!type->isScalar() &&
+      llvm::all_of(parts, [&](const Value *part) { return part->type() == type->element(); }))
+    return builder_.construct(type, parts);
 
   llvm::SmallVector<Value *, 16> scalars;
   for (Value *part : parts)
-    for (Value *column :
-         part->type()->is(Type::Matrix) ? builder_.elements(part) : ir::Values{part})
-      for (unsigned i = 0; i < column->type()->count() && scalars.size() < needed; ++i)
-        scalars.push_back(builder_.extract(column, i));
+    for (unsigned i = 0; i < part->type()->count() && scalars.size() < type->leafCount(); ++i)
+      scalars.push_back(builder_.extract(part, i));
   ir::Values columns;
-  for (unsigned i = 0; i < needed; i += type->rows())
+  for (unsigned i = 0; i < scalars.size(); i += type->rows())
     columns.push_back(builder_.vector(llvm::ArrayRef<Value *>(scalars).slice(i, type->rows())));
-  return {type, isMatrix ? builder_.construct(type, columns) : columns[0]};
+  return type->is(Type::Matrix) ? builder_.construct(type, columns) : columns.front();
 }
 
 // One operand for each element. Open sizes are taken from them.

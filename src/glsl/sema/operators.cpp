@@ -138,8 +138,9 @@ Operand Sema::binary(const ast::Expr &expr, Tok op, const Operand &left, const O
   if (left.type->is(Type::Array) && !require(kArrayValues, expr.opRange, "comparing arrays"))
     return error();
   const bool isFolded = isa<ir::Constant>(left.value) && isa<ir::Constant>(right.value);
-  if ((isFolded || !left.type->isBasic()) &&
-      !expand(left.type->leafCount() + right.type->leafCount(), expr.opRange))
+  const uint64_t cost = left.type->isBasic() ? left.type->leafCount() * right.type->count()
+                                             : 2 * left.type->leafCount();
+  if ((isFolded || !left.type->isBasic()) && !expand(cost, expr.opRange))
     return error();
 
   Value *a = left.value, *b = right.value;

@@ -73,7 +73,7 @@ const Overload *Sema::chooseOverload(const ast::Expr &call,
   llvm::SmallVector<const Type *> types;
   for (const Argument &argument : arguments)
     types.push_back(argument.type);
-  expand(candidates.size() * types.size() / 64, call.range);
+  expand(candidates.size() * (1 + types.size()) / 64, call.range);
 
   Candidates viable;
   for (const Overload *candidate : candidates) {

@@ -22,7 +22,7 @@ Symbol *Sema::builtinVariable(Name *name, SourceRange use) {
   if (!builtin)
     return nullptr;
   if (builtin->flags & BuiltinVariable::WorkGroupSize) {
-    if (!localSizeAt_ && !language_.vulkan)
+    if (!localSizeAt_)
       diags_.report(Diag::WorkGroupSizeTooEarly, use);
     const auto [x, y, z] = module_.shader.localSize;
     Value *size = builder_.vector({module_.u32(x), module_.u32(y), module_.u32(z)});

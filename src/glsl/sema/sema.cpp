@@ -47,7 +47,7 @@ bool Sema::expand(uint64_t operations, SourceRange range) {
   if (expanded_ > kMaxExpandedOperations)
     diags_
         .report(Diag::TooMany, range, kMaxExpandedOperations,
-                "operations in constant expressions and comparisons")
+                "operations on constants and aggregates")
         .stop();
   return !diags_.isStopped();
 }

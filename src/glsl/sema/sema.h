@@ -209,7 +209,7 @@ private:
   void switchStatement(const ast::Stmt &stmt);
   std::optional<uint32_t> caseLabel(const ast::Expr &expr, const Operand &selector);
   void addLabel(const ast::Stmt &label, const Operand &selector, ir::Block &block,
-                llvm::DenseMap<int64_t, SourceRange> &seen);
+                std::map<int64_t, SourceRange> &seen);
   void returnStatement(const ast::Stmt &stmt);
   void jump(ir::Op op, llvm::ArrayRef<Value *> operands = {});
 
@@ -258,6 +258,7 @@ private:
   // constructors.cpp
   Operand construct(const Type *type, const ast::Expr &call);
   Operand constructBasic(const Type *type, llvm::ArrayRef<Operand> arguments, SourceRange range);
+  Value *gatherComponents(const Type *type, llvm::ArrayRef<Operand> arguments);
   Value *constructMatrix(const Type *type, Value *source);
   Operand constructAggregate(const Type *type, llvm::ArrayRef<Operand> elements, SourceRange range);
   Operand combine(const Type *type, llvm::ArrayRef<Operand> arguments, SourceRange range);

@@ -153,7 +153,7 @@ std::optional<uint32_t> Sema::caseLabel(const ast::Expr &expr, const Operand &se
 
 // Adds the label to `block`. `seen` holds the earlier ones, with `default` as -1.
 void Sema::addLabel(const Stmt &label, const Operand &selector, ir::Block &block,
-                    llvm::DenseMap<int64_t, SourceRange> &seen) {
+                    std::map<int64_t, SourceRange> &seen) {
   std::optional<uint32_t> value;
   if (label.value && !(value = caseLabel(*label.value, selector)))
     return;
@@ -183,7 +183,7 @@ void Sema::switchStatement(const Stmt &stmt) {
   const Scopes::Nested scope(scopes_);
   const llvm::SaveAndRestore<ir::Inst *> hoisting(hoistBefore_, inst);
   const llvm::SaveAndRestore<bool> inSwitch(inSwitch_, true);
-  llvm::DenseMap<int64_t, SourceRange> seen;
+  std::map<int64_t, SourceRange> seen;
   const Stmt *previous = nullptr;
   for (const Stmt &each : stmt.body->statements()) {
     if (each.kind != Stmt::Label) {

@@ -17,7 +17,7 @@ constexpr unsigned kMaxMacroParameters = 256;
 constexpr unsigned kMaxNesting = 512;
 constexpr unsigned kMaxTypeDepth = 64;        // arrays and structs inside each other
 constexpr uint64_t kMaxTypeScalars = 1 << 28; // in one array, struct or block
-// Scalar operations that constant expressions, and comparisons of aggregates, expand to.
+// Scalar operations that folding constants, and comparing or laying out aggregates, expand to.
 constexpr uint64_t kMaxExpandedOperations = 8'000'000;
 constexpr unsigned kMaxParameters = 256; // of a function
 constexpr unsigned kMaxOverloads = 1024; // of one name

@@ -16,6 +16,12 @@ void main() {
   CHECK(vec4(1, 2, 3, 4).wzyx.gb == vec2(3, 2) && m.length() == 2 && vec3(0).length() == 3)
   CHECK(S(1, vec2[](m[0], m[1])) != S(1, vec2[](m[0], m[0])) && -1 == 0xFFFFFFFFu)
 }
+//=== matrices_give_their_components_to_other_types.frag
+#version 450
+uniform mat2 m;
+int i = int(m);
+bvec2 b = bvec2(m);
+uvec4 u = uvec4(1, m);
 //=== operands.frag
 #version 330
 uniform sampler2D s;

@@ -2,6 +2,7 @@
 #version 450
 float hex[0xFFFFFFFF == -1 && 0Xa == 10 && 017 == 15 && 4294967295u == ~0U ? 1 : -1];
 float real[1e2 == 100. && .5E+1f == 5.0 && 1.F == 1.0 && isinf(1e99) && 1e-99 == 0.0 ? 1 : -1];
+float extreme[1e-40 > 0.0 && 1e-99999 == 0.0 && isinf(1e99999lf) && !isinf(1e99lf) ? 1 : -1];
 float exact[0.1lf != 0.1 && 0.5LF == 0.5 && 1.0.xx == vec2(1) ? 1 : -1];
 int a = 0x; // error: '0x' is not a valid number
 int b = 12abc; // error: '12abc' is not a valid number
