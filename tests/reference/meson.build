@@ -15,10 +15,16 @@ reference_tests = executable('reference-tests',
   dependencies: [reference_dep, gtest_dep])
 test('images, sampling and memory', reference_tests, suite: 'device', timeout: 900)
 
+# None of these opens OpenGL: llvmpipe's LLVM and Oclgrind's cannot share a process.
 if find_program('oclgrind', required: false).found()
-  simulated_tests = ['Wild*', 'Derivatives*', '*Ticket*', '*TwoNames*', '*Signature*/2DMSArray',
-                     '*Formats*/11', '*Sampling*/2DArray']
-  test('clean under Oclgrind', find_program('under_oclgrind.sh'),
-    args: [reference_tests, '--gtest_filter=' + ':'.join(simulated_tests)],
-    env: {'GLSLCL_TARGET': 'gpu'}, suite: 'device', timeout: 900)
+  simulations = {
+    'images': ['--data-races', reference_tests,
+               '--gtest_filter=*Ticket*:*TwoNames*:*Signature*/2DMSArray:*Formats*/11'],
+    'wild accesses': [reference_tests, '--gtest_filter=Wild*'], # which race by design
+    'a random shader': ['--data-races', random_shaders, '--first=3', '--count=1', '--tunings=gpu'],
+  }
+  foreach name, arguments : simulations
+    test(name + ' under Oclgrind', find_program('under_oclgrind.sh'), args: arguments,
+      env: {'GLSLCL_TARGET': 'gpu'}, suite: 'device', timeout: 600)
+  endforeach
 endif
