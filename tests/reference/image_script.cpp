@@ -85,7 +85,7 @@ size_t ImageScript::addTexture(const ImageInfo &info) {
   for (unsigned level = 0; level < info.levels; ++level) {
     Bytes texels = model.everyCode(info.level(level).bytes() / model.bytes());
     const size_t turn = random_() % (texels.size() / model.bytes());
-    std::ranges::rotate(texels, texels.begin() + turn * model.bytes());
+    std::rotate(texels.begin(), texels.begin() + turn * model.bytes(), texels.end());
     texture.levels.push_back(std::move(texels));
   }
   model_.push_back(texture.levels);

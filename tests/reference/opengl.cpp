@@ -216,7 +216,7 @@ OpenGl::OpenGl(const DeviceInfo &peer) {
   if (query)
     query(devices.size(), devices.data(), &count);
   devices.resize(count);
-  std::ranges::stable_partition(devices, [&](EGLDeviceEXT device) {
+  std::stable_partition(devices.begin(), devices.end(), [&](EGLDeviceEXT device) {
     return isSoftwareDevice(device) != (peer.kind == DeviceInfo::Kind::Gpu);
   });
   if (std::ranges::none_of(devices, [&](EGLDeviceEXT device) { return open(device); }))
