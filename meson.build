@@ -13,6 +13,10 @@ if cxx.get_id() == 'gcc' and get_option('optimization') not in ['plain', '0']
   # GCC 12's optimiser sees both, wrongly, inside std::string and llvm::SmallDenseMap.
   add_project_arguments('-Wno-restrict', '-Wno-maybe-uninitialized', language: 'cpp')
 endif
+if cxx.get_id() == 'gcc' and get_option('unity') != 'off'
+  # A unity build includes each source file, which GCC then takes for a header.
+  add_project_arguments('-Wno-subobject-linkage', language: 'cpp')
+endif
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 
 # Only Support, statically: loading libLLVM would cost more than a whole compile.

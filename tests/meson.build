@@ -1,4 +1,6 @@
-gtest_dep = [dependency('gtest', main: true, include_type: 'system'),
+# Optimising the tests themselves would take longer than running them.
+gtest_dep = [declare_dependency(compile_args: '-O0'),
+             dependency('gtest', main: true, include_type: 'system'),
              dependency('gmock', include_type: 'system')]
 
 foreach folder : ['support', 'reference', 'ir', 'passes', 'builtins', 'glsl', 'link', 'opencl',
