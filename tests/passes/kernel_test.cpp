@@ -109,6 +109,19 @@ void main() {
   EXPECT_THAT(result.remarks, Not(Contains(HasSubstr("'dst"))));
 }
 
+TEST(Kernel, KeepsNeighboursApartWhereALoopSlidesAlongTheRow) {
+  CompileResult result = kernelOf(R"(
+uniform int radius;
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  float sum = 0.0;
+  for (int x = -radius; x <= radius; ++x) sum += imageLoad(src, p + ivec2(x, 0)).r;
+  imageStore(dst, p, vec4(sum));
+})",
+                                  Target::Gpu);
+  EXPECT_THAT(result.remarks, Contains("a work-item runs 1x4 invocations"));
+}
+
 class Polynomial {
 public:
   explicit Polynomial(const std::string &op)
@@ -139,6 +152,30 @@ TEST(CpuMath, StaysWithinThePrecisionTable) {
   EXPECT_EQ(log2(0), -INFINITY);
   EXPECT_EQ(log2(8), 3);
   EXPECT_TRUE(std::isnan(log2(-1)));
+}
+
+TEST(CpuMath, WavesAreCloseAndStayBounded) {
+  Polynomial sine("sin"), cosine("cos");
+  for (int i = -2000; i <= 2000; ++i) {
+    float x = float(i) * (std::abs(i) < 1000 ? 0.0071F : 1.37F);
+    ASSERT_NEAR(sine(x), std::sin(double{x}), 4e-7) << x;
+    ASSERT_NEAR(cosine(x), std::cos(double{x}), 4e-7) << x;
+  }
+  EXPECT_EQ(cosine(0), 1);
+  EXPECT_LE(std::fabs(sine(1e30F)), 1);
+}
+
+TEST(CpuMath, WidensHalvesOfEveryExponentExactly) {
+  std::string text = "func @f(%x: uint) -> float {\n%r: float = half_to_float %x\nreturn %r\n}";
+  std::unique_ptr<ir::Module> plain = parseIr(text), spelt = parseIr(text);
+  opencl::relaxMath(*spelt, *spelt->functions[0], opencl::Target::Cpu);
+  ASSERT_NE(printIr(*plain), printIr(*spelt));
+  auto widen = [](ir::Module &module, uint32_t bits) {
+    ir::Constant *result = ir::evaluateCall(module, *module.functions[0], {module.u32(bits)});
+    return std::isnan(result->asDouble()) ? ~uint64_t{0} : result->bits();
+  };
+  for (uint32_t bits = 0; bits < 0x10000; bits += bits % 0x400 < 2 || bits % 0x400 > 0x3f0 ? 1 : 11)
+    ASSERT_EQ(widen(*spelt, bits), widen(*plain, bits)) << bits;
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "opencl/tune/fast_math.h"
 
-#include "glsl/ir/expr.h"
 #include "glsl/ir/passes/analysis.h"
+#include "opencl/tune/polynomials.h"
 
 #include <cmath>
 #include <numbers>
@@ -16,37 +16,6 @@ namespace {
 
 bool isSingle(const Value *value) {
   return value->type()->isScalar() && value->type()->scalar() == Scalar::Float;
-}
-
-Expr horner(Expr x, llvm::ArrayRef<double> highestFirst) {
-  Expr sum = x.with(highestFirst[0]);
-  for (double coefficient : highestFirst.drop_front())
-    sum = sum.apply(Op::Fma, x, coefficient);
-  return sum;
-}
-
-// 2^n * 2^f with |f| <= 1/2, where the Taylor series of degree 6 is good to 2 ULP.
-Expr polynomialExp2(Expr x) {
-  x = clamp(x, -127.0, 128.0);
-  Expr whole = x.with(x.builder().conversion(Op::RoundToInt, x, Scalar::Int));
-  std::array<double, 7> series{};
-  series.back() = 1;
-  for (unsigned k = 1; k < series.size(); ++k)
-    series[6 - k] = series[7 - k] * ln2 / k;
-  Expr fraction = horner(x - whole.to(Scalar::Float), series).as(Scalar::Int);
-  return (fraction + (whole << 23)).as(Scalar::Float);
-}
-
-// x = 2^n * m with m within a factor sqrt(2) of 1, and ln m = 2 atanh((m - 1) / (m + 1)).
-Expr polynomialLog2(Expr x) {
-  constexpr int kBitsOfRootHalf = 0x3f3504f3;
-  Expr bits = x.as(Scalar::Int), whole = (bits - kBitsOfRootHalf) >> 23;
-  Expr m = (bits - (whole << 23)).as(Scalar::Float), below = m - 1, t = below / (m + 1);
-  Expr series =
-      horner(t * t, {2 * log2e / 9, 2 * log2e / 7, 2 * log2e / 5, 2 * log2e / 3, 2 * log2e});
-  Expr usual = series.apply(Op::Fma, t, whole.to(Scalar::Float));
-  Expr positive = select(x < double{INFINITY}, usual, x), isPositive = x > 0;
-  return select(isPositive, positive, select(equal(x, 0), x.with(double{-INFINITY}), double{NAN}));
 }
 
 class MathRelaxer {
@@ -68,7 +37,7 @@ public:
     if (!isSingle(&inst) || !isElementwise(inst.op))
       return;
     builder_.moveBefore(inst);
-    if (Value *better = relaxed(inst)) {
+    if (Value *better = relaxed(inst); better && better != &inst) {
       unsigned count = uses_.lookup(&inst);
       uses_[better] += count;
       if (isUniform(&inst))
@@ -95,6 +64,13 @@ private:
       return log2(x);
     case Op::Pow:
       return inst.operand(1) == module_.f32(2) ? x * x : exp2(log2(x) * y);
+    case Op::Sin:
+    case Op::Cos:
+      return target_ == Target::Cpu ? polynomialWave(x, inst.is(Op::Cos)) : x.with(&inst);
+    case Op::HalfToFloat:
+      return target_ == Target::Cpu ? widenHalf(x) : x.with(&inst);
+    case Op::Rsqrt:
+      return target_ == Target::Cpu ? 1 / x.apply(Op::Sqrt) : x.with(&inst);
     case Op::Div:
       return quotient(inst, x, y);
     case Op::Mul:

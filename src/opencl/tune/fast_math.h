@@ -7,7 +7,7 @@
 namespace glslcl::opencl {
 
 // Turns exp, log and pow into exp2 and log2, shares reciprocals, and gathers constant factors. For
-// a CPU it spells out exp2 and log2 too, since polynomials vectorise and library calls may not.
+// a CPU it spells out the common functions too.
 void relaxMath(ir::Module &module, ir::Function &function, Target target);
 
 // Fuses each product into the sum that alone uses it, before lanes can come to share the product.

@@ -1,7 +1,7 @@
 #include "opencl/tune/plan.h"
 
 #include "glsl/ir/passes/analysis.h"
-#include "opencl/tune/variation.h"
+#include "opencl/tune/profile.h"
 
 #include <bit>
 
@@ -13,9 +13,8 @@ namespace {
 
 // Widened code beyond these sizes costs the driver's compiler more than it gains.
 constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 12000;
-constexpr uint64_t kBranchCost = 24, kGatherCost = 4;
 constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
-constexpr unsigned kWideAccessBytes = 16, kGpuRegisters = 192, kGpuLeastGroup = 64;
+constexpr unsigned kGpuRegisters = 192, kGpuLeastGroup = 64;
 constexpr unsigned kCpuRegisters = 14; // of AVX2's 16, leaving some for constants
 // A GPU needs about this many work-items to be kept busy.
 constexpr uint64_t kGpuWorkItems = 128 * 1024;
@@ -26,113 +25,11 @@ bool anyInst(Module &module, llvm::function_ref<bool(Inst &)> test) {
   });
 }
 
-// What the choice depends on.
-struct Profile {
-  uint64_t weight = 0, privateBytes = 0;
-  unsigned narrowestWrite = 0, widestAccess = 0; // bytes from one lane to the next; 0 if none
-  unsigned rowsRead = 0;                         // the most distinct rows of one memory
-  bool usesY = false, calls = false, divergentLoop = false, uniformLoop = false;
-  bool samples = false;
-  uint64_t laneWise = 0;  // the cost of what vectors must repeat for each lane
-  unsigned registers = 1; // the most floats of its own that an invocation holds at once
-};
-
-class Profiler {
-public:
-  explicit Profiler(Block &body) : variations_(body, {2, 2}) {
-    profile.weight = weightOf(body);
-    walk(body, [&](Inst &inst) { note(inst); });
-    llvm::DenseSet<Value *> live;
-    countRegisters(body, live);
-  }
-
-  Profile profile;
-
-private:
-  void countRegisters(Block &block, llvm::DenseSet<Value *> &live) {
-    for (Inst &inst : llvm::reverse(llvm::make_range(block.begin(), block.end()))) {
-      live.erase(&inst);
-      if (inst.nest) {
-        for (Param *result : inst.nest->results)
-          live.erase(result);
-        for (Block *inner : llvm::reverse(inst.blocks()))
-          countRegisters(*inner, live);
-        for (Param *param : inst.nest->params)
-          live.erase(param);
-      }
-      for (Value *operand : inst.operands())
-        if (operand->type()->isFloating() && variations_[operand].varies())
-          live.insert(operand);
-      profile.registers = std::max(profile.registers, live.size());
-    }
-  }
-
-  void note(Inst &inst) {
-    profile.usesY |= (inst.is(Op::GlobalId) || inst.is(Op::LocalId)) && inst.attr == 1;
-    profile.calls |= inst.is(Op::Call);
-    profile.samples |= inst.is(Op::HardwareSample);
-    if (inst.is(Op::Var))
-      profile.privateBytes += 4 * inst.type()->element()->leafCount();
-    if (inst.is(Op::Loop))
-      (variations_[inst.block(kHeader).yields()[0]].varies() ? profile.divergentLoop
-                                                             : profile.uniformLoop) = true;
-    if (inst.is(Op::Read) || inst.is(Op::Write))
-      noteAccess(inst);
-    if (inst.is(Op::Call) || inst.is(Op::Update) || (inst.is(Op::Write) && isMasked(inst)))
-      profile.laneWise += kBranchCost;
-    else if (isRawAccess(inst) && variations_[&inst].x && strideInside(inst.operand(2)) == 0)
-      profile.laneWise += kGatherCost;
-  }
-
-  bool isMasked(Inst &inst) const {
-    for (Inst *owner = inst.parent()->owner(); owner; owner = owner->parent()->owner())
-      if (variations_[owner->is(Op::If) ? owner->operand(0) : owner->block(kHeader).yields()[0]].x)
-        return true;
-    return false;
-  }
-
-  // Clamping to an edge does not count, since the interior path will be rid of it.
-  int64_t strideInside(Value *value, unsigned depth = 0) {
-    Variation variation = variations_[value];
-    auto *inst = dyn_cast<Inst>(value);
-    if (!variation.x || variation.stride || !inst || depth > 8)
-      return variation.stride.value_or(0);
-    if (inst->is(Op::Mul))
-      return strideInside(inst->operand(0), depth + 1) *
-             int16_t(constantInt(inst->operand(1)).value_or(0));
-    int64_t widest = 0;
-    if (inst->is(Op::Min) || inst->is(Op::Max) || inst->is(Op::Add) || inst->is(Op::Select) ||
-        isSignCast(*inst))
-      for (Value *operand : inst->operands())
-        widest = std::max(widest, strideInside(operand, depth + 1));
-    return widest;
-  }
-
-  void noteAccess(Inst &inst) {
-    auto *memory = dyn_cast<Global>(inst.operand(0));
-    const Type *type = inst.is(Op::Read) ? inst.type() : inst.operand(4)->type();
-    int64_t bytes = strideInside(inst.operand(2)) * bytesOf(type->scalar());
-    if (!memory || memory->space != Space::Device || variations_[inst.operand(1)].x || bytes <= 0 ||
-        bytes > kWideAccessBytes)
-      return;
-    profile.widestAccess = std::max<unsigned>(profile.widestAccess, bytes);
-    if (inst.is(Op::Write) && (!profile.narrowestWrite || bytes < profile.narrowestWrite))
-      profile.narrowestWrite = bytes;
-    if (inst.is(Op::Read)) {
-      rows_[memory].insert(inst.operand(1));
-      profile.rowsRead = std::max(profile.rowsRead, rows_[memory].size());
-    }
-  }
-
-  Variations variations_;
-  llvm::DenseMap<Value *, llvm::DenseSet<Value *>> rows_;
-};
-
 class Planner {
 public:
   Planner(const Lowering &lowering, bool hasTables, std::vector<std::string> &remarks)
       : options_(lowering.options), shader_(lowering.module.shader), hasTables_(hasTables),
-        remarks_(remarks), profile_(Profiler(*lowering.module.entry()->body).profile) {
+        remarks_(remarks), profile_(profileOf(*lowering.module.entry()->body)) {
     plan_.keepsGroups = !hasTables && observesGroups(lowering.module);
     ordersMemory_ = ordersMemory(lowering.module);
     plan_.quads = usesQuads(lowering.module);
@@ -233,6 +130,9 @@ private:
     if (profile_.samples)
       lanes.x =
           std::min(lanes.x, 4U); // the texture cache likes neighbours in neighbouring work-items
+    if (profile_.slides) // its accesses cannot be aligned, so neighbours stay in neighbouring
+                         // work-items
+      lanes = {1, flat_ ? 1U : 4U};
     uint64_t invocations = uint64_t{knownExtent(options_, 0).value_or(1 << 16)} *
                            knownExtent(options_, 1).value_or(1 << 16);
     auto tooMany = [&] {
@@ -254,7 +154,7 @@ private:
     }
     plan_.group = flat_ ? std::array{128U, 1U, 1U} : std::array{32U, 4U, 1U};
     // Fewer of a squarer group's warps touch an edge, where they must run both paths.
-    if (!flat_ && (profile_.rowsRead > 2 || profile_.uniformLoop))
+    if (!flat_ && plan_.lanes.x > 1 && (profile_.rowsRead > 2 || profile_.uniformLoop))
       plan_.group = {16, 8, 1};
     if (hasTables_) {
       plan_.group = flat_ ? std::array{256U, 1U, 1U} : std::array{64U, 4U, 1U};

@@ -1,0 +1,22 @@
+// What the cost model wants to know about the code of one invocation.
+#pragma once
+
+#include "glsl/ir/ir.h"
+
+namespace glslcl::opencl {
+
+constexpr unsigned kWideAccessBytes = 16;
+
+struct Profile {
+  uint64_t weight = 0, privateBytes = 0;
+  unsigned narrowestWrite = 0, widestAccess = 0; // bytes from one lane to the next; 0 if none
+  unsigned rowsRead = 0;                         // the most distinct rows of one memory
+  bool usesY = false, calls = false, divergentLoop = false, uniformLoop = false;
+  bool samples = false, slides = false; // a loop moves a read along its row
+  uint64_t laneWise = 0;                // the cost of what vectors must repeat for each lane
+  unsigned registers = 1; // the most floats of its own that an invocation holds at once
+};
+
+Profile profileOf(ir::Block &body);
+
+} // namespace glslcl::opencl
