@@ -265,8 +265,9 @@ void expectFrexpAndLdexp(Argument (*make)(const Numbers &)) {
     const double fraction = std::frexp(x, &exponent);
     EXPECT_THAT(calculator.call("frexp", {make({x, 6}), {"ivec2"}}),
                 testing::ElementsAre(fraction, 0.75, exponent, 3));
-    EXPECT_THAT(calculator.call("ldexp", {make({fraction, 1}), I({double(exponent), -5000})}),
-                testing::ElementsAre(isFlushed ? 0 : x, 0));
+    EXPECT_THAT(
+        calculator.call("ldexp", {make({fraction, Limits::max()}), I({double(exponent), -5000})}),
+        testing::ElementsAre(isFlushed ? 0 : x, 0));
   }
 }
 

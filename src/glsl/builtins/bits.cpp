@@ -46,14 +46,16 @@ Expr powerOfTwo(Expr exponent, FloatLayout layout) {
   return perComponent(word, [](Expr high) { return doubleOf(high.with(0), high); });
 }
 
-// In two steps, so that the exponent may be beyond a normal number's. A subnormal float becomes a
+// Three steps reach from the largest number to below the smallest. A subnormal float becomes a
 // signed zero, so that folding agrees with devices that have none.
 Expr ldexp(Body &b) {
   const FloatLayout layout(b[0].type());
-  const Expr exponent = clamp(b[1], 2 - 2 * layout.bias, 2 * layout.bias);
-  const Expr half = exponent >> 1;
-  const Expr partly = b[0] * powerOfTwo(half, layout);
-  const Expr result = partly * powerOfTwo(exponent - half, layout);
+  const int reach = 3 * (layout.bias - 3);
+  const Expr exponent = clamp(b[1], -reach, reach);
+  const Expr third = exponent / 3;
+  const Expr step = powerOfTwo(third, layout);
+  const Expr partly = b[0] * step * step;
+  const Expr result = partly * powerOfTwo(exponent - 2 * third, layout);
   if (layout.isDouble())
     return result;
   const Expr zero = (result.as(Scalar::Uint) & 0x80000000U).as(Scalar::Float);
