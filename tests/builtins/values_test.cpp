@@ -21,7 +21,7 @@ class Calculator {
 public:
   // The result's components, then those of each `out` parameter.
   Numbers call(llvm::StringRef name, const std::vector<Argument> &arguments) {
-    std::vector<std::string> types;
+    llvm::SmallVector<std::string> types;
     for (const Argument &argument : arguments)
       types.push_back(argument.type);
     const Overload *overload = library_.find(name, types);
