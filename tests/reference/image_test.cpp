@@ -67,10 +67,11 @@ TEST(ImageViews, OneLayerOrLevelIsAnImageOfItsOwn) {
   for (const ShapeTraits &shape : allShapes()) {
     if (!shape.hasLevels)
       continue;
-    ImageInfo info = sized(shape.type, "rg16ui", 11, 7, 6);
+    ImageInfo info = sized(shape.type, "rg16ui", 15, 13, 12);
     info.levels = 3;
     const size_t texture = script.addTexture(info);
-    script.everything(script.bind({.texture = texture, .level = 1}));
+    // A level each: views that overlapped would give one texel to two invocations.
+    script.everything(script.bind({.texture = texture, .level = 2}));
     if (info.depth > 1)
       script.everything(script.bind({.texture = texture, .layer = 4}));
     if (info.depth > 1 && isExhaustive())
