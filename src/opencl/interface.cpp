@@ -63,7 +63,7 @@ uint32_t descriptorBytes(ResourceKind kind) {
 // An unsized array and the padding after the last member need not be bound.
 uint64_t minimumBytes(const ir::Layout &block) {
   uint64_t end = 0;
-  for (auto offset : llvm::enumerate(block.fieldOffsets())) {
+  for (const auto &offset : llvm::enumerate(block.fieldOffsets())) {
     ir::Layout field = block.element(offset.index());
     if (!field.type()->isUnsizedArray())
       end = std::max(end, offset.value() + field.size());
@@ -85,6 +85,7 @@ public:
     for (ir::Inst *use : origins_.uses())
       noteUse(Operation(*use));
     placeDescriptors();
+    placeLargeTables();
     return std::move(result_);
   }
 
@@ -241,7 +242,7 @@ private:
         member.matrixStride = member.rowMajor ? one.element().stride() : one.stride();
       member.outerArrays = std::move(outerArrays);
     } else if (type->is(Type::Struct)) {
-      for (auto field : llvm::enumerate(layout.fieldOffsets()))
+      for (const auto &field : llvm::enumerate(layout.fieldOffsets()))
         addBlockMembers(block, nameOfPart(name, type, field.index()), layout.element(field.index()),
                         offset + field.value(), outerArrays);
     } else {
@@ -321,6 +322,28 @@ private:
       resource.descriptor = std::exchange(bytes, bytes + descriptorBytes(resource.kind));
     result_.parameters.resize(bytes);
     std::memcpy(result_.parameters.data(), words_.data(), 4 * words_.size());
+  }
+
+  // A device need have only 64 KiB of constant memory, so what passes half of that goes to the end
+  // of the parameter block.
+  void placeLargeTables() {
+    constexpr uint64_t kConstantBytes = 32 * 1024;
+    uint64_t total = 0, inConstantMemory = 0;
+    for (const ir::Global *table : module_.globals) {
+      if (table->space != ir::Space::Constant || !origins_.references(*table))
+        continue;
+      uint64_t size = 4 * packed_.sizeOf(table->valueType()).total();
+      requireAtMost(total += size, kMaxTableBytes, "the constant arrays take", "bytes");
+      if (inConstantMemory + size <= kConstantBytes) {
+        inConstantMemory += size;
+        continue;
+      }
+      std::string bytes = packedBytes(*table->initializer, packed_);
+      std::vector<uint8_t> &parameters = result_.parameters;
+      result_.slots[{table->space, bytes}].word = parameters.size() / 4;
+      parameters.insert(parameters.end(), bytes.begin(), bytes.end());
+      parameters.resize(llvm::alignTo(parameters.size(), alignof(ImageDescriptor)));
+    }
   }
 
   const ir::Module &module_;

@@ -103,7 +103,9 @@ TEST(Drawing, AFloorThatRunsBehindTheEyeFillsTheLowerHalf) {
 
 TEST(Drawing, InterpolatesEachWay) {
   std::vector<float> wedge{-1, -9, 0, 1, -1, 9, 0, 1, 3, 0, 1.5, 3}; // ids 0 and 1 average 0.5
-  auto near = [](std::vector<float> expected) { return Pointwise(FloatNear(1e-5F), expected); };
+  auto near = [](const std::vector<float> &expected) {
+    return Pointwise(FloatNear(1e-5F), expected);
+  };
   EXPECT_THAT(drawRow("linearId", wedge), near({0.6875, 1.0625, 1.4375, 1.8125}));
   EXPECT_THAT(drawRow("smoothId", wedge), near({0.5 + 1.5 / 22, 0.75, 0.5 + 7.5 / 14, 1.55}));
   EXPECT_THAT(drawRow("gl_FragCoord.w", wedge), near({22 / 24.0, 18 / 24.0, 14 / 24.0, 10 / 24.0}));

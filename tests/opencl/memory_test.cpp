@@ -80,6 +80,19 @@ TEST(Variables, AWildIndexIsClamped) {
   }
 }
 
+TEST(Variables, ALargeTableTravelsWithTheParameters) {
+  std::string numbers = "0";
+  for (int i = 1; i < 9000; ++i)
+    numbers += "," + std::to_string(3 * i);
+  Host host("const int table[] = int[](" + numbers + R"();
+    buffer Data { int data[2]; };
+    void main() { data = int[](table[data[0]], table[data[1]]); })");
+  EXPECT_GT(host.interface().parameters.size(), 4U * 9000);
+  host.bindBuffer("Data", toBytes(std::vector{7, -1}));
+  host.run({1, 1, 1});
+  EXPECT_THAT(host.contents<int>("Data"), ElementsAre(21, 3 * 8999));
+}
+
 TEST(Variables, TooMuchPrivateMemoryIsAnError) {
   Host host("buffer B { int i; }; int a[40000]; void main() { int b[40000]; i = a[i] + b[i]; }");
   EXPECT_THROW(host.run({1, 1, 1}), ir::LimitError);

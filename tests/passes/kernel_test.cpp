@@ -105,7 +105,7 @@ void main() {
   imageStore(dst, p, imageLoad(src, p.yx));
 })",
                                   Target::Cpu);
-  EXPECT_THAT(result.remarks, Contains(HasSubstr("'src_data' is read lane by lane")));
+  EXPECT_THAT(result.remarks, Contains(HasSubstr("'src' is read lane by lane")));
   EXPECT_THAT(result.remarks, Not(Contains(HasSubstr("'dst"))));
 }
 

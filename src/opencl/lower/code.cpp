@@ -124,7 +124,8 @@ Expr Code::numberOf(Value *handle) {
   return {*this, insert(Op::Bitcast, types().u32(), {handle})};
 }
 
-std::string asIdentifier(llvm::StringRef text) {
+// "layers[1].image" gives "layers_1_image".
+static std::string asIdentifier(llvm::StringRef text) {
   std::string result;
   for (char c : text)
     if (c != ']')

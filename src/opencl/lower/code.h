@@ -63,7 +63,6 @@ private:
 
 bool isZero(const Value *value);
 void replaceByResult(ir::Inst &inst, Value *result); // which is null if it has none
-std::string asIdentifier(llvm::StringRef text);      // "layers[1].image" gives "layers_1_image"
 
 // The functions that lowering adds, each built once.
 class Helpers {

@@ -147,7 +147,7 @@ private:
           color[leaf.component + i] = code_.bitcast(value[i], color[0]->type()->scalar());
       }
     }
-    for (auto entry : llvm::enumerate(entry_.lowering.interface.resources)) {
+    for (const auto &entry : llvm::enumerate(entry_.lowering.interface.resources)) {
       const Resource &resource = entry.value();
       if (auto color = colors.find(resource.binding);
           resource.kind == ResourceKind::Output && color != colors.end())

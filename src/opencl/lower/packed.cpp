@@ -46,4 +46,10 @@ void appendWords(const ir::Constant &constant, PackedLayout &layout, std::vector
     words.push_back(uint32_t(bits));
 }
 
+std::string packedBytes(const ir::Constant &constant, PackedLayout &layout) {
+  std::vector<uint32_t> words;
+  appendWords(constant, layout, words);
+  return {reinterpret_cast<const char *>(words.data()), 4 * words.size()};
+}
+
 } // namespace glslcl::opencl

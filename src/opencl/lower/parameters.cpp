@@ -17,7 +17,7 @@ uint32_t samplerDescriptorOf(const Resource &resource) {
 }
 
 std::optional<unsigned> findResource(const Interface &interface, ResourceKind kind) {
-  for (auto resource : llvm::enumerate(interface.resources))
+  for (const auto &resource : llvm::enumerate(interface.resources))
     if (resource.value().kind == kind)
       return resource.index();
   return std::nullopt;
@@ -58,7 +58,7 @@ Memories addMemories(ir::Module &module, const Interface &interface, const Kerne
     ir::Global *memory = nullptr;
     if (resource.kind != ResourceKind::SamplerState) {
       bool isObject = llvm::is_contained(options.known.imageObjects, index);
-      memory = module.addGlobal(asIdentifier(resource.name) + "_data", raw,
+      memory = module.addGlobal(resource.name, raw,
                                 isObject ? ir::Space::ImageObject : ir::Space::Device);
       memory->aliasClass = aliasClassOf(interface, options.known, index);
     }

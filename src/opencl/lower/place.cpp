@@ -36,8 +36,9 @@ Place::Place(Code &code, const Type *type, Value *memory)
     : code_(&code), type_(type), memory_(memory), row_(code.u32(0)), inBounds_(code.truth(true)) {}
 
 Place Place::inWords(Code &code, PackedLayout &packed, const Type *type, Value *memory,
-                     bool componentMajor) {
+                     bool componentMajor, uint32_t firstWord) {
   Place place(code, type, memory);
+  place.word_.constant = firstWord;
   place.packed_ = &packed;
   if (const Type *inner = type->withoutArrays(); componentMajor && inner->isVector())
     place.planeWords_ = packed.sizeOf(type).words / inner->count();
@@ -230,7 +231,7 @@ void Place::storeScalar(Value *value) const {
     code_->write(memory_, row_, doubleIndex(), inBounds_, value, flags_);
     return;
   }
-  for (auto word : llvm::enumerate(code_->toWords(value)))
+  for (const auto &word : llvm::enumerate(code_->toWords(value)))
     code_->write(memory_, row_, sum(word_, word.index()), inBounds_, word.value(), flags_);
 }
 

@@ -30,7 +30,7 @@ public:
   // In the packed layout, where an index is clamped. If `componentMajor`, an array of vectors keeps
   // all first components together, then all second ones, and so on.
   static Place inWords(Code &code, PackedLayout &packed, const Type *type, Value *memory,
-                       bool componentMajor = false);
+                       bool componentMajor = false, uint32_t firstWord = 0);
   static Place ofUniform(Code &code, PackedLayout &packed, const ir::Global &uniform,
                          const Lowering &lowering);
   // In a block's layout, where a wild index reads zero and writes nothing.

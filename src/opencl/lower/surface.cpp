@@ -63,7 +63,7 @@ TexelPosition Surface::positionOf(Value *coordinate, Value *sample, Value *level
 
 Expr Surface::contains(const TexelPosition &position) const {
   Expr inside = code_.truth(true);
-  for (auto axis : llvm::enumerate(std::array{position.x, position.y, position.z}))
+  for (const auto &axis : llvm::enumerate(std::array{position.x, position.y, position.z}))
     if (axis.value())
       inside = code_.both(inside, axis.value() < extent(axis.index(), position.level));
   if (position.sample)

@@ -46,7 +46,7 @@ public:
   void run() {
     for (ir::Global *global : module_.globals)
       if (becomesRaw(*global))
-        replaced_[global] = nullptr;
+        replaced_[global] = {};
     for (ir::Function *function : module_.functions) {
       localWords_ = 0;
       if (function->body)
@@ -95,8 +95,9 @@ private:
     // On a CPU, neighbouring invocations should touch neighbouring words.
     bool componentMajor = global.space == ir::Space::Shared && lowering_.options.optimize &&
                           lowering_.options.target == Target::Cpu;
+    auto [memory, firstWord] = wordsOf(global);
     Place whole =
-        Place::inWords(code, packed_, global.valueType(), wordsOf(global), componentMajor);
+        Place::inWords(code, packed_, global.valueType(), memory, componentMajor, firstWord);
     return descend(whole, path).perform(inst);
   }
 
@@ -123,25 +124,36 @@ private:
     });
   }
 
-  ir::Global *wordsOf(ir::Global &global) {
-    if (ir::Global *known = replaced_[&global])
+  struct Words {
+    ir::Global *memory = nullptr;
+    uint32_t first = 0;
+  };
+
+  Words wordsOf(ir::Global &global) {
+    if (Words known = replaced_[&global]; known.memory)
       return known;
     uint64_t count = packed_.sizeOf(global.valueType()).total();
     if (global.space == ir::Space::Shared)
       requireRoom(sharedWords_ += count, ir::kMaxSharedBytes, "the shared variables");
     else
       requireRoom(tableWords_ += count, kMaxTableBytes, "the constant arrays");
+    if (global.space == ir::Space::Constant) {
+      const auto &slots = lowering_.interface.slots;
+      auto moved = slots.find({global.space, packedBytes(*global.initializer, packed_)});
+      if (moved != slots.end())
+        return replaced_[&global] = {lowering_.memories.parameters, moved->second.word};
+    }
     const Type *type = module_.types.array(module_.types.u32(), count);
-    ir::Global *raw = replaced_[&global] = module_.addGlobal(global.name, type, global.space);
+    ir::Global *raw = module_.addGlobal(global.name, type, global.space);
     if (global.space == ir::Space::Constant)
       raw->initializer = asWords(module_, packed_, *global.initializer);
-    return raw;
+    return replaced_[&global] = {raw};
   }
 
   Lowering &lowering_;
   ir::Module &module_;
   PackedLayout packed_;
-  llvm::DenseMap<ir::Global *, ir::Global *> replaced_; // with its uint array, once it has one
+  llvm::DenseMap<ir::Global *, Words> replaced_; // with its words, once it has been used
   std::map<ir::Packing, BlockOffsets> blockOffsets_;
   llvm::DenseSet<ir::Global *> counted_;
   uint64_t globalWords_ = 0, localWords_ = 0, sharedWords_ = 0, tableWords_ = 0;
@@ -154,7 +166,7 @@ public:
   void run(ir::Block &body) {
     // A variable that raw accesses already use is flat.
     ir::walk(body, [&](ir::Inst &inst) {
-      for (auto operand : llvm::enumerate(inst.operands())) {
+      for (const auto &operand : llvm::enumerate(inst.operands())) {
         if (inst.op >= Op::Read && inst.op <= Op::Update && operand.index() == 0)
           flat_.insert(operand.value());
         else if (isAggregate(operand.value()) &&

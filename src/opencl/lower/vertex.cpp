@@ -91,7 +91,7 @@ void storeVertex(const Entry &entry, Expr index) {
 
   ir::Global *position = entry.output("gl_Position");
   Expr clip = code(position ? code.load(position) : code.splat(code.f32(0), 4));
-  for (auto part : llvm::enumerate(scaledPosition(code, clip)))
+  for (const auto &part : llvm::enumerate(scaledPosition(code, clip)))
     write(part.index(), code(part.value()));
   write(kNearWord, clip[3] + clip[2]);
   write(kNearWord + 1, clip[3] - clip[2]);
