@@ -74,7 +74,8 @@ void translate(Shader &shader, ir::Module &module, llvm::StringRef text, const O
   if (!stage)
     return;
   language.stage = *stage;
-  Sema sema(shader, module, language, options);
+  Sema sema(shader, module, language, options,
+            std::bind_front(&Preprocessor::noteUse, &preprocessor));
   if (parse(preprocessor, module, shader.diagnostics,
             [&](const ast::Decl &decl) { sema.declare(decl); }))
     sema.finish(preprocessor.invariantAll);

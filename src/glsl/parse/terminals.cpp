@@ -102,6 +102,7 @@ int Parser::wordTerminal(Grammar::semantic_type &value) {
     return Terminal::IDENTIFIER;
   if (!language_.has(*availability))
     return isReserved(name, language_) ? Terminal::YYUNDEF : Terminal::IDENTIFIER;
+  preprocessor_.noteUse(*availability, token_.range);
   if (name.type)
     return Terminal::TYPE_NAME;
 

@@ -17,6 +17,9 @@ public:
   // Obeys the directives before the first token, which settle the version and the stage.
   void readHeader() { first_ = next(); }
 
+  // Warns if the shader owes `feature` to an extension whose behavior is `warn`.
+  void noteUse(const Availability &feature, SourceRange range);
+
   Names names;
   Language language; // but for the stage
   Token stagePragma; // the word in `#pragma shader_stage`, if there was one
@@ -78,6 +81,7 @@ private:
   // version.cpp
   void onVersion(const Directive &directive);
   void onExtension(const Directive &directive);
+  void setBehavior(const Token &name, const Token &behavior);
   void settleVersion(llvm::StringRef written = {}, SourceRange range = {});
   void chooseVersion(llvm::StringRef text, SourceRange range);
 
@@ -89,6 +93,7 @@ private:
   std::vector<OpenFile> files_;
   std::vector<Conditional> conditionals_;
   llvm::StringSet<> included_, includedOnce_;
+  ExtensionSet warned_;
   unsigned includeCount_ = 0;
   int braceDepth_ = 0;
   bool hasVersion_ = false;

@@ -85,6 +85,21 @@ void Preprocessor::onVersion(const Directive &directive) {
   keep(directive);
 }
 
+void Preprocessor::noteUse(const Availability &feature, SourceRange range) {
+  if (!feature.extensions.intersects(warned_) || language.atLeast(feature.desktop, feature.es))
+    return;
+  const ExtensionInfo *source = nullptr;
+  for (const ExtensionInfo &extension : extensions()) {
+    if (!feature.extensions.contains(extension.id) || !language.has(extension.id))
+      continue;
+    if (!warned_.contains(extension.id))
+      return;
+    source = &extension;
+  }
+  if (source)
+    diags_.report(Diag::ExtensionUsed, range, source->name);
+}
+
 void Preprocessor::onExtension(const Directive &directive) {
   const llvm::ArrayRef<Token> rest = directive.rest;
   if (rest.size() < 3 || !rest[0].is(Tok::Identifier) || !rest[1].is(Tok::Colon)) {
@@ -94,8 +109,8 @@ void Preprocessor::onExtension(const Directive &directive) {
   expectEnd(directive, rest.drop_front(3));
   keep(directive);
   const Token &name = rest[0], &behavior = rest[2];
-  const bool isRequired = behavior.isWord("require"), isOn = !behavior.isWord("disable");
-  if (isOn && !isRequired && !behavior.isWord("enable") && !behavior.isWord("warn")) {
+  if (!behavior.isWord("require") && !behavior.isWord("enable") && !behavior.isWord("warn") &&
+      !behavior.isWord("disable")) {
     diags_.report(Diag::Expected, behavior.range, "require, enable, warn or disable");
     return;
   }
@@ -105,17 +120,27 @@ void Preprocessor::onExtension(const Directive &directive) {
     diags_.report(!isTolerated ? Diag::LateExtension : Diag::LateExtensionTolerated,
                   directive.name.range);
 
+  setBehavior(name, behavior);
+}
+
+void Preprocessor::setBehavior(const Token &name, const Token &behavior) {
+  const bool isRequired = behavior.isWord("require");
+  auto set = [&](const ExtensionInfo &extension) {
+    language.enabled.set(extension.id, !behavior.isWord("disable"));
+    warned_.set(extension.id, behavior.isWord("warn"));
+  };
   if (name.isWord("all")) {
     if (isRequired || behavior.isWord("enable"))
       diags_.report(Diag::AllExtensions, behavior.range);
     for (const ExtensionInfo &extension : extensions())
-      language.enabled.set(extension.id, isOn && language.supports(extension));
+      if (language.supports(extension))
+        set(extension);
     return;
   }
 
   const ExtensionInfo *extension = findExtension(name.text());
   if (extension && language.supports(*extension))
-    return language.enabled.set(extension->id, isOn);
+    return set(*extension);
   Speller speller(name.text(), 2);
   for (const ExtensionInfo &known : extensions())
     speller.consider(known.name);

@@ -198,6 +198,8 @@ Operand Sema::emitCall(const ast::Expr &expr, const Overload &overload, Argument
   UserFunction *user = userOverloads_.lookup(&overload);
   if (user)
     (function_ ? function_->calls : globalCalls_).push_back({user, expr.left->range});
+  for (const Availability &gate : overload.gates)
+    noteUse_(gate, expr.left->range);
   ir::Function *callee = user ? overload.function : builtins_.define(overload);
 
   // Section 4.3.3. GLSL 1.10 has no calls in constant expressions.

@@ -5,10 +5,12 @@
 
 namespace glslcl::glsl {
 
-Sema::Sema(Shader &shader, ir::Module &module, const Language &language, const Options &options)
+Sema::Sema(Shader &shader, ir::Module &module, const Language &language, const Options &options,
+           UseObserver noteUse)
     : shader_(shader), diags_(shader.diagnostics), language_(language), options_(options),
-      module_(module), types_(module.types), builtins_(module, language),
-      globalInitializers_(*module.newBlock()), builder_(module, globalInitializers_) {
+      noteUse_(std::move(noteUse)), module_(module), types_(module.types),
+      builtins_(module, language), globalInitializers_(*module.newBlock()),
+      builder_(module, globalInitializers_) {
   module.shader.stage = language.stage;
   if (language.stage == Stage::Compute &&
       !require(since(430, 310, {Extension::ARB_compute_shader}), {}, "a compute shader"))
@@ -35,6 +37,7 @@ Sema::Nesting::Nesting(Sema &sema, SourceRange range) : sema_(sema) {
 }
 
 bool Sema::require(const Availability &feature, SourceRange range, const llvm::Twine &what) {
+  noteUse_(feature, range);
   if (language_.has(feature))
     return true;
   diags_.report(Diag::Unavailable, range, what.str(), language_.whyNot(feature));

@@ -51,7 +51,10 @@ struct TypeFacts {
 
 class Sema {
 public:
-  Sema(Shader &shader, ir::Module &module, const Language &language, const Options &options);
+  // Is told of each gated feature that the shader uses.
+  using UseObserver = std::function<void(const Availability &, SourceRange)>;
+  Sema(Shader &shader, ir::Module &module, const Language &language, const Options &options,
+       UseObserver noteUse);
 
   void declare(const ast::Decl &decl);
   void finish(bool invariantAll);
@@ -289,6 +292,7 @@ private:
   Diagnostics &diags_;
   const Language &language_;
   const Options &options_;
+  UseObserver noteUse_;
   ir::Module &module_;
   ir::Types &types_;
   Builtins builtins_;
@@ -320,6 +324,7 @@ private:
 
   BlockDefaults uniformDefaults_, bufferDefaults_;
   std::map<int, int> counterOffsets_; // the next, by binding
+  std::map<uint32_t, SourceRange> constantIds_;
   llvm::StringMap<Symbol *> builtinSymbols_;
   SourceRange localSizeAt_, perVertexAt_, pushConstantAt_;
   int depthLayout_ = -1;

@@ -157,6 +157,9 @@ ir::Value *Sema::specialize(const Variable &variable, Value *value) {
     else
       diags_.report(Diag::BadSpecialization, variable.range(), variable.name(), type);
   }
+  if (auto [earlier, isNew] = constantIds_.try_emplace(id, variable.range()); !isNew)
+    diags_.report(Diag::DuplicateConstantId, variable.range(), id)
+        .note(Diag::PreviousDefinition, earlier->second);
   shader_.specializationConstants.push_back({variable.name().str(), id, constant});
   return constant;
 }

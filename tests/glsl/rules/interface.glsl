@@ -158,6 +158,7 @@ layout(set = 1, binding = 0) uniform sampler filtering;
 layout(push_constant) uniform P { layout(offset = 16) float late; layout(offset = 0) vec4 early; };
 layout(constant_id = 0) const int kTaps = 3;
 float weights[kTaps];
+layout(constant_id = 0) const int kAgain = 3; // error: constant_id 0 is already in use
 layout(constant_id = 1) const vec2 a = vec2(1); // error: only for a scalar constant
 layout(push_constant, binding = 0) uniform Q { float q; }; // error: cannot be an array or have a set
 layout(push_constant) uniform R { float r; }; // error: only one push_constant block

@@ -134,6 +134,15 @@ float a;
 #extension GL_ARB_arrays_of_arrays : disable
 float a[2][2]; // error: needs GLSL 4.30 or GL_ARB_arrays_of_arrays
 #extension GL_ARB_arrays_of_arrays : enable // error: must come before all code
+//=== extensions_that_warn.frag
+#version 330
+#extension GL_ARB_gpu_shader5 : warn
+#extension GL_ARB_arrays_of_arrays : warn
+#extension GL_ARB_shader_bit_encoding : warn
+sample in float a; // warning: this uses the extension 'GL_ARB_gpu_shader5'
+float b[2][2]; // warning: this uses the extension 'GL_ARB_arrays_of_arrays'
+int c = bitCount(1); // warning: this uses the extension 'GL_ARB_gpu_shader5'
+int inCore = floatBitsToInt(1.0);
 //=== late_extension_in_vulkan.frag vulkan
 #version 450
 float a;
