@@ -76,7 +76,7 @@ template <class T, class Query, class... Arguments>
 std::vector<T> infoList(Query query, Arguments... arguments) {
   size_t bytes = 0;
   check(query(arguments..., 0, nullptr, &bytes), "query an OpenCL object");
-  std::vector<T> values(bytes / sizeof(T));
+  std::vector<T> values(bytes / sizeof(T)); // NOLINT(bugprone-sizeof-expression): T may be a handle
   if (bytes != 0)
     check(query(arguments..., bytes, values.data(), nullptr), "query an OpenCL object");
   return values;

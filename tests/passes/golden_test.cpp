@@ -11,7 +11,7 @@
 
 #include <gtest/gtest.h>
 
-namespace glslcl::test {
+namespace glslcl::test::golden {
 namespace {
 
 using namespace ir;
@@ -143,4 +143,4 @@ TEST(Inline, RefusesCallsThatDoubleWithoutEnd) {
 }
 
 } // namespace
-} // namespace glslcl::test
+} // namespace glslcl::test::golden

@@ -97,10 +97,11 @@ TEST_F(Filters, Sobel) {
   expectPicture(filter("sobel.comp"), [&](int x, int y) {
     double across = 0, down = 0;
     for (int i = 0; i < 9; ++i) {
-      Color tap = src.at(x + i % 3 - 1, y + i / 3 - 1);
+      int row = i / 3, column = i % 3;
+      Color tap = src.at(x + column - 1, y + row - 1);
       double luma = 0.299 * tap[0] + 0.587 * tap[1] + 0.114 * tap[2];
-      across += kMatrix[i / 3][i % 3] * luma;
-      down += kMatrix[i % 3][i / 3] * luma;
+      across += kMatrix[row][column] * luma;
+      down += kMatrix[column][row] * luma;
     }
     double edge = std::hypot(across, down) / 4;
     return Color{edge, edge, edge, 1};
