@@ -93,7 +93,7 @@ ir::Value *Sema::gatherComponents(const Type *type, llvm::ArrayRef<Operand> argu
     for (Value *part : argument.type->is(Type::Matrix) ? builder_.elements(argument.value)
                                                        : ir::Values{argument.value})
       parts.push_back(builder_.convert(part, type->scalar()));
-  if (parts.front()->type() == type)
+  if (parts.size() == 1 && parts.front()->type() == type)
     return parts.front();
   if (!type->isScalar() &&
       llvm::all_of(parts, [&](const Value *part) { return part->type() == type->element(); }))
