@@ -34,8 +34,9 @@ enum class Scope : uint8_t { Device, Group, Shared };
 enum TextureFlag : uint8_t { HasBias = 1, HasLod = 2, HasGrad = 4, HasOffset = 8 };
 enum DerivativeFlag : uint8_t { AlongY = 1, Coarse = 2 };
 enum AccessFlag : uint8_t {
-  IsVolatile = 1, // `coherent` or `volatile`: never merged, moved or dropped
-  IsAligned = 2,  // a vector access whose address is a multiple of its whole size
+  IsVolatile = 1,  // `coherent` or `volatile`: never merged, moved or dropped
+  IsAligned = 2,   // a vector access whose address is a multiple of its whole size
+  IsUnaligned = 4, // a scalar read at any byte
 };
 // Coordinates are normalised; with neither wrap bit they clamp to the edge.
 enum HardwareSampler : uint8_t { FilterLinear = 1, WrapRepeat = 2, WrapMirror = 4 };

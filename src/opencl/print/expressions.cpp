@@ -222,7 +222,8 @@ std::string Expressions::rawPlace(Inst &inst, const Type *type) {
   }
   std::string qualifier = inst.attr & IsVolatile ? "volatile " : "";
   if (type->isScalar())
-    return "*(" + rawAddress(inst, qualifier + file_.accessType(type, true)) + ")";
+    return "*(" + rawAddress(inst, qualifier + file_.accessType(type, !(inst.attr & IsUnaligned))) +
+           ")";
   return "*(" + addressSpaceOf(inst.operand(0)) + " " + qualifier +
          file_.accessType(type, inst.attr & IsAligned) + " *)(" +
          rawAddress(inst, file_.type(type->element())) + ")";

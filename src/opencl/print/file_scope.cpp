@@ -112,12 +112,12 @@ std::string FileScope::field(const Type *structure, unsigned index) {
 }
 
 std::string FileScope::accessType(const Type *type, bool aligned) {
-  aligned |= type->isScalar();
   std::string plain = this->type(type), key = (aligned ? "any_" : "loose_") + plain;
   std::string &name = declared_[key];
   if (name.empty()) {
     name = newName(key);
-    std::string alignment = ", aligned(" + std::to_string(bytesOf(type->scalar())) + ")";
+    unsigned bytes = type->isScalar() ? 1 : bytesOf(type->scalar());
+    std::string alignment = ", aligned(" + std::to_string(bytes) + ")";
     declarations_ += "typedef " + plain + " __attribute__((may_alias" + (aligned ? "" : alignment) +
                      ")) " + name + ";\n";
   }
