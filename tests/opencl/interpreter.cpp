@@ -150,7 +150,9 @@ Constant *Interpreter::accessMemory(Inst &inst) {
   Bytes &bytes = bytesOf(get(inst.operand(0)).value);
   uint64_t size = ir::bytesOf(type->scalar()), index = constant(inst.operand(2))->bits();
   uint64_t at = constant(inst.operand(1))->bits() + index * size, bits = 0;
-  if (index >> 31 || at % size != 0 || at >= bytes.size() || at + size > bytes.size())
+  bool mustAlign = !inst.is(Op::Read) || !(inst.attr & IsUnaligned);
+  if (index >> 31 || (mustAlign && at % size != 0) || at >= bytes.size() ||
+      at + size > bytes.size())
     throw std::out_of_range("an access at byte " + std::to_string(at) + " of " +
                             std::to_string(bytes.size()));
   std::memcpy(&bits, &bytes[at], size);

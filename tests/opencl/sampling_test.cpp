@@ -184,6 +184,32 @@ TEST(Sampling, VulkanCombinesATextureWithEitherSampler) {
   EXPECT_THAT(host.contents<float>("Result"), testing::ElementsAre(8, 3.75));
 }
 
+TEST(Sampling, ACpuReadsNarrowTexelsInPairsWithTheSameResult) {
+  Host host(R"(
+    uniform sampler2D t;
+    buffer Result { vec2 result[]; };
+    void main() {
+      uint i = gl_GlobalInvocationID.x;
+      result[i] = texture(t, i == 0 ? vec2(0.0 / i) : vec2(i % 8, i / 8) / 5 - 0.2).xy;
+    })");
+  SamplerDescriptor sampler = samplerWith(Filter::Linear);
+  sampler.wrap[1] = Wrap::Mirror;
+  host.setSampler("t", sampler);
+  host.options.optimize = true;
+  for (const char *format : {"r8", "rg8", "r16"}) {
+    host.bindImage("t", format, {3, 2, 1}, {9, 200, 31, 255, 0, 77, 140, 3, 250, 66, 18, 101});
+    std::vector<std::vector<float>> results;
+    for (Target target : {Target::Portable, Target::Cpu}) {
+      host.options.target = target;
+      host.bindBuffer("Result", test::Bytes(64 * 8));
+      host.run({64, 1, 1}, true);
+      std::vector<float> all = host.contents<float>("Result");
+      results.emplace_back(all.begin() + 2, all.end()); // the first coordinate is a NaN
+    }
+    EXPECT_THAT(results[1], testing::Pointwise(testing::FloatNear(1e-6F), results[0])) << format;
+  }
+}
+
 TEST(Sampling, WildCoordinatesStayInsideTheTexture) {
   const std::vector<float> wild{NAN, INFINITY, -INFINITY, 3e38F, -1e9F, 0};
   for (auto [type, coordinate] :

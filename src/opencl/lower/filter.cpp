@@ -176,15 +176,41 @@ llvm::SmallVector<Expr, 8> Sampler::cubeFootprint(const Site &site, llvm::ArrayR
   return taps;
 }
 
+bool Sampler::filtersPairs(const Site &site) const {
+  auto is = [](Expr condition) { return ir::constantInt(condition) == 1; };
+  return isKnown_ && shape().axes() == 2 && !isCube() && !site.level && !site.reference &&
+         surface_.readsPairs() && is(surface_.codec().is(ir::Encoding::Unorm)) &&
+         is(equal(wrapMode(0), unsigned(Wrap::Clamp))) &&
+         is(notEqual(wrapMode(1), unsigned(Wrap::Border)));
+}
+
+// At the right edge, the pair stops short and the weight goes up to 1.
+Expr Sampler::bilinearFromPairs(const Site &site) const {
+  Expr width = texelsAlong(0, nullptr), height = texelsAlong(1, nullptr);
+  Expr x = clamp(inTexels(site, 0, width) - 0.5, 0, width - 1);
+  Expr y = inTexels(site, 1, height) - 0.5;
+  Expr left = min(x.apply(Op::Floor), width - 2), below = y.apply(Op::Floor);
+  Expr column = code_(code_.conversion(Op::RoundToInt, left, Scalar::Int)).as(Scalar::Uint);
+  auto along = [&](Expr row) {
+    auto [first, second] =
+        surface_.loadPair({column, wrap(row, height, 1).as(Scalar::Uint), site.layer});
+    return lerp(first, second, x - left);
+  };
+  Expr lower = along(below);
+  return lerp(lower, along(below + 1), y - below);
+}
+
 Expr Sampler::filterLevel(const Site &site) const {
   auto linear = [&] {
+    if (filtersPairs(site))
+      return bilinearFromPairs(site);
     llvm::SmallVector<Expr, 3> weights;
     llvm::SmallVector<Expr, 8> taps = footprint(site, weights);
     size_t count = taps.size();
     for (Expr weight : weights) {
       count /= 2;
       for (size_t i = 0; i < count; ++i)
-        taps[i] = taps[2 * i] + (taps[2 * i + 1] - taps[2 * i]) * weight;
+        taps[i] = lerp(taps[2 * i], taps[2 * i + 1], weight);
     }
     return taps[0];
   };

@@ -176,7 +176,7 @@ Expr Sampler::filterLevels(const Site &site) const {
   auto blend = [&] {
     Site second = first;
     second.level = min(level.as(Scalar::Uint) + 1, surface_.levels() - 1);
-    return texel + (run("filter", &Sampler::filterLevel, second) - texel) * weight;
+    return lerp(texel, run("filter", &Sampler::filterLevel, second), weight);
   };
   return code_(code_.ifValue(weight > 0, blend, [&] { return texel; }));
 }

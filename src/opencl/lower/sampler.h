@@ -12,6 +12,7 @@ struct Lookup {
   Value *offset = nullptr;
 };
 
+inline Expr lerp(Expr from, Expr to, Expr weight) { return from + (to - from) * weight; }
 // Whether `a` compares to `b` as `function`, a Compare, asks.
 Expr passes(Expr function, Expr a, Value *b);
 // Whether the level of detail can change a sample, for all that is known of the two resources.
@@ -57,6 +58,8 @@ private:
   Expr inTexels(const Site &site, unsigned axis, Expr size) const;
   Expr wrap(Expr texel, Expr size, unsigned axis) const;
   Expr nearest(const Site &site) const;
+  bool filtersPairs(const Site &site) const;
+  Expr bilinearFromPairs(const Site &site) const;
   llvm::SmallVector<Expr, 8> footprint(const Site &site,
                                        llvm::SmallVectorImpl<Expr> &weights) const;
   llvm::SmallVector<Expr, 8> cubeFootprint(const Site &site, llvm::ArrayRef<Expr> first,

@@ -171,6 +171,30 @@ Expr Surface::load(const TexelPosition &position, Value *inside) const {
   return code_(withCodec("read", {memory_, rowOf(position), position.x, inside}, nullptr, read));
 }
 
+// A CPU's vector code gathers lane by lane, so one unaligned read of up to a word beats two reads.
+bool Surface::readsPairs() const {
+  const KernelOptions &options = context_.lowering.options;
+  return options.optimize && options.target == Target::Cpu &&
+         descriptor_.known(offsetof(ImageDescriptor, width)).value_or(0) > 1 &&
+         descriptor_.known(offsetof(ImageDescriptor, format)) &&
+         ir::constantInt(codec().bytes()) <= 2;
+}
+
+std::array<Expr, 2> Surface::loadPair(const TexelPosition &left) const {
+  TexelCodec format = codec();
+  auto bytes = uint32_t(ir::constantInt(format.bytes()).value_or(0));
+  Expr row = rowOf(left);
+  row = row + code_.times(left.x, code_.u32(bytes)).to(row.type()->scalar());
+  const Type *type = code_.types().scalar(bytes == 1 ? Scalar::U16 : Scalar::Uint);
+  Expr pair =
+      code_(code_.read(type, memory_, row, code_.u32(0), code_.truth(true), ir::IsUnaligned))
+          .to(Scalar::Uint);
+  auto decode = [&](Expr bits) {
+    return format.decode({bits, code_.u32(0), code_.u32(0), code_.u32(0)});
+  };
+  return {decode(pair), decode(pair >> 8 * bytes)};
+}
+
 void Surface::store(const TexelPosition &position, Value *inside, Value *texel) const {
   auto write = [&](const Address &at, const TexelCodec &codec, Value *value) {
     Values words = codec.encode(value);

@@ -43,6 +43,9 @@ public:
   Expr contains(const TexelPosition &position) const;
   // These touch memory only if `inside`, which must imply that the texel exists.
   Expr load(const TexelPosition &position, Value *inside) const;
+  // Whether loadPair can be used, and is faster than two loads.
+  bool readsPairs() const;
+  std::array<Expr, 2> loadPair(const TexelPosition &left) const; // both must exist
   void store(const TexelPosition &position, Value *inside, Value *texel) const;
   Value *update(const TexelPosition &position, Value *inside, llvm::ArrayRef<Value *> data,
                 uint64_t atomicOp) const;
