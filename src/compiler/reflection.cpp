@@ -200,8 +200,10 @@ private:
 std::string reflect(llvm::ArrayRef<FrontStage> stages, llvm::ArrayRef<opencl::Kernel> kernels) {
   std::string text;
   llvm::raw_string_ostream stream(text);
+  stream.SetBuffered(); // JSON is written a character at a time
   Reflector(stream).write(stages, kernels);
-  return stream.str() + '\n';
+  stream.flush();
+  return text + '\n';
 }
 
 } // namespace glslcl::compiler

@@ -132,7 +132,6 @@ private:
       fuseMultiplyAdds(module_, entry);
       clean("fuseMultiplyAdds");
     }
-    ranges.refine(*entry.body);
   }
 
   Plan tune() {
@@ -143,8 +142,10 @@ private:
     std::vector<AtomicTable> tables;
     if (options_.optimize && !ordersMemory(module_) && !observesGroups(module_))
       tables = privatizeAtomics(lowering_, ranges);
-    ranges.refine(*entry.body);
-    clean("privatizeAtomics");
+    if (!tables.empty()) {
+      ranges.refine(*entry.body);
+      clean("privatizeAtomics");
+    }
 
     Plan plan = choosePlan(lowering_, !tables.empty(), kernel_.remarks);
     std::set<std::string> remarks;

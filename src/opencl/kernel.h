@@ -17,6 +17,7 @@ struct Specialization {
   // Resources passed as image2d_t. Each needs Resource::hardwareCanSample, one level, and known
   // sampler words with one filter and one wrap mode that is Clamp, Repeat or Mirror.
   std::vector<unsigned> imageObjects;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it sees the 0 that the compiler compares with
   auto operator<=>(const Specialization &) const = default;
 };
 

@@ -102,7 +102,8 @@ Constant *Module::scalarBits(const Type *scalar, uint64_t bits) {
   if (scalar->isBool())
     bits = bits != 0;
   bits &= llvm::maskTrailingOnes<uint64_t>(8 * bytesOf(scalar->scalar()));
-  Constant *&slot = storage_->scalars[{scalar, bits}];
+  // LLVM hashes only the low half of a key, and a double may differ only in the high one.
+  Constant *&slot = storage_->scalars[{scalar, bits ^ bits >> 32}];
   if (!slot)
     slot = new (storage_->plain.Allocate<Constant>()) Constant(scalar, bits, {});
   return slot;

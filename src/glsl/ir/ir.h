@@ -48,6 +48,8 @@ public:
   Value *resolved();
 
   llvm::StringRef name; // from Module::save; only a hint, except on globals and functions
+  // A pass's own note, where a side table would miss the cache. It means nothing between passes.
+  uint32_t scratch = 0;
 
 protected:
   Value(Kind kind, const Type *type) : kind_(kind), type_(type) {}

@@ -144,10 +144,10 @@ const Type *Type::withoutArrays() const {
 
 const Type *Types::intern(Type::Kind kind, Scalar scalar, unsigned count, const Type *element,
                           ImageShape shape) {
-  uint64_t key = uint64_t{count} << 32 | kind << 16 | static_cast<unsigned>(scalar) << 8 |
+  unsigned key = kind << 16 | static_cast<unsigned>(scalar) << 8 |
                  static_cast<unsigned>(shape.dim) << 3 | shape.arrayed << 2 |
                  shape.multisample << 1 | shape.shadow;
-  const Type *&slot = interned_[{element, key}];
+  const Type *&slot = interned_[{element, {count, key}}];
   if (slot)
     return slot;
   Type &type = storage_.emplace_back();
@@ -164,8 +164,11 @@ const Type *Types::intern(Type::Kind kind, Scalar scalar, unsigned count, const 
 }
 
 const Type *Types::vector(Scalar scalar, unsigned count) {
-  const Type *component = intern(Type::ScalarKind, scalar);
-  return count == 1 ? component : intern(Type::Vector, scalar, count, component);
+  const Type *&slot = vectors_[static_cast<unsigned>(scalar)].at(count);
+  if (!slot)
+    slot = count == 1 ? intern(Type::ScalarKind, scalar)
+                      : intern(Type::Vector, scalar, count, vector(scalar, 1));
+  return slot;
 }
 
 const Type *Types::matrix(Scalar scalar, unsigned columns, unsigned rows) {

@@ -155,7 +155,8 @@ private:
                      const Type *element = nullptr, ImageShape shape = {});
 
   std::deque<Type> storage_;
-  llvm::DenseMap<std::pair<const Type *, uint64_t>, const Type *> interned_;
+  std::array<std::array<const Type *, 17>, 9> vectors_{}; // by scalar and count
+  llvm::DenseMap<std::pair<const Type *, std::pair<unsigned, unsigned>>, const Type *> interned_;
 };
 
 } // namespace glslcl::ir

@@ -130,19 +130,23 @@ void Expressions::flushReads() {
 
 std::string Expressions::substitute(llvm::StringRef pattern, Inst &inst) {
   std::string expanded = file_.expand(pattern, inst.type()), text;
+  std::array<unsigned, 10> mentions{};
+  for (size_t at = 0; (at = expanded.find('$', at) + 1) != 0;)
+    ++mentions[expanded[at] - '0'];
   llvm::SmallVector<std::string, 3> operands;
   for (unsigned i = 0; i < inst.operandCount(); ++i) {
-    bool repeated = pattern.count(std::string{'$', char('0' + i)}) > 1;
+    bool repeated = mentions[i] > 1;
     operands.push_back(repeated ? useNamed(inst.operand(i)) : use(inst.operand(i)));
   }
-  for (size_t at = 0; at < expanded.size(); ++at) {
-    if (expanded[at] != '$') {
-      text += expanded[at];
-      continue;
-    }
-    const std::string &operand = operands[expanded[++at] - '0'];
-    bool alone = text.ends_with("(") && expanded.compare(at + 1, 1, ")") == 0;
-    text += alone ? bare(operand) : operand;
+  text.reserve(128);
+  for (llvm::StringRef rest = expanded; !rest.empty();) {
+    auto [before, after] = rest.split('$');
+    text += before;
+    if (after.empty())
+      break;
+    rest = after.drop_front();
+    const std::string &operand = operands[after[0] - '0'];
+    text += text.ends_with('(') && !rest.empty() && rest[0] == ')' ? bare(operand) : operand;
   }
   return text;
 }

@@ -184,8 +184,9 @@ std::string FileScope::expand(llvm::StringRef pattern, const Type *type) {
     } else if (pattern.consume_front("$N")) {
       text += type->isVector() ? std::to_string(type->count()) : "";
     } else {
-      text += pattern.front();
-      pattern = pattern.drop_front();
+      size_t plain = std::min({pattern.find('$', 1), pattern.find('@'), pattern.size()});
+      text += pattern.take_front(plain);
+      pattern = pattern.drop_front(plain);
     }
   }
   return text;

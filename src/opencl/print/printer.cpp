@@ -135,28 +135,31 @@ private:
     }
   }
 
+  void declareShared(Global *global, const std::string &name) {
+    std::string type = "local " + file_.type(global->valueType());
+    kernel_.launch.localBytes += llvm::alignTo(4 * global->valueType()->leafCount(), 16);
+    prologue_ += "  " + type + " " + name + " __attribute__((aligned(16)));\n";
+    outside_.names[global] = name;
+    if (inContext_.contains(global)) {
+      bindPointer(global, type + " *", name, "&" + name);
+      outside_.names[global] = "(*context->" + name + ")";
+    }
+  }
+
+  void declarePrivate(Global *global, const std::string &name) {
+    std::string type = file_.type(global->valueType());
+    Constant *first = global->initializer ? global->initializer : module_.zero(global->valueType());
+    bind(global, type + " " + name, name);
+    prologue_ += "  " + (inContext_.contains(global) ? "" : type + " ") + outside_.names[global] +
+                 " = " + bare(file_.constant(*first)) + ";\n";
+  }
+
   void declareGlobals() {
     for (Global *global : module_.globals) {
-      if (!used_.contains(global) ||
-          (global->space != Space::Private && global->space != Space::Shared))
-        continue;
-      std::string name = namer_.unique("g_" + global->name.str());
-      std::string type = file_.type(global->valueType());
-      if (global->space == Space::Shared) {
-        kernel_.launch.localBytes += llvm::alignTo(4 * global->valueType()->leafCount(), 16);
-        prologue_ += "  local " + type + " " + name + " __attribute__((aligned(16)));\n";
-        if (inContext_.contains(global))
-          prologue_ += "  context->" + name + " = &" + name + ";\n";
-        bind(global, "local " + type + " *" + name, name);
-        if (inContext_.contains(global))
-          outside_.names[global] = "(*context->" + name + ")";
-        continue;
-      }
-      Constant *first =
-          global->initializer ? global->initializer : module_.zero(global->valueType());
-      bind(global, type + " " + name, name);
-      prologue_ += "  " + (inContext_.contains(global) ? "" : type + " ") + outside_.names[global] +
-                   " = " + bare(file_.constant(*first)) + ";\n";
+      if (used_.contains(global) && global->space == Space::Shared)
+        declareShared(global, namer_.unique("g_" + global->name.str()));
+      if (used_.contains(global) && global->space == Space::Private)
+        declarePrivate(global, namer_.unique("g_" + global->name.str()));
     }
   }
 
@@ -167,7 +170,7 @@ private:
       if (!used_.contains(global) || global->space != Space::Constant)
         continue;
       std::string field = namer_.unique("g_" + global->name.str());
-      outside_.names[global] = name + "." + field;
+      outside_.names[global] = llvm::join_items(".", name, field);
       fields +=
           "  " + file_.type(global->valueType()) + " " + field + " __attribute__((aligned(16)));\n";
       values += "  " + file_.initializer(*global->initializer) + ",\n";

@@ -93,6 +93,10 @@ private:
   }
 
   void runLanes(Block &code) {
+    if (plan_.lanes.count() == 1) {
+      copyAt(code, origin_);
+      return;
+    }
     widen(
         builder_, code, plan_.lanes, [&](const Inst &id) { return origin_[id.attr]; }, remarks_);
   }

@@ -29,7 +29,7 @@ class Planner {
 public:
   Planner(const Lowering &lowering, bool hasTables, std::vector<std::string> &remarks)
       : options_(lowering.options), shader_(lowering.module.shader), hasTables_(hasTables),
-        remarks_(remarks), profile_(profileOf(*lowering.module.entry()->body)) {
+        remarks_(remarks), profile_(profileOf(*lowering.module.entry()->body, kCpuCodeBudget)) {
     plan_.keepsGroups = !hasTables && observesGroups(lowering.module);
     ordersMemory_ = ordersMemory(lowering.module);
     plan_.quads = usesQuads(lowering.module);

@@ -114,6 +114,11 @@ private:
 
 } // namespace
 
-Profile profileOf(Block &body) { return Profiler(body).profile; }
+Profile profileOf(Block &body, uint64_t mostWeight) {
+  uint64_t weight = weightOf(body);
+  if (weight > mostWeight)
+    return {.weight = weight, .usesY = true};
+  return Profiler(body).profile;
+}
 
 } // namespace glslcl::opencl

@@ -17,6 +17,7 @@ struct Profile {
   unsigned registers = 1; // the most floats of its own that an invocation holds at once
 };
 
-Profile profileOf(ir::Block &body);
+// Code above `mostWeight` will not be widened, so only its weight is worked out.
+Profile profileOf(ir::Block &body, uint64_t mostWeight);
 
 } // namespace glslcl::opencl

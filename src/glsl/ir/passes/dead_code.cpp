@@ -9,14 +9,15 @@ class DeadCode {
 public:
   bool run(Block &body) {
     walk(body, [&](Inst &inst) {
+      inst.scratch = 0;
       if (hasEffect(inst) || (info(inst.op).effect == Effect::Jumps && !inst.is(Op::Yield)))
         mark(&inst);
       if (!inst.nest)
         return;
       for (unsigned i = 0; i < inst.nest->params.size(); ++i)
-        positions_[inst.nest->params[i]] = {i, false};
+        inst.nest->params[i]->scratch = i * kPosition;
       for (unsigned i = 0; i < inst.nest->results.size(); ++i)
-        positions_[inst.nest->results[i]] = {i, true};
+        inst.nest->results[i]->scratch = i * kPosition | kResult;
     });
     while (!work_.empty()) {
       Value *value = work_.pop_back_val();
@@ -30,14 +31,15 @@ public:
   }
 
 private:
-  struct Position {
-    unsigned index;
-    bool isResult;
-  };
+  // What Value::scratch holds here.
+  static constexpr uint32_t kLive = 1, kResult = 2, kPosition = 4;
+  static bool isLive(const Value *value) { return value->scratch & kLive; }
 
   void mark(Value *value) {
-    if (value && (isa<Inst>(value) || isa<Param>(value)) && live_.insert(value).second)
+    if (value && (isa<Inst>(value) || isa<Param>(value)) && !isLive(value)) {
+      value->scratch |= kLive;
       work_.push_back(value);
+    }
   }
 
   void markInputs(Inst &inst) {
@@ -53,8 +55,8 @@ private:
     if (!owner)
       return;
     mark(owner);
-    auto [index, isResult] = positions_[&param];
-    if (owner->is(Op::Loop) && isResult)
+    unsigned index = param.scratch / kPosition;
+    if (owner->is(Op::Loop) && param.scratch & kResult)
       return mark(owner->block(kHeader).yield()->operand(index + 1));
     if (owner->is(Op::Loop))
       mark(owner->operand(index));
@@ -65,7 +67,7 @@ private:
 
   // Drops the dead among `params`, and the matching last operands of each feeder.
   void prune(llvm::SmallVectorImpl<Param *> &params, llvm::ArrayRef<Inst *> feeders) {
-    auto isDead = [&](Param *param) { return !live_.contains(param); };
+    auto isDead = [&](Param *param) { return !isLive(param); };
     if (llvm::none_of(params, isDead))
       return;
     for (Inst *feeder : feeders) {
@@ -81,7 +83,7 @@ private:
   }
 
   void sweep(Inst &inst) {
-    if (inst.is(Op::Yield) ? inst.operandCount() == 0 : !live_.contains(&inst)) {
+    if (inst.is(Op::Yield) ? inst.operandCount() == 0 : !isLive(&inst)) {
       inst.remove();
       changed_ = true;
     } else if (inst.is(Op::If)) {
@@ -92,8 +94,6 @@ private:
     }
   }
 
-  llvm::DenseSet<Value *> live_;
-  llvm::DenseMap<Param *, Position> positions_;
   Values work_;
   bool changed_ = false;
 };

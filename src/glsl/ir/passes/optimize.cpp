@@ -34,9 +34,11 @@ void optimizeFunction(Module &module, Function &function, const OptimizeOptions 
       verifyAfter(module, pass);
     return changed;
   };
+  bool hasLoops = contains(*function.body, [](Inst &inst) { return inst.is(Op::Loop); });
   auto clean = [&] {
-    // The second walk sees loop parameters that the first made constant.
-    for (unsigned i = 0; i < 2; ++i) {
+    bool changed = done("simplify", simplify(module, function));
+    done("removeDeadCode", removeDeadCode(module, function));
+    if (changed && hasLoops) { // a second walk sees the loop parameters that became constant
       done("simplify", simplify(module, function));
       done("removeDeadCode", removeDeadCode(module, function));
     }
@@ -48,7 +50,8 @@ void optimizeFunction(Module &module, Function &function, const OptimizeOptions 
   // Unrolling makes indices constant, which frees arrays, which may fix another loop's bounds.
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     bool changed = done("promoteVariables", promoteVariables(module, function));
-    if (!done("unrollLoops", unrollLoops(module, function, options.unrollBudget)) && !changed)
+    changed |= hasLoops && done("unrollLoops", unrollLoops(module, function, options.unrollBudget));
+    if (!changed)
       break;
     clean();
   }

@@ -1,5 +1,6 @@
 // One walk that folds, shares equal computations and straightens branches.
 #include "glsl/ir/passes/analysis.h"
+#include "glsl/ir/passes/available.h"
 #include "glsl/ir/passes/fold.h"
 #include "glsl/ir/passes/passes.h"
 
@@ -9,51 +10,20 @@ namespace {
 // Computing both arms is cheaper than a branch up to here.
 constexpr unsigned kMaxFlattenedSize = 8;
 
-// An instruction, and for one that reads memory, how many writes came before it.
-using Computation = std::pair<Inst *, unsigned>;
-
-struct SameComputation : llvm::DenseMapInfo<Computation> {
-  static unsigned getHashValue(const Computation &key) {
-    uint64_t hash =
-        key.first->attr * 131 + static_cast<unsigned>(key.first->op) + key.second * 257ULL;
-    for (Value *operand : key.first->operands())
-      hash = (hash ^ reinterpret_cast<uintptr_t>(operand)) * 0x9e3779b97f4a7c15;
-    return hash >> 32;
-  }
-
-  static bool isEqual(const Computation &a, const Computation &b) {
-    if (a == b || b == getEmptyKey() || b == getTombstoneKey() || a == getEmptyKey() ||
-        a == getTombstoneKey())
-      return a == b;
-    const Inst &x = *a.first, &y = *b.first;
-    return a.second == b.second && x.op == y.op && x.attr == y.attr && x.type() == y.type() &&
-           x.operands() == y.operands();
-  }
-};
-
 class Simplifier {
 public:
   explicit Simplifier(Module &module) : module_(module) {}
 
   bool run(Function &function) {
-    walk(module_, [&](Inst &inst) {
-      if (inst.is(Op::Write) || inst.is(Op::Update))
-        written_.insert(inst.operand(0));
-    });
     visit(*function.body);
     return changed_;
   }
 
 private:
   void visit(Block &block) {
-    size_t mark = scope_.size();
+    size_t mark = available_.size();
     visitRange(block);
-    forget(mark);
-  }
-
-  void forget(size_t mark) {
-    for (; scope_.size() > mark; scope_.pop_back())
-      available_.erase(scope_.back());
+    available_.forgetFrom(mark);
   }
 
   // A rewrite leaves its new instructions in place of the old one, and they are visited next.
@@ -97,8 +67,21 @@ private:
     auto [known, isNew] = fixed_.try_emplace(global);
     if (isNew)
       known->second =
-          llvm::none_of(written_, [&](Value *other) { return mayAlias(global, other); });
+          global->space == Space::Parameters || global->space == Space::Constant ||
+          llvm::none_of(written(), [&](Value *other) { return mayAlias(global, other); });
     return known->second;
+  }
+
+  const llvm::DenseSet<Value *> &written() {
+    if (!written_) {
+      llvm::DenseSet<Value *> &memories = written_.emplace();
+      walk(module_, [&](Inst &inst) {
+        if (inst.is(Op::Write) || inst.is(Op::Update))
+          memories.insert(inst.operand(0));
+      });
+      return memories;
+    }
+    return *written_;
   }
 
   // Before lowering, only its declaration says that a read must happen each time.
@@ -114,12 +97,8 @@ private:
     if (hasEffect(inst) || (effect != Effect::Pure && effect != Effect::Reads) ||
         readsVolatile(inst))
       return nullptr;
-    Computation key{&inst, effect == Effect::Pure || readsFixedMemory(inst) ? 0 : writes_};
-    auto [known, isNew] = available_.insert(key);
-    if (!isNew)
-      return known->first;
-    scope_.push_back(key);
-    return nullptr;
+    return available_.findOrAdd(inst,
+                                effect == Effect::Pure || readsFixedMemory(inst) ? 0 : writes_);
   }
 
   static void hoist(Block &from, Inst &before) {
@@ -222,10 +201,10 @@ private:
         retire(param, first);
     exploitExitFlag(loop);
     ++writes_; // an earlier pass through the body may have written
-    size_t mark = scope_.size();
+    size_t mark = available_.size();
     visitRange(header);
     visit(loop.block(kBody));
-    forget(mark);
+    available_.forgetFrom(mark);
     if (constantInt(header.yields()[0]) != 0) {
       for (auto [result, value] : llvm::zip(loop.nest->results, header.yields().drop_front()))
         if (!isDefinedIn(loop, value))
@@ -240,9 +219,8 @@ private:
   }
 
   Module &module_;
-  llvm::DenseSet<Computation, SameComputation> available_;
-  std::vector<Computation> scope_; // what to forget when a block ends
-  llvm::SmallDenseSet<Value *> written_;
+  Available available_;
+  std::optional<llvm::DenseSet<Value *>> written_;
   llvm::DenseMap<Global *, bool> fixed_;
   unsigned writes_ = 1;
   bool changed_ = false;

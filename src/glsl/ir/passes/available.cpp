@@ -1,0 +1,56 @@
+#include "glsl/ir/passes/available.h"
+
+namespace glslcl::ir {
+
+// Not 0, and below the keys that DenseMap reserves.
+static uint32_t hashOf(const Inst &inst, unsigned epoch) {
+  constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
+  uint64_t hash = (inst.attr * 131 + static_cast<unsigned>(inst.op) + epoch * 257ULL) * kMixer;
+  for (Value *operand : inst.operands())
+    hash = (hash ^ hash >> 32 ^ reinterpret_cast<uintptr_t>(operand)) * kMixer;
+  return (hash >> 33) + 1;
+}
+
+void Available::index(uint32_t position) {
+  Entry &entry = entries_[position];
+  if (entry.hash == 0) {
+    entry.hash = hashOf(*entry.inst, entry.epoch);
+    byHash_[entry.hash].push_back(position);
+  }
+}
+
+// Equal instructions have the same anchor, and most values anchor only one. That one stays out of
+// the table, which in a long shader would cost a cache miss, until a second comes.
+Inst *Available::findOrAdd(Inst &inst, unsigned epoch) {
+  Value *anchor = nullptr;
+  for (Value *operand : inst.operands())
+    anchor = isa<Inst>(operand) ? operand : anchor;
+  if (anchor && (anchor->scratch >= size() || entries_[anchor->scratch].anchor != anchor)) {
+    anchor->scratch = size();
+    entries_.push_back({&inst, anchor, epoch});
+    return nullptr;
+  }
+  if (anchor)
+    index(anchor->scratch);
+  uint32_t hash = hashOf(inst, epoch);
+  llvm::SmallVector<uint32_t, 2> &candidates = byHash_[hash];
+  for (uint32_t position : candidates) {
+    Inst &other = *entries_[position].inst;
+    if (entries_[position].epoch == epoch && other.op == inst.op && other.attr == inst.attr &&
+        other.type() == inst.type() && other.operands() == inst.operands())
+      return &other;
+  }
+  candidates.push_back(size());
+  entries_.push_back({&inst, anchor, epoch, hash});
+  return nullptr;
+}
+
+void Available::forgetFrom(size_t size) {
+  for (; entries_.size() > size; entries_.pop_back())
+    if (uint32_t hash = entries_.back().hash) {
+      llvm::SmallVector<uint32_t, 2> &positions = byHash_[hash];
+      positions.erase(llvm::find(positions, entries_.size() - 1));
+    }
+}
+
+} // namespace glslcl::ir
