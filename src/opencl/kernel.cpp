@@ -45,8 +45,10 @@ public:
     done("lowerHandles");
     module_.functions = calleesFirst(module_);
     // Derivatives need lanes, and lanes need optimised code.
-    Plan plan = options_.optimize || usesQuads(module_) ? tune() : literalPlan(module_.shader);
-    if (!options_.optimize && !plan.quads)
+    bool tuned =
+        options_.optimize || (module_.shader.stage == Stage::Fragment && demandsOf(module_).quads);
+    Plan plan = tuned ? tune() : literalPlan(module_.shader);
+    if (!tuned)
       launchLiterally(lowering_, plan);
     kernel_.launch.localSize = plan.group;
     kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],
@@ -117,10 +119,10 @@ private:
   }
 
   // Makes one invocation as cheap as it can be.
-  void refineInvocation(Ranges &ranges) {
+  void refineInvocation(Demands demands, Ranges &ranges) {
     Function &entry = *module_.entry();
     flattenLocals(module_, entry);
-    if (!observesGroups(module_))
+    if (!demands.groups)
       deriveGroupIds(module_, entry);
     clean("flattenLocals");
     cancelTerms(module_, entry);
@@ -137,17 +139,18 @@ private:
   Plan tune() {
     optimize();
     Function &entry = *module_.entry();
-    Ranges ranges(lowering_, usesQuads(module_));
-    refineInvocation(ranges);
+    Demands demands = demandsOf(module_);
+    Ranges ranges(lowering_, demands.quads);
+    refineInvocation(demands, ranges);
     std::vector<AtomicTable> tables;
-    if (options_.optimize && !ordersMemory(module_) && !observesGroups(module_))
+    if (options_.optimize && !demands.order && !demands.groups)
       tables = privatizeAtomics(lowering_, ranges);
     if (!tables.empty()) {
       ranges.refine(*entry.body);
       clean("privatizeAtomics");
     }
 
-    Plan plan = choosePlan(lowering_, !tables.empty(), kernel_.remarks);
+    Plan plan = choosePlan(lowering_, demands, !tables.empty(), kernel_.remarks);
     std::set<std::string> remarks;
     for (const AtomicTable &table : tables)
       remarks.insert("atomics on '" + table.device->name.str() + "' are combined in local memory");

@@ -68,6 +68,12 @@ OutputFile::~OutputFile() {
     unlink(temporary_.c_str());
 }
 
+// ext4 waits for the disk when a file whose blocks are not yet allocated replaces another.
+void OutputFile::reserve(size_t bytes) {
+  if (!target_.empty())
+    fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)); // `write` reports any real fault
+}
+
 void OutputFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
@@ -101,6 +107,7 @@ void OutputFile::fail() const {
 
 void writeOutput(const std::string &path, std::string_view bytes) {
   OutputFile file(path);
+  file.reserve(bytes.size());
   file.write(bytes);
   file.commit();
 }

@@ -16,6 +16,7 @@ public:
   OutputFile(const OutputFile &) = delete;
   OutputFile &operator=(const OutputFile &) = delete;
 
+  void reserve(size_t bytes); // optional: exactly what will be written
   void write(std::string_view bytes);
   void commit();
 

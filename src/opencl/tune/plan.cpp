@@ -19,20 +19,15 @@ constexpr unsigned kCpuRegisters = 14; // of AVX2's 16, leaving some for constan
 // A GPU needs about this many work-items to be kept busy.
 constexpr uint64_t kGpuWorkItems = 128 * 1024;
 
-bool anyInst(Module &module, llvm::function_ref<bool(Inst &)> test) {
-  return llvm::any_of(module.functions, [&](Function *function) {
-    return function->body && contains(*function->body, test);
-  });
-}
-
 class Planner {
 public:
-  Planner(const Lowering &lowering, bool hasTables, std::vector<std::string> &remarks)
+  Planner(const Lowering &lowering, Demands demands, bool hasTables,
+          std::vector<std::string> &remarks)
       : options_(lowering.options), shader_(lowering.module.shader), hasTables_(hasTables),
         remarks_(remarks), profile_(profileOf(*lowering.module.entry()->body, kCpuCodeBudget)) {
-    plan_.keepsGroups = !hasTables && observesGroups(lowering.module);
-    ordersMemory_ = ordersMemory(lowering.module);
-    plan_.quads = usesQuads(lowering.module);
+    plan_.keepsGroups = demands.groups;
+    ordersMemory_ = demands.order;
+    plan_.quads = demands.quads;
     target_ = options_.optimize ? options_.target : Target::Portable;
     flat_ = !profile_.usesY || knownExtent(options_, 1) == 1U;
   }
@@ -175,23 +170,17 @@ private:
 
 } // namespace
 
-bool observesGroups(Module &module) {
-  auto sharesMemory = [](Inst &inst) {
+Demands demandsOf(Module &module) {
+  Demands demands;
+  walk(module, [&](Inst &inst) {
     auto *memory = isRawAccess(inst) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
-    return inst.is(Op::Barrier) || (memory && memory->space == Space::Shared);
-  };
-  return module.shader.stage == Stage::Compute &&
-         (ordersMemory(module) || anyInst(module, sharesMemory));
-}
-
-bool ordersMemory(Module &module) {
-  return anyInst(module, [](Inst &inst) {
-    return isVolatile(inst) || (inst.is(Op::MemoryBarrier) && Scope(inst.attr) == Scope::Device);
+    demands.groups |= inst.is(Op::Barrier) || (memory && memory->space == Space::Shared);
+    demands.order |=
+        isVolatile(inst) || (inst.is(Op::MemoryBarrier) && Scope(inst.attr) == Scope::Device);
+    demands.quads |= inst.is(Op::QuadRead);
   });
-}
-
-bool usesQuads(Module &module) {
-  return anyInst(module, [](Inst &inst) { return inst.is(Op::QuadRead); });
+  demands.groups = module.shader.stage == Stage::Compute && (demands.groups || demands.order);
+  return demands;
 }
 
 std::optional<uint32_t> knownExtent(const KernelOptions &options, unsigned axis) {
@@ -206,8 +195,9 @@ Plan literalPlan(const ShaderInfo &shader) {
                     shader.stage == Stage::Vertex ? 1U : 4U, 1}};
 }
 
-Plan choosePlan(const Lowering &lowering, bool hasTables, std::vector<std::string> &remarks) {
-  return Planner(lowering, hasTables, remarks).choose();
+Plan choosePlan(const Lowering &lowering, Demands demands, bool hasTables,
+                std::vector<std::string> &remarks) {
+  return Planner(lowering, demands, hasTables, remarks).choose();
 }
 
 } // namespace glslcl::opencl

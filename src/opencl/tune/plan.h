@@ -23,17 +23,21 @@ struct Plan {
   unsigned groupSize() const { return group[0] * group[1] * group[2]; }
 };
 
-// Whether anything but the ids depends on which invocations share a work-group.
-bool observesGroups(ir::Module &module);
-// Whether invocations may signal to each other through device memory.
-bool ordersMemory(ir::Module &module);
-bool usesQuads(ir::Module &module);
+// What a shader asks of the way it is launched.
+struct Demands {
+  bool groups = false; // more than the ids depends on which invocations share a work-group
+  bool order = false;  // invocations may signal to each other through device memory
+  bool quads = false;  // it takes derivatives
+};
+Demands demandsOf(ir::Module &module);
+
 // Known only if the host has promised it.
 std::optional<uint32_t> knownExtent(const KernelOptions &options, unsigned axis);
 
 // One invocation a work-item, in the declared groups.
 Plan literalPlan(const ir::ShaderInfo &shader);
 // For optimised code. `hasTables` says that each work-group pays to set up and flush atomics.
-Plan choosePlan(const Lowering &lowering, bool hasTables, std::vector<std::string> &remarks);
+Plan choosePlan(const Lowering &lowering, Demands demands, bool hasTables,
+                std::vector<std::string> &remarks);
 
 } // namespace glslcl::opencl
