@@ -61,6 +61,7 @@ struct CompileOptions {
   Target target = Target::Portable;
   std::string kernelName = "glslcl_main"; // in a pair, plus "_vertex" and "_fragment"
   bool verify = false;                    // check the IR after every pass
+  bool reflect = true;                    // fill in CompileResult::reflection
 };
 
 enum class Severity { Note, Warning, Error };

@@ -45,7 +45,8 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     result.output += kernel.source;
     llvm::append_range(result.remarks, kernel.remarks);
   }
-  result.reflection = compiler::reflect(stages, kernels);
+  if (options.reflect)
+    result.reflection = compiler::reflect(stages, kernels);
 }
 
 } // namespace

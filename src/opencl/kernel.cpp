@@ -15,9 +15,8 @@ using namespace ir;
 
 namespace {
 
-// Lanes on a GPU share the taps of an unrolled stencil, until its code outgrows the instruction
-// cache. Vector code only needs the inner loop unrolled.
-constexpr unsigned kGpuUnrollBudget = 2048, kUnrollBudget = 1280;
+// Lanes share the taps of an unrolled stencil, until its code outgrows the instruction cache.
+constexpr unsigned kUnrollBudget = 1280;
 // Such a built-in reads better as its operators than as a call.
 constexpr size_t kTinyBuiltinSize = 3;
 
@@ -105,8 +104,8 @@ private:
   }
 
   void optimize() {
-    unsigned budget = options_.target == Target::Gpu ? kGpuUnrollBudget : kUnrollBudget;
-    ir::optimize(module_, {options_.optimize ? budget : 0, options_.verify});
+
+    ir::optimize(module_, {options_.optimize ? kUnrollBudget : 0, options_.verify});
   }
 
   void lowerToHandles() {

@@ -69,9 +69,11 @@ void checkDeviceLimits(const Device &device, const std::string &shader,
 
 // Warnings are off because some drivers print them.
 cl_int runDriver(const ContextImpl &context, const cl::Program &program) {
-  // GLSL lets subnormals flush to zero, graphics drivers do, and CPUs stall on them.
+  // GLSL lets subnormals flush to zero. CPUs stall on them; NVIDIA's code is slower without them.
+  const char *flush =
+      context.device.info.kind == DeviceInfo::Kind::Cpu ? "-cl-denorms-are-zero " : "";
   const std::string options =
-      "-cl-std=CL1.2 -cl-denorms-are-zero -w " + context.settings.buildOptions;
+      std::string("-cl-std=CL1.2 -w ") + flush + context.settings.buildOptions;
   return clBuildProgram(program.get(), 1, &context.device.id, options.c_str(), nullptr, nullptr);
 }
 

@@ -68,13 +68,12 @@ OutputFile::~OutputFile() {
     unlink(temporary_.c_str());
 }
 
-// ext4 waits for the disk when a file whose blocks are not yet allocated replaces another.
-void OutputFile::reserve(size_t bytes) {
-  if (!target_.empty())
-    fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)); // `write` reports any real fault
-}
-
 void OutputFile::write(std::string_view bytes) {
+  // ext4 waits for the disk when a file whose blocks are not yet allocated replaces another. If
+  // this fails for a reason that matters, so will the write.
+  if (!target_.empty())
+    fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, lseek(descriptor_, 0, SEEK_CUR),
+              off_t(bytes.size()));
   while (!bytes.empty()) {
     ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0)
@@ -107,7 +106,7 @@ void OutputFile::fail() const {
 
 void writeOutput(const std::string &path, std::string_view bytes) {
   OutputFile file(path);
-  file.reserve(bytes.size());
+
   file.write(bytes);
   file.commit();
 }

@@ -16,7 +16,6 @@ public:
   OutputFile(const OutputFile &) = delete;
   OutputFile &operator=(const OutputFile &) = delete;
 
-  void reserve(size_t bytes); // optional: exactly what will be written
   void write(std::string_view bytes);
   void commit();
 

@@ -201,6 +201,7 @@ int run(Request request) {
     request.options.suppressWarnings = true;
   }
   request.options.output = kOutputOfMode[static_cast<unsigned>(request.mode)];
+  request.options.reflect = !request.reflection.empty();
   request.options.includer = fileIncluder(request.includeDirectories);
   checkFlags(request);
 

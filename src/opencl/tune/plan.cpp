@@ -150,7 +150,7 @@ private:
     plan_.group = flat_ ? std::array{128U, 1U, 1U} : std::array{32U, 4U, 1U};
     // Fewer of a squarer group's warps touch an edge, where they must run both paths.
     if (!flat_ && plan_.lanes.x > 1 && (profile_.rowsRead > 2 || profile_.uniformLoop))
-      plan_.group = {16, 8, 1};
+      plan_.group = profile_.uniformLoop ? std::array{8U, 16U, 1U} : std::array{16U, 8U, 1U};
     if (hasTables_) {
       plan_.group = flat_ ? std::array{256U, 1U, 1U} : std::array{64U, 4U, 1U};
       plan_.repeat[!flat_] = std::max(64 / plan_.lanes.count(), 1U);
