@@ -35,10 +35,12 @@ std::string compilerBuildId() {
           return segment.p_type == PT_LOAD && here - segment.p_vaddr < segment.p_memsz;
         }))
       return 0;
-    for (const auto &segment : segments)
-      if (segment.p_type == PT_NOTE) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        *static_cast<std::string *>(result) += buildIdIn(
-            reinterpret_cast<const char *>(object->dlpi_addr + segment.p_vaddr), segment.p_memsz);
+    for (const auto &segment : segments) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+      const auto *start = reinterpret_cast<const char *>(object->dlpi_addr + segment.p_vaddr);
+      if (segment.p_type == PT_NOTE)
+        *static_cast<std::string *>(result) += buildIdIn(start, segment.p_memsz);
+    }
     return 1;
   };
   std::string id;
