@@ -42,7 +42,7 @@ constexpr unsigned kHuge = 200'000;
 const Extreme kExtremes[] = {
   {"Parentheses", RefusedOrCompiles, [] { return shaderOf("x = " + nested(kHuge, "(", "u", ")") + ";"); }},
   {"Blocks", Refused, [] { return shaderOf(nested(kHuge, "{", "", "}")); }},
-  {"ElseIfs", RefusedOrCompiles, [] { return shaderOf(repeated(kHuge, "if (n == $) x = 1.0; else ") + ";"); }},
+  {"ElseIfs", Refused, [] { return shaderOf(repeated(kHuge, "if (n == $) x = 1.0; else ") + ";"); }},
   {"Ternaries", Refused, [] { return shaderOf("x = " + repeated(kHuge, "n == $ ? u : ") + "u;"); }},
   {"Negations", Refused, [] { return shaderOf("x = " + repeated(kHuge, "- ") + "u;"); }},
   {"Assignments", Refused, [] { return shaderOf(repeated(kHuge, "x = ") + "u;"); }},

@@ -176,7 +176,8 @@ Function *Module::entry() const {
 }
 
 Inst *Module::newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr) {
-  if (++storage_->instCount > kMaxInstructions)
+  storage_->instCount += info(op).effect == Effect::Nests ? 4 : 1; // with its blocks, as in memory
+  if (storage_->instCount > kMaxInstructions)
     throw LimitError("the shader grows beyond the limit of " + std::to_string(kMaxInstructions) +
                      " instructions");
   Nest *nest = info(op).effect == Effect::Nests ? Storage::make(storage_->nests) : nullptr;

@@ -96,6 +96,13 @@ const Stmt *Sema::ifChain(const Stmt &first) {
 
 // A long chain goes on in pieces, each behind a flag, so that neither the IR nor this walk is deep.
 void Sema::ifStatement(const Stmt &stmt) {
+  unsigned links = 0;
+  for (const Stmt *link = stmt.other; link && link->kind == Stmt::If; link = link->other)
+    ++links;
+  if (links > kMaxElseIfs) {
+    diags_.report(Diag::TooMany, stmt.value->range, kMaxElseIfs, "'else if's in one chain").stop();
+    return;
+  }
   ir::Block &outer = builder_.block();
   for (const Stmt *rest = ifChain(stmt); rest && !diags_.isStopped(); rest = ifChain(*rest)) {
     Value *goesOn = ir::Builder(module_, outer.back()).var(types_.boolean(), "otherwise");

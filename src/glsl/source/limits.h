@@ -15,6 +15,7 @@ constexpr unsigned kMaxMacroParameters = 256;
 // Of expressions and statements together, of macro arguments, and of #if expressions. Chains of
 // binary operators and of `else if` do not count as nesting.
 constexpr unsigned kMaxNesting = 512;
+constexpr unsigned kMaxElseIfs = 16384;       // in one chain
 constexpr unsigned kMaxTypeDepth = 64;        // arrays and structs inside each other
 constexpr uint64_t kMaxTypeScalars = 1 << 28; // in one array, struct or block
 // Scalar operations that folding constants, and comparing or laying out aggregates, expand to.

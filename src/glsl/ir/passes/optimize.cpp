@@ -8,24 +8,27 @@ namespace {
 
 constexpr unsigned kMaxRounds = 4;
 
+bool isPrivatePlace(Value *value) {
+  if (auto *global = dyn_cast<Global>(value))
+    return global->space == Space::Private;
+  const Type *type = value->type();
+  return isa<Param>(value) && type->is(Type::Pointer) && !type->element()->is(Type::Void);
+}
+
 // A call can stay only if the callee is the same for every invocation that makes it.
-bool dependsOnInvocation(const Function &function) {
-  auto isPrivate = [](Value *value) {
-    auto *global = dyn_cast<Global>(value);
-    return global ? global->space == Space::Private
-                  : isa<Param>(value) && value->type()->is(Type::Pointer) &&
-                        !value->type()->element()->is(Type::Void);
+llvm::DenseSet<const Value *> dependentOnInvocation(const Module &module) {
+  llvm::DenseSet<const Value *> found;
+  auto depends = [&](Inst &inst) {
+    return inst.is(Op::QuadRead) || inst.is(Op::GlobalId) || inst.is(Op::LocalId) ||
+           inst.is(Op::GroupId) || inst.is(Op::Barrier) ||
+           llvm::any_of(inst.operands(), [&](Value *operand) {
+             return isa<Function>(operand) ? found.contains(operand) : isPrivatePlace(operand);
+           });
   };
-  return llvm::any_of(function.params, isPrivate) || contains(*function.body, [&](Inst &inst) {
-           if (inst.is(Op::Call)) {
-             auto *callee = cast<Function>(inst.operand(0));
-             if (callee->body && dependsOnInvocation(*callee))
-               return true;
-           }
-           return inst.is(Op::QuadRead) || inst.is(Op::GlobalId) || inst.is(Op::LocalId) ||
-                  inst.is(Op::GroupId) || inst.is(Op::Barrier) ||
-                  llvm::any_of(inst.operands(), isPrivate);
-         });
+  for (Function *function : calleesFirst(module))
+    if (llvm::any_of(function->params, isPrivatePlace) || contains(*function->body, depends))
+      found.insert(function);
+  return found;
 }
 
 void optimizeFunction(Module &module, Function &function, const OptimizeOptions &options) {
@@ -72,8 +75,11 @@ void verifyAfter(const Module &module, llvm::StringRef pass) {
 }
 
 void optimize(Module &module, const OptimizeOptions &options) {
-  inlineCalls(module, [](const Function &callee) {
-    return !callee.neverInline || dependsOnInvocation(callee);
+  llvm::DenseSet<const Value *> dependent;
+  if (llvm::any_of(module.functions, [](Function *function) { return function->neverInline; }))
+    dependent = dependentOnInvocation(module);
+  inlineCalls(module, [&](const Function &callee) {
+    return !callee.neverInline || dependent.contains(&callee);
   });
   for (Function *function : module.functions)
     lowerJumps(module, *function);
