@@ -103,8 +103,9 @@ private:
     done("simplify");
   }
 
-  void optimize() {
+  bool knowsDevice() const { return options_.optimize && options_.target != Target::Portable; }
 
+  void optimize() {
     ir::optimize(module_, {options_.optimize ? kUnrollBudget : 0, options_.verify});
   }
 
@@ -127,7 +128,7 @@ private:
     cancelTerms(module_, entry);
     ranges.refine(*entry.body);
     clean("cancelTerms and ranges");
-    if (options_.optimize && options_.target != Target::Portable && !module_.shader.precise) {
+    if (knowsDevice() && !module_.shader.precise) {
       relaxMath(module_, entry, options_.target);
       clean("relaxMath");
       fuseMultiplyAdds(module_, entry);
@@ -159,7 +160,7 @@ private:
     if (plan.groupSize() == 1)
       relaxLocalAtomics(module_, entry);
     clean("lanes");
-    if (options_.optimize && options_.target != Target::Portable) {
+    if (knowsDevice()) {
       combineAccesses(module_, entry, options_.target);
       clean("combineAccesses");
     }

@@ -122,11 +122,11 @@ private:
       lanes.y = 4;
     else if (!flat_ && profile_.uniformLoop && profile_.rowsRead == 0)
       lanes.y = 2;
+    // The texture cache likes neighbours in neighbouring work-items.
     if (profile_.samples)
-      lanes.x =
-          std::min(lanes.x, 4U); // the texture cache likes neighbours in neighbouring work-items
-    if (profile_.slides) // its accesses cannot be aligned, so neighbours stay in neighbouring
-                         // work-items
+      lanes.x = std::min(lanes.x, 4U);
+    // So do reads that slide along the row, since they cannot be aligned.
+    if (profile_.slides)
       lanes = {1, flat_ ? 1U : 4U};
     uint64_t invocations = uint64_t{knownExtent(options_, 0).value_or(1 << 16)} *
                            knownExtent(options_, 1).value_or(1 << 16);

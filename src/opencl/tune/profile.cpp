@@ -13,8 +13,8 @@ constexpr uint64_t kBranchCost = 24, kGatherCost = 4;
 
 class Profiler {
 public:
-  explicit Profiler(Block &body) : variations_(body, {2, 2}) {
-    profile.weight = weightOf(body);
+  Profiler(Block &body, uint64_t weight) : variations_(body, {2, 2}) {
+    profile.weight = weight;
     walk(body, [&](Inst &inst) { note(inst); });
     llvm::DenseSet<Value *> live;
     countRegisters(body, live);
@@ -118,7 +118,7 @@ Profile profileOf(Block &body, uint64_t mostWeight) {
   uint64_t weight = weightOf(body);
   if (weight > mostWeight)
     return {.weight = weight, .usesY = true};
-  return Profiler(body).profile;
+  return Profiler(body, weight).profile;
 }
 
 } // namespace glslcl::opencl
