@@ -12,6 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 GLSLC = ["glslc", "-O0", "--target-env=opengl", "-fauto-map-locations", "-fauto-bind-uniforms"]
+ROUNDS = 9
 BATCH = 600
 SHORT = 2000  # statements
 
@@ -32,15 +33,34 @@ KINDS: dict[str, Callable[[int], tuple[str, str]]] = {
 }
 
 
-def seconds(commands: list[list[str]], runs: int) -> list[float]:
-    """The median time of each command; they take turns, so that all meet the same noise."""
+def once(command: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True)
+    return time.perf_counter() - start
+
+
+def seconds(commands: list[list[str]], before: Callable[[], None]) -> list[float]:
+    """The median time of each command. They take turns, and the quicker is repeated until it has
+    run about as long as the slower, so that both meet the same noise."""
+    trial = [once(command) for command in commands]
     samples: list[list[float]] = [[] for _ in commands]
-    for _ in range(runs):
-        for command, sample in zip(commands, samples, strict=True):
-            start = time.perf_counter()
-            subprocess.run(command, check=True)
-            sample.append(time.perf_counter() - start)
+    for _ in range(ROUNDS):
+        for command, first, sample in zip(commands, trial, samples, strict=True):
+            times = []
+            for _ in range(round(max(trial) / first)):
+                before()
+                times.append(once(command))
+            sample.append(statistics.mean(times))
     return [statistics.median(sample) for sample in samples]
+
+
+def keep_outputs() -> None:
+    """The next run replaces them."""
+
+
+def remove_outputs() -> None:
+    for output in [*Path().glob("*.cl"), *Path().glob("*.spv")]:
+        output.unlink()
 
 
 def megabytes(command: list[str]) -> float:
@@ -49,9 +69,9 @@ def megabytes(command: list[str]) -> float:
     return int(Path("peak").read_text()) * 1024 / 1e6
 
 
-def compare(title: str, glslcl: str, arguments: list[str], runs: int) -> None:
+def compare(title: str, glslcl: str, arguments: list[str], before: Callable[[], None]) -> None:
     commands = [[glslcl, "-O0", *arguments], [*GLSLC, *arguments]]
-    ours, theirs = seconds(commands, runs)
+    ours, theirs = seconds(commands, before)
     peaks = [megabytes(command) for command in commands]
     print(
         f"{title:<24} glslcl {ours * 1e3:8.2f} ms {peaks[0]:5.1f} MB   "
@@ -85,7 +105,7 @@ def report_growth(glslcl: str, kind: str) -> None:
     shaders = [write_long(kind, length) for length in (SHORT, 10 * SHORT)]
     for level in ("-O0", "-O"):
         commands = [[glslcl, level, shader, "-o", "out"] for shader in shaders]
-        short, long = seconds(commands, 3)
+        short, long = seconds(commands, keep_outputs)
         small, large = map(megabytes, commands)
         print(
             f"10x the {kind:<11} {level:<4} {short * 1e3:7.1f} to {long * 1e3:7.1f} ms, "
@@ -100,8 +120,11 @@ def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        compare("one small shader", glslcl, [str(HERE / "workloads/over.comp"), "-o", "out"], 31)
-        compare(f"{BATCH} shaders with -c", glslcl, ["-c", *write_batch()], 3)
+        small = [str(HERE / "workloads/over.comp"), "-o", "out"]
+        compare("one small shader", glslcl, small, keep_outputs)
+        batch = ["-c", *write_batch()]
+        compare(f"{BATCH} shaders, new files", glslcl, batch, remove_outputs)
+        compare(f"{BATCH} shaders, replacing", glslcl, batch, keep_outputs)
         for kind in KINDS:
             report_growth(glslcl, kind)
 

@@ -2,6 +2,7 @@
 #include "opencl/kernel.h"
 
 #include "glsl/ir/passes/analysis.h"
+#include "glsl/ir/passes/clone.h"
 #include "glsl/ir/passes/passes.h"
 #include "opencl/print/printer.h"
 #include "opencl/tune/combine.h"
@@ -38,8 +39,10 @@ public:
 
   Kernel generate() {
     lowerToHandles();
-    if (options_.optimize)
+    if (options_.optimize) {
       optimize(); // so that handles become constants, and loops of image loads are still short
+      compact(module_, *module_.entry());
+    }
     lowerHandles(lowering_);
     done("lowerHandles");
     module_.functions = calleesFirst(module_);
@@ -47,8 +50,10 @@ public:
     bool tuned =
         options_.optimize || (module_.shader.stage == Stage::Fragment && demandsOf(module_).quads);
     Plan plan = tuned ? tune() : literalPlan(module_.shader);
-    if (!tuned)
+    if (!tuned) {
+      checkGrowth(module_);
       launchLiterally(lowering_, plan);
+    }
     kernel_.launch.localSize = plan.group;
     kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],
                                          plan.lanes.y * plan.repeat[1], 1};
@@ -60,10 +65,8 @@ public:
     lowerToHandles();
     optimize();
     Values work;
-    walk(module_, [&](Inst &inst) {
-      if (inst.is(Op::Loop))
-        work.push_back(inst.block(kHeader).yields()[0]);
-    });
+    walk(module_, OpSet{Op::Loop},
+         [&](Inst &loop) { work.push_back(loop.block(kHeader).yields()[0]); });
     std::set<uint32_t> words;
     for (llvm::DenseSet<Value *> seen; !work.empty();)
       if (Value *value = work.pop_back_val(); seen.insert(value).second)
@@ -121,13 +124,13 @@ private:
   // Makes one invocation as cheap as it can be.
   void refineInvocation(Demands demands, Ranges &ranges) {
     Function &entry = *module_.entry();
-    flattenLocals(module_, entry);
-    if (!demands.groups)
-      deriveGroupIds(module_, entry);
-    clean("flattenLocals");
-    cancelTerms(module_, entry);
-    ranges.refine(*entry.body);
-    clean("cancelTerms and ranges");
+    bool changed = flattenLocals(module_, entry);
+    changed |= !demands.groups && deriveGroupIds(module_, entry);
+    if (changed)
+      clean("flattenLocals");
+    changed = cancelTerms(module_, entry);
+    if (ranges.refine(*entry.body) || changed)
+      clean("cancelTerms and ranges");
     if (knowsDevice() && !module_.shader.precise) {
       relaxMath(module_, entry, options_.target);
       clean("relaxMath");

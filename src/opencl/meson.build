@@ -1,7 +1,7 @@
 opencl_sources = files(
   'kernel.cpp',
   'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/spelling.cpp',
-  'print/statements.cpp',
+  'print/statements.cpp', 'print/text.cpp',
   'tune/atomics.cpp', 'tune/combine.cpp', 'tune/fast_math.cpp', 'tune/interior.cpp',
   'tune/lane_memory.cpp', 'tune/lane_values.cpp', 'tune/lanes.cpp', 'tune/launch.cpp',
   'tune/linear.cpp', 'tune/plan.cpp', 'tune/profile.cpp',

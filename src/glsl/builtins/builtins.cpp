@@ -69,9 +69,8 @@ ir::Expr Body::intrinsic(ir::Function::Intrinsic meaning, const ir::Type *result
 
 Overload &OverloadSet::add(const ir::Type *result, llvm::ArrayRef<BuiltinParam> params,
                            Availability gate, std::function<ir::Value *(Body &)> build) {
-  overloads.push_back(
-      {name, result, {params.begin(), params.end()}, false, {gate}, std::move(build)});
-  return overloads.back();
+  return *overloads.emplace_back(new (storage.Allocate()) Overload{
+      name, result, {params.begin(), params.end()}, false, {gate}, std::move(build)});
 }
 
 std::string Overload::prototype() const {
@@ -83,10 +82,10 @@ std::string Overload::prototype() const {
   return text + ");";
 }
 
-llvm::ArrayRef<Overload> Builtins::declared(llvm::StringRef name) {
+llvm::ArrayRef<Overload *> Builtins::declared(llvm::StringRef name) {
   auto [entry, isNew] = declared_.try_emplace(name);
   if (isNew) {
-    OverloadSet set{entry->first(), module_.types, language_.stage, entry->second};
+    OverloadSet set{entry->first(), module_.types, language_.stage, storage_, entry->second};
     for (const Family *family : kFamilies)
       family->declare(set);
   }
@@ -107,9 +106,9 @@ std::optional<Availability> Builtins::closedGate(const Overload &overload) const
 
 llvm::SmallVector<const Overload *, 32> Builtins::overloads(llvm::StringRef name) {
   llvm::SmallVector<const Overload *, 32> available;
-  for (const Overload &overload : declared(name))
-    if (!closedGate(overload))
-      available.push_back(&overload);
+  for (const Overload *overload : declared(name))
+    if (!closedGate(*overload))
+      available.push_back(overload);
   return available;
 }
 
@@ -134,15 +133,15 @@ ir::Function *Builtins::define(const Overload &overload) {
 }
 
 std::string Builtins::whyUnavailable(llvm::StringRef name) {
-  llvm::ArrayRef<Overload> all = declared(name);
+  llvm::ArrayRef<Overload *> all = declared(name);
   if (all.empty())
     return whyVariableUnavailable(language_, name);
   if (!overloads(name).empty())
     return "";
   // The first overload may be for a type that this language never has, such as image1D in ES.
   std::string first;
-  for (const Overload &overload : all) {
-    std::string why = language_.whyNot(closedGate(overload).value_or(Availability{}));
+  for (const Overload *overload : all) {
+    std::string why = language_.whyNot(closedGate(*overload).value_or(Availability{}));
     if (!llvm::StringRef(why).startswith("is not"))
       return why;
     if (first.empty())
@@ -153,9 +152,9 @@ std::string Builtins::whyUnavailable(llvm::StringRef name) {
 
 std::string Builtins::whyUnavailable(llvm::StringRef name,
                                      llvm::ArrayRef<const ir::Type *> arguments) {
-  for (const Overload &overload : declared(name))
-    if (hasTypes(overload.params, arguments, [](const BuiltinParam &param) { return param.type; }))
-      if (std::optional<Availability> gate = closedGate(overload))
+  for (const Overload *overload : declared(name))
+    if (hasTypes(overload->params, arguments, [](const BuiltinParam &param) { return param.type; }))
+      if (std::optional<Availability> gate = closedGate(*overload))
         return language_.whyNot(*gate);
   return "";
 }

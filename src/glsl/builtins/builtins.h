@@ -4,6 +4,7 @@
 #include "glsl/builtins/language.h"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Allocator.h>
 
 #include <functional>
 
@@ -94,12 +95,13 @@ public:
   std::vector<std::string> prototypes();
 
 private:
-  llvm::ArrayRef<Overload> declared(llvm::StringRef name);
+  llvm::ArrayRef<Overload *> declared(llvm::StringRef name);
   std::optional<Availability> closedGate(const Overload &overload) const;
 
   ir::Module &module_;
   const Language &language_;
-  llvm::StringMap<std::vector<Overload>> declared_;
+  llvm::SpecificBumpPtrAllocator<Overload> storage_;
+  llvm::StringMap<std::vector<Overload *>> declared_;
 };
 
 } // namespace glslcl::glsl

@@ -35,7 +35,8 @@ struct OverloadSet {
   llvm::StringRef name;
   ir::Types &types;
   Stage stage;
-  std::vector<Overload> &overloads;
+  llvm::SpecificBumpPtrAllocator<Overload> &storage;
+  std::vector<Overload *> &overloads;
 
   Overload &add(const ir::Type *result, llvm::ArrayRef<BuiltinParam> params, Availability gate,
                 std::function<ir::Value *(Body &)> build);

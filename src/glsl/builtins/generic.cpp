@@ -12,8 +12,8 @@ const ir::Type *slotType(ir::Types &types, const Slot &slot, ir::Scalar scalar, 
 }
 
 bool isDeclared(const OverloadSet &set, llvm::ArrayRef<BuiltinParam> params) {
-  return llvm::any_of(set.overloads, [&](const Overload &known) {
-    return std::equal(known.params.begin(), known.params.end(), params.begin(), params.end(),
+  return llvm::any_of(set.overloads, [&](const Overload *known) {
+    return std::equal(known->params.begin(), known->params.end(), params.begin(), params.end(),
                       [](const auto &a, const auto &b) { return a.type == b.type; });
   });
 }

@@ -37,7 +37,7 @@ Value *Builder::apply(Op op, llvm::ArrayRef<Value *> operands) {
   for (Value *operand : matched)
     count = std::max(count, operand->type()->count());
   for (Value *&operand : matched)
-    if (operand->type()->isScalar())
+    if (count > 1 && operand->type()->isScalar())
       operand = splat(operand, count);
   bool compares = info(op).rule == Rule::Compare;
   return emit(op, compares ? types().vector(Scalar::Bool, count) : matched[0]->type(), matched);
@@ -81,7 +81,9 @@ Value *Builder::vector(llvm::ArrayRef<Value *> scalars) {
   return construct(types().vector(scalars[0]->type()->scalar(), scalars.size()), scalars);
 }
 
-Value *Builder::splat(Value *scalar, unsigned count) { return vector(Values(count, scalar)); }
+Value *Builder::splat(Value *scalar, unsigned count) {
+  return count == 1 ? scalar : vector(Values(count, scalar));
+}
 
 Value *Builder::extract(Value *composite, unsigned index) {
   if (!composite->type()->isComposite())

@@ -1,17 +1,18 @@
 #include "glsl/ir/ir.h"
 
+#include "glsl/ir/arena.h"
 #include "glsl/ir/limits.h"
 
-#include <llvm/Support/Allocator.h>
+#include <llvm/ADT/SetVector.h>
+
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
+#include <cstring>
 
 namespace glslcl::ir {
 
-Value *Value::resolved() {
-  if (!replacement_)
-    return this;
+Value *Value::followLinks() {
   Value *last = replacement_;
   while (last->replacement_)
     last = last->replacement_;
@@ -33,18 +34,21 @@ double Constant::asDouble() const {
   return type()->isSigned() ? static_cast<double>(asInt()) : static_cast<double>(bits_);
 }
 
-llvm::ArrayRef<Value *> Inst::operands() const {
-  for (Value *&operand : operands_)
-    operand = operand->resolved();
-  return operands_;
+void Inst::setOperands(Module &module, llvm::ArrayRef<Value *> values) {
+  if (values.size() > count_) {
+    operands_ = module.newOperands(values, values.size());
+    hasGrown_ = false;
+  } else {
+    std::memmove(operands_, values.data(), values.size() * sizeof(Value *)); // they may be our own
+  }
+  count_ = values.size();
 }
 
-void Inst::setOperands(llvm::ArrayRef<Value *> values) {
-  operands_ = decltype(operands_)(values.begin(), values.end()); // `values` may be our own
-}
-
-llvm::ArrayRef<Block *> Inst::blocks() const {
-  return nest ? llvm::ArrayRef<Block *>(nest->blocks) : llvm::ArrayRef<Block *>();
+void Inst::addOperand(Module &module, Value *value) {
+  if (!hasGrown_ || std::has_single_bit(count_))
+    operands_ = module.newOperands(operands(), std::bit_ceil(count_ + 1));
+  hasGrown_ = true;
+  operands_[count_++] = value;
 }
 
 void Inst::remove() {
@@ -57,14 +61,25 @@ void Inst::replaceAndRemove(Value *value) {
   remove();
 }
 
+void Block::adopt(Inst &inst) {
+  inst.parent_ = this;
+  OpSet ops{inst.op};
+  for (Block *inner : inst.blocks())
+    ops.add(inner->ops_);
+  for (Block *block = this; block && !block->ops_.covers(ops);) {
+    block->ops_.add(ops);
+    block = block->owner_ ? block->owner_->parent_ : nullptr;
+  }
+}
+
 void Block::insert(iterator before, Inst *inst) {
   insts_.insert(before, *inst);
-  inst->parent_ = this;
+  adopt(*inst);
 }
 
 void Block::splice(iterator before, Block &from, iterator first, iterator last) {
   for (Inst &inst : llvm::make_range(first, last))
-    inst.parent_ = this;
+    adopt(inst);
   insts_.splice(before, from.insts_, first, last);
 }
 
@@ -74,38 +89,45 @@ llvm::ArrayRef<Value *> Block::yields() {
   return yield() ? back().operands() : llvm::ArrayRef<Value *>();
 }
 
-Block::iterator Block::beforeYield() { return yield() ? back().getIterator() : end(); }
+Block::iterator Block::beforeYield() { return yield() ? iterator(back().getIterator()) : end(); }
 
 struct Module::Storage {
   template <class T, class... Arguments>
-  static T *make(llvm::SpecificBumpPtrAllocator<T> &pool, Arguments... arguments) {
-    return new (pool.Allocate()) T(arguments...);
+  T *make(Arguments... arguments) {
+    return new (arena.Allocate<T>()) T(arguments...);
   }
 
-  llvm::BumpPtrAllocator plain; // for what needs no destructor
-  llvm::SpecificBumpPtrAllocator<Inst> insts;
-  llvm::SpecificBumpPtrAllocator<Nest> nests;
-  llvm::SpecificBumpPtrAllocator<Block> blocks;
+  ~Storage() {
+    for (Nest *nest : nests) {
+      for (Block *block : nest->blocks)
+        std::destroy_at(block);
+      std::destroy_at(nest);
+    }
+  }
+
+  // Code lies in the order of its making, so that walks over it stream through memory.
+  Arena arena;
+  std::vector<Nest *> nests;
   llvm::SpecificBumpPtrAllocator<Function> functions;
-  llvm::DenseMap<std::pair<const Type *, uint64_t>, Constant *> scalars;
+  PairMap<Constant *> scalars{90};
   llvm::DenseMap<std::pair<const Type *, llvm::ArrayRef<Constant *>>, Constant *> composites;
   llvm::DenseMap<Constant *, Global *> tables;
+  llvm::SmallSetVector<Value *, 8> writtenMemories;
   uint64_t instCount = 0;
 };
 
 Module::Module() : storage_(std::make_unique<Storage>()) {}
 Module::~Module() = default;
 
-llvm::StringRef Module::save(llvm::StringRef text) { return text.copy(storage_->plain); }
+llvm::StringRef Module::save(llvm::StringRef text) { return text.copy(storage_->arena); }
 
 Constant *Module::scalarBits(const Type *scalar, uint64_t bits) {
   if (scalar->isBool())
     bits = bits != 0;
   bits &= llvm::maskTrailingOnes<uint64_t>(8 * bytesOf(scalar->scalar()));
-  // LLVM hashes only the low half of a key, and a double may differ only in the high one.
-  Constant *&slot = storage_->scalars[{scalar, bits ^ bits >> 32}];
+  Constant *&slot = storage_->scalars[{scalar, bits}];
   if (!slot)
-    slot = new (storage_->plain.Allocate<Constant>()) Constant(scalar, bits, {});
+    slot = storage_->make<Constant>(scalar, bits, llvm::ArrayRef<Constant *>());
   return slot;
 }
 
@@ -134,9 +156,8 @@ Constant *Module::composite(const Type *type, llvm::ArrayRef<Constant *> element
     return zero(type);
   if (Constant *known = storage_->composites.lookup({type, elements}))
     return known;
-  elements = elements.copy(storage_->plain);
-  return storage_->composites[{type, elements}] =
-             new (storage_->plain.Allocate<Constant>()) Constant(type, 0, elements);
+  elements = elements.copy(storage_->arena);
+  return storage_->composites[{type, elements}] = storage_->make<Constant>(type, 0, elements);
 }
 
 Constant *Module::element(const Constant *composite, unsigned index) {
@@ -145,7 +166,7 @@ Constant *Module::element(const Constant *composite, unsigned index) {
 }
 
 Global *Module::addGlobal(llvm::StringRef name, const Type *valueType, Space space) {
-  auto *global = new (storage_->plain.Allocate<Global>()) Global(types.pointer(valueType), space);
+  auto *global = storage_->make<Global>(types.pointer(valueType), space);
   global->name = save(name);
   return globals.emplace_back(global);
 }
@@ -161,7 +182,7 @@ Global *Module::table(Constant *value, llvm::StringRef name) {
 
 Function *Module::addFunction(llvm::StringRef name, const Type *result,
                               llvm::ArrayRef<const Type *> params) {
-  Function *function = Storage::make(storage_->functions, result);
+  auto *function = new (storage_->functions.Allocate()) Function(result);
   function->name = save(name);
   for (const Type *type : params)
     function->params.push_back(newParam(type));
@@ -180,44 +201,40 @@ Inst *Module::newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands,
   if (storage_->instCount > kMaxInstructions)
     throw LimitError("the shader grows beyond the limit of " + std::to_string(kMaxInstructions) +
                      " instructions");
-  Nest *nest = info(op).effect == Effect::Nests ? Storage::make(storage_->nests) : nullptr;
-  Inst *inst = Storage::make(storage_->insts, op, type, operands, attr, nest);
+  if ((op == Op::Write || op == Op::Update) && !operands.empty() && !isa<Inst>(operands[0]))
+    storage_->writtenMemories.insert(operands[0]);
+  auto *place = static_cast<Inst *>(
+      storage_->arena.Allocate(sizeof(Inst) + operands.size() * sizeof(Value *), alignof(Inst)));
+  llvm::MutableArrayRef own(reinterpret_cast<Value **>(place + 1), operands.size());
+  llvm::copy(operands, own.begin());
+  Nest *nest = nullptr;
+  if (info(op).effect == Effect::Nests)
+    nest = storage_->nests.emplace_back(storage_->make<Nest>());
+  Inst *inst = new (place) Inst(op, type, own, attr, nest);
   for (unsigned blocks = op == Op::Loop ? 3 : 2 * (op == Op::If); blocks; --blocks)
     newBlock(inst);
   return inst;
 }
 
+llvm::ArrayRef<Value *> Module::writtenMemories() const {
+  return storage_->writtenMemories.getArrayRef();
+}
+
+Value **Module::newOperands(llvm::ArrayRef<Value *> values, size_t room) {
+  Value **first = storage_->arena.Allocate<Value *>(room);
+  llvm::copy(values, first);
+  return first;
+}
+
 Block *Module::newBlock(Inst *owner) {
-  Block *block = Storage::make(storage_->blocks, owner);
+  Block *block = storage_->make<Block>(owner);
   if (owner)
     owner->nest->blocks.push_back(block);
   return block;
 }
 
 Param *Module::newParam(const Type *type, Inst *owner) {
-  return new (storage_->plain.Allocate<Param>()) Param(type, owner);
-}
-
-void walk(Block &block, llvm::function_ref<void(Inst &)> visit) {
-  for (Inst &inst : llvm::make_early_inc_range(block)) {
-    visit(inst);
-    if (inst.parent())
-      for (Block *inner : inst.blocks())
-        walk(*inner, visit);
-  }
-}
-
-void walk(Module &module, llvm::function_ref<void(Inst &)> visit) {
-  for (size_t done = 0; done < module.functions.size();)
-    if (Block *body = module.functions[done++]->body)
-      walk(*body, visit);
-}
-
-std::optional<int64_t> constantInt(const Value *value) {
-  const auto *constant = dyn_cast<Constant>(value);
-  if (!constant || !value->type()->isScalar() || value->type()->isFloating())
-    return std::nullopt;
-  return constant->asInt();
+  return storage_->make<Param>(type, owner);
 }
 
 Value *rootOf(Value *pointer) {

@@ -45,16 +45,19 @@ public:
 
   // Makes every use see `other`, in constant time. Operands follow the link when they are read.
   void replaceWith(Value *other) { replacement_ = other; }
-  Value *resolved();
+  Value *resolved() { return replacement_ ? followLinks() : this; }
 
   llvm::StringRef name; // from Module::save; only a hint, except on globals and functions
   // A pass's own note, where a side table would miss the cache. It means nothing between passes.
   uint32_t scratch = 0;
+  uint8_t marks = 0; // the same, but zero between passes
 
 protected:
   Value(Kind kind, const Type *type) : kind_(kind), type_(type) {}
 
 private:
+  Value *followLinks();
+
   Kind kind_;
   const Type *type_;
   Value *replacement_ = nullptr;
@@ -131,40 +134,82 @@ struct Nest {
 // An instruction is its own result; one that nests is void and has Nest::results instead.
 class Inst : public Value, public llvm::ilist_node<Inst> {
 public:
-  Inst(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr, Nest *nest)
-      : Value(Kind::Inst, type), op(op), attr(attr), nest(nest),
-        operands_(operands.begin(), operands.end()) {}
+  Inst(Op op, const Type *type, llvm::MutableArrayRef<Value *> operands, uint64_t attr, Nest *nest)
+      : Value(Kind::Inst, type), op(op), count_(operands.size()), attr(attr), nest(nest),
+        operands_(operands.data()) {}
   static bool classof(const Value *value) { return value->kind() == Kind::Inst; }
 
   bool is(Op other) const { return op == other; }
-  unsigned operandCount() const { return operands_.size(); }
-  Value *operand(unsigned index) const { return operands_[index] = operands_[index]->resolved(); }
-  llvm::ArrayRef<Value *> operands() const;
+  unsigned operandCount() const { return count_; }
+  Value *operand(unsigned index) const {
+    assert(index < count_);
+    Value *value = operands_[index]->resolved();
+    if (value != operands_[index]) // a needless store would cost a write to memory
+      operands_[index] = value;
+    return value;
+  }
+  llvm::ArrayRef<Value *> operands() const {
+    for (unsigned i = 0; i < count_; ++i)
+      operand(i);
+    return {operands_, count_};
+  }
   void setOperand(unsigned index, Value *value) { operands_[index] = value; }
-  void setOperands(llvm::ArrayRef<Value *> values);
-  void addOperand(Value *value) { operands_.push_back(value); }
+  void setOperands(Module &module, llvm::ArrayRef<Value *> values);
+  void addOperand(Module &module, Value *value);
 
-  llvm::ArrayRef<Block *> blocks() const;
+  llvm::ArrayRef<Block *> blocks() const {
+    return nest ? llvm::ArrayRef<Block *>(nest->blocks) : llvm::ArrayRef<Block *>();
+  }
   Block &block(unsigned index) const { return *nest->blocks[index]; }
   Block *parent() const { return parent_; }
   void remove(); // from its block; it may be inserted again
   void replaceAndRemove(Value *value);
 
-  Op op;
+  const Op op;
+
+private:
+  friend class Block;
+  bool hasGrown_ = false; // so there is room for operands up to the next power of two
+  uint32_t count_;
+
+public:
   uint64_t attr;
   Nest *const nest;
 
 private:
-  friend class Block;
   Block *parent_ = nullptr;
-  mutable llvm::SmallVector<Value *, 3> operands_;
+  Value **operands_; // in the module's arena, at first right behind the instruction
 };
 
 enum BlockIndex : unsigned { kThen = 0, kElse = 1, kHeader = 0, kBody = 1, kStep = 2 };
 
 class Block {
 public:
-  using iterator = llvm::simple_ilist<Inst>::iterator;
+  // Code lies in memory in about the order of its blocks, so this asks early for what comes next.
+  // Long shaders would otherwise wait for memory at every step of every walk.
+  struct iterator : llvm::simple_ilist<Inst>::iterator {
+    using Plain = llvm::simple_ilist<Inst>::iterator;
+    iterator(Plain plain = {}) : Plain(plain) {}
+
+    iterator &operator++() {
+      prefetch(1);
+      Plain::operator++();
+      return *this;
+    }
+    iterator &operator--() {
+      prefetch(-1);
+      Plain::operator--();
+      return *this;
+    }
+    iterator operator++(int) { return std::exchange(*this, ++iterator(*this)); }
+
+    void prefetch(int direction) const {
+      const char *here = reinterpret_cast<const char *>(getNodePtr());
+      for (ptrdiff_t ahead : {2048, 2112, 2176, 2240})
+        __builtin_prefetch(here + direction * ahead);
+    }
+  };
+
   explicit Block(Inst *owner) : owner_(owner) {}
 
   Inst *owner() const { return owner_; } // null for a function's body
@@ -172,6 +217,11 @@ public:
   iterator end() { return insts_.end(); }
   bool empty() const { return insts_.empty(); }
   Inst &back() { return insts_.back(); }
+  // False only if none of them occurs under this block, so that a pass can skip it.
+  bool mayHold(OpSet ops) const { return ops_.meets(ops); }
+  OpSet ops() const { return ops_; }
+  // For a pass that has seen what is left under the block.
+  void setOps(OpSet ops) { ops_ = ops; }
 
   void insert(iterator before, Inst *inst);
   // Moves the instructions of `from`, from `first` up to `last`, to stand before `before`.
@@ -186,6 +236,9 @@ public:
 
 private:
   friend class Inst;
+  void adopt(Inst &inst);
+
+  OpSet ops_;
   Inst *owner_;
   llvm::simple_ilist<Inst> insts_;
 };
@@ -256,21 +309,54 @@ public:
   Block *newBlock(Inst *owner = nullptr); // appended to the owner's blocks
   Param *newParam(const Type *type, Inst *owner = nullptr);
 
+  // The globals and parameters that any `write` or `update` has named, removed ones included.
+  llvm::ArrayRef<Value *> writtenMemories() const;
+
   Types types;
   ShaderInfo shader;
   std::vector<Global *> globals;
   std::vector<Function *> functions;
 
 private:
+  friend class Inst;
+  Value **newOperands(llvm::ArrayRef<Value *> values, size_t room);
+
   struct Storage;
   std::unique_ptr<Storage> storage_;
 };
 
 // Visits every instruction under `block`, owners before their blocks. `visit` may remove the
 // instruction that it is given, and insert before it.
-void walk(Block &block, llvm::function_ref<void(Inst &)> visit);
-// The same for every function with a body, including those that `visit` adds.
-void walk(Module &module, llvm::function_ref<void(Inst &)> visit);
+template <class Visit>
+void walk(Block &block, Visit &&visit) {
+  for (Inst &inst : llvm::make_early_inc_range(block)) {
+
+    visit(inst);
+    if (inst.nest && inst.parent())
+      for (Block *inner : inst.nest->blocks)
+        walk(*inner, visit);
+  }
+}
+// The same, for only these opcodes.
+template <class Visit>
+void walk(Block &block, OpSet ops, Visit &&visit) {
+  if (!block.mayHold(ops))
+    return;
+  for (Inst &inst : llvm::make_early_inc_range(block)) {
+    if (ops.has(inst.op))
+      visit(inst);
+    if (inst.nest && inst.parent())
+      for (Block *inner : inst.nest->blocks)
+        walk(*inner, ops, visit);
+  }
+}
+// Either, for every function with a body, including those that `visit` adds.
+template <class... Arguments>
+void walk(Module &module, Arguments &&...arguments) {
+  for (size_t done = 0; done < module.functions.size();)
+    if (Block *body = module.functions[done++]->body)
+      walk(*body, arguments...);
+}
 
 // `value` as an instruction with this opcode, or null.
 inline Inst *match(Value *value, Op op) {
@@ -278,7 +364,12 @@ inline Inst *match(Value *value, Op op) {
   return inst && inst->is(op) ? inst : nullptr;
 }
 // The value of a scalar integer or bool constant.
-std::optional<int64_t> constantInt(const Value *value);
+inline std::optional<int64_t> constantInt(const Value *value) {
+  const auto *constant = dyn_cast<Constant>(value);
+  if (!constant || !value->type()->isScalar() || value->type()->isFloating())
+    return std::nullopt;
+  return constant->asInt();
+}
 // The variable, global or parameter that a chain of `access` starts from.
 Value *rootOf(Value *pointer);
 

@@ -57,6 +57,25 @@ inline constexpr OpInfo kOps[] = {
 #include "glsl/ir/ops.def"
 };
 
+class OpSet {
+public:
+  constexpr OpSet() = default;
+  constexpr OpSet(std::initializer_list<Op> ops) {
+    for (Op op : ops)
+      bits_ |= Bits{1} << static_cast<unsigned>(op);
+  }
+
+  constexpr bool has(Op op) const { return meets({op}); }
+  constexpr bool meets(OpSet other) const { return (bits_ & other.bits_) != 0; }
+  constexpr bool covers(OpSet other) const { return (other.bits_ & ~bits_) == 0; }
+  constexpr void add(OpSet other) { bits_ |= other.bits_; }
+
+private:
+  __extension__ using Bits __attribute__((aligned(8))) = unsigned __int128;
+  static_assert(std::size(kOps) <= 8 * sizeof(Bits));
+  Bits bits_ = 0;
+};
+
 constexpr const OpInfo &info(Op op) { return kOps[static_cast<unsigned>(op)]; }
 constexpr bool isElementwise(Op op) { return info(op).rule != Rule::Own; }
 

@@ -1,6 +1,7 @@
 #include "glsl/ir/type.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace glslcl::ir {
@@ -8,12 +9,11 @@ namespace {
 
 struct ScalarRow {
   llvm::StringLiteral name, prefix;
-  unsigned bytes;
 };
 constexpr ScalarRow kScalarRows[] = {
-    {"bool", "b", 4},       {"int", "i", 4},       {"uint", "u", 4},
-    {"float", "", 4},       {"double", "d", 8},    {"uint8_t", "u8", 1},
-    {"uint16_t", "u16", 2}, {"int64_t", "i64", 8}, {"uint64_t", "u64", 8},
+    {"bool", "b"},       {"int", "i"},       {"uint", "u"},
+    {"float", ""},       {"double", "d"},    {"uint8_t", "u8"},
+    {"uint16_t", "u16"}, {"int64_t", "i64"}, {"uint64_t", "u64"},
 };
 const ScalarRow &rowOf(Scalar scalar) { return kScalarRows[static_cast<unsigned>(scalar)]; }
 
@@ -31,10 +31,14 @@ constexpr ImageShape kShapes[] = {
     {Dim::D2, true, true},
 };
 
-std::string spell(const ImageShape &shape) {
-  constexpr const char *kDims[] = {"1D", "2D", "3D", "2DRect", "Cube", "Buffer"};
-  return std::string(kDims[static_cast<unsigned>(shape.dim)]) + (shape.multisample ? "MS" : "") +
-         (shape.arrayed ? "Array" : "");
+llvm::SmallString<16> spell(const ImageShape &shape) {
+  static constexpr llvm::StringLiteral kDims[] = {"1D", "2D", "3D", "2DRect", "Cube", "Buffer"};
+  llvm::SmallString<16> text(kDims[static_cast<unsigned>(shape.dim)]);
+  if (shape.multisample)
+    text += "MS";
+  if (shape.arrayed)
+    text += "Array";
+  return text;
 }
 
 llvm::StringRef stemOf(Type::Kind kind) {
@@ -44,9 +48,12 @@ llvm::StringRef stemOf(Type::Kind kind) {
 }
 
 std::string spell(const Type &type) {
-  std::string prefix = rowOf(type.scalar()).prefix.str();
-  std::string count = std::to_string(type.count());
-  const char *shadow = type.shape().shadow ? "Shadow" : "";
+  auto join = [](std::initializer_list<llvm::StringRef> parts) {
+    return std::string(llvm::SmallString<32>(parts));
+  };
+  llvm::StringRef prefix = rowOf(type.scalar()).prefix;
+  llvm::StringRef shadow = type.shape().shadow ? "Shadow" : "";
+  auto count = [&] { return type.count() ? std::to_string(type.count()) : ""; };
   switch (type.kind()) {
   case Type::Void:
     return "void";
@@ -55,21 +62,21 @@ std::string spell(const Type &type) {
   case Type::ScalarKind:
     return rowOf(type.scalar()).name.str();
   case Type::Vector:
-    return prefix + "vec" + count;
+    return join({prefix, "vec", count()});
   case Type::Matrix:
-    return prefix + "mat" + count +
-           (type.rows() == type.count() ? "" : "x" + std::to_string(type.rows()));
+    return join({prefix, "mat", count(),
+                 type.rows() == type.count() ? "" : "x" + std::to_string(type.rows())});
   case Type::Array: // the outermost size is written first
     return std::string(type.element()->name())
-        .insert(type.withoutArrays()->name().size(), "[" + (type.count() ? count : "") + "]");
+        .insert(type.withoutArrays()->name().size(), "[" + count() + "]");
   case Type::Pointer:
-    return "ptr<" + type.element()->name() + ">";
+    return join({"ptr<", type.element()->name(), ">"});
   case Type::SamplerState:
-    return std::string("sampler") + shadow;
+    return join({"sampler", shadow});
   case Type::AtomicCounter:
     return "atomic_uint";
   default:
-    return prefix + stemOf(type.kind()).str() + spell(type.shape()) + shadow;
+    return join({prefix, stemOf(type.kind()), spell(type.shape()), shadow});
   }
 }
 
@@ -115,8 +122,6 @@ const Type *parseStem(Types &types, Scalar scalar, llvm::StringRef rest) {
 
 } // namespace
 
-unsigned bytesOf(Scalar scalar) { return rowOf(scalar).bytes; }
-
 unsigned ImageShape::axes() const {
   if (dim == Dim::D1 || dim == Dim::Buffer)
     return 1;
@@ -147,7 +152,7 @@ const Type *Types::intern(Type::Kind kind, Scalar scalar, unsigned count, const 
   unsigned key = kind << 16 | static_cast<unsigned>(scalar) << 8 |
                  static_cast<unsigned>(shape.dim) << 3 | shape.arrayed << 2 |
                  shape.multisample << 1 | shape.shadow;
-  const Type *&slot = interned_[{element, {count, key}}];
+  const Type *&slot = interned_[{element, uint64_t{count} << 32 | key}];
   if (slot)
     return slot;
   Type &type = storage_.emplace_back();
@@ -163,12 +168,9 @@ const Type *Types::intern(Type::Kind kind, Scalar scalar, unsigned count, const 
   return slot = &type;
 }
 
-const Type *Types::vector(Scalar scalar, unsigned count) {
-  const Type *&slot = vectors_[static_cast<unsigned>(scalar)].at(count);
-  if (!slot)
-    slot = count == 1 ? intern(Type::ScalarKind, scalar)
-                      : intern(Type::Vector, scalar, count, vector(scalar, 1));
-  return slot;
+const Type *Types::newVector(Scalar scalar, unsigned count) {
+  return count == 1 ? intern(Type::ScalarKind, scalar)
+                    : intern(Type::Vector, scalar, count, vector(scalar, 1));
 }
 
 const Type *Types::matrix(Scalar scalar, unsigned columns, unsigned rows) {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "glsl/ir/format.h"
+#include "glsl/ir/pair_map.h"
 
 #include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/DenseMap.h>
+
 #include <llvm/ADT/StringRef.h>
 
 #include <deque>
@@ -15,7 +16,11 @@ namespace glslcl::ir {
 
 // Only the back end makes the last four.
 enum class Scalar : uint8_t { Bool, Int, Uint, Float, Double, U8, U16, I64, U64 };
-unsigned bytesOf(Scalar scalar); // a bool takes 4
+// A bool takes 4.
+constexpr unsigned bytesOf(Scalar scalar) {
+  constexpr uint8_t kBytes[] = {4, 4, 4, 4, 8, 1, 2, 8, 8};
+  return kBytes[static_cast<unsigned>(scalar)];
+}
 
 enum class Dim : uint8_t { D1, D2, D3, Rect, Cube, Buffer };
 
@@ -132,14 +137,18 @@ private:
 
 class Types {
 public:
-  const Type *voidType() { return intern(Type::Void); }
+  const Type *voidType() { return void_ ? void_ : void_ = intern(Type::Void); }
   const Type *error() { return intern(Type::Error); }
   const Type *scalar(Scalar scalar) { return vector(scalar, 1); }
   const Type *boolean() { return scalar(Scalar::Bool); }
   const Type *i32() { return scalar(Scalar::Int); }
   const Type *u32() { return scalar(Scalar::Uint); }
   const Type *f32() { return scalar(Scalar::Float); }
-  const Type *vector(Scalar scalar, unsigned count); // a count of 1 gives the scalar
+  // A count of 1 gives the scalar.
+  const Type *vector(Scalar scalar, unsigned count) {
+    const Type *&slot = vectors_[static_cast<unsigned>(scalar)].at(count);
+    return slot ? slot : slot = newVector(scalar, count);
+  }
   const Type *matrix(Scalar scalar, unsigned columns, unsigned rows);
   const Type *withScalar(const Type *basic, Scalar scalar);
   const Type *array(const Type *element, unsigned count); // a count of 0 is unsized
@@ -151,12 +160,14 @@ public:
   const Type *named(llvm::StringRef name);
 
 private:
+  const Type *newVector(Scalar scalar, unsigned count);
   const Type *intern(Type::Kind kind, Scalar scalar = Scalar::Float, unsigned count = 1,
                      const Type *element = nullptr, ImageShape shape = {});
 
   std::deque<Type> storage_;
   std::array<std::array<const Type *, 17>, 9> vectors_{}; // by scalar and count
-  llvm::DenseMap<std::pair<const Type *, std::pair<unsigned, unsigned>>, const Type *> interned_;
+  const Type *void_ = nullptr;
+  PairMap<const Type *> interned_{90};
 };
 
 } // namespace glslcl::ir

@@ -24,8 +24,11 @@ Macros::Macros(Sources &sources, Diagnostics &diags, Names &names, std::function
   names.get("__FILE__")->macro = &storage_.emplace_back(Macro{Macro::File});
 }
 
-void Macros::predefine(llvm::StringRef name, unsigned value) {
-  names_.get(name)->macro = &storage_.emplace_back(Macro{.body = {number(value, {})}});
+// They can share one macro, since no name in its body could meet it while it expands.
+void Macros::predefine(llvm::ArrayRef<llvm::StringRef> names, unsigned value) {
+  Macro &macro = storage_.emplace_back(Macro{.body = {number(value, {})}});
+  for (llvm::StringRef name : names)
+    names_.get(name)->macro = &macro;
 }
 
 // Takes the list from the front of `line`, which starts at its parenthesis.

@@ -46,7 +46,7 @@ void Preprocessor::settleVersion(llvm::StringRef written, SourceRange range) {
     language.version = language.vulkan ? 450 : 110;
   }
 
-  macros_.predefine("__VERSION__", language.version);
+  macros_.predefine({"__VERSION__"}, language.version);
   const std::pair<const char *, bool> flags[] = {
       {"GL_ES", language.isEs()},
       {"GL_es_profile", language.atLeast(0, 300)},
@@ -54,14 +54,16 @@ void Preprocessor::settleVersion(llvm::StringRef written, SourceRange range) {
       {"GL_compatibility_profile", language.profile == Profile::Compatibility},
       {"GL_FRAGMENT_PRECISION_HIGH", language.atLeast(130, 100)},
   };
+  llvm::SmallVector<llvm::StringRef, 96> ones;
   for (const auto &[name, isDefined] : flags)
     if (isDefined)
-      macros_.predefine(name, 1);
-  if (language.vulkan)
-    macros_.predefine("VULKAN", 100);
+      ones.push_back(name);
   for (const ExtensionInfo &extension : extensions())
     if (language.supports(extension))
-      macros_.predefine(extension.name, 1);
+      ones.push_back(extension.name);
+  macros_.predefine(ones, 1);
+  if (language.vulkan)
+    macros_.predefine({"VULKAN"}, 100);
   // Its specification lets shaders use it without asking.
   language.enabled.set(Extension::ARB_texture_rectangle, !language.isEs());
 }

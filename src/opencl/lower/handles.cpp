@@ -117,7 +117,8 @@ public:
       Expr state = (code_.numberOf(inst->operand(1)) + 1) * kStateUnit;
       inst->replaceAndRemove(code_.handle(inst->type(), code_.numberOf(inst->operand(0)) + state));
     }
-    removeIdleHandles();
+    if (!lowering_.options.optimize)
+      removeIdleHandles();
   }
 
 private:

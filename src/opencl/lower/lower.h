@@ -39,6 +39,6 @@ void lowerHandles(Lowering &lowering);
 
 // Turns each `var` that is still there into a raw uint array. Needs a function in which no pointer
 // to one reaches a call.
-void flattenLocals(ir::Module &module, ir::Function &function);
+bool flattenLocals(ir::Module &module, ir::Function &function);
 
 } // namespace glslcl::opencl

@@ -39,7 +39,7 @@ void useLevelZero(ir::Module &module, ir::Inst &sample) {
   auto *lod = operands.end() - ((sample.attr & ir::HasOffset) ? 1 : 0);
   if (!(sample.attr & ir::HasBias)) // a bias on level 0 is the same as that level of detail
     operands.insert(lod, module.f32(0));
-  sample.setOperands(operands);
+  sample.setOperands(module, operands);
   sample.attr = (sample.attr & ir::HasOffset) | ir::HasLod;
 }
 

@@ -249,8 +249,11 @@ private:
 
 void lowerVariables(Lowering &lowering) { VariableLowerer(lowering).run(); }
 
-void flattenLocals(ir::Module &module, ir::Function &function) {
+bool flattenLocals(ir::Module &module, ir::Function &function) {
+  if (!function.body->mayHold({Op::Var}))
+    return false;
   LocalFlattener(module).run(*function.body);
+  return true;
 }
 
 } // namespace glslcl::opencl

@@ -8,66 +8,66 @@ namespace glslcl::opencl {
 
 // How a function reaches what lies outside it.
 struct Surroundings {
-  llvm::DenseMap<const ir::Value *, std::string> names;           // of globals and functions
-  llvm::DenseMap<const ir::Value *, std::string> hiddenArguments; // passed first, per function
+  llvm::DenseMap<const ir::Value *, StringRef> names;           // of globals and functions
+  llvm::DenseMap<const ir::Value *, StringRef> hiddenArguments; // passed first, per function
   bool parametersByValue = false;
 };
 
 // A value that is used once, in its own block, is written where it is used; others get a name.
 class Expressions {
 public:
-  using Emit = llvm::function_ref<void(const std::string &statement)>;
+  // Definitions of named values go to `lines`. It uses Value::scratch.
   Expressions(FileScope &file, const Surroundings &outside, const Dialect &dialect,
-              ir::Function &function, Emit emit);
+              ir::Function &function, Lines &lines);
 
   // Takes in an instruction that has no effect.
   void define(ir::Inst &inst);
   // The expression of an instruction, which consumes the waiting expressions of its operands.
-  std::string spell(ir::Inst &inst);
-  std::string use(ir::Value *value);
-  std::string useNamed(ir::Value *value); // safe to write twice, and to use after later statements
+  StringRef spell(ir::Inst &inst);
+  StringRef use(ir::Value *value);
+  StringRef useNamed(ir::Value *value); // safe to write twice, and to use after later statements
   // Names every waiting expression that reads memory. Call it before any effect.
   void flushReads();
 
   // Gives `value` a new name and returns its declaration, without initialiser or semicolon.
-  std::string declare(ir::Value *value);
-  bool isUsed(const ir::Value *value) const { return uses_.count(value); }
+  StringRef declare(ir::Value *value);
+  bool isUsed(const ir::Inst &inst) const { return locals_[inst.scratch].uses != 0; }
 
 private:
-  struct Waiting {
-    std::string text;
-    unsigned depth;
-    bool readsMemory;
-  };
-  struct Uses {
-    unsigned count = 0;
-    ir::Block *block = nullptr;
+  // What is known of an instruction or a parameter.
+  struct Local {
+    StringRef text;   // its waiting expression, or its name; for a pointer, the place it points to
+    uint8_t uses = 0; // up to 2
+    bool leavesBlock = false;
+    bool isNamed = false;
+    bool isWaiting = false;
+    bool readsMemory = false;
+    uint8_t depth = 0;
   };
 
-  std::string substitute(llvm::StringRef pattern, ir::Inst &inst);
-  std::string member(std::string whole, const ir::Type *type, unsigned index);
-  std::string place(ir::Inst &access);
-  std::string construct(ir::Inst &inst);
-  std::string call(ir::Inst &inst);
-  std::string rawAddress(ir::Inst &inst, const std::string &pointee);
-  std::string rawPlace(ir::Inst &inst, const ir::Type *type);
-  std::string update(ir::Inst &inst);
-  std::string guarded(ir::Inst &inst, const std::string &access);
+  void track(ir::Value &value);
+  Local *localOf(const ir::Value *value);
+  StringRef substitute(StringRef pattern, ir::Inst &inst);
+  StringRef member(StringRef whole, const ir::Type *type, unsigned index);
+  StringRef place(ir::Inst &access);
+  StringRef construct(ir::Inst &inst);
+  StringRef swizzle(ir::Inst &inst);
+  StringRef call(ir::Inst &inst);
+  StringRef rawAddress(ir::Inst &inst, StringRef pointee);
+  StringRef rawPlace(ir::Inst &inst, const ir::Type *type);
+  StringRef update(ir::Inst &inst);
+  StringRef guarded(ir::Inst &inst, StringRef access);
 
   FileScope &file_;
+  Texts &texts_;
   const Surroundings &outside_;
   const Dialect &dialect_;
-  Emit emit_;
+  Lines &lines_;
   Namer namer_;
-  llvm::DenseMap<const ir::Value *, Uses> uses_;
-  llvm::DenseMap<const ir::Value *, std::string> names_; // for a pointer, the place it points to
-  llvm::DenseMap<const ir::Value *, Waiting> waiting_;
-  std::vector<ir::Value *> waitingReads_;
+  llvm::SmallVector<Local, 64> locals_;
+  ir::Values waitingReads_;
   unsigned temporaries_ = 0;
-  Waiting consumed_; // what `spell` has taken in so far
+  Local consumed_; // the depth and reads that `spell` has taken in so far
 };
-
-// Drops parentheses around a whole expression.
-std::string bare(const std::string &expression);
 
 } // namespace glslcl::opencl

@@ -2,47 +2,45 @@
 #pragma once
 
 #include "opencl/kernel.h"
-
-#include <llvm/ADT/StringMap.h>
+#include "opencl/print/text.h"
 
 namespace glslcl::opencl {
-
-// Hands out distinct identifiers, whatever characters the hints hold.
-class Namer {
-public:
-  std::string unique(llvm::StringRef hint);
-
-private:
-  llvm::StringMap<unsigned> taken_;
-};
 
 class FileScope {
 public:
   explicit FileScope(const KernelOptions &options);
 
   // A fresh file-scope name, which starts like the kernel's.
-  std::string newName(const std::string &hint) { return names_.unique(prefix_ + hint); }
-  std::string type(const ir::Type *type);
+  StringRef newName(StringRef hint) { return names_.unique(texts, prefix_, hint); }
+  StringRef type(const ir::Type *type);
   // The type for raw accesses: it may alias anything and, unless `aligned`, lie at any element.
-  std::string accessType(const ir::Type *type, bool aligned);
-  std::string field(const ir::Type *structure, unsigned index);
-  std::string constant(const ir::Constant &value);
-  std::string initializer(const ir::Constant &value); // the same, as it may follow `=`
-  // Fills in a pattern of spelling.cpp for `type`, apart from its operands.
-  std::string expand(llvm::StringRef pattern, const ir::Type *type);
+  StringRef accessType(const ir::Type *type, bool aligned);
+  StringRef field(const ir::Type *structure, unsigned index);
+  StringRef constant(const ir::Constant &value);
+  StringRef initializer(const ir::Constant &value); // the same, as it may follow `=`
+  // Fills in a pattern of spelling.cpp for `type`, apart from its operands. The pattern must last.
+  StringRef expand(StringRef pattern, const ir::Type *type);
 
   const std::string &declarations() const { return declarations_; }
   bool usesDoubles() const { return usesDoubles_; }
 
+  Texts texts;
+
 private:
-  std::string basicType(ir::Scalar scalar, unsigned count);
-  std::string declareAggregate(const ir::Type *type);
-  std::string helper(llvm::StringRef name, const ir::Type *type);
+  // Works out a text only the first time that it is asked for.
+  StringRef once(const void *subject, const ir::Type *type, llvm::function_ref<StringRef()> make);
+  StringRef basicType(ir::Scalar scalar, unsigned count);
+  StringRef spellType(const ir::Type *type);
+  StringRef declareAggregate(const ir::Type *type);
+  StringRef spellConstant(const ir::Constant &value);
+  StringRef fillIn(StringRef pattern, const ir::Type *type, StringRef ownName);
+  StringRef helper(StringRef name, const ir::Type *type);
 
   Namer names_;
-  std::string prefix_, declarations_;
-  llvm::DenseMap<const ir::Type *, std::string> aggregates_;
-  llvm::StringMap<std::string> declared_;
+  StringRef prefix_;
+  std::string declarations_;
+  ir::PairMap<StringRef> known_{90};
+  llvm::StringMap<StringRef> declared_;
   bool usesDoubles_ = false;
 };
 

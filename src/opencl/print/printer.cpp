@@ -33,15 +33,16 @@ public:
     findUses();
     declareArguments();
     declareGlobals();
-    std::string code = tables() + context();
+    llvm::SmallVector<StringRef, 16> code{tables(), context()};
     for (Function *function : functions_)
-      code += "\n" + (function == functions_.back() ? entry(*function) : helper(*function));
+      code.push_back(function == functions_.back() ? entry(*function) : helper(*function));
     kernel_.needsDoubles = file_.usesDoubles();
-    kernel_.source =
-        std::string("// OpenCL C 1.2, made by glslcl.\n") +
-        (file_.usesDoubles() ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "") +
-        "#pragma OPENCL FP_CONTRACT " + (dialect_.precise ? "OFF" : "ON") + "\n\n" +
-        file_.declarations() + code;
+    code.insert(code.begin(),
+                {"// OpenCL C 1.2, made by glslcl.\n",
+                 file_.usesDoubles() ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+                 "#pragma OPENCL FP_CONTRACT ", dialect_.precise ? "OFF\n\n" : "ON\n\n",
+                 file_.declarations()});
+    kernel_.source = llvm::join(code, "");
   }
 
 private:
@@ -50,7 +51,8 @@ private:
     for (Function *function : functions_)
       walk(*function->body, [&](Inst &inst) {
         for (Value *operand : inst.operands())
-          noteUse(*function, inst, operand);
+          if (isa<Global>(operand) || isa<Function>(operand))
+            noteUse(*function, inst, operand);
       });
   }
 
@@ -81,20 +83,19 @@ private:
   }
 
   // Makes `global` known under `name`; functions other than the kernel reach it through a context.
-  void bind(Global *global, const std::string &declaration, const std::string &name) {
-    outside_.names[global] = inContext_.contains(global) ? "context->" + name : name;
+  void bind(Global *global, StringRef declaration, StringRef name) {
+    outside_.names[global] = inContext_.contains(global) ? texts_("context->", name) : name;
     if (inContext_.contains(global))
-      contextFields_ += "  " + declaration + ";\n";
+      contextFields_.add(declaration, ";");
   }
 
-  void bindPointer(Global *global, const std::string &type, const std::string &name,
-                   const std::string &value) {
+  void bindPointer(Global *global, StringRef type, StringRef name, StringRef value) {
     if (!inContext_.contains(global)) {
       outside_.names[global] = value;
       return;
     }
-    bind(global, type + name, name);
-    prologue_ += "  context->" + name + " = " + value + ";\n";
+    bind(global, texts_(type, name), name);
+    prologue_.add("context->", name, " = ", value, ";");
   }
 
   void declareParameters() {
@@ -104,11 +105,12 @@ private:
       arguments_.emplace_back("global const uchar *restrict parameters");
       return bindPointer(global, "global const uchar *", "parameters", "parameters");
     }
-    std::string type = file_.newName("Parameters");
-    types_ += "typedef struct { uint words[" +
-              std::to_string(lowering_.interface.parameters.size() / 4) + "]; } " + type + ";\n";
+    StringRef type = file_.newName("Parameters");
+    parametersType_ =
+        texts_("typedef struct { uint words[",
+               std::to_string(lowering_.interface.parameters.size() / 4), "]; } ", type, ";\n");
     kernel_.arguments.push_back({Argument::ParametersByValue});
-    arguments_.push_back("const " + type + " parameters");
+    arguments_.push_back(texts_("const ", type, " parameters"));
     bindPointer(global, "const uint *", "parameters", "parameters.words");
   }
 
@@ -119,109 +121,117 @@ private:
       Global *memory = lowering_.memories.resources[i];
       if (!memory)
         continue;
-      std::string name = namer_.unique("r_" + lowering_.interface.resources[i].name);
+      StringRef name = namer_.unique(texts_, "r_", lowering_.interface.resources[i].name);
       if (memory->space == Space::ImageObject) { // these cannot lie in a struct
         kernel_.arguments.push_back({Argument::ImageObject, i});
-        arguments_.push_back("read_only image2d_t " + name);
-        hiddenParams_ += ", " + arguments_.back();
-        hiddenArguments_ += ", " + name;
+        arguments_.push_back(texts_("read_only image2d_t ", name));
+        hiddenParams_ += texts_(", ", arguments_.back());
+        hiddenArguments_ += texts_(", ", name);
         outside_.names[memory] = name;
         continue;
       }
-      std::string type = mayBeWritten_.contains(memory) ? "global uchar *" : "global const uchar *";
+      StringRef type = mayBeWritten_.contains(memory) ? "global uchar *" : "global const uchar *";
       kernel_.arguments.push_back({Argument::Buffer, i});
-      arguments_.push_back(type + (isRestricted(memory) ? "restrict " : "") += name);
+      arguments_.push_back(texts_(type, isRestricted(memory) ? "restrict " : "", name));
       bindPointer(memory, type, name, name);
     }
   }
 
-  void declareShared(Global *global, const std::string &name) {
-    std::string type = "local " + file_.type(global->valueType());
+  void declareShared(Global *global, StringRef name) {
+    StringRef type = texts_("local ", file_.type(global->valueType()));
     kernel_.launch.localBytes += llvm::alignTo(4 * global->valueType()->leafCount(), 16);
-    prologue_ += "  " + type + " " + name + " __attribute__((aligned(16)));\n";
+    prologue_.add(type, " ", name, " __attribute__((aligned(16)));");
     outside_.names[global] = name;
     if (inContext_.contains(global)) {
-      bindPointer(global, type + " *", name, "&" + name);
-      outside_.names[global] = "(*context->" + name + ")";
+      bindPointer(global, texts_(type, " *"), name, texts_("&", name));
+      outside_.names[global] = texts_("(*context->", name, ")");
     }
   }
 
-  void declarePrivate(Global *global, const std::string &name) {
-    std::string type = file_.type(global->valueType());
+  void declarePrivate(Global *global, StringRef name) {
+    StringRef declaration = texts_(file_.type(global->valueType()), " ", name);
     Constant *first = global->initializer ? global->initializer : module_.zero(global->valueType());
-    bind(global, type + " " + name, name);
-    prologue_ += "  " + (inContext_.contains(global) ? "" : type + " ") + outside_.names[global] +
-                 " = " + bare(file_.constant(*first)) + ";\n";
+    bind(global, declaration, name);
+    prologue_.add(inContext_.contains(global) ? outside_.names[global] : declaration, " = ",
+                  bare(file_.constant(*first)), ";");
   }
+
+  StringRef nameFor(Global *global) { return namer_.unique(texts_, "g_", global->name); }
 
   void declareGlobals() {
     for (Global *global : module_.globals) {
       if (used_.contains(global) && global->space == Space::Shared)
-        declareShared(global, namer_.unique("g_" + global->name.str()));
+        declareShared(global, nameFor(global));
       if (used_.contains(global) && global->space == Space::Private)
-        declarePrivate(global, namer_.unique("g_" + global->name.str()));
+        declarePrivate(global, nameFor(global));
     }
   }
 
   // One struct holds them all, since a device may count each `constant` against a small limit.
-  std::string tables() {
-    std::string name = file_.newName("tables"), fields, values;
+  StringRef tables() {
+    StringRef name = file_.newName("tables");
+    Lines fields, values;
     for (Global *global : module_.globals) {
       if (!used_.contains(global) || global->space != Space::Constant)
         continue;
-      std::string field = namer_.unique("g_" + global->name.str());
-      outside_.names[global] = llvm::join_items(".", name, field);
-      fields +=
-          "  " + file_.type(global->valueType()) + " " + field + " __attribute__((aligned(16)));\n";
-      values += "  " + file_.initializer(*global->initializer) + ",\n";
+      StringRef field = nameFor(global);
+      outside_.names[global] = texts_(name, ".", field);
+      fields.add(file_.type(global->valueType()), " ", field, " __attribute__((aligned(16)));");
+      values.add(file_.initializer(*global->initializer), ",");
     }
-    return fields.empty()
-               ? ""
-               : "constant struct {\n" + fields + "} " + name + " = {\n" + values + "};\n";
+    if (fields.text.empty())
+      return "";
+    return texts_("constant struct {\n", fields.text, "} ", name, " = {\n", values.text, "};\n");
   }
 
-  std::string context() {
+  StringRef context() {
     if (usesContext_.empty())
-      return types_;
+      return parametersType_;
     contextType_ = file_.newName("Context");
-    prologue_ = "  " + contextType_ + " state, *context = &state;\n" + prologue_;
-    return types_ + "\n// What GLSL keeps in global variables.\ntypedef struct {\n" +
-           (contextFields_.empty() ? "  int unused;\n" : contextFields_) + "} " + contextType_ +
-           ";\n";
+    if (contextFields_.text.empty())
+      contextFields_.add("int unused;");
+    return texts_(parametersType_, "\n// What GLSL keeps in global variables.\ntypedef struct {\n",
+                  contextFields_.text, "} ", contextType_, ";\n");
   }
 
-  std::string helper(Function &function) {
+  StringRef helper(Function &function) {
     FunctionText text = printFunction(file_, outside_, dialect_, function);
     if (usesContext_.contains(&function)) {
-      text.params.insert(text.params.begin(), contextType_ + " *context" + hiddenParams_);
-      outside_.hiddenArguments[&function] = "context" + hiddenArguments_;
+      text.params.insert(text.params.begin(), texts_(contextType_, " *context", hiddenParams_));
+      outside_.hiddenArguments[&function] = texts_("context", hiddenArguments_);
     }
-    std::string name = outside_.names[&function] = file_.newName(function.name.str());
-    return "static " + file_.type(function.type()) + " " + name + "(" +
-           (text.params.empty() ? "void" : llvm::join(text.params, ", ")) + ") {\n" + text.body +
-           "}\n";
+    StringRef name = outside_.names[&function] = file_.newName(function.name);
+    return texts_("\nstatic ", file_.type(function.type()), " ", name, "(",
+                  text.params.empty() ? "void" : texts_.join(text.params), ") {\n", text.body,
+                  "}\n");
   }
 
-  std::string entry(Function &function) {
-    std::string body = printFunction(file_, outside_, dialect_, function).body, size;
-    for (unsigned extent : kernel_.launch.localSize)
-      size += (size.empty() ? "" : ", ") + std::to_string(extent);
-    return "__attribute__((reqd_work_group_size(" + size + ")))\nkernel void " + kernel_.name +
-           "(\n    " + llvm::join(arguments_, ",\n    ") + ") {\n" + prologue_ + body + "}\n";
+  StringRef entry(Function &function) {
+    StringRef body = printFunction(file_, outside_, dialect_, function).body;
+    auto [x, y, z] = kernel_.launch.localSize;
+    StringRef size = texts_.join({texts_.decimal(x), texts_.decimal(y), texts_.decimal(z)});
+    StringRef state =
+        contextType_.empty() ? "" : texts_("  ", contextType_, " state, *context = &state;\n");
+    return texts_("\n__attribute__((reqd_work_group_size(", size, ")))\nkernel void ", kernel_.name,
+                  "(\n    ", texts_.join(arguments_, ",\n    "), ") {\n", state, prologue_.text,
+                  body, "}\n");
   }
 
   const Lowering &lowering_;
   Module &module_;
   Kernel &kernel_;
   FileScope file_;
+  Texts &texts_ = file_.texts;
   Dialect dialect_;
   std::vector<Function *> functions_; // the kernel is the last
   Surroundings outside_;
   Namer namer_;
-  llvm::DenseSet<Global *> used_, mayBeWritten_, inContext_;
-  llvm::DenseSet<Value *> usesContext_;
-  std::vector<std::string> arguments_;
-  std::string types_, contextType_, contextFields_, prologue_, hiddenParams_, hiddenArguments_;
+  llvm::SmallDenseSet<Global *, 16> used_, mayBeWritten_, inContext_;
+  llvm::SmallDenseSet<Value *, 16> usesContext_;
+  llvm::SmallVector<StringRef, 8> arguments_;
+  StringRef parametersType_, contextType_;
+  Lines contextFields_, prologue_;
+  std::string hiddenParams_, hiddenArguments_;
 };
 
 } // namespace

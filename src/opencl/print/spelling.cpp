@@ -35,7 +35,7 @@ enum Trait : unsigned {
 struct Spelling {
   Op op;
   unsigned traits;
-  const char *pattern;
+  llvm::StringLiteral pattern;
 };
 
 // clang-format off
@@ -228,70 +228,78 @@ unsigned traitsOf(const Inst &inst, const Dialect &dialect) {
 }
 
 // Halving folds a mask in a few vector instructions, where `any` and `all` visit each component.
-std::string reduction(const Inst &inst) {
+StringRef reduction(Texts &texts, const Inst &inst) {
   bool any = inst.is(Op::Any);
   unsigned count = inst.operand(0)->type()->count();
   if (count <= 4)
     return any ? "(any($0) != 0)" : "(all($0) != 0)";
-  std::string bytes = "@convert($0, char" + std::to_string(count) + ")";
+  StringRef bytes = texts("@convert($0, char", texts.decimal(count), ")");
+  StringRef test = any ? " != 0)" : " == -1)";
   if (count == 8)
-    return "(as_long(" + bytes + ")" + (any ? " != 0)" : " == -1)");
-  std::string halves = "as_long2(" + bytes + ")";
-  return "((" + halves + ".x" + (any ? " | " : " & ") + halves + ".y)" +
-         (any ? " != 0)" : " == -1)");
+    return texts("(as_long(", bytes, ")", test);
+  return texts("((as_long2(", bytes, ").x", any ? " | " : " & ", "as_long2(", bytes, ").y)", test);
 }
 
-std::string hardwareSample(uint64_t sampler) {
+StringRef hardwareSample(Texts &texts, uint64_t sampler) {
   const char *wrap = sampler & WrapMirror ? "mirror" : sampler & WrapRepeat ? "repeat" : "clamp";
-  return std::string(sampler & FilterLinear ? "read_imagef($0, @linear_"
-                                            : "read_imagef($0, @nearest_") +
-         wrap + ", $1)";
+  return texts("read_imagef($0, @", sampler & FilterLinear ? "linear_" : "nearest_", wrap, ", $1)");
 }
 
-std::string fromTable(const Inst &inst, const Dialect &dialect) {
+// Where the search for each opcode's row starts and ends.
+constexpr auto kRowsOfOp = [] {
+  std::array<std::pair<uint8_t, uint8_t>, std::size(kOps)> rows{};
+  for (uint8_t i = 0; i < std::size(kSpellings); ++i) {
+    auto &[first, end] = rows[static_cast<unsigned>(kSpellings[i].op)];
+    first = end == 0 ? i : first;
+    end = i + 1;
+  }
+  return rows;
+}();
+
+StringRef fromTable(Texts &texts, const Inst &inst, const Dialect &dialect) {
   unsigned traits = traitsOf(inst, dialect);
-  for (const Spelling &row : kSpellings)
+  auto [first, end] = kRowsOfOp[static_cast<unsigned>(inst.op)];
+  for (const Spelling &row : llvm::make_range(kSpellings + first, kSpellings + end))
     if (row.op == inst.op && (row.traits & ~traits) == 0)
       return row.pattern;
   if (!isElementwise(inst.op))
     return "";
-  return std::string(info(inst.op).mnemonic) + (inst.operandCount() == 1 ? "($0)" : "($0, $1)");
+  return texts(info(inst.op).mnemonic, inst.operandCount() == 1 ? "($0)" : "($0, $1)");
 }
 
 } // namespace
 
-std::string patternOf(const Inst &inst, const Dialect &dialect) {
+StringRef patternOf(Texts &texts, const Inst &inst, const Dialect &dialect) {
   switch (inst.op) {
   case Op::Any:
   case Op::All:
-    return reduction(inst);
+    return reduction(texts, inst);
   case Op::GlobalId:
   case Op::LocalId:
   case Op::GroupId:
-    return "((uint)get_" + std::string(info(inst.op).mnemonic) + "(" + std::to_string(inst.attr) +
-           "))";
+    return texts("((uint)get_", info(inst.op).mnemonic, "(", std::to_string(inst.attr), "))");
   case Op::MemoryBarrier:
     return Scope(inst.attr) == Scope::Device
                ? "@fence()"
                : "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
   case Op::HardwareSample:
-    return hardwareSample(inst.attr);
+    return hardwareSample(texts, inst.attr);
   default:
     break;
   }
-  std::string pattern = fromTable(inst, dialect);
+  StringRef pattern = fromTable(texts, inst, dialect);
   // Comparing vectors gives a mask as wide as their components.
   if (info(inst.op).rule == Rule::Compare && inst.type()->isVector() &&
       bytesOf(inst.operand(0)->type()->scalar()) != 4)
-    return "@convert(" + pattern + ", $T)";
+    return texts("@convert(", pattern, ", $T)");
   // C widens narrow scalars before it computes.
   if (isElementwise(inst.op) && inst.type()->isScalar() && bytesOf(inst.type()->scalar()) < 4 &&
       !inst.is(Op::Convert))
-    return "(($T)" + pattern + ")";
+    return texts("(($T)", pattern, ")");
   return pattern;
 }
 
-llvm::StringRef helperSource(llvm::StringRef name) {
+StringRef helperSource(StringRef name) {
   return std::ranges::find(kHelperRows, name, &HelperRow::name)->source;
 }
 

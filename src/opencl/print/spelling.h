@@ -4,6 +4,7 @@
 #pragma once
 
 #include "opencl/kernel.h"
+#include "opencl/print/text.h"
 
 namespace glslcl::opencl {
 
@@ -13,7 +14,7 @@ struct Dialect {
 };
 
 // Empty for an instruction that names a place, takes any number of operands or is a statement.
-std::string patternOf(const ir::Inst &inst, const Dialect &dialect);
-llvm::StringRef helperSource(llvm::StringRef name);
+StringRef patternOf(Texts &texts, const ir::Inst &inst, const Dialect &dialect);
+StringRef helperSource(StringRef name);
 
 } // namespace glslcl::opencl

@@ -13,33 +13,29 @@ class StatementPrinter {
 public:
   StatementPrinter(FileScope &file, const Surroundings &outside, const Dialect &dialect,
                    Function &function)
-      : file_(file), values_(file, outside, dialect, function, *this) {}
+      : file_(file), texts_(file.texts), values_(file, outside, dialect, function, lines_) {}
 
   FunctionText print(Function &function) {
     FunctionText result;
     for (Param *param : function.params)
       result.params.push_back(values_.declare(param));
     printBlock(*function.body);
-    result.body = std::move(text_);
+    result.body = texts_(lines_.text);
     return result;
   }
 
-  void operator()(const std::string &statement) { line(statement); }
-
 private:
   struct OpenLoop {
-    std::string stepLabel; // empty if C's own `continue` will do
+    StringRef stepLabel; // empty if C's own `continue` will do
     bool continued = false;
   };
 
-  void line(const std::string &statement) {
-    text_.append(2 * size_t{std::min(depth_, 32U)}, ' ').append(statement).append("\n");
-  }
+  StringRef label(StringRef stem) { return texts_(stem, texts_.decimal(serial_)); }
 
   void indented(llvm::function_ref<void()> fill) {
-    ++depth_;
+    ++lines_.depth;
     fill();
-    --depth_;
+    --lines_.depth;
   }
 
   void printRange(Block::iterator first, Block::iterator last) {
@@ -51,8 +47,8 @@ private:
   void printBlock(Block &block) { printRange(block.begin(), block.beforeYield()); }
 
   // The expression of an operand, with earlier reads settled before the statement that uses it.
-  std::string settled(Value *value) {
-    std::string text = values_.use(value);
+  StringRef settled(Value *value) {
+    StringRef text = values_.use(value);
     values_.flushReads();
     return text;
   }
@@ -65,13 +61,14 @@ private:
     case Effect::Allocates:
       return printVar(inst);
     case Effect::Writes: {
-      std::string text = bare(values_.spell(inst));
+      StringRef text = bare(values_.spell(inst));
       values_.flushReads();
-      return line((values_.isUsed(&inst) ? values_.declare(&inst) + " = " : "") + text + ";");
+      return values_.isUsed(inst) ? lines_.add(values_.declare(&inst), " = ", text, ";")
+                                  : lines_.add(text, ";");
     }
     case Effect::Nests:
       for (Param *result : inst.nest->results)
-        line(values_.declare(result) + ";");
+        lines_.add(values_.declare(result), ";");
       return inst.is(Op::If)     ? printIf(inst)
              : inst.is(Op::Loop) ? printLoop(inst)
                                  : printSwitch(inst);
@@ -84,28 +81,29 @@ private:
   void printVar(Inst &var) {
     const Type *type = var.type()->element();
     Block::iterator next = std::next(var.getIterator());
-    std::string first = type->isScalarOrVector() || type->isOpaque() ? "0" : "{0}";
+    StringRef first = type->isScalarOrVector() || type->isOpaque() ? "0" : "{0}";
     if (next != var.parent()->end() && next->is(Op::Store) && next->operand(0) == &var) {
       first = bare(settled(next->operand(1)));
       initializer_ = &*next;
     }
-    line(values_.declare(&var) + (type->is(Type::Array) ? " __attribute__((aligned(16)))" : "") +
-         " = " + first + ";");
+    lines_.add(values_.declare(&var), type->is(Type::Array) ? " __attribute__((aligned(16)))" : "",
+               " = ", first, ";");
   }
 
   void printJump(Inst &inst) {
     if (inst.is(Op::Return))
-      return line(inst.operandCount() ? "return " + bare(values_.use(inst.operand(0))) + ";"
-                                      : "return;");
+      return inst.operandCount() ? lines_.add("return ", bare(values_.use(inst.operand(0))), ";")
+                                 : lines_.add("return;");
     if (inst.is(Op::Break))
-      return line("break;");
+      return lines_.add("break;");
     loops_.back().continued = true;
-    line(loops_.back().stepLabel.empty() ? "continue;" : "goto " + loops_.back().stepLabel + ";");
+    StringRef step = loops_.back().stepLabel;
+    lines_.add(step.empty() ? "continue" : "goto ", step, ";");
   }
 
   void assign(llvm::ArrayRef<Param *> targets, llvm::ArrayRef<Value *> sources) {
     for (auto [target, source] : llvm::zip(targets, sources))
-      line(values_.use(target) + " = " + bare(values_.use(source)) + ";");
+      lines_.add(values_.use(target), " = ", bare(values_.use(source)), ";");
   }
 
   void printArm(Inst &inst, unsigned arm) {
@@ -116,126 +114,129 @@ private:
   }
 
   void printIfWithoutBraces(Inst &inst) {
-    std::string otherwise = "else" + std::to_string(++serial_),
-                end = "end" + std::to_string(serial_);
-    line("if (!" + settled(inst.operand(0)) + ") goto " + otherwise + ";");
+    ++serial_;
+    StringRef otherwise = label("else"), end = label("end");
+    lines_.add("if (!", settled(inst.operand(0)), ") goto ", otherwise, ";");
     printArm(inst, kThen);
-    line("goto " + end + ";");
-    line(otherwise + ":;");
+    lines_.add("goto ", end, ";");
+    lines_.add(otherwise, ":;");
     printArm(inst, kElse);
-    line(end + ":;");
+    lines_.add(end, ":;");
   }
 
   // A chain prints as `else if`.
   void printIf(Inst &first) {
-    if (depth_ > kMaxBraces)
+    if (lines_.depth > kMaxBraces)
       return printIfWithoutBraces(first);
-    std::string opening = "if (" + bare(settled(first.operand(0))) + ") {";
+    StringRef opening = texts_("if (", bare(settled(first.operand(0))), ") {");
     for (Inst *inst = &first;;) {
-      line(opening);
+      lines_.add(opening);
       printArm(*inst, kThen);
       Block &otherwise = inst->block(kElse);
       if (otherwise.empty())
         break;
-      size_t beforeElse = text_.size();
-      line("} else {");
+      size_t beforeElse = lines_.text.size();
+      lines_.add("} else {");
       Inst &last = otherwise.back();
       if (!last.is(Op::If) || !last.nest->results.empty()) {
         printArm(*inst, kElse);
         break;
       }
-      size_t afterElse = text_.size();
+      size_t afterElse = lines_.text.size();
       indented([&] {
         printRange(otherwise.begin(), last.getIterator());
-        if (text_.size() != afterElse)
+        if (lines_.text.size() != afterElse)
           printIf(last);
       });
-      if (text_.size() != afterElse)
+      if (lines_.text.size() != afterElse)
         break;
-      text_.resize(beforeElse);
-      opening = "} else if (" + bare(values_.use(last.operand(0))) + ") {";
+      lines_.text.resize(beforeElse);
+      opening = texts_("} else if (", bare(values_.use(last.operand(0))), ") {");
       inst = &last;
     }
-    line("}");
+    lines_.add("}");
   }
 
   void printLoopExit(Inst &loop) {
     llvm::ArrayRef<Value *> yields = loop.block(kHeader).yields();
     if (constantInt(yields[0]) == 1 && yields.size() == 1)
       return;
-    std::string test = "if (!" + settled(yields[0]) + ")";
+    StringRef test = texts_("if (!", settled(yields[0]), ")");
     if (yields.size() == 1)
-      return line(test + " break;");
-    line(test + " {");
+      return lines_.add(test, " break;");
+    lines_.add(test, " {");
     indented([&] {
       assign(loop.nest->results, yields.drop_front());
-      line("break;");
+      lines_.add("break;");
     });
-    line("}");
+    lines_.add("}");
   }
 
   // All the next values are worked out before any parameter changes.
   void printNextValues(Inst &loop) {
-    std::vector<std::string> assignments;
+    std::vector<StringRef> assignments;
     for (auto [param, next] : llvm::zip(loop.nest->params, loop.block(kBody).yields())) {
       if (param == next)
         continue;
-      std::string value = values_.useNamed(next);
+      StringRef value = values_.useNamed(next);
       if (auto *other = dyn_cast<Param>(next); other && other->owner == &loop) {
-        std::string copy = "next" + std::to_string(++serial_);
-        line(file_.type(next->type()).append(" ").append(copy).append(" = ").append(value) + ";");
+        ++serial_;
+        StringRef copy = label("next");
+        lines_.add(file_.type(next->type()), " ", copy, " = ", value, ";");
         value = copy;
       }
-      assignments.push_back(values_.use(param) + " = " + value + ";");
+      assignments.push_back(texts_(values_.use(param), " = ", value, ";"));
     }
-    for (const std::string &assignment : assignments)
-      line(assignment);
+    for (StringRef assignment : assignments)
+      lines_.add(assignment);
   }
 
   void printLoop(Inst &loop) {
     for (auto [param, first] : llvm::zip(loop.nest->params, loop.operands())) {
-      std::string value = bare(values_.use(first));
-      line(values_.declare(param) + " = " + value + ";");
+      StringRef value = bare(values_.use(first));
+      lines_.add(values_.declare(param), " = ", value, ";");
     }
     values_.flushReads();
-    line("for (;;) {");
+    lines_.add("for (;;) {");
     indented([&] {
       printBlock(loop.block(kHeader));
       printLoopExit(loop);
       bool hasStep = !loop.block(kStep).empty();
-      loops_.push_back({hasStep ? "step" + std::to_string(++serial_) : ""});
+      serial_ += hasStep;
+      loops_.push_back({hasStep ? label("step") : ""});
       printBlock(loop.block(kBody));
       printNextValues(loop);
       if (hasStep && loops_.back().continued)
-        line(loops_.back().stepLabel + ":;");
+        lines_.add(loops_.back().stepLabel, ":;");
       printBlock(loop.block(kStep));
       loops_.pop_back();
     });
-    line("}");
+    lines_.add("}");
   }
 
   void printSwitch(Inst &inst) {
-    line("switch (" + bare(settled(inst.operand(0))) + ") {");
+    lines_.add("switch (", bare(settled(inst.operand(0))), ") {");
     bool isSigned = inst.operand(0)->type()->isSigned();
     for (Block *block : inst.blocks()) {
-      for (uint32_t label : block->labels)
-        line("case " + (isSigned ? std::to_string(int32_t(label)) : std::to_string(label) + "u") +
-             ":");
+      for (uint32_t bits : block->labels)
+        lines_.add("case ", texts_.decimal(isSigned ? int32_t(bits) : int64_t{bits}),
+                   isSigned ? ":" : "u:");
       if (block->isDefault)
-        line("default:");
-      line("{");
+        lines_.add("default:");
+      lines_.add("{");
       indented([&] { printBlock(*block); });
-      line("}");
+      lines_.add("}");
     }
-    line("}");
+    lines_.add("}");
   }
 
   FileScope &file_;
+  Texts &texts_;
+  Lines lines_;
   Expressions values_;
-  std::string text_;
   std::vector<OpenLoop> loops_;
   Inst *initializer_ = nullptr; // printed already
-  unsigned depth_ = 1, serial_ = 0;
+  unsigned serial_ = 0;
 };
 
 } // namespace

@@ -6,8 +6,8 @@
 namespace glslcl::opencl {
 
 struct FunctionText {
-  std::vector<std::string> params; // declarations
-  std::string body;                // indented, without the braces
+  llvm::SmallVector<StringRef, 8> params; // declarations
+  StringRef body;                         // indented, without the braces
 };
 
 FunctionText printFunction(FileScope &file, const Surroundings &outside, const Dialect &dialect,

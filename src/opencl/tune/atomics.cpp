@@ -183,6 +183,8 @@ std::optional<Reduction> reductionOf(Module &module, const Inst &update) {
 }
 
 std::vector<AtomicTable> privatizeAtomics(const Lowering &lowering, const Ranges &ranges) {
+  if (!lowering.module.entry()->body->mayHold({Op::Update}))
+    return {};
   return Privatizer(lowering, ranges).run();
 }
 
@@ -212,8 +214,8 @@ void flushTables(Builder &builder, llvm::ArrayRef<AtomicTable> tables, Value *it
 }
 
 void relaxLocalAtomics(Module &module, Function &function) {
-  walk(*function.body, [&](Inst &inst) {
-    auto *memory = inst.is(Op::Update) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+  walk(*function.body, {Op::Update}, [&](Inst &inst) {
+    auto *memory = dyn_cast<Global>(inst.operand(0));
     if (!memory || memory->space != Space::Shared || !reductionOf(module, inst))
       return;
     Builder builder(module, inst);

@@ -93,10 +93,8 @@ private:
   }
 
   void runLanes(Block &code) {
-    if (plan_.lanes.count() == 1) {
-      copyAt(code, origin_);
-      return;
-    }
+    if (plan_.lanes.count() == 1)
+      return moveHere(code);
     widen(
         builder_, code, plan_.lanes, [&](const Inst &id) { return origin_[id.attr]; }, remarks_);
   }
@@ -115,6 +113,15 @@ private:
                            });
     };
     along(1, [&] { along(0, [&] { copyAt(general_, at); }); });
+  }
+
+  // With one lane each path's code is needed only once.
+  void moveHere(Block &code) {
+    walk(code, {Op::GlobalId}, [&](Inst &id) { id.replaceAndRemove(origin_[id.attr]); });
+    if (!code.empty() && code.back().is(Op::Return))
+      code.back().remove();
+    Block &target = builder_.block();
+    target.splice(target.beforeYield(), code, code.begin(), code.end());
   }
 
   Values copyAt(Block &code, const Position &position) {
@@ -139,7 +146,9 @@ private:
 
 } // namespace
 
-void deriveGroupIds(Module &module, Function &function) {
+bool deriveGroupIds(Module &module, Function &function) {
+  if (!function.body->mayHold({Op::LocalId, Op::GroupId}))
+    return false;
   Builder builder(module, *function.body);
   builder.moveTo(*function.body, function.body->begin());
   std::array<std::array<Value *, 3>, 3> ids{}; // by axis: global, local, group
@@ -147,13 +156,12 @@ void deriveGroupIds(Module &module, Function &function) {
     Expr global = idOf(builder, Op::GlobalId, axis), group = global / module.shader.localSize[axis];
     ids[axis] = {global, global - group * module.shader.localSize[axis], group};
   }
-  walk(*function.body, [&](Inst &inst) {
-    if (!inst.is(Op::GlobalId) && !inst.is(Op::LocalId) && !inst.is(Op::GroupId))
-      return;
+  walk(*function.body, {Op::GlobalId, Op::LocalId, Op::GroupId}, [&](Inst &inst) {
     Value *derived = ids[inst.attr][inst.is(Op::LocalId) + 2 * inst.is(Op::GroupId)];
     if (derived != &inst)
       inst.replaceAndRemove(derived);
   });
+  return true;
 }
 
 void launchLiterally(const Lowering &lowering, const Plan &plan) {

@@ -9,7 +9,7 @@
 namespace glslcl::opencl {
 
 // Derives `local_id` and `group_id` from `global_id`, for a shader that may be regrouped.
-void deriveGroupIds(ir::Module &module, ir::Function &function);
+bool deriveGroupIds(ir::Module &module, ir::Function &function);
 
 // Only adds the test against the extent, so `main` may have any form.
 void launchLiterally(const Lowering &lowering, const Plan &plan);

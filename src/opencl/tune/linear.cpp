@@ -60,8 +60,9 @@ void LinearForms::add(Inst &inst) {
     forms_[&inst] = std::move(form);
 }
 
-void cancelTerms(Module &module, Function &function) {
+bool cancelTerms(Module &module, Function &function) {
   LinearForms forms;
+  bool changed = false;
   walk(*function.body, [&](Inst &inst) {
     forms.add(inst);
     if ((!inst.is(Op::Add) && !inst.is(Op::Sub)) || !isWord(&inst))
@@ -78,9 +79,10 @@ void cancelTerms(Module &module, Function &function) {
     for (auto [value, factor] : form.terms)
       sum = sum + sum.with(value).to(inst.type()->scalar()) * factor;
     // It stays in place, so that the forms of its users still see through it.
-    inst.op = Op::Add;
-    inst.setOperands({sum, sum.with(form.constant)});
+    inst.setOperands(module, {sum, sum.with(inst.is(Op::Add) ? form.constant : -form.constant)});
+    changed = true;
   });
+  return changed;
 }
 
 } // namespace glslcl::opencl

@@ -30,6 +30,6 @@ private:
 };
 
 // Rebuilds each sum in which terms cancel, such as `group * 16 + (id - group * 16)`.
-void cancelTerms(ir::Module &module, ir::Function &function);
+bool cancelTerms(ir::Module &module, ir::Function &function);
 
 } // namespace glslcl::opencl

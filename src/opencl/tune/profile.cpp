@@ -115,9 +115,10 @@ private:
 } // namespace
 
 Profile profileOf(Block &body, uint64_t mostWeight) {
-  uint64_t weight = weightOf(body);
-  if (weight > mostWeight)
-    return {.weight = weight, .usesY = true};
+  uint64_t weight = 0;
+  for (Inst &inst : body)
+    if ((weight += weightOf(inst)) > mostWeight)
+      return {.weight = weight, .usesY = true};
   return Profiler(body, weight).profile;
 }
 

@@ -17,7 +17,7 @@ struct Profile {
   unsigned registers = 1; // the most floats of its own that an invocation holds at once
 };
 
-// Code above `mostWeight` will not be widened, so only its weight is worked out.
+// Code above `mostWeight` will not be widened, so only a weight above that is reported.
 Profile profileOf(ir::Block &body, uint64_t mostWeight);
 
 } // namespace glslcl::opencl

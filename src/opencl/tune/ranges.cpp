@@ -147,8 +147,8 @@ Value *Ranges::decided(Inst &inst) const {
   }
 }
 
-void Ranges::refineLoop(Inst &loop) {
-  refine(loop.block(kHeader));
+bool Ranges::refineLoop(Inst &loop) {
+  bool changed = refine(loop.block(kHeader));
   std::optional<Induction> induction = inductionOf(loop);
   if (induction && isWord(induction->counter) && isa<Constant>(induction->first) &&
       isa<Constant>(induction->bound)) {
@@ -157,24 +157,28 @@ void Ranges::refineLoop(Inst &loop) {
     if (first <= last && last + induction->step <= INT32_MAX)
       known_[induction->counter] = {first, last};
   }
-  refine(loop.block(kBody));
+  changed |= refine(loop.block(kBody));
   if (induction)
     known_.erase(induction->counter); // in the header it goes one step further
+  return changed;
 }
 
-void Ranges::refine(Block &block) {
+bool Ranges::refine(Block &block) {
+  bool changed = false;
   for (Inst &inst : llvm::make_early_inc_range(block)) {
     if (inst.is(Op::Loop)) {
-      refineLoop(inst);
+      changed |= refineLoop(inst);
     } else if (inst.nest) {
       for (Block *inner : inst.blocks())
-        refine(*inner);
+        changed |= refine(*inner);
     } else if (Value *value = decided(inst)) {
       inst.replaceAndRemove(value);
+      changed = true;
     } else if (std::optional<Interval> range = isWord(&inst) ? compute(inst) : std::nullopt) {
       known_[&inst] = *range;
     }
   }
+  return changed;
 }
 
 } // namespace glslcl::opencl

@@ -16,7 +16,7 @@ public:
   Ranges(const Lowering &lowering, bool quads) : lowering_(lowering), quads_(quads) {}
 
   // Analyses the block, and replaces the comparisons, clamps and masks whose outcome is certain.
-  void refine(ir::Block &block);
+  bool refine(ir::Block &block);
   // As the value's own type reads it, or as an int.
   Interval of(ir::Value *value) const;
   Interval asSigned(ir::Value *value) const;
@@ -26,7 +26,7 @@ private:
   std::optional<Interval> compute(ir::Inst &inst) const;
   std::optional<Interval> ofId(ir::Inst &inst) const;
   ir::Value *decided(ir::Inst &inst) const;
-  void refineLoop(ir::Inst &loop);
+  bool refineLoop(ir::Inst &loop);
 
   const Lowering &lowering_;
   bool quads_;

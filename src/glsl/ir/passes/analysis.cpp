@@ -107,7 +107,7 @@ bool isSignCast(const Inst &inst) {
 
 void addYield(Module &module, Block &block, Value *value) {
   if (Inst *yield = block.yield())
-    return yield->addOperand(value);
+    return yield->addOperand(module, value);
   Builder(module, block).jump(Op::Yield, {value});
 }
 

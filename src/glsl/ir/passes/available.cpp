@@ -15,7 +15,7 @@ void Available::index(uint32_t position) {
   Entry &entry = entries_[position];
   if (entry.hash == 0) {
     entry.hash = hashOf(*entry.inst, entry.epoch);
-    byHash_[entry.hash].push_back(position);
+    entry.next = std::exchange(firstWith(entry.hash), position);
   }
 }
 
@@ -33,23 +33,24 @@ Inst *Available::findOrAdd(Inst &inst, unsigned epoch) {
   if (anchor)
     index(anchor->scratch);
   uint32_t hash = hashOf(inst, epoch);
-  llvm::SmallVector<uint32_t, 2> &candidates = byHash_[hash];
-  for (uint32_t position : candidates) {
+  uint32_t &first = firstWith(hash);
+  for (uint32_t position = first; position != kNone; position = entries_[position].next) {
     Inst &other = *entries_[position].inst;
     if (entries_[position].epoch == epoch && other.op == inst.op && other.attr == inst.attr &&
         other.type() == inst.type() && other.operands() == inst.operands())
       return &other;
   }
-  candidates.push_back(size());
-  entries_.push_back({&inst, anchor, epoch, hash});
+  entries_.push_back({&inst, anchor, epoch, hash, std::exchange(first, size())});
   return nullptr;
 }
 
 void Available::forgetFrom(size_t size) {
   for (; entries_.size() > size; entries_.pop_back())
     if (uint32_t hash = entries_.back().hash) {
-      llvm::SmallVector<uint32_t, 2> &positions = byHash_[hash];
-      positions.erase(llvm::find(positions, entries_.size() - 1));
+      uint32_t *link = &firstWith(hash);
+      while (*link != entries_.size() - 1)
+        link = &entries_[*link].next;
+      *link = entries_.back().next;
     }
 }
 

@@ -15,17 +15,21 @@ public:
   void forgetFrom(size_t size);
 
 private:
+  static constexpr uint32_t kNone = ~0U;
+
   struct Entry {
     Inst *inst;
     Value *anchor; // its last operand that is an instruction
     unsigned epoch;
-    uint32_t hash = 0; // 0 until it is indexed
+    uint32_t hash = 0;     // 0 until it is indexed
+    uint32_t next = kNone; // with the same hash
   };
 
+  uint32_t &firstWith(uint32_t hash) { return firsts_.try_emplace(hash, kNone).first->second; }
   void index(uint32_t position);
 
-  std::vector<Entry> entries_;
-  llvm::DenseMap<uint32_t, llvm::SmallVector<uint32_t, 2>> byHash_;
+  std::deque<Entry> entries_; // a long vector would be copied to fresh pages as it grew
+  llvm::DenseMap<uint32_t, uint32_t> firsts_;
 };
 
 } // namespace glslcl::ir

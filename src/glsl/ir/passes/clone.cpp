@@ -2,9 +2,20 @@
 
 namespace glslcl::ir {
 
+bool Cloner::isMapped(const Value *value) const {
+  return value->scratch < copies_.size() && copies_[value->scratch].first == value;
+}
+
+void Cloner::map(Value *from, Value *to) {
+  if (!isMapped(from)) {
+    from->scratch = copies_.size();
+    copies_.emplace_back();
+  }
+  copies_[from->scratch] = {from, to};
+}
+
 Value *Cloner::operator[](Value *value) const {
-  Value *copy = copies_.lookup(value);
-  return copy ? copy : value;
+  return isMapped(value) ? copies_[value->scratch].second : value;
 }
 
 Values Cloner::mapped(llvm::ArrayRef<Value *> values) const {
@@ -53,6 +64,13 @@ void Cloner::copyNest(Inst &inst, llvm::ArrayRef<Value *> operands) {
     block.isDefault = inst.block(i).isDefault;
     builder_.within(block, [&] { builder_.jump(Op::Yield, copy(inst.block(i))); });
   }
+}
+
+void compact(Module &module, Function &function) {
+  Block &sparse = *std::exchange(function.body, module.newBlock());
+  Builder builder(module, *function.body);
+  if (Values result = Cloner(builder).copy(sparse); !result.empty())
+    builder.jump(Op::Return, result);
 }
 
 } // namespace glslcl::ir

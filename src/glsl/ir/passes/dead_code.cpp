@@ -5,45 +5,81 @@
 namespace glslcl::ir {
 namespace {
 
+// One walk from the end does it, since uses follow definitions. Only a loop can make a value live
+// after the walk has passed it, so its contents are settled when the whole loop has been seen.
 class DeadCode {
 public:
+  explicit DeadCode(Module &module) : module_(module) {}
+
   bool run(Block &body) {
-    walk(body, [&](Inst &inst) {
-      inst.scratch = 0;
-      if (hasEffect(inst) || (info(inst.op).effect == Effect::Jumps && !inst.is(Op::Yield)))
-        mark(&inst);
-      if (!inst.nest)
-        return;
-      for (unsigned i = 0; i < inst.nest->params.size(); ++i)
-        inst.nest->params[i]->scratch = i * kPosition;
-      for (unsigned i = 0; i < inst.nest->results.size(); ++i)
-        inst.nest->results[i]->scratch = i * kPosition | kResult;
-    });
-    while (!work_.empty()) {
-      Value *value = work_.pop_back_val();
-      if (auto *inst = dyn_cast<Inst>(value))
-        markInputs(*inst);
-      else
-        markSources(*cast<Param>(value));
-    }
-    walk(body, [&](Inst &inst) { sweep(inst); });
+    visit(body, false);
     return changed_;
   }
 
 private:
-  // What Value::scratch holds here.
-  static constexpr uint32_t kLive = 1, kResult = 2, kPosition = 4;
-  static bool isLive(const Value *value) { return value->scratch & kLive; }
+  // Value::marks. A parameter's Value::scratch is its position.
+  static constexpr uint8_t kLive = 1, kPassed = 2, kResult = 4;
+  static bool isLive(const Value *value) { return value->marks & kLive; }
 
-  void mark(Value *value) {
-    if (value && (isa<Inst>(value) || isa<Param>(value)) && !isLive(value)) {
-      value->scratch |= kLive;
-      work_.push_back(value);
+  void visit(Block &block, bool inLoop) {
+    OpSet left;
+    for (Block::iterator after = block.end(); after != block.begin();) {
+      Inst &inst = *--after;
+      if (inst.nest) {
+        passAll(inst.nest->results, kResult);
+        passAll(inst.nest->params, 0);
+        for (Block *inner : llvm::reverse(inst.blocks()))
+          visit(*inner, inLoop || inst.is(Op::Loop));
+      }
+      if (hasEffect(inst) || (info(inst.op).effect == Effect::Jumps && !inst.is(Op::Yield)))
+        mark(&inst);
+      pass(inst);
+      if (!inLoop) {
+        ++after;
+        left.add(settle(inst, inst.is(Op::Loop)));
+        if (inst.parent())
+          after = inst.getIterator();
+      }
+    }
+    if (!inLoop)
+      block.setOps(left);
+  }
+
+  void passAll(llvm::ArrayRef<Param *> params, uint8_t role) {
+    for (unsigned i = 0; i < params.size(); ++i) {
+      params[i]->scratch = i;
+      params[i]->marks |= role;
+      pass(*params[i]);
     }
   }
 
+  void pass(Value &value) {
+    value.marks |= kPassed;
+    if (isLive(&value))
+      markWhatFeeds(value);
+    while (!late_.empty())
+      markWhatFeeds(*late_.pop_back_val());
+  }
+
+  void mark(Value *value) {
+    auto *param = dyn_cast<Param>(value);
+    if ((param ? !param->owner : !isa<Inst>(value)) || isLive(value))
+      return;
+    value->marks |= kLive;
+    if (value->marks & kPassed)
+      late_.push_back(value);
+  }
+
+  void markWhatFeeds(Value &value) {
+    if (auto *inst = dyn_cast<Inst>(&value))
+      markInputs(*inst);
+    else
+      markSources(cast<Param>(value));
+  }
+
   void markInputs(Inst &inst) {
-    mark(inst.parent()->owner());
+    if (Inst *owner = inst.parent()->owner())
+      mark(owner);
     if (inst.is(Op::Loop))
       return mark(inst.block(kHeader).yields()[0]);
     for (Value *operand : inst.operands())
@@ -52,11 +88,10 @@ private:
 
   void markSources(Param &param) {
     Inst *owner = param.owner;
-    if (!owner)
-      return;
+
     mark(owner);
-    unsigned index = param.scratch / kPosition;
-    if (owner->is(Op::Loop) && param.scratch & kResult)
+    unsigned index = param.scratch;
+    if (owner->is(Op::Loop) && param.marks & kResult)
       return mark(owner->block(kHeader).yield()->operand(index + 1));
     if (owner->is(Op::Loop))
       mark(owner->operand(index));
@@ -67,26 +102,51 @@ private:
 
   // Drops the dead among `params`, and the matching last operands of each feeder.
   void prune(llvm::SmallVectorImpl<Param *> &params, llvm::ArrayRef<Inst *> feeders) {
-    auto isDead = [&](Param *param) { return !isLive(param); };
-    if (llvm::none_of(params, isDead))
-      return;
-    for (Inst *feeder : feeders) {
-      llvm::ArrayRef<Value *> all = feeder->operands();
-      Values kept(all.begin(), all.end() - params.size());
-      for (auto [param, operand] : llvm::zip(params, all.take_back(params.size())))
-        if (!isDead(param))
-          kept.push_back(operand);
-      feeder->setOperands(kept);
+    if (!llvm::all_of(params, isLive)) {
+      for (Inst *feeder : feeders)
+        dropDeadOperands(*feeder, params);
+      llvm::erase_if(params, std::not_fn(isLive));
+      changed_ = true;
     }
-    llvm::erase_if(params, isDead);
-    changed_ = true;
+    for (Param *param : params)
+      param->marks = 0;
   }
 
-  void sweep(Inst &inst) {
+  void dropDeadOperands(Inst &feeder, llvm::ArrayRef<Param *> params) {
+    llvm::ArrayRef<Value *> all = feeder.operands();
+    Values kept(all.begin(), all.end() - params.size());
+    for (auto [param, operand] : llvm::zip(params, all.take_back(params.size())))
+      if (isLive(param))
+        kept.push_back(operand);
+    feeder.setOperands(module_, kept);
+    if (kept.empty() && feeder.is(Op::Yield))
+      feeder.remove();
+  }
+
+  // Removes it or wipes its marks, and with `deep` all within it. Returns the opcodes that stay.
+  OpSet settle(Inst &inst, bool deep) {
     if (inst.is(Op::Yield) ? inst.operandCount() == 0 : !isLive(&inst)) {
       inst.remove();
       changed_ = true;
-    } else if (inst.is(Op::If)) {
+      return {};
+    }
+    inst.marks = 0;
+    pruneNest(inst);
+    OpSet left{inst.op};
+    for (Block *block : inst.blocks()) {
+      if (deep) {
+        OpSet within;
+        for (Inst &inner : llvm::make_early_inc_range(*block))
+          within.add(settle(inner, true));
+        block->setOps(within);
+      }
+      left.add(block->ops());
+    }
+    return left;
+  }
+
+  void pruneNest(Inst &inst) {
+    if (inst.is(Op::If)) {
       prune(inst.nest->results, {inst.block(kThen).yield(), inst.block(kElse).yield()});
     } else if (inst.is(Op::Loop)) {
       prune(inst.nest->results, {inst.block(kHeader).yield()});
@@ -94,12 +154,15 @@ private:
     }
   }
 
-  Values work_;
+  Module &module_;
+  Values late_; // made live after the walk had passed them
   bool changed_ = false;
 };
 
 } // namespace
 
-bool removeDeadCode(Module &, Function &function) { return DeadCode().run(*function.body); }
+bool removeDeadCode(Module &module, Function &function) {
+  return DeadCode(module).run(*function.body);
+}
 
 } // namespace glslcl::ir

@@ -32,7 +32,7 @@ public:
     if (Constant *known = evaluate(module_, inst_.op, inst_.type(), inst_.operands(), inst_.attr))
       return known;
     if (isCommutative(inst_.op) && isa<Constant>(inst_.operand(0)))
-      inst_.setOperands({inst_.operand(1), inst_.operand(0)});
+      inst_.setOperands(module_, {inst_.operand(1), inst_.operand(0)});
     if (info(inst_.op).rule == Rule::Compare)
       return comparison();
     if (inst_.is(Op::Convert) || inst_.is(Op::Bitcast))

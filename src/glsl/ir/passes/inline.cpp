@@ -7,10 +7,8 @@
 namespace glslcl::ir {
 namespace {
 
-class CallOrder {
+class GrowthCheck {
 public:
-  std::vector<Function *> order;
-
   struct Growth {
     uint64_t size = 0;
     unsigned depth = 0;
@@ -26,7 +24,7 @@ public:
       throw LimitError("with its calls inlined, '" + function.name.str() +
                        "' grows beyond the limit of " + std::to_string(kMaxInlinedSize) +
                        " instructions");
-    order.push_back(&function);
+
     return growth_[&function] = growth;
   }
 
@@ -69,7 +67,7 @@ public:
   void run(Function &function) {
     if (!visited_.insert(&function).second)
       return;
-    walk(*function.body, [&](Inst &inst) {
+    walk(*function.body, {Op::Call}, [&](Inst &inst) {
       Builder builder(module_, inst);
       if (Value *result = expand(builder, inst, inst.operands()))
         inst.replaceAndRemove(result);
@@ -121,17 +119,33 @@ std::vector<Function *> rootsOf(const Module &module) {
   return roots;
 }
 
+void appendCalleesFirst(Function &function, llvm::DenseSet<Function *> &seen,
+                        std::vector<Function *> &order) {
+  if (!function.body || !seen.insert(&function).second)
+    return;
+  walk(*function.body, {Op::Call},
+       [&](Inst &call) { appendCalleesFirst(*cast<Function>(call.operand(0)), seen, order); });
+  order.push_back(&function);
+}
+
 } // namespace
 
-std::vector<Function *> calleesFirst(const Module &module) {
-  CallOrder graph;
+void checkGrowth(const Module &module) {
+  GrowthCheck check;
   for (Function *root : rootsOf(module))
-    graph.visit(*root, 0, 0);
-  return std::move(graph.order);
+    check.visit(*root, 0, 0);
+}
+
+std::vector<Function *> calleesFirst(const Module &module) {
+  llvm::DenseSet<Function *> seen;
+  std::vector<Function *> order;
+  for (Function *root : rootsOf(module))
+    appendCalleesFirst(*root, seen, order);
+  return order;
 }
 
 void inlineCalls(Module &module, llvm::function_ref<bool(const Function &)> wanted) {
-  calleesFirst(module); // for its limits
+  checkGrowth(module);
   Inliner inliner(module, wanted);
   for (Function *root : rootsOf(module))
     inliner.run(*root);

@@ -16,10 +16,12 @@ public:
 
   void run() {
     Block &body = *function_.body;
-    bool hasWork = contains(body, [&](Inst &inst) {
-      return inst.is(Op::Switch) || (inst.is(Op::Loop) && !inst.block(kStep).empty()) ||
-             (isJump(inst) && &inst != &body.back());
-    });
+    bool hasWork = body.mayHold({Op::Switch, Op::Loop, Op::Break, Op::Continue, Op::Return}) &&
+                   contains(body, [&](Inst &inst) {
+                     return inst.is(Op::Switch) ||
+                            (inst.is(Op::Loop) && !inst.block(kStep).empty()) ||
+                            (isJump(inst) && &inst != &body.back());
+                   });
     if (!hasWork)
       return;
     numberUses(body);

@@ -37,7 +37,7 @@ void optimizeFunction(Module &module, Function &function, const OptimizeOptions 
       verifyAfter(module, pass);
     return changed;
   };
-  bool hasLoops = contains(*function.body, [](Inst &inst) { return inst.is(Op::Loop); });
+  bool hasLoops = function.body->mayHold({Op::Loop});
   auto clean = [&] {
     bool changed = done("simplify", simplify(module, function));
     done("removeDeadCode", removeDeadCode(module, function));
@@ -76,8 +76,18 @@ void verifyAfter(const Module &module, llvm::StringRef pass) {
 
 void optimize(Module &module, const OptimizeOptions &options) {
   llvm::DenseSet<const Value *> dependent;
-  if (llvm::any_of(module.functions, [](Function *function) { return function->neverInline; }))
+  if (llvm::any_of(module.functions, [](Function *function) { return function->neverInline; })) {
+    checkGrowth(module);
     dependent = dependentOnInvocation(module);
+  }
+  // Splitting a formula or an image's helper once leaves far less waste than splitting each copy.
+  for (Function *function : module.functions) {
+    if (function->body &&
+        !function->body->mayHold({Op::Var, Op::If, Op::Loop, Op::Switch, Op::Call})) {
+      scalarize(module, *function);
+      removeDeadCode(module, *function);
+    }
+  }
   inlineCalls(module, [&](const Function &callee) {
     return !callee.neverInline || dependent.contains(&callee);
   });

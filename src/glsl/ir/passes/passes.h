@@ -5,8 +5,10 @@
 
 namespace glslcl::ir {
 
-// The functions that `main` reaches, ending with it; without a `main`, all. Throws LimitError if
-// inlining them, as every driver will, would grow or nest too far.
+// Throws LimitError if inlining all calls, as every driver will, would grow or nest too far.
+void checkGrowth(const Module &module);
+
+// The functions that `main` reaches, ending with it; without a `main`, all. Needs checkGrowth.
 std::vector<Function *> calleesFirst(const Module &module);
 
 // Replaces each call to an intrinsic by its instruction, and each call that `wanted` accepts by the

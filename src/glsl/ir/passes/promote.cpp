@@ -26,7 +26,8 @@ public:
       : module_(module), builder_(module, *function.body) {}
 
   bool run(Block &body) {
-    findCandidates(body);
+    if (body.mayHold({Op::Var}))
+      findCandidates(body);
     if (!firstLeaf_.empty())
       rewrite(body);
     return !firstLeaf_.empty();
@@ -51,7 +52,7 @@ private:
         if (inst.operand(i)->type()->is(Type::Pointer) && !keepsPromotable(inst, i))
           pinned.insert(rootOf(inst.operand(i)));
     });
-    walk(body, [&](Inst &inst) {
+    walk(body, {Op::Var, Op::Access}, [&](Inst &inst) {
       if (inst.is(Op::Var) && !pinned.contains(&inst) && leavesAt(&inst) <= kMaxPromotedLeaves) {
         firstLeaf_[&inst] = current_.size();
         current_.resize(current_.size() + leavesAt(&inst));
@@ -115,16 +116,16 @@ private:
 
   void rewriteLoop(Inst &loop) {
     llvm::SetVector<unsigned> carried;
-    contains(loop, [&](Inst &inst) {
-      if (inst.is(Op::Store) && firstLeaf_.count(inst.operand(0)))
-        for (unsigned first = firstLeaf_[inst.operand(0)], i = 0; i < leavesAt(inst.operand(0));
-             ++i)
-          if (current_[first + i])
-            carried.insert(first + i);
-      return false;
-    });
+    for (Block *block : loop.blocks())
+      walk(*block, {Op::Store}, [&](Inst &inst) {
+        if (firstLeaf_.count(inst.operand(0)))
+          for (unsigned first = firstLeaf_[inst.operand(0)], i = 0; i < leavesAt(inst.operand(0));
+               ++i)
+            if (current_[first + i])
+              carried.insert(first + i);
+      });
     for (unsigned leaf : carried) {
-      loop.addOperand(current_[leaf]);
+      loop.addOperand(module_, current_[leaf]);
       bindParam(leaf, loop, loop.nest->params);
     }
     size_t mark = undo_.size();
@@ -207,8 +208,10 @@ bool promoteVariables(Module &module, Function &function) {
 
 bool expandSmallIndexing(Module &module, Function &function) {
   bool changed = false;
-  walk(*function.body, [&](Inst &inst) {
-    if ((!inst.is(Op::Load) && !inst.is(Op::Store)) || !isSmallDynamicPlace(inst.operand(0)))
+  if (!function.body->mayHold({Op::Var}))
+    return false;
+  walk(*function.body, {Op::Load, Op::Store}, [&](Inst &inst) {
+    if (!isSmallDynamicPlace(inst.operand(0)))
       return;
     Builder builder(module, inst);
     Value *loaded = nullptr;

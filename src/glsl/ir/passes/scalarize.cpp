@@ -74,7 +74,7 @@ void scalarize(Module &module, Function &function) {
       Values leaves;
       for (Value *operand : inst.operands())
         appendLeaves(builder, operand, leaves);
-      inst.setOperands(leaves);
+      inst.setOperands(module, leaves);
     }
     if (inst.nest) {
       builder.moveTo(*inst.parent(), std::next(inst.getIterator()));

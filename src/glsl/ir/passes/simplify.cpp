@@ -15,7 +15,7 @@ public:
   explicit Simplifier(Module &module) : module_(module) {}
 
   bool run(Function &function) {
-    visit(*function.body);
+    visitRange(*function.body);
     return changed_;
   }
 
@@ -36,7 +36,7 @@ private:
         continue;
       }
       changed_ = true;
-      at = previous ? std::next(previous->getIterator()) : block.begin();
+      at = previous ? Block::iterator(std::next(previous->getIterator())) : block.begin();
     }
   }
 
@@ -66,22 +66,10 @@ private:
       return false;
     auto [known, isNew] = fixed_.try_emplace(global);
     if (isNew)
-      known->second =
-          global->space == Space::Parameters || global->space == Space::Constant ||
-          llvm::none_of(written(), [&](Value *other) { return mayAlias(global, other); });
+      known->second = global->space == Space::Parameters || global->space == Space::Constant ||
+                      llvm::none_of(module_.writtenMemories(),
+                                    [&](Value *other) { return mayAlias(global, other); });
     return known->second;
-  }
-
-  const llvm::DenseSet<Value *> &written() {
-    if (!written_) {
-      llvm::DenseSet<Value *> &memories = written_.emplace();
-      walk(module_, [&](Inst &inst) {
-        if (inst.is(Op::Write) || inst.is(Op::Update))
-          memories.insert(inst.operand(0));
-      });
-      return memories;
-    }
-    return *written_;
   }
 
   // Before lowering, only its declaration says that a read must happen each time.
@@ -220,7 +208,7 @@ private:
 
   Module &module_;
   Available available_;
-  std::optional<llvm::DenseSet<Value *>> written_;
+
   llvm::DenseMap<Global *, bool> fixed_;
   unsigned writes_ = 1;
   bool changed_ = false;

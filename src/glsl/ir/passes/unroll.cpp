@@ -76,10 +76,9 @@ void unroll(Module &module, Inst &loop, unsigned trips) {
 
 bool unrollLoops(Module &module, Function &function, unsigned budget) {
   std::vector<Inst *> loops;
-  walk(*function.body, [&](Inst &inst) {
-    if (inst.is(Op::Loop))
-      loops.push_back(&inst);
-  });
+  walk(*function.body, {Op::Loop}, [&](Inst &inst) { loops.push_back(&inst); });
+  if (loops.empty())
+    return false;
   uint64_t allowance = kBudgetsPerFunction * budget + kPlainBudget;
   allowance -= std::min(allowance - kPlainBudget, weightOf(*function.body));
   bool changed = false;

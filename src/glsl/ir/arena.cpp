@@ -1,0 +1,23 @@
+#include "glsl/ir/arena.h"
+
+#include <sys/mman.h>
+
+namespace glslcl::ir {
+
+constexpr size_t kHugePage = size_t{2} << 20;
+
+void *Slabs::Allocate(size_t size, size_t /*alignment*/) {
+  if (size < kHugePage)
+    return operator new(size);
+  void *slab = operator new (size, std::align_val_t{kHugePage});
+  madvise(slab, size, MADV_HUGEPAGE); // only a hint
+  return slab;
+}
+
+void Slabs::Deallocate(void *slab, size_t size, size_t /*alignment*/) {
+  if (size < kHugePage)
+    return operator delete(slab);
+  operator delete (slab, std::align_val_t{kHugePage});
+}
+
+} // namespace glslcl::ir
