@@ -37,28 +37,35 @@ std::string claimName(const std::string &target, Create create) {
 
 } // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(path_) {
   struct stat existing = {};
-  bool exists = stat(path_.c_str(), &existing) == 0;
-  if (path_ == "-") {
-    descriptor_ = dup(STDOUT_FILENO);
-  } else if (exists && !S_ISREG(existing.st_mode)) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-  } else if (!exists || access(path_.c_str(), W_OK) == 0) {
+  replaces_ = lstat(path_.c_str(), &existing) == 0;
+  if (replaces_ && S_ISLNK(existing.st_mode)) {
     char resolved[PATH_MAX];
-    target_ = exists && realpath(path_.c_str(), resolved) ? resolved : path_;
-    // A nameless file vanishes even if the process is killed, but not every system has them.
-    if (access("/proc/self/fd", X_OK) == 0)
-      descriptor_ = open(folderOf(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
-    if (descriptor_ < 0)
-      temporary_ = claimName(target_, [&](const char *name) {
-        return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-      });
-    if (descriptor_ >= 0 && exists)
+    replaces_ = stat(path_.c_str(), &existing) == 0;
+    target_ = realpath(path_.c_str(), resolved) ? resolved : path_;
+  }
+  if (path_ == "-" || (replaces_ && !S_ISREG(existing.st_mode))) {
+    target_.clear();
+    descriptor_ = path_ == "-" ? dup(STDOUT_FILENO) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (!replaces_ || access(path_.c_str(), W_OK) == 0) {
+    openTemporary();
+    if (descriptor_ >= 0 && replaces_)
       fchmod(descriptor_, existing.st_mode & 0777);
   }
   if (descriptor_ < 0)
     fail();
+}
+
+// A nameless file vanishes even if the process is killed, but not every system has them.
+void OutputFile::openTemporary() {
+  static const bool canNameLater = access("/proc/self/fd", X_OK) == 0;
+  if (canNameLater)
+    descriptor_ = open(folderOf(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  if (descriptor_ < 0)
+    temporary_ = claimName(target_, [&](const char *name) {
+      return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    });
 }
 
 OutputFile::~OutputFile() {
@@ -69,11 +76,6 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  // ext4 waits for the disk when a file whose blocks are not yet allocated replaces another. If
-  // this fails for a reason that matters, so will the write.
-  if (!target_.empty())
-    fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, lseek(descriptor_, 0, SEEK_CUR),
-              off_t(bytes.size()));
   while (!bytes.empty()) {
     ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0)
@@ -86,14 +88,21 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::commit() {
   if (!target_.empty() && temporary_.empty()) {
     std::string nameless = "/proc/self/fd/" + std::to_string(descriptor_);
-    temporary_ = claimName(target_, [&](const char *name) {
+    auto link = [&](const char *name) {
       return linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
-    });
-    if (temporary_.empty())
+    };
+    if ((replaces_ || link(target_.c_str()) != 0) &&
+        (temporary_ = claimName(target_, link)).empty())
       fail();
   }
-  if (close(std::exchange(descriptor_, -1)) != 0 ||
-      (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0))
+  if (close(std::exchange(descriptor_, -1)) != 0)
+    fail();
+  // ext4 waits for the disk in a rename over a file, but not in a swap. The destructor then
+  // removes the old file.
+  if (temporary_.empty() || (replaces_ && renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD,
+                                                    target_.c_str(), RENAME_EXCHANGE) == 0))
+    return;
+  if (rename(temporary_.c_str(), target_.c_str()) != 0)
     fail();
   temporary_.clear();
 }

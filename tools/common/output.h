@@ -20,10 +20,12 @@ public:
   void commit();
 
 private:
+  void openTemporary();
   [[noreturn]] void fail() const;
 
   std::string path_, target_, temporary_;
   int descriptor_ = -1;
+  bool replaces_ = false;
 };
 
 void writeOutput(const std::string &path, std::string_view bytes);

@@ -104,7 +104,7 @@ void checkNothingIsLost(const Request &request, const std::vector<Job> &jobs) {
     read.insert(identity(input.path));
   for (const Job &job : jobs)
     for (const std::string &path : {job.output, job.ruleFile, request.reflection}) {
-      std::string file = path == "-" ? "" : identity(path);
+      std::string file = path.empty() || path == "-" ? "" : identity(path);
       if (file.empty())
         continue;
       refuseIf(read.contains(file), "the output '" + path + "' would overwrite an input");
