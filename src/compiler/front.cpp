@@ -6,6 +6,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/ErrorHandling.h>
+
+#include <mutex>
 
 namespace glslcl::compiler {
 namespace {
@@ -193,6 +196,12 @@ bool hasErrors(const CompileResult &result) {
 
 CompileResult guarded(const std::vector<Source> &sources,
                       llvm::function_ref<void(CompileResult &)> work) {
+  // LLVM's containers would abort. The handler is our own copy's, which no host can see.
+  static std::once_flag installed;
+  std::call_once(installed, [] {
+    llvm::install_bad_alloc_error_handler(
+        [](void *, const char *, bool) { throw std::bad_alloc(); });
+  });
   CompileResult result;
   std::string file = sources.empty() ? "" : sources.back().name;
   try {

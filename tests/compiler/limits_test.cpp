@@ -106,5 +106,23 @@ TEST_P(Limits, EndsCleanly) {
 
 INSTANTIATE_TEST_SUITE_P(, Limits, testing::ValuesIn(kExtremes), testing::PrintToStringParamName());
 
+// Each cap makes another allocation fail, some of them inside LLVM's containers.
+TEST(Memory, RunningOutIsAnError) {
+  TempDir dir;
+  dir.write("a.comp", shaderOf(repeated(5'000, "if (x > $.0) x += imageLoad(image, p + $).r;\n")));
+  unsigned refusals = 0;
+  for (unsigned megabytes = 16; megabytes < 64; ++megabytes) {
+    RunResult result = run({"bash", "-c", "ulimit -v $1; exec \"$0\" -O a.comp", toolPath("glslcl"),
+                            std::to_string(megabytes * 1024)},
+                           {.directory = dir.path()});
+    if (result.status == 0)
+      break;
+    ASSERT_EQ(result.status, 1) << megabytes << " MiB: " << result.err;
+    EXPECT_THAT(result.err, testing::HasSubstr("error: out of memory"));
+    ++refusals;
+  }
+  EXPECT_GT(refusals, 8U);
+}
+
 } // namespace
 } // namespace glslcl::test
