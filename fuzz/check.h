@@ -1,5 +1,4 @@
-// What the compiler's fuzz targets share: every way to compile a source, and what counts as a
-// fault.
+// What the compiler's fuzz targets share: how to compile a source, and what counts as a fault.
 #pragma once
 
 #include "glsl/ir/text/text.h"
@@ -33,7 +32,8 @@ inline void checkRoundTrip(const std::string &text) {
     fail("printed IR reads back differently:\n" + text);
 }
 
-inline void compileEveryWay(const std::vector<Source> &sources, CompileOptions options) {
+// The length picks one of the back end's four ways, since mutation soon tries the other three.
+inline void compileAndVerify(const std::vector<Source> &sources, CompileOptions options) {
   options.verify = true;
   options.output = Output::Ir;
   CompileResult front = compileOrRefuse(sources, options);
@@ -42,13 +42,12 @@ inline void compileEveryWay(const std::vector<Source> &sources, CompileOptions o
   if (sources.size() == 1)
     checkRoundTrip(front.output);
 
+  constexpr Target kTargets[] = {Target::Portable, Target::Portable, Target::Gpu, Target::Cpu};
+  size_t way = sources.back().text.size() % std::size(kTargets);
   options.output = Output::OpenClC;
+  options.optimize = way != 0;
+  options.target = kTargets[way];
   compileOrRefuse(sources, options);
-  options.optimize = true;
-  for (Target target : {Target::Portable, Target::Gpu, Target::Cpu}) {
-    options.target = target;
-    compileOrRefuse(sources, options);
-  }
 }
 
 } // namespace glslcl::fuzz

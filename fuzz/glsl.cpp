@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   CompileOptions options;
   options.environment = letters.contains('k') ? Environment::Vulkan : Environment::OpenGl;
   options.includer = [&](const IncludeRequest &) { return sources[0]; };
-  fuzz::compileEveryWay(sources, options);
+  fuzz::compileAndVerify(sources, options);
   options.output = Output::Preprocessed;
   fuzz::compileOrRefuse(sources, options);
   return 0;

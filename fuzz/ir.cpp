@@ -8,6 +8,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!parsed.module || ir::verify(*parsed.module))
     return 0;
   fuzz::checkRoundTrip(ir::print(*parsed.module));
-  fuzz::compileEveryWay({source}, {});
+  fuzz::compileAndVerify({source}, {});
   return 0;
 }
