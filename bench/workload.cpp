@@ -20,6 +20,8 @@ constexpr std::pair<std::string_view, double> kOutliers[] = {
 std::string scaled(std::string argument, Shape size) {
   const std::pair<std::string_view, std::string> replacements[] = {
       {"7680x4320", reference::spell(size)},
+      {"4320x7680", reference::spell({size[1], size[0]})},
+      {"7680x1", reference::spell({size[0], 1})},
       {"3840x2160", reference::spell({size[0] / 2, size[1] / 2})},
       {"7680,4320", std::to_string(size[0]) + "," + std::to_string(size[1])}};
   for (const auto &[listed, actual] : replacements)

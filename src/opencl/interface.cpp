@@ -309,7 +309,7 @@ private:
     for (uint32_t index : origins_.resourcesOf(use.operands[0], result_)) {
       Resource &resource = result_.resources[index];
       bool couldSample = resource.used ? resource.hardwareCanSample : resource.type == "sampler2D";
-      resource.hardwareCanSample = couldSample && suitsHardware(use.op, use.attr);
+      resource.hardwareCanSample = couldSample && suitsHardware(use.op);
       resource.used = true;
       resource.reads |= effect != ir::Effect::Pure && !onlyWrites && use.op != Op::TextureLod;
       resource.writes |= effect == ir::Effect::Writes;

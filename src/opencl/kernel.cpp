@@ -9,6 +9,7 @@
 #include "opencl/tune/fast_math.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
+#include "opencl/tune/tables.h"
 
 namespace glslcl::opencl {
 
@@ -137,6 +138,8 @@ private:
       fuseMultiplyAdds(module_, entry);
       clean("fuseMultiplyAdds");
     }
+    if (knowsDevice() && options_.target == Target::Gpu)
+      markScatteredReads(module_, entry);
   }
 
   Plan tune() {

@@ -1,4 +1,5 @@
 // The C++ API, as a host uses it.
+#include "compiler/front.h"
 #include "shaders.h"
 #include "support/support.h"
 
@@ -171,6 +172,13 @@ TEST(Api, ADecimalCommaChangesNothing) {
   EXPECT_EQ(outputOf({"a.ir", ir, Stage::Infer, Language::Ir}), code);
   std::setlocale(LC_NUMERIC, "C");
   unsetenv("LOCPATH");
+}
+
+// SmallVector and StringMap call this when malloc fails.
+TEST(Api, SurvivesAFailedAllocationInsideLlvm) {
+  CompileResult result = compiler::guarded(
+      {{"a.comp"}}, [](CompileResult &) { llvm::report_bad_alloc_error("Allocation failed"); });
+  EXPECT_EQ(result.messages(), "a.comp: error: out of memory\n");
 }
 
 } // namespace

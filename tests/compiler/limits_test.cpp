@@ -106,7 +106,7 @@ TEST_P(Limits, EndsCleanly) {
 
 INSTANTIATE_TEST_SUITE_P(, Limits, testing::ValuesIn(kExtremes), testing::PrintToStringParamName());
 
-// Each cap makes another allocation fail, some of them inside LLVM's containers.
+// Each cap makes another allocation fail.
 TEST(Memory, RunningOutIsAnError) {
   TempDir dir;
   dir.write("a.comp", shaderOf(repeated(5'000, "if (x > $.0) x += imageLoad(image, p + $).r;\n")));

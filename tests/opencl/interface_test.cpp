@@ -86,7 +86,7 @@ TEST(Describe, GathersCountersByBinding) {
 TEST(Describe, FollowsHandlesThroughCallsAndIndices) {
   Host host(R"(
     layout(r32f) uniform image2D grid[2][2], target, idle;
-    uniform sampler2D plain, shifted, measured;
+    uniform sampler2D plain, gathered, measured;
     buffer Sums { uint sum; } sums[2];
     buffer List { int list[]; };
     uniform int i;
@@ -94,11 +94,11 @@ TEST(Describe, FollowsHandlesThroughCallsAndIndices) {
     void put(image2D image, vec4 texel) { imageStore(image, ivec2(0), texel); }
     void neverCalled() { put(idle, vec4(0)); }
     void main() {
-      put(target, fetch(grid[1]) + texture(plain, vec2(0)) + textureOffset(shifted, vec2(0), ivec2(1)));
+      put(target, fetch(grid[1]) + texture(plain, vec2(0)) + textureGather(gathered, vec2(0)));
       atomicAdd(sums[1].sum, textureSize(measured, 0).x + list.length());
     })");
   EXPECT_EQ(usage(host),
-            "grid[1][0]:r grid[1][1]:r target:w plain:rh shifted:r measured:h Sums[1]:rw List: ");
+            "grid[1][0]:r grid[1][1]:r target:w plain:rh gathered:r measured:h Sums[1]:rw List: ");
 }
 
 TEST(Describe, ListsAttributesAndOutputsByLocation) {

@@ -1,5 +1,6 @@
 // Text in, text out: cases/PASS.ir must become cases/PASS.out.ir, and cases/PASS.same.ir must stay.
 #include "glsl/ir/limits.h"
+#include "glsl/ir/passes/clone.h"
 #include "glsl/ir/passes/passes.h"
 #include "opencl/tune/atomics.h"
 #include "opencl/tune/combine.h"
@@ -7,6 +8,7 @@
 #include "opencl/tune/interior.h"
 #include "opencl/tune/lanes.h"
 #include "opencl/tune/linear.h"
+#include "opencl/tune/tables.h"
 #include "support/support.h"
 
 #include <gtest/gtest.h>
@@ -103,6 +105,7 @@ std::vector<PassCase> passCases() {
       {"ranges", onKernel([](Lowering &l, Function &f) { Ranges(l, false).refine(*f.body); })},
       {"relax_math", thenSweep([](Module &m, Function &f) { relaxMath(m, f, Target::Gpu); })},
       {"fuse", thenSweep(fuseMultiplyAdds)},
+      {"tables", onEachFunction(markScatteredReads)},
       {"interior", onKernel(splitInterior)},
       {"atomics", onKernel(privatize)},
       {"lanes", lanesOf({2, 1})},
@@ -131,6 +134,30 @@ TEST_P(Pass, LeavesAloneWhatItMust) {
 
 INSTANTIATE_TEST_SUITE_P(, Pass, testing::ValuesIn(passCases()),
                          [](const auto &info) { return info.param.name; });
+
+TEST(Compact, ChangesNothing) {
+  std::string text = readFile(sourcePath("tests/passes/cases/unroll.ir"));
+  EXPECT_EQ(runPass(onEachFunction(compact), text), printIr(*parseIr(text)));
+}
+
+// Passes skip a block by its opcodes, so none may be missing, and dead ones should go.
+TEST(Blocks, KnowWhichOpcodesTheyHold) {
+  std::unique_ptr<Module> module = parseIr(R"(
+func @f(%c: bool, %x: float) {
+  if %c {
+    %unused: float = sqrt %x
+    barrier
+  }
+})");
+  Function &function = *module->functions[0];
+  Block &arm = function.body->back().block(kThen);
+  EXPECT_TRUE(function.body->mayHold({Op::Sqrt}));
+  removeDeadCode(*module, function);
+  EXPECT_FALSE(function.body->mayHold({Op::Sqrt, Op::Sin}));
+  EXPECT_TRUE(function.body->mayHold({Op::Barrier}));
+  Builder(*module, arm).apply(Op::Sin, {function.params[1]});
+  EXPECT_TRUE(function.body->mayHold({Op::Sin}));
+}
 
 TEST(Inline, RefusesCallsThatDoubleWithoutEnd) {
   std::string text = "func @f0() {\n  barrier\n}\n";

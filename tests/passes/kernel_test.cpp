@@ -122,6 +122,42 @@ void main() {
   EXPECT_THAT(result.remarks, Contains("a work-item runs 1x4 invocations"));
 }
 
+TEST(Kernel, GivesColumnsTallGroups) {
+  auto groupFor = [](const std::string &place) {
+    return kernelOf("void main() { ivec2 p = ivec2(gl_GlobalInvocationID.xy);"
+                    "imageStore(dst, " +
+                        place + ", imageLoad(src, p)); }",
+                    Target::Gpu)
+        .output;
+  };
+  EXPECT_THAT(groupFor("p.yx"), HasSubstr("size(4, 32, 1)"));
+  EXPECT_THAT(groupFor("p"), HasSubstr("size(32, 4, 1)"));
+}
+
+TEST(Kernel, BreaksAtOnceAndUnrollsShortLoopsOfReads) {
+  CompileResult result = kernelOf(R"(
+uniform int limit;
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  int n = 0;
+  for (; n < limit; ++n)
+    if (imageLoad(src, p + n).r > 0.5) break;
+  imageStore(dst, p, vec4(n));
+})",
+                                  Target::Gpu);
+  // On the interior path and on the general one: the test of the limit, and the shader's own.
+  EXPECT_EQ(occurrences(result.output, "break;"), 2 * 2) << result.output;
+  EXPECT_EQ(occurrences(result.output, "#pragma unroll"), 2);
+}
+
+TEST(Kernel, SortsASmallArrayInRegisters) {
+  CompileResult result =
+      compile({{"sort.comp", readFile(sourcePath("bench/variants/median_sorted.comp"))}},
+              {.optimize = true, .target = Target::Gpu, .verify = true});
+  EXPECT_THAT(result.remarks, Contains(HasSubstr("nest deeply")));
+  EXPECT_THAT(result.output, Not(testing::ContainsRegex("for \\(|\\.at\\[")));
+}
+
 class Polynomial {
 public:
   explicit Polynomial(const std::string &op)

@@ -178,6 +178,21 @@ TEST_F(ImageObjects, UploadedFramesAreConvertedOnlyOnce) {
   EXPECT_EQ(wordsOf(target), countFrom(3, kTexels));
 }
 
+TEST_F(ImageObjects, ServeSamplesWithAnOffset) {
+  program = context.createProgram({{"shift.frag", R"(#version 330
+    uniform sampler2D source;
+    out vec4 color;
+    void main() { color = textureOffset(source, gl_FragCoord.xy / vec2(7, 5), ivec2(2, -1)); })"}});
+  put(source, countFrom(0, kTexels));
+  copy();
+  EXPECT_TRUE(usedObject());
+  std::vector<uint32_t> shifted;
+  for (int y = 0; y < 5; ++y)
+    for (int x = 0; x < 7; ++x)
+      shifted.push_back(std::max(y - 1, 0) * 7 + std::min(x + 2, 6));
+  EXPECT_EQ(wordsOf(target), shifted);
+}
+
 TEST_F(ImageObjects, AKernelsOutputStaysABufferUnlessSampledOften) {
   source.fill({1, 0, 0, 0});
   for (int pass = 0; pass < 6; ++pass, std::swap(source, target))

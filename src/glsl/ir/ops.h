@@ -37,6 +37,7 @@ enum AccessFlag : uint8_t {
   IsVolatile = 1,  // `coherent` or `volatile`: never merged, moved or dropped
   IsAligned = 2,   // a vector access whose address is a multiple of its whole size
   IsUnaligned = 4, // a scalar read at any byte
+  IsScattered = 8, // a read of a table, at an index that differs between invocations
 };
 // Coordinates are normalised; with neither wrap bit they clamp to the edge.
 enum HardwareSampler : uint8_t { FilterLinear = 1, WrapRepeat = 2, WrapMirror = 4 };

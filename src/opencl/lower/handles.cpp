@@ -164,7 +164,7 @@ private:
            resource.shape == shape && resource.scalar == type->scalar() && resource.used &&
            (resource.writes || effect != ir::Effect::Writes) &&
            (resource.reads || effect != ir::Effect::Reads || inst.is(Op::TextureLod)) &&
-           (!resource.hardwareCanSample || suitsHardware(inst.op, inst.attr));
+           (!resource.hardwareCanSample || suitsHardware(inst.op));
   }
 
   std::vector<uint32_t> candidatesOf(const ir::Inst &inst) const {
@@ -280,9 +280,15 @@ private:
   Value *buildLookup(const ir::Inst &inst, const ImageContext &context, unsigned texture,
                      unsigned state, llvm::ArrayRef<Value *> params) {
     ir::Global *memory = lowering_.memories.resources[texture];
-    if (memory->space == ir::Space::ImageObject)
-      return code_.insert(Op::HardwareSample, inst.type(), {memory, params[Coordinate]},
+    if (memory->space == ir::Space::ImageObject) {
+      Expr coordinate = code_(params[Coordinate]);
+      if (params[TexelOffset]) {
+        Expr size = Surface(context, texture).size(nullptr).to(Scalar::Float);
+        coordinate = coordinate + code_(params[TexelOffset]).to(Scalar::Float) / size;
+      }
+      return code_.insert(Op::HardwareSample, inst.type(), {memory, coordinate},
                           hardwareBits(state));
+    }
     Sampler sampler(context, texture, state);
     Lookup lookup{params[Coordinate], params[Reference], params[Bias],       params[Lod],
                   params[Ddx],        params[Ddy],       params[TexelOffset]};

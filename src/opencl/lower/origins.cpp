@@ -46,9 +46,8 @@ ResourceKind kindOfHandle(const Type *type) {
   return type->is(Type::Texture) ? ResourceKind::Texture : ResourceKind::SamplerState;
 }
 
-bool suitsHardware(Op op, uint64_t attr) {
-  return op == Op::ImageSize || op == Op::TextureLevels ||
-         (op == Op::TextureSample && !(attr & ir::HasOffset));
+bool suitsHardware(Op op) {
+  return op == Op::ImageSize || op == Op::TextureLevels || op == Op::TextureSample;
 }
 
 uint32_t resourceCount(const ir::Global &global, const Type *type, PackedLayout &layout) {

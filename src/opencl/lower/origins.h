@@ -23,8 +23,8 @@ constexpr bool usesHandle(ir::Op op) {
   return op >= ir::Op::ImageLoad && op <= ir::Op::CounterAtomic && op != ir::Op::Combine;
 }
 ResourceKind kindOfHandle(const ir::Type *type);
-// Whether an image object can do it: a size query, or a plain sample.
-bool suitsHardware(ir::Op op, uint64_t attr);
+// Whether an image object can do it: a size query, or a sample.
+bool suitsHardware(ir::Op op);
 // The resources that a global of this type stands for: one for each block or handle in it.
 uint32_t resourceCount(const ir::Global &global, const ir::Type *type, PackedLayout &layout);
 // The layout of a block, or of each in an array of them.

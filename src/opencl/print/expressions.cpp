@@ -240,6 +240,10 @@ StringRef Expressions::rawPlace(Inst &inst, const Type *type) {
         texts_(use(memory), "[", texts_.decimal(cast<Constant>(inst.operand(2))->asInt()), "]");
     return type->scalar() == Scalar::Uint ? word : texts_("as_", file_.type(type), "(", word, ")");
   }
+  if (inst.attr & IsScattered) {
+    StringRef word = texts_(file_.expand("@scattered", type), "(", rawAddress(inst, "uint"), ")");
+    return texts_("as_", file_.type(type), "(", word, ")");
+  }
   StringRef qualifier = inst.attr & IsVolatile ? "volatile " : "";
   if (type->isScalar()) {
     StringRef pointee = texts_(qualifier, file_.accessType(type, !(inst.attr & IsUnaligned)));

@@ -186,6 +186,11 @@ constexpr HelperRow kHelperRows[] = {
     {"fence", "static void $F(void) {\n" GLSLCL_ON_NVIDIA
               "  asm volatile(\"membar.gl;\" ::: \"memory\"); // mem_fence orders one work-group\n"
               "#else\n  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n#endif\n}"},
+    // Through a generic address, a load goes to the ordinary cache.
+    {"scattered", "static uint $F(constant uint *p) {\n" GLSLCL_ON_NVIDIA
+                  "  uint x;\n  asm(\"{ .reg .u64 a; cvta.const.u64 a, %1; ld.u32 %0, [a]; }\" : "
+                  "\"=r\"(x) : \"l\"(p));\n"
+                  "  return x;\n#else\n  return *p;\n#endif\n}"},
     {"convert", "#if defined(__clang__) && !defined(__NV_CL_C_VERSION)\n"
                 "#define $F(x, T) __builtin_convertvector(x, T)\n"
                 "#else\n#define $F(x, T) convert_##T(x)\n#endif"},
@@ -228,15 +233,15 @@ unsigned traitsOf(const Inst &inst, const Dialect &dialect) {
 }
 
 // Halving folds a mask in a few vector instructions, where `any` and `all` visit each component.
-StringRef reduction(Texts &texts, const Inst &inst) {
+StringRef reduction(Texts &texts, const Inst &inst, const Dialect &dialect) {
   bool any = inst.is(Op::Any);
   unsigned count = inst.operand(0)->type()->count();
-  if (count <= 4)
+  if (count < 4 || dialect.target != Target::Cpu)
     return any ? "(any($0) != 0)" : "(all($0) != 0)";
   StringRef bytes = texts("@convert($0, char", texts.decimal(count), ")");
   StringRef test = any ? " != 0)" : " == -1)";
-  if (count == 8)
-    return texts("(as_long(", bytes, ")", test);
+  if (count <= 8)
+    return texts(count == 4 ? "(as_int(" : "(as_long(", bytes, ")", test);
   return texts("((as_long2(", bytes, ").x", any ? " | " : " & ", "as_long2(", bytes, ").y)", test);
 }
 
@@ -273,7 +278,7 @@ StringRef patternOf(Texts &texts, const Inst &inst, const Dialect &dialect) {
   switch (inst.op) {
   case Op::Any:
   case Op::All:
-    return reduction(texts, inst);
+    return reduction(texts, inst, dialect);
   case Op::GlobalId:
   case Op::LocalId:
   case Op::GroupId:

@@ -1,5 +1,7 @@
 #include "opencl/print/statements.h"
 
+#include "glsl/ir/passes/analysis.h"
+
 namespace glslcl::opencl {
 
 using namespace ir;
@@ -9,11 +11,23 @@ namespace {
 // Clang refuses more than 256 levels.
 constexpr unsigned kMaxBraces = 64;
 
+// A short loop that gathers values as it reads. Unrolling lets several reads be in flight at once.
+bool waitsForMemory(Inst &loop) {
+  constexpr uint64_t kShortWeight = 160;
+  auto readsDevice = [](Inst &inst) {
+    auto *memory = inst.is(Op::Read) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+    return memory && memory->space == Space::Device;
+  };
+  return loop.nest->params.size() > 1 && !loop.block(kBody).mayHold({Op::Loop, Op::Barrier}) &&
+         weightOf(loop) <= kShortWeight && contains(loop, readsDevice);
+}
+
 class StatementPrinter {
 public:
   StatementPrinter(FileScope &file, const Surroundings &outside, const Dialect &dialect,
                    Function &function)
-      : file_(file), texts_(file.texts), values_(file, outside, dialect, function, lines_) {}
+      : file_(file), texts_(file.texts), dialect_(dialect),
+        values_(file, outside, dialect, function, lines_) {}
 
   FunctionText print(Function &function) {
     FunctionText result;
@@ -161,15 +175,35 @@ private:
     llvm::ArrayRef<Value *> yields = loop.block(kHeader).yields();
     if (constantInt(yields[0]) == 1 && yields.size() == 1)
       return;
-    StringRef test = texts_("if (!", settled(yields[0]), ")");
-    if (yields.size() == 1)
+    printExit(loop, texts_("if (!", settled(yields[0]), ")"), yields.drop_front());
+  }
+
+  void printExit(Inst &loop, StringRef test, llvm::ArrayRef<Value *> results) {
+    if (results.empty())
       return lines_.add(test, " break;");
     lines_.add(test, " {");
     indented([&] {
-      assign(loop.nest->results, yields.drop_front());
+      assign(loop.nest->results, results);
       lines_.add("break;");
     });
     lines_.add("}");
+  }
+
+  // Drivers make tighter code of a real `break` than of a flag that the next header tests.
+  void printBreak(Inst &loop) {
+    std::optional<unsigned> flag = exitFlagOf(loop);
+    if (!flag)
+      return;
+    llvm::ArrayRef<Param *> params = loop.nest->params;
+    llvm::ArrayRef<Value *> next = loop.block(kBody).yields();
+    Values results;
+    for (Value *result : loop.block(kHeader).yields().drop_front()) {
+      const auto *param = llvm::find(params, result);
+      if (param == params.end())
+        return;
+      values_.useNamed(results.emplace_back(next[param - params.begin()]));
+    }
+    printExit(loop, texts_("if (", bare(values_.useNamed(next[*flag])), ")"), results);
   }
 
   // All the next values are worked out before any parameter changes.
@@ -197,6 +231,8 @@ private:
       lines_.add(values_.declare(param), " = ", value, ";");
     }
     values_.flushReads();
+    if (dialect_.target == Target::Gpu && waitsForMemory(loop))
+      lines_.add("#pragma unroll 8");
     lines_.add("for (;;) {");
     indented([&] {
       printBlock(loop.block(kHeader));
@@ -205,6 +241,7 @@ private:
       serial_ += hasStep;
       loops_.push_back({hasStep ? label("step") : ""});
       printBlock(loop.block(kBody));
+      printBreak(loop);
       printNextValues(loop);
       if (hasStep && loops_.back().continued)
         lines_.add(loops_.back().stepLabel, ":;");
@@ -232,6 +269,7 @@ private:
 
   FileScope &file_;
   Texts &texts_;
+  const Dialect &dialect_;
   Lines lines_;
   Expressions values_;
   std::vector<OpenLoop> loops_;

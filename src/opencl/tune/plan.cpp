@@ -14,7 +14,7 @@ namespace {
 // Widened code beyond these sizes costs the driver's compiler more than it gains.
 constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 12000;
 constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
-constexpr unsigned kGpuRegisters = 192, kGpuLeastGroup = 64;
+constexpr unsigned kGpuRegisters = 192, kGpuLeastGroup = 64, kGpuBranchDepth = 3;
 constexpr unsigned kCpuRegisters = 14; // of AVX2's 16, leaving some for constants
 // A GPU needs about this many work-items to be kept busy.
 constexpr uint64_t kGpuWorkItems = 128 * 1024;
@@ -68,6 +68,8 @@ private:
       return "its local arrays are too large";
     if (!cpu && profile_.divergentLoop && !plan_.keepsGroups)
       return "a loop's trip count differs between invocations, which the GPU handles best itself";
+    if (!cpu && profile_.branchDepth > kGpuBranchDepth && !profile_.uniformLoop)
+      return "its branches differ between invocations and nest deeply";
     if (!cpu && profile_.calls)
       return "formats or sampler state are chosen at run time";
     return nullptr;
@@ -123,7 +125,9 @@ private:
     else if (!flat_ && profile_.uniformLoop && profile_.rowsRead == 0)
       lanes.y = 2;
     // The texture cache likes neighbours in neighbouring work-items.
-    if (profile_.samples)
+    if (profile_.samples && narrowest >= 4)
+      lanes = {1, flat_ ? 1U : 4U};
+    else if (profile_.samples)
       lanes.x = std::min(lanes.x, 4U);
     // So do reads that slide along the row, since they cannot be aligned.
     if (profile_.slides)
@@ -151,6 +155,9 @@ private:
     // Fewer of a squarer group's warps touch an edge, where they must run both paths.
     if (!flat_ && plan_.lanes.x > 1 && (profile_.rowsRead > 2 || profile_.uniformLoop))
       plan_.group = profile_.uniformLoop ? std::array{8U, 16U, 1U} : std::array{16U, 8U, 1U};
+    // Squarer warps diverge less, and tall ones touch whole sectors of a column's rows.
+    if (!flat_ && (profile_.divergentLoop || profile_.turns))
+      plan_.group = profile_.turns ? std::array{4U, 32U, 1U} : std::array{16U, 8U, 1U};
     if (hasTables_) {
       plan_.group = flat_ ? std::array{256U, 1U, 1U} : std::array{64U, 4U, 1U};
       plan_.repeat[!flat_] = std::max(64 / plan_.lanes.count(), 1U);

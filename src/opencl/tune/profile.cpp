@@ -45,6 +45,8 @@ private:
     profile.usesY |= (inst.is(Op::GlobalId) || inst.is(Op::LocalId)) && inst.attr == 1;
     profile.calls |= inst.is(Op::Call);
     profile.samples |= inst.is(Op::HardwareSample);
+    if (inst.is(Op::If))
+      profile.branchDepth = std::max(profile.branchDepth, maskDepth(inst.block(kThen)));
     if (inst.is(Op::Var))
       profile.privateBytes += 4 * inst.type()->element()->leafCount();
     if (inst.is(Op::Loop))
@@ -52,17 +54,19 @@ private:
                                                              : profile.uniformLoop) = true;
     if (inst.is(Op::Read) || inst.is(Op::Write))
       noteAccess(inst);
-    if (inst.is(Op::Call) || inst.is(Op::Update) || (inst.is(Op::Write) && isMasked(inst)))
+    if (inst.is(Op::Call) || inst.is(Op::Update) ||
+        (inst.is(Op::Write) && maskDepth(*inst.parent())))
       profile.laneWise += kBranchCost;
     else if (isRawAccess(inst) && variations_[&inst].x && strideInside(inst.operand(2)) == 0)
       profile.laneWise += kGatherCost;
   }
 
-  bool isMasked(Inst &inst) const {
-    for (Inst *owner = inst.parent()->owner(); owner; owner = owner->parent()->owner())
-      if (variations_[owner->is(Op::If) ? owner->operand(0) : owner->block(kHeader).yields()[0]].x)
-        return true;
-    return false;
+  unsigned maskDepth(Block &block) const {
+    unsigned depth = 0;
+    for (Inst *owner = block.owner(); owner; owner = owner->parent()->owner())
+      depth +=
+          variations_[owner->is(Op::If) ? owner->operand(0) : owner->block(kHeader).yields()[0]].x;
+    return depth;
   }
 
   // Clamping to an edge does not count, since the interior path will be rid of it.
@@ -95,8 +99,11 @@ private:
     auto *memory = dyn_cast<Global>(inst.operand(0));
     const Type *type = inst.is(Op::Read) ? inst.type() : inst.operand(4)->type();
     int64_t bytes = strideInside(inst.operand(2)) * bytesOf(type->scalar());
-    if (!memory || memory->space != Space::Device || variations_[inst.operand(1)].x || bytes <= 0 ||
-        bytes > kWideAccessBytes)
+    if (!memory || memory->space != Space::Device)
+      return;
+    Variation row = variations_[inst.operand(1)], index = variations_[inst.operand(2)];
+    profile.turns |= row.x && !row.y && index.y && !index.x;
+    if (row.x || bytes <= 0 || bytes > kWideAccessBytes)
       return;
     profile.widestAccess = std::max<unsigned>(profile.widestAccess, bytes);
     if (inst.is(Op::Write) && (!profile.narrowestWrite || bytes < profile.narrowestWrite))

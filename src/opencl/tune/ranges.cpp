@@ -115,6 +115,8 @@ std::optional<Interval> Ranges::compute(Inst &inst) const {
 }
 
 Value *Ranges::decided(Inst &inst) const {
+  if (inst.is(Op::Convert))
+    return throughInt(inst);
   if (inst.operandCount() != 2 || !isElementwise(inst.op) || !isWord(inst.operand(0)))
     return nullptr;
   Value *first = inst.operand(0), *second = inst.operand(1);
@@ -145,6 +147,17 @@ Value *Ranges::decided(Inst &inst) const {
   default:
     return nullptr;
   }
+}
+
+// Processors convert an int to a float faster than a uint.
+Value *Ranges::throughInt(Inst &inst) const {
+
+  Value *number = inst.operand(0);
+  if (!inst.type()->isFloating() || !isWord(number) || number->type()->isSigned() ||
+      of(number).high > INT32_MAX)
+    return nullptr;
+  Builder builder(lowering_.module, inst);
+  return builder.convert(builder.convert(number, Scalar::Int), inst.type()->scalar());
 }
 
 bool Ranges::refineLoop(Inst &loop) {

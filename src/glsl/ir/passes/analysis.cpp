@@ -127,6 +127,16 @@ Value *takeLeaves(Builder &builder, const Type *type, llvm::ArrayRef<Value *> &l
   return builder.construct(type, elements);
 }
 
+std::optional<unsigned> exitFlagOf(Inst &loop) {
+  Inst *both = match(loop.block(kHeader).yields()[0], Op::And);
+  Inst *clear = both ? match(both->operand(1), Op::Not) : nullptr;
+  llvm::ArrayRef<Param *> params = loop.nest->params;
+  const auto *flag = clear ? llvm::find(params, clear->operand(0)) : params.end();
+  if (flag == params.end() || contains(loop.block(kHeader), hasEffect))
+    return std::nullopt;
+  return flag - params.begin();
+}
+
 std::optional<Induction> inductionOf(Inst &loop) {
   return inductionIn(loop, loop.block(kHeader).yields()[0], 0);
 }

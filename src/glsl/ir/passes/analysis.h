@@ -42,6 +42,10 @@ void addYield(Module &module, Block &block, Value *value);
 void appendLeaves(Builder &builder, Value *value, Values &leaves);
 Value *takeLeaves(Builder &builder, const Type *type, llvm::ArrayRef<Value *> &leaves);
 
+// The position of the parameter that lowerJumps sets to leave the loop, if the header then does
+// nothing that matters.
+std::optional<unsigned> exitFlagOf(Inst &loop);
+
 // A loop parameter that counts up by a constant while `counter < bound` (or <=) holds.
 struct Induction {
   Param *counter;

@@ -36,7 +36,8 @@ bool simplify(Module &module, Function &function);
 
 bool removeDeadCode(Module &module, Function &function);
 
-// Fully unrolls each loop with a constant trip count that then weighs at most `budget`.
+// Fully unrolls each loop with a constant trip count that then weighs at most `budget`. If the loop
+// indexes a variable, a small constant bound on the count is enough.
 bool unrollLoops(Module &module, Function &function, unsigned budget);
 
 struct OptimizeOptions {

@@ -160,23 +160,21 @@ private:
   // The flag that lowerJumps sets to leave a loop is clear in the body. Once it is set, only the
   // values that leave the loop matter, so the others need not be held back.
   void exploitExitFlag(Inst &loop) {
-    Block &header = loop.block(kHeader);
-    Inst *both = match(header.yields()[0], Op::And), *next = loop.block(kBody).yield();
-    Inst *clear = both ? match(both->operand(1), Op::Not) : nullptr;
-    llvm::ArrayRef<Param *> params = loop.nest->params;
-    const auto *flag = clear ? llvm::find(params, clear->operand(0)) : params.end();
-    if (flag == params.end() || contains(header, hasEffect))
+    std::optional<unsigned> flag = exitFlagOf(loop);
+    if (!flag)
       return;
+    llvm::ArrayRef<Param *> params = loop.nest->params;
+    Inst *next = loop.block(kBody).yield();
     for (Inst &inst : loop.block(kBody))
       for (unsigned i = 0; i < inst.operandCount(); ++i)
-        if (inst.operand(i) == *flag && !inst.is(Op::Yield))
+        if (inst.operand(i) == params[*flag] && !inst.is(Op::Yield))
           inst.setOperand(i, module_.boolean(false));
-    llvm::ArrayRef<Value *> results = header.yields().drop_front();
+    llvm::ArrayRef<Value *> results = loop.block(kHeader).yields().drop_front();
     if (!llvm::all_of(results, [&](Value *result) { return llvm::is_contained(params, result); }))
       return;
     for (unsigned i = 0; i < params.size(); ++i)
       if (Inst *held = match(next->operand(i), Op::Select);
-          held && held->operand(0) == next->operand(flag - params.begin()) && &params[i] != flag &&
+          held && held->operand(0) == next->operand(*flag) && i != *flag &&
           !llvm::is_contained(results, params[i]))
         next->setOperand(i, held->operand(2));
   }

@@ -9,42 +9,70 @@ namespace {
 
 // Where unrolling saves no more than the counting.
 constexpr uint64_t kPlainBudget = 256;
-constexpr unsigned kMaxTrips = 256, kMaxSliceDepth = 12;
+constexpr unsigned kMaxTrips = 256, kMaxUncertainTrips = 16, kMaxSliceDepth = 12;
 // All loops of a function together may add this many budgets.
 constexpr uint64_t kBudgetsPerFunction = 8;
 
 using KnownValues = llvm::SmallDenseMap<Value *, Constant *, 16>;
 
+// For the result of an `if` whose condition is known, the value that it takes.
+Value *chosenBy(Param &result, const Constant &condition) {
+  llvm::ArrayRef<Param *> results = result.owner->nest->results;
+  Block &arm = result.owner->block(condition.isZero() ? kElse : kThen);
+  return arm.yields()[llvm::find(results, &result) - results.begin()];
+}
+
 Constant *valueIn(Module &module, Value *value, KnownValues &known, unsigned depth = 0) {
   if (auto *constant = dyn_cast<Constant>(value))
     return constant;
-  auto *inst = dyn_cast<Inst>(value);
-  if (!inst || known.count(value) || depth > kMaxSliceDepth)
+  if (known.count(value) || depth > kMaxSliceDepth)
     return known.lookup(value);
-  Values operands;
-  for (Value *operand : inst->operands())
-    if (!operands.emplace_back(valueIn(module, operand, known, depth + 1)))
-      return known[value] = nullptr;
-  return known[value] = evaluate(module, inst->op, inst->type(), operands, inst->attr);
+  auto of = [&](Value *other) { return valueIn(module, other, known, depth + 1); };
+  Constant *result = nullptr;
+  if (auto *inst = dyn_cast<Inst>(value)) {
+    Values operands;
+    llvm::transform(inst->operands(), std::back_inserter(operands), of);
+    if (!llvm::is_contained(operands, nullptr))
+      result = evaluate(module, inst->op, inst->type(), operands, inst->attr);
+    else if (inst->is(Op::And) && llvm::is_contained(operands, module.boolean(false)))
+      result = module.boolean(false);
+  } else if (auto *param = dyn_cast<Param>(value);
+             param && param->owner && param->owner->is(Op::If)) {
+    if (Constant *condition = of(param->owner->operand(0)))
+      result = of(chosenBy(*param, *condition));
+  }
+  return known[value] = result;
 }
 
+struct Trips {
+  unsigned most = 0;
+  bool isExact = true;
+};
+
 // Runs the loop on those of its parameters that are constants.
-std::optional<unsigned> tripCount(Module &module, Inst &loop, uint64_t most) {
+std::optional<Trips> countTrips(Module &module, Inst &loop, uint64_t limit, bool mayBeUncertain) {
   KnownValues known;
   llvm::ArrayRef<Value *> sources = loop.operands();
-  for (unsigned trips = 0; trips <= most; ++trips) {
+  for (Trips trips; trips.most <= limit; ++trips.most) {
     KnownValues next;
     for (auto [param, source] : llvm::zip(loop.nest->params, sources))
       next[param] = valueIn(module, source, known);
     known = std::move(next);
     Constant *condition = valueIn(module, loop.block(kHeader).yields()[0], known);
-    if (!condition)
-      break;
-    if (condition->isZero())
+    if (condition && condition->isZero())
       return trips;
+    if (!condition) {
+      trips.isExact = false;
+      limit = mayBeUncertain ? std::min<uint64_t>(limit, kMaxUncertainTrips) : 0;
+    }
     sources = loop.block(kBody).yields();
   }
   return std::nullopt;
+}
+
+// As a sort's inner loop does. Constant indices would move the array into registers.
+bool indexesVariable(Inst &inst) {
+  return inst.is(Op::Access) && !isa<Constant>(inst.operand(1)) && match(rootOf(&inst), Op::Var);
 }
 
 // Constant indices let taps be shared, and arrays and tables vanish.
@@ -56,21 +84,37 @@ bool gainsFromConstants(Inst &inst) {
   return inst.is(Op::Access) || inst.is(Op::ImageLoad) || inst.is(Op::TextureFetch);
 }
 
-void unroll(Module &module, Inst &loop, unsigned trips) {
-  Builder builder(module, loop);
-  Cloner cloner(builder);
-  Values state(loop.operands().begin(), loop.operands().end()), exit;
-  for (unsigned trip = 0; trip <= trips; ++trip) {
-    for (auto [param, value] : llvm::zip(loop.nest->params, state))
-      cloner.map(param, value);
-    exit = cloner.copy(loop.block(kHeader));
-    if (trip < trips)
-      state = cloner.copy(loop.block(kBody));
+class Unroller {
+public:
+  Unroller(Module &module, Inst &loop) : loop_(loop), builder_(module, loop), cloner_(builder_) {}
+
+  void run(Trips trips) {
+    Values results = from(Values(loop_.operands().begin(), loop_.operands().end()), trips);
+    for (auto [result, value] : llvm::zip(loop_.nest->results, results))
+      result->replaceWith(value);
+    loop_.remove();
   }
-  for (auto [result, value] : llvm::zip(loop.nest->results, llvm::drop_begin(exit)))
-    result->replaceWith(value);
-  loop.remove();
-}
+
+private:
+  // Where the loop may end early, each trip nests under the test that admits it.
+  Values from(Values state, Trips trips) {
+    for (;; state = cloner_.copy(loop_.block(kBody))) {
+      for (auto [param, value] : llvm::zip(loop_.nest->params, state))
+        cloner_.map(param, value);
+      Values exit = cloner_.copy(loop_.block(kHeader)), results(exit.begin() + 1, exit.end());
+      if (trips.most-- == 0)
+        return results;
+      if (!trips.isExact)
+        return builder_.ifValues(
+            exit[0], [&] { return from(cloner_.copy(loop_.block(kBody)), trips); },
+            [&] { return results; });
+    }
+  }
+
+  Inst &loop_;
+  Builder builder_;
+  Cloner cloner_;
+};
 
 } // namespace
 
@@ -87,9 +131,9 @@ bool unrollLoops(Module &module, Function &function, unsigned budget) {
     uint64_t room =
         std::min(allowance, contains(*loop, gainsFromConstants) ? budget : kPlainBudget);
     uint64_t most = std::clamp<uint64_t>(room / weight, 1, kMaxTrips);
-    if (std::optional<unsigned> trips = tripCount(module, *loop, most)) {
-      unroll(module, *loop, *trips);
-      allowance -= *trips > 1 ? *trips * weight : 0;
+    if (auto trips = countTrips(module, *loop, most, contains(*loop, indexesVariable))) {
+      Unroller(module, *loop).run(*trips);
+      allowance -= trips->most > 1 ? trips->most * weight : 0;
       changed = true;
     }
   }

@@ -23,7 +23,8 @@ inline constexpr llvm::StringLiteral kAtomics[] = {"add", "min", "max",      "an
 inline constexpr llvm::StringLiteral kScopes[] = {"device", "group", "shared"};
 inline constexpr llvm::StringLiteral kTextureFlags[] = {"bias", "lod", "grad", "offset"};
 inline constexpr llvm::StringLiteral kDerivativeFlags[] = {"y", "coarse"};
-inline constexpr llvm::StringLiteral kAccessFlags[] = {"volatile", "aligned", "unaligned"};
+inline constexpr llvm::StringLiteral kAccessFlags[] = {"volatile", "aligned", "unaligned",
+                                                       "scattered"};
 inline constexpr llvm::StringLiteral kComponents = "xyzw";
 
 template <typename Owner, typename T>
