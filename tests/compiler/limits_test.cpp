@@ -72,10 +72,14 @@ const Extreme kExtremes[] = {
   {"ConstantLoops", Compiles, [] { return shaderOf(repeated(40, "for (int i$ = 0; i$ < 4; ++i$) ") + "x = x * u + 1.0;"); }},
   {"EarlyReturns", RefusedOrCompiles, [] { return shaderOf(repeated(5'000, "if (p.x == $) return;")); }},
   {"Cases", RefusedOrCompiles, [] { return shaderOf("switch (p.x) {" + repeated(5'000, "case $: x += $.0; break;") + "}"); }},
+    {"VariablesThroughBranches", RefusedOrCompiles, [] { return shaderOf(repeated(20'000, "float v$ = u;") + nested(250, "if (x > u) {", repeated(20'000, "v$ += x;").c_str(), "}") + repeated(20'000, "x += v$;")); }},
+  {"ArrayCopies", RefusedOrCompiles, [] { return shaderOf("float a[500], b[500]; a[1] = u;" + repeated(50'000, "b = a; a = b;") + "x = a[1];"); }},
+  {"ShiftRegister", Compiles, [] { return shaderOf("float v0;" + repeated(60'000, "float v$;") + "for (int i = 0; i < n; ++i) {" + repeated(60'000, "v~ = v$;") + "v60000 = p.x; } x = v0;"); }},
   {"Errors", Refused, [] { return shaderOf(repeated(kHuge, "x = nothing$;\n")); }},
   {"SelfInclude", Refused, [] { return std::string("#include \"a.comp\"\n#include \"a.comp\"\n"); }},
   {"SourceSize", Refused, [] { return shaderOf(std::string(100'000'000, ' ')); }}, // NOLINT(bugprone-string-constructor)
   {"LongFilter", Compiles, [] { return shaderOf(repeated(20'000, "x += imageLoad(image, p + ivec2($ % 141, $ / 141)).r * 0.$;\n")); }},
+    {"LongFilterInQuads", Compiles, [] { return "#version 430\n#pragma shader_stage(fragment)\nuniform sampler2D s;\nin vec2 uv;\nout vec4 sum;\nvoid main() {\n" + repeated(20'000, "sum += texture(s, uv + vec2($ % 141, $ / 141)) * 0.$;\n") + "}"; }},
   {"LongTable", Compiles, [] { return shaderOf("x = table[p.x] + table[n];", "const float table[] = float[](0.0" + repeated(50'000, ", $.5") + ");"); }},
 };
 // clang-format on

@@ -12,6 +12,6 @@ struct Slabs {
   static void Deallocate(void *slab, size_t size, size_t alignment); // NOLINT
 };
 
-using Arena = llvm::BumpPtrAllocatorImpl<Slabs, 32 * 1024, 32 * 1024, 2>;
+using Arena = llvm::BumpPtrAllocatorImpl<Slabs, 32 * 1024, 32 * 1024, 8>;
 
 } // namespace glslcl::ir

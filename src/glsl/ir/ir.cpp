@@ -3,7 +3,7 @@
 #include "glsl/ir/arena.h"
 #include "glsl/ir/limits.h"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <llvm/Support/MathExtras.h>
 
@@ -97,6 +97,13 @@ struct Module::Storage {
     return new (arena.Allocate<T>()) T(arguments...);
   }
 
+  void noteWritten(const Value *memory) {
+    const auto *global = dyn_cast<Global>(memory);
+    if (writtenMemories.insert(memory).second &&
+        (global ? global->space == Space::Device : isa<Param>(memory)))
+      writtenAliases.push_back(memory);
+  }
+
   ~Storage() {
     for (Nest *nest : nests) {
       for (Block *block : nest->blocks)
@@ -112,8 +119,9 @@ struct Module::Storage {
   PairMap<Constant *> scalars{90};
   llvm::DenseMap<std::pair<const Type *, llvm::ArrayRef<Constant *>>, Constant *> composites;
   llvm::DenseMap<Constant *, Global *> tables;
-  llvm::SmallSetVector<Value *, 8> writtenMemories;
-  uint64_t instCount = 0;
+  llvm::DenseSet<const Value *> writtenMemories;
+  std::vector<const Value *> writtenAliases; // those of them that may overlap another
+  uint64_t spent = 0;
 };
 
 Module::Module() : storage_(std::make_unique<Storage>()) {}
@@ -196,13 +204,17 @@ Function *Module::entry() const {
   return nullptr;
 }
 
-Inst *Module::newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr) {
-  storage_->instCount += info(op).effect == Effect::Nests ? 4 : 1; // with its blocks, as in memory
-  if (storage_->instCount > kMaxInstructions)
+void Module::spend(uint64_t sixteenths) {
+  if ((storage_->spent += sixteenths) > 16 * kMaxInstructions)
     throw LimitError("the shader grows beyond the limit of " + std::to_string(kMaxInstructions) +
                      " instructions");
-  if ((op == Op::Write || op == Op::Update) && !operands.empty() && !isa<Inst>(operands[0]))
-    storage_->writtenMemories.insert(operands[0]);
+}
+
+Inst *Module::newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr) {
+  // In proportion to its memory, with that of any blocks.
+  spend(info(op).effect == Effect::Nests ? 64 : std::max<size_t>(16, operands.size()));
+  if ((op == Op::Write || op == Op::Update) && !operands.empty())
+    storage_->noteWritten(operands[0]);
   auto *place = static_cast<Inst *>(
       storage_->arena.Allocate(sizeof(Inst) + operands.size() * sizeof(Value *), alignof(Inst)));
   llvm::MutableArrayRef own(reinterpret_cast<Value **>(place + 1), operands.size());
@@ -216,11 +228,15 @@ Inst *Module::newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands,
   return inst;
 }
 
-llvm::ArrayRef<Value *> Module::writtenMemories() const {
-  return storage_->writtenMemories.getArrayRef();
+bool Module::mayWriteTo(const Global &memory) const {
+  if (storage_->writtenMemories.contains(&memory))
+    return true;
+  return llvm::any_of(storage_->writtenAliases,
+                      [&](const Value *other) { return mayAlias(&memory, other); });
 }
 
 Value **Module::newOperands(llvm::ArrayRef<Value *> values, size_t room) {
+  spend(room);
   Value **first = storage_->arena.Allocate<Value *>(room);
   llvm::copy(values, first);
   return first;
@@ -234,7 +250,16 @@ Block *Module::newBlock(Inst *owner) {
 }
 
 Param *Module::newParam(const Type *type, Inst *owner) {
+  spend(8);
   return storage_->make<Param>(type, owner);
+}
+
+bool mayAlias(const Value *a, const Value *b) {
+  if (a == b || isa<Param>(a) || isa<Param>(b))
+    return true;
+  const auto *first = dyn_cast<Global>(a), *second = dyn_cast<Global>(b);
+  return first && second && first->space == Space::Device && second->space == Space::Device &&
+         (first->aliasClass == second->aliasClass || !first->aliasClass || !second->aliasClass);
 }
 
 Value *rootOf(Value *pointer) {

@@ -309,8 +309,11 @@ public:
   Block *newBlock(Inst *owner = nullptr); // appended to the owner's blocks
   Param *newParam(const Type *type, Inst *owner = nullptr);
 
-  // The globals and parameters that any `write` or `update` has named, removed ones included.
-  llvm::ArrayRef<Value *> writtenMemories() const;
+  // Counts work that makes no instruction against their limit, in sixteenths of one.
+  void spend(uint64_t sixteenths);
+
+  // Whether any `write` or `update`, a removed one included, may reach this raw memory.
+  bool mayWriteTo(const Global &memory) const;
 
   Types types;
   ShaderInfo shader;
@@ -372,5 +375,7 @@ inline std::optional<int64_t> constantInt(const Value *value) {
 }
 // The variable, global or parameter that a chain of `access` starts from.
 Value *rootOf(Value *pointer);
+// Whether two raw memories can overlap.
+bool mayAlias(const Value *a, const Value *b);
 
 } // namespace glslcl::ir

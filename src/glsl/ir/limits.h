@@ -13,7 +13,7 @@ struct LimitError : std::runtime_error {
 
 constexpr unsigned kMaxBlockDepth = 1024;         // nested if, loop and switch
 constexpr unsigned kMaxCallDepth = 256;           // nested calls
-constexpr uint64_t kMaxInstructions = 4'000'000;  // ever created in one module
+constexpr uint64_t kMaxInstructions = 5'000'000;  // ever created in one module
 constexpr uint64_t kMaxInlinedSize = 2'000'000;   // instructions in a function after inlining
 constexpr uint64_t kMaxPrivateBytes = 256 * 1024; // variables of one invocation
 constexpr uint64_t kMaxSharedBytes = 1024 * 1024; // variables of one work-group

@@ -5,10 +5,11 @@
 namespace glslcl::glsl {
 
 void Speller::consider(llvm::StringRef candidate) {
-  constexpr size_t kLongestName = 64; // edit distance is quadratic
-  if (bestDistance_ == 0 || typo_.size() > kLongestName || candidate == typo_ ||
+  constexpr size_t kMostWork = 4'000'000; // edit distance is quadratic, and names may be countless
+  if (bestDistance_ == 0 || candidate == typo_ ||
       std::max(candidate.size(), typo_.size()) - std::min(candidate.size(), typo_.size()) >=
-          bestDistance_)
+          bestDistance_ ||
+      (work_ += candidate.size() * typo_.size()) > kMostWork)
     return;
 
   unsigned distance = typo_.edit_distance(candidate, true, bestDistance_);

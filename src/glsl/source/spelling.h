@@ -22,6 +22,7 @@ private:
   llvm::StringRef typo_;
   std::string best_;
   unsigned bestDistance_;
+  size_t work_ = 0;
 };
 
 } // namespace glslcl::glsl

@@ -233,6 +233,7 @@ unsigned traitsOf(const Inst &inst, const Dialect &dialect) {
 }
 
 // Halving folds a mask in a few vector instructions, where `any` and `all` visit each component.
+// NVIDIA's assembler (driver 580) can also lose a component of `any` in a loop's condition.
 StringRef reduction(Texts &texts, const Inst &inst, const Dialect &dialect) {
   bool any = inst.is(Op::Any);
   unsigned count = inst.operand(0)->type()->count();

@@ -192,17 +192,15 @@ private:
   // Drivers make tighter code of a real `break` than of a flag that the next header tests.
   void printBreak(Inst &loop) {
     std::optional<unsigned> flag = exitFlagOf(loop);
-    if (!flag)
+    if (!flag || !givesOnlyParams(loop))
       return;
-    llvm::ArrayRef<Param *> params = loop.nest->params;
     llvm::ArrayRef<Value *> next = loop.block(kBody).yields();
+    llvm::SmallDenseMap<Value *, Value *, 16> nextOf;
+    for (auto [param, value] : llvm::zip(loop.nest->params, next))
+      nextOf[param] = value;
     Values results;
-    for (Value *result : loop.block(kHeader).yields().drop_front()) {
-      const auto *param = llvm::find(params, result);
-      if (param == params.end())
-        return;
-      values_.useNamed(results.emplace_back(next[param - params.begin()]));
-    }
+    for (Value *param : loop.block(kHeader).yields().drop_front())
+      values_.useNamed(results.emplace_back(nextOf[param]));
     printExit(loop, texts_("if (", bare(values_.useNamed(next[*flag])), ")"), results);
   }
 

@@ -16,6 +16,9 @@ namespace {
 
 constexpr unsigned kGpuAccessBytes = 16, kCpuAccessElements = 16;
 
+// Each access is compared with the open groups of writes and the memories of open reads.
+constexpr unsigned kMaxOpen = 128;
+
 // How many of an integer's lowest bits are known to be zero.
 unsigned lowZeros(Value *value, unsigned depth = 0) {
   constexpr unsigned kPlenty = 16;
@@ -208,6 +211,8 @@ private:
   }
 
   void add(Inst &inst) {
+    if (writes_.size() + reads_.size() > kMaxOpen)
+      closeAll();
     auto [base, offset] = splitOffset(inst.operand(2));
     Key key{inst.operand(0), inst.operand(1), base, inst.operand(3),
             2 * bytesOf(accessedType(inst)->scalar()) + inst.is(Op::Write)};
@@ -244,6 +249,7 @@ private:
     close(writes_, [](const Key &) { return true; });
     for (Open &open : llvm::make_second_range(reads_))
       close(open, [](const Key &) { return true; });
+    reads_.clear();
   }
 
   Module &module_;

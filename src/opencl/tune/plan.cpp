@@ -35,7 +35,8 @@ public:
   Plan choose() {
     chooseLanes();
     LaneShape &lanes = plan_.lanes;
-    lanes.vectors = target_ == Target::Cpu && lanes.x > 1 && lanes.x <= 16;
+    lanes.vectors =
+        target_ == Target::Cpu && lanes.x > 1 && lanes.x <= 16 && profile_.weight <= kCpuCodeBudget;
     plan_.interior = target_ != Target::Portable && !plan_.keepsGroups && !plan_.quads &&
                      (lanes.count() > 1 || profile_.weight <= kGpuCodeBudget / 4);
     if (plan_.keepsGroups)
@@ -70,6 +71,8 @@ private:
       return "a loop's trip count differs between invocations, which the GPU handles best itself";
     if (!cpu && profile_.branchDepth > kGpuBranchDepth && !profile_.uniformLoop)
       return "its branches differ between invocations and nest deeply";
+    if (!cpu && flat_ && profile_.uniformLoop && !plan_.keepsGroups && !knownExtent(options_, 0))
+      return "a launch along one axis that loops is likely to have few invocations";
     if (!cpu && profile_.calls)
       return "formats or sampler state are chosen at run time";
     return nullptr;

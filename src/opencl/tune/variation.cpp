@@ -8,6 +8,9 @@ using namespace ir;
 
 namespace {
 
+// A chain of parameters that feed each other takes a round for each. After these, all vary.
+constexpr unsigned kMaxRounds = 32;
+
 // Of a value that is one of the two, the same one in every lane.
 Variation either(const Variation &a, const Variation &b) {
   return {a.x || b.x, a.y || b.y, a.stride == b.stride ? a.stride : std::nullopt};
@@ -23,8 +26,14 @@ Variation pickedBy(const Variation &condition, const Variation &value) {
 
 Variations::Variations(Block &body, LaneShape shape) : everywhere_{shape.x > 1, shape.y > 1} {
   // A loop parameter starts as uniform as its first value, and only ever gets less so.
-  while (std::exchange(changed_, false))
+  for (unsigned round = 0; std::exchange(changed_, false); ++round) {
+    if (round == kMaxRounds)
+      walk(body, {Op::Loop}, [&](Inst &loop) {
+        for (Param *param : loop.nest->params)
+          known_[param] = everywhere_;
+      });
     visit(body);
+  }
 }
 
 void Variations::visit(Block &block) {

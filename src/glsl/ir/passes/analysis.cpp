@@ -6,6 +6,7 @@ namespace glslcl::ir {
 namespace {
 
 constexpr unsigned kImageWeight = 16, kSampleWeight = 48, kMathWeight = 4;
+constexpr unsigned kRegisters = 256; // more values than this move through memory
 
 std::optional<Induction> inductionIn(Inst &loop, Value *condition, unsigned depth) {
   if (Inst *both = match(condition, Op::And); both && depth < 4) {
@@ -17,7 +18,7 @@ std::optional<Induction> inductionIn(Inst &loop, Value *condition, unsigned dept
     return std::nullopt;
   for (unsigned i = 0; i < loop.nest->params.size(); ++i) {
     Param *counter = loop.nest->params[i];
-    auto [base, step] = splitOffset(loop.block(kBody).yields()[i]);
+    auto [base, step] = splitOffset(loop.block(kBody).yield()->operand(i));
     if (counter == test->operand(0) && base == counter && step > 0)
       return Induction{counter, loop.operand(i), test->operand(1), step, test->is(Op::Le)};
   }
@@ -47,17 +48,11 @@ bool hasEffect(const Inst &inst) {
   return info(inst.op).effect == Effect::Writes || isVolatile(inst);
 }
 
-bool mayAlias(Value *a, Value *b) {
-  if (a == b || isa<Param>(a) || isa<Param>(b))
-    return true;
-  auto *first = dyn_cast<Global>(a), *second = dyn_cast<Global>(b);
-  return first && second && first->space == Space::Device && second->space == Space::Device &&
-         (first->aliasClass == second->aliasClass || !first->aliasClass || !second->aliasClass);
-}
-
 uint64_t weightOf(Inst &inst) {
   uint64_t weight = 1;
-  if (inst.is(Op::Construct) || inst.is(Op::Extract) || inst.is(Op::Yield) || isSignCast(inst))
+  if (inst.operandCount() > kRegisters)
+    weight = inst.operandCount();
+  else if (inst.is(Op::Construct) || inst.is(Op::Extract) || inst.is(Op::Yield) || isSignCast(inst))
     weight = 0;
   else if (inst.is(Op::Call) || info(inst.op).attr == AttrKind::Texture)
     weight = kSampleWeight;
@@ -135,6 +130,12 @@ std::optional<unsigned> exitFlagOf(Inst &loop) {
   if (flag == params.end() || contains(loop.block(kHeader), hasEffect))
     return std::nullopt;
   return flag - params.begin();
+}
+
+bool givesOnlyParams(Inst &loop) {
+  return llvm::all_of(loop.block(kHeader).yields().drop_front(), [&](Value *result) {
+    return isa<Param>(result) && cast<Param>(result)->owner == &loop;
+  });
 }
 
 std::optional<Induction> inductionOf(Inst &loop) {

@@ -15,8 +15,6 @@ bool isRawAccess(const Inst &inst);
 bool isVolatile(const Inst &inst);
 // It writes, or is a read that must happen. Says nothing of its blocks.
 bool hasEffect(const Inst &inst);
-// Whether two raw memories can overlap.
-bool mayAlias(Value *a, Value *b);
 
 // Roughly how many machine instructions it stands for, its blocks included.
 uint64_t weightOf(Inst &inst);
@@ -45,6 +43,8 @@ Value *takeLeaves(Builder &builder, const Type *type, llvm::ArrayRef<Value *> &l
 // The position of the parameter that lowerJumps sets to leave the loop, if the header then does
 // nothing that matters.
 std::optional<unsigned> exitFlagOf(Inst &loop);
+// Whether each result of the loop is one of its parameters.
+bool givesOnlyParams(Inst &loop);
 
 // A loop parameter that counts up by a constant while `counter < bound` (or <=) holds.
 struct Induction {

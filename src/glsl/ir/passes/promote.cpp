@@ -69,6 +69,7 @@ private:
   static uint64_t leavesAt(Value *pointer) { return pointer->type()->element()->leafCount(); }
 
   void set(unsigned leaf, Value *value) {
+    module_.spend(4);
     undo_.emplace_back(leaf, std::exchange(current_[leaf], value));
   }
 
@@ -114,16 +115,22 @@ private:
     }
   }
 
+  // Each loop around a store looks at it again.
+  void findCarried(Block &block, llvm::SetVector<unsigned> &carried) {
+    walk(block, {Op::Store}, [&](Inst &store) {
+      auto first = firstLeaf_.find(store.operand(0));
+      uint64_t leaves = first == firstLeaf_.end() ? 0 : leavesAt(store.operand(0));
+      module_.spend(2 + leaves);
+      for (unsigned i = 0; i < leaves; ++i)
+        if (current_[first->second + i])
+          carried.insert(first->second + i);
+    });
+  }
+
   void rewriteLoop(Inst &loop) {
     llvm::SetVector<unsigned> carried;
     for (Block *block : loop.blocks())
-      walk(*block, {Op::Store}, [&](Inst &inst) {
-        if (firstLeaf_.count(inst.operand(0)))
-          for (unsigned first = firstLeaf_[inst.operand(0)], i = 0; i < leavesAt(inst.operand(0));
-               ++i)
-            if (current_[first + i])
-              carried.insert(first + i);
-      });
+      findCarried(*block, carried);
     for (unsigned leaf : carried) {
       loop.addOperand(module_, current_[leaf]);
       bindParam(leaf, loop, loop.nest->params);

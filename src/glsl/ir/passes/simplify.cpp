@@ -67,8 +67,7 @@ private:
     auto [known, isNew] = fixed_.try_emplace(global);
     if (isNew)
       known->second = global->space == Space::Parameters || global->space == Space::Constant ||
-                      llvm::none_of(module_.writtenMemories(),
-                                    [&](Value *other) { return mayAlias(global, other); });
+                      !module_.mayWriteTo(*global);
     return known->second;
   }
 
@@ -169,13 +168,14 @@ private:
       for (unsigned i = 0; i < inst.operandCount(); ++i)
         if (inst.operand(i) == params[*flag] && !inst.is(Op::Yield))
           inst.setOperand(i, module_.boolean(false));
-    llvm::ArrayRef<Value *> results = loop.block(kHeader).yields().drop_front();
-    if (!llvm::all_of(results, [&](Value *result) { return llvm::is_contained(params, result); }))
+    if (!givesOnlyParams(loop))
       return;
+    llvm::ArrayRef<Value *> yields = loop.block(kHeader).yields();
+    llvm::SmallDenseSet<Value *, 8> results(yields.begin() + 1, yields.end());
     for (unsigned i = 0; i < params.size(); ++i)
       if (Inst *held = match(next->operand(i), Op::Select);
           held && held->operand(0) == next->operand(*flag) && i != *flag &&
-          !llvm::is_contained(results, params[i]))
+          !results.contains(params[i]))
         next->setOperand(i, held->operand(2));
   }
 

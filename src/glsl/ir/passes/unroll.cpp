@@ -10,6 +10,7 @@ namespace {
 // Where unrolling saves no more than the counting.
 constexpr uint64_t kPlainBudget = 256;
 constexpr unsigned kMaxTrips = 256, kMaxUncertainTrips = 16, kMaxSliceDepth = 12;
+constexpr size_t kMaxSearchedResults = 64;
 // All loops of a function together may add this many budgets.
 constexpr uint64_t kBudgetsPerFunction = 8;
 
@@ -37,7 +38,8 @@ Constant *valueIn(Module &module, Value *value, KnownValues &known, unsigned dep
     else if (inst->is(Op::And) && llvm::is_contained(operands, module.boolean(false)))
       result = module.boolean(false);
   } else if (auto *param = dyn_cast<Param>(value);
-             param && param->owner && param->owner->is(Op::If)) {
+             param && param->owner && param->owner->is(Op::If) &&
+             param->owner->nest->results.size() <= kMaxSearchedResults) {
     if (Constant *condition = of(param->owner->operand(0)))
       result = of(chosenBy(*param, *condition));
   }
@@ -126,12 +128,19 @@ bool unrollLoops(Module &module, Function &function, unsigned budget) {
   uint64_t allowance = kBudgetsPerFunction * budget + kPlainBudget;
   allowance -= std::min(allowance - kPlainBudget, weightOf(*function.body));
   bool changed = false;
+  llvm::DenseSet<Inst *> heavy;             // too much so to repeat, and so not worth weighing
   for (Inst *loop : llvm::reverse(loops)) { // inner loops first
-    uint64_t weight = weightOf(*loop);
-    uint64_t room =
-        std::min(allowance, contains(*loop, gainsFromConstants) ? budget : kPlainBudget);
-    uint64_t most = std::clamp<uint64_t>(room / weight, 1, kMaxTrips);
-    if (auto trips = countTrips(module, *loop, most, contains(*loop, indexesVariable))) {
+    uint64_t weight = heavy.contains(loop) ? UINT32_MAX : weightOf(*loop), most = 1;
+    bool isLight = weight <= std::max<uint64_t>(budget, kPlainBudget);
+    if (isLight) {
+      uint64_t room =
+          std::min(allowance, contains(*loop, gainsFromConstants) ? budget : kPlainBudget);
+      most = std::clamp<uint64_t>(room / weight, 1, kMaxTrips);
+    }
+    for (Inst *outer = loop; !isLight && (outer = outer->parent()->owner());)
+      if (!heavy.insert(outer).second)
+        break;
+    if (auto trips = countTrips(module, *loop, most, isLight && contains(*loop, indexesVariable))) {
       Unroller(module, *loop).run(*trips);
       allowance -= trips->most > 1 ? trips->most * weight : 0;
       changed = true;
