@@ -115,7 +115,7 @@ private:
     checkType(function.type());
     for (const ir::Param *param : function.params)
       checkType(param->type());
-    require(&function != module_.entry() ||
+    require(&function != entry_ ||
                 (function.params.empty() && function.type()->is(Type::Void) && !function.isBuiltin),
             "the entry takes and returns nothing");
     require(!function.neverInline, "'never_inline' belongs to the back end");
@@ -165,6 +165,7 @@ private:
 
   ir::Module &module_;
   const glsl::Language &language_;
+  const ir::Function *entry_ = module_.entry();
   std::string subject_;
   llvm::DenseMap<const Type *, uint64_t> nodes_;
   std::set<std::pair<Space, llvm::StringRef>> names_;

@@ -108,11 +108,20 @@ private:
   Resource &addResource(Resource resource) {
     requireAtMost(result_.resources.size() + 1, kMaxResources, "the shader has",
                   "images, samplers and blocks");
+    countName(resource.name);
     return result_.resources.emplace_back(std::move(resource));
+  }
+
+  // Each element of an array repeats the array's name.
+  void countName(const std::string &name) {
+    constexpr uint64_t kMaxNameBytes = 16 << 20;
+    requireAtMost(nameBytes_ += name.size(), kMaxNameBytes, "the names of the uniforms take",
+                  "bytes");
   }
 
   Member newMember(const std::string &name, const Type *type) {
     requireAtMost(++memberCount_, kMaxMembers, "the shader has", "uniforms and block members");
+    countName(name);
     Member member{.name = name, .isArray = type->is(Type::Array)};
     if (member.isArray) {
       member.count = type->count();
@@ -222,6 +231,9 @@ private:
     }
     requireAtMost(copiedMembers_ += block.members.size(), kMaxMembers, "the shader has",
                   "block members");
+    countName(name + block.type);
+    for (const Member &member : block.members)
+      countName(member.name);
     Resource &element = addResource(block);
     element.name = name;
     element.binding = takeNumbers(binding, 1);
@@ -354,7 +366,7 @@ private:
   std::vector<uint32_t> words_ = std::vector<uint32_t>(sizeof(LaunchDescriptor) / 4);
   std::map<int, uint32_t> counterBuffers_; // resources by binding
   std::map<unsigned, uint32_t> outputs_;   // resources by location
-  uint64_t memberCount_ = 0, copiedMembers_ = 0;
+  uint64_t memberCount_ = 0, copiedMembers_ = 0, nameBytes_ = 0;
   bool writesDepth_ = false;
 };
 

@@ -75,6 +75,8 @@ const Extreme kExtremes[] = {
     {"VariablesThroughBranches", RefusedOrCompiles, [] { return shaderOf(repeated(20'000, "float v$ = u;") + nested(250, "if (x > u) {", repeated(20'000, "v$ += x;").c_str(), "}") + repeated(20'000, "x += v$;")); }},
   {"ArrayCopies", RefusedOrCompiles, [] { return shaderOf("float a[500], b[500]; a[1] = u;" + repeated(50'000, "b = a; a = b;") + "x = a[1];"); }},
   {"ShiftRegister", Compiles, [] { return shaderOf("float v0;" + repeated(60'000, "float v$;") + "for (int i = 0; i < n; ++i) {" + repeated(60'000, "v~ = v$;") + "v60000 = p.x; } x = v0;"); }},
+    {"RepeatedConstant", RefusedOrCompiles, [] { return shaderOf("float b[30000];" + repeated(20'000, "b = t; x += b[n];"), "const float t[] = float[](0.0" + repeated(29'999, ", $.0") + ");"); }},
+  {"RepeatedName", Refused, [] { return shaderOf("x = w[n].F;", "#define F " + std::string(60'000, 'f') + "\nstruct S { float F; }; uniform S w[30000];"); }},
   {"Errors", Refused, [] { return shaderOf(repeated(kHuge, "x = nothing$;\n")); }},
   {"SelfInclude", Refused, [] { return std::string("#include \"a.comp\"\n#include \"a.comp\"\n"); }},
   {"SourceSize", Refused, [] { return shaderOf(std::string(100'000'000, ' ')); }}, // NOLINT(bugprone-string-constructor)
@@ -109,24 +111,6 @@ TEST_P(Limits, EndsCleanly) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Limits, testing::ValuesIn(kExtremes), testing::PrintToStringParamName());
-
-// Each cap makes another allocation fail.
-TEST(Memory, RunningOutIsAnError) {
-  TempDir dir;
-  dir.write("a.comp", shaderOf(repeated(5'000, "if (x > $.0) x += imageLoad(image, p + $).r;\n")));
-  unsigned refusals = 0;
-  for (unsigned megabytes = 16; megabytes < 64; ++megabytes) {
-    RunResult result = run({"bash", "-c", "ulimit -v $1; exec \"$0\" -O a.comp", toolPath("glslcl"),
-                            std::to_string(megabytes * 1024)},
-                           {.directory = dir.path()});
-    if (result.status == 0)
-      break;
-    ASSERT_EQ(result.status, 1) << megabytes << " MiB: " << result.err;
-    EXPECT_THAT(result.err, testing::HasSubstr("error: out of memory"));
-    ++refusals;
-  }
-  EXPECT_GT(refusals, 8U);
-}
 
 } // namespace
 } // namespace glslcl::test

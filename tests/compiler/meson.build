@@ -9,6 +9,12 @@ test('threads', executable('threads_test', 'threads_test.cpp',
 test('limits', executable('limits_test', 'limits_test.cpp', dependencies: test_support_dep),
   depends: glslcl_exe, suite: 'limits', timeout: 300)
 
+# DenseMap is safe to destroy after a failed allocation only where its empty loop is optimised away.
+if get_option('optimization') in ['2', '3']
+  test('allocations', executable('allocation_test', 'allocation_test.cpp',
+    dependencies: [gtest_dep, api_dep]), suite: 'limits', timeout: 300)
+endif
+
 test('exports', files('check-exports'), args: [libglslcl, libglslcl_runtime], suite: 'package')
 
 examples = meson.project_source_root() / 'examples'

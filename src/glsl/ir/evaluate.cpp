@@ -234,7 +234,7 @@ Constant *evaluateCall(Module &module, const Function &function,
                     function.intrinsic->attr);
   if (!function.body || !llvm::all_of(arguments, [](Value *v) { return isa<Constant>(v); }))
     return nullptr;
-  llvm::SmallDenseMap<Value *, Value *, 16> known;
+  llvm::DenseMap<Value *, Value *> known;
   for (auto [param, argument] : llvm::zip(function.params, arguments))
     known[param] = argument;
   for (Inst &inst : *function.body) {

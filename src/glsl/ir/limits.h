@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 
 namespace glslcl::ir {
 
@@ -17,5 +18,13 @@ constexpr uint64_t kMaxInstructions = 5'000'000;  // ever created in one module
 constexpr uint64_t kMaxInlinedSize = 2'000'000;   // instructions in a function after inlining
 constexpr uint64_t kMaxPrivateBytes = 256 * 1024; // variables of one invocation
 constexpr uint64_t kMaxSharedBytes = 1024 * 1024; // variables of one work-group
+
+// For IR text and OpenCL C, in which a long name or constant may be repeated without end.
+inline void checkOutputSize(uint64_t bytes) {
+  constexpr uint64_t kMaxMebibytes = 128;
+  if (bytes > kMaxMebibytes << 20)
+    throw LimitError("the output grows beyond the limit of " + std::to_string(kMaxMebibytes) +
+                     " MiB");
+}
 
 } // namespace glslcl::ir

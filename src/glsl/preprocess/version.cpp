@@ -144,8 +144,9 @@ void Preprocessor::setBehavior(const Token &name, const Token &behavior) {
   if (extension && language.supports(*extension))
     return set(*extension);
   Speller speller(name.text(), 2);
-  for (const ExtensionInfo &known : extensions())
-    speller.consider(known.name);
+  if (isRequired || diags_.takesWarnings())
+    for (const ExtensionInfo &known : extensions())
+      speller.consider(known.name);
   const std::string detail = extension ? " in " + language.name() : speller.suggestion();
   if (isRequired)
     diags_.report(Diag::UnsupportedExtension, name.range, name.text(), detail).stop();

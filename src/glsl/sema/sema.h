@@ -9,6 +9,7 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/ADT/Twine.h>
 
+#include <unordered_map>
 #include <utility>
 
 namespace glslcl::glsl {
@@ -311,7 +312,7 @@ private:
   std::vector<ir::Inst *> impliedLengths_;
 
   std::deque<UserFunction> functions_;
-  llvm::DenseMap<const Name *, std::vector<UserFunction *>> overloads_;
+  std::unordered_map<const Name *, std::vector<UserFunction *>> overloads_;
   llvm::DenseMap<const Overload *, UserFunction *> userOverloads_;
   std::vector<UserFunction *> subroutines_;
   std::vector<UserFunction::Call> globalCalls_;

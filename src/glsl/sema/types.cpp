@@ -110,7 +110,7 @@ bool Sema::requireSized(const Type *type, SourceRange range, const char *what) {
 std::vector<ir::Field> Sema::readFields(const ast::Decl &decl, Site site, FieldCheck check) {
   const llvm::SaveAndRestore<bool> inFields(inFields_, true);
   std::vector<ir::Field> fields;
-  llvm::SmallDenseMap<const Name *, SourceRange> seen;
+  llvm::DenseMap<const Name *, SourceRange> seen;
   for (const ast::Decl &member : decl.members) {
     if (member.kind == ast::Decl::Invalid) {
       rememberSkipped(member.range);

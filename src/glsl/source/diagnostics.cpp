@@ -93,6 +93,8 @@ std::string includeChain(Sources &sources, const SourceFile *file) {
 
 } // namespace
 
+bool Diagnostics::takesWarnings() const { return !hideWarnings && warnings_ < kMaxWarnings; }
+
 // Counts the message, or decides to drop it.
 bool Diagnostics::admit(Severity severity, Place place) {
   if (severity == Severity::Note)

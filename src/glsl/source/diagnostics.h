@@ -63,6 +63,7 @@ public:
   llvm::ArrayRef<Diagnostic> all() const { return all_; }
   unsigned errorCount() const { return errors_; }
   unsigned warningCount() const { return warnings_; }
+  bool takesWarnings() const; // so that a costly one need not be worked out
   bool hasErrors() const { return errors_ != 0; }
   // Takes no more messages, after a fatal error or too many others. Work should end soon.
   void stop() { stopped_ = true; }

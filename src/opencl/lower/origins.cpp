@@ -1,6 +1,8 @@
 // A flow graph of handles and block pointers, searched backwards from each use.
 #include "opencl/lower/origins.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
+
 namespace glslcl::opencl {
 
 using ir::Op;
@@ -148,7 +150,7 @@ void Origins::addSelected(Value *pointer, const Interface &interface,
 
 std::vector<uint32_t> Origins::resourcesOf(Value *value, const Interface &interface) {
   std::vector<uint32_t> found;
-  llvm::SmallDenseSet<Value *, 8> seen;
+  llvm::SmallPtrSet<Value *, 8> seen;
   ir::Values pending{value};
   while (!pending.empty()) {
     Value *next = pending.pop_back_val();

@@ -7,6 +7,8 @@
 
 #include <llvm/ADT/DenseSet.h>
 
+#include <unordered_map>
+
 namespace glslcl::opencl {
 
 // An instruction, or a call to an intrinsic seen as the instruction that it means.
@@ -59,7 +61,7 @@ private:
 
   llvm::DenseSet<const ir::Value *> referenced_;
   llvm::DenseSet<std::pair<const ir::Value *, int64_t>> elements_;
-  llvm::DenseMap<ir::Value *, llvm::SmallVector<ir::Value *, 1>> sources_;
+  std::unordered_map<ir::Value *, llvm::SmallVector<ir::Value *, 1>> sources_;
   std::vector<ir::Inst *> uses_;
   PackedLayout layout_;
 };

@@ -4,6 +4,8 @@
 
 #include "glsl/ir/ir.h"
 
+#include <unordered_map>
+
 namespace glslcl::opencl {
 
 // Handles are counted apart, since among uniforms they take no room. Both counts saturate.
@@ -20,7 +22,7 @@ public:
 private:
   llvm::ArrayRef<Span> fieldOffsets(const ir::Type *structure); // and then its size
 
-  llvm::DenseMap<const ir::Type *, std::vector<Span>> fieldOffsets_;
+  std::unordered_map<const ir::Type *, std::vector<Span>> fieldOffsets_;
 };
 
 // The words of a constant, without its handles.

@@ -6,6 +6,8 @@
 #include "opencl/lower/lower.h"
 #include "opencl/lower/packed.h"
 
+#include <map>
+
 namespace glslcl::opencl {
 
 // `index` as a uint below `count`.
@@ -22,7 +24,7 @@ public:
   uint32_t strideOf(const ir::Layout &layout);
 
 private:
-  llvm::DenseMap<std::pair<const Type *, unsigned>, std::vector<uint64_t>> known_;
+  std::map<std::pair<const Type *, unsigned>, std::vector<uint64_t>> known_;
 };
 
 class Place {

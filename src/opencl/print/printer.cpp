@@ -3,7 +3,7 @@
 #include "glsl/ir/passes/passes.h"
 #include "opencl/print/statements.h"
 
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace glslcl::opencl {
@@ -226,8 +226,8 @@ private:
   std::vector<Function *> functions_; // the kernel is the last
   Surroundings outside_;
   Namer namer_;
-  llvm::SmallDenseSet<Global *, 16> used_, mayBeWritten_, inContext_;
-  llvm::SmallDenseSet<Value *, 16> usesContext_;
+  llvm::SmallPtrSet<Global *, 16> used_, mayBeWritten_, inContext_;
+  llvm::SmallPtrSet<Value *, 16> usesContext_;
   llvm::SmallVector<StringRef, 8> arguments_;
   StringRef parametersType_, contextType_;
   Lines contextFields_, prologue_;

@@ -195,7 +195,7 @@ private:
     if (!flag || !givesOnlyParams(loop))
       return;
     llvm::ArrayRef<Value *> next = loop.block(kBody).yields();
-    llvm::SmallDenseMap<Value *, Value *, 16> nextOf;
+    llvm::DenseMap<Value *, Value *> nextOf;
     for (auto [param, value] : llvm::zip(loop.nest->params, next))
       nextOf[param] = value;
     Values results;

@@ -1,10 +1,15 @@
 #include "opencl/print/text.h"
 
+#include "glsl/ir/limits.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <charconv>
 
 namespace glslcl::opencl {
+
+// A character is copied into its expression, its function's body and then its function.
+constexpr size_t kCopiesOfOutput = 3;
 
 static size_t sizeOf(llvm::ArrayRef<StringRef> parts) {
   size_t size = 0;
@@ -21,6 +26,7 @@ static char *copyAll(llvm::ArrayRef<StringRef> parts, char *to) {
 
 StringRef Texts::concatenate(llvm::ArrayRef<StringRef> parts) {
   size_t size = sizeOf(parts);
+  ir::checkOutputSize((arena_.getBytesAllocated() + size) / kCopiesOfOutput);
   char *first = arena_.Allocate<char>(size + 1); // so that no two texts share an address
   copyAll(parts, first);
   return {first, size};
@@ -44,6 +50,7 @@ void Lines::addLine(llvm::ArrayRef<StringRef> parts) {
   size_t start = text.size(), indent = 2 * size_t{std::min(depth, kDeepestIndent)};
   text.resize_for_overwrite(start + indent + sizeOf(parts) + 1);
   *copyAll(parts, std::fill_n(&text[start], indent, ' ')) = '\n';
+  ir::checkOutputSize(text.size());
 }
 
 StringRef Namer::unique(Texts &texts, StringRef prefix, StringRef hint) {

@@ -45,7 +45,7 @@ private:
   ir::Builder &builder_;
   std::set<std::string> &remarks_;
   std::vector<ir::Inst *> writes_;
-  llvm::SmallDenseSet<ir::Value *> written_; // their memories
+  llvm::DenseSet<ir::Value *> written_; // their memories
 };
 
 } // namespace glslcl::opencl

@@ -104,7 +104,7 @@ llvm::ArrayRef<Value *> LaneValues::row(const Packets &mask, unsigned y) const {
 
 Value *LaneValues::reduce(Op op, llvm::ArrayRef<Value *> mask) {
   Value *result = nullptr;
-  for (Value *part : llvm::SmallSetVector<Value *, 8>(mask.begin(), mask.end()))
+  for (Value *part : llvm::SetVector<Value *>(mask.begin(), mask.end()))
     result = result ? builder.apply(op, {result, part}) : part;
   return op == Op::Or ? builder.any(result) : builder.all(result);
 }

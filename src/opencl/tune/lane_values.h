@@ -6,6 +6,8 @@
 #include "glsl/ir/builder.h"
 #include "opencl/tune/variation.h"
 
+#include <unordered_map>
+
 namespace glslcl::opencl {
 
 using Packets = llvm::SmallVector<ir::Value *, 2>;
@@ -50,7 +52,8 @@ public:
 private:
   ir::Value *reduce(ir::Op op, llvm::ArrayRef<ir::Value *> mask);
 
-  llvm::DenseMap<ir::Value *, Packets> held_; // a composite that varies along a vector: its lanes
+  std::unordered_map<ir::Value *, Packets>
+      held_; // a composite that varies along a vector: its lanes
 };
 
 } // namespace glslcl::opencl

@@ -3,6 +3,8 @@
 
 #include "glsl/ir/builder.h"
 
+#include <unordered_map>
+
 namespace glslcl::opencl {
 
 struct Linear {
@@ -26,7 +28,7 @@ public:
   Linear operator[](ir::Value *value) const;
 
 private:
-  llvm::DenseMap<ir::Value *, Linear> forms_;
+  std::unordered_map<ir::Value *, Linear> forms_;
 };
 
 // Rebuilds each sum in which terms cancel, such as `group * 16 + (id - group * 16)`.

@@ -3,6 +3,8 @@
 #include "glsl/ir/passes/analysis.h"
 #include "opencl/tune/variation.h"
 
+#include <unordered_map>
+
 namespace glslcl::opencl {
 
 using namespace ir;
@@ -116,7 +118,7 @@ private:
   }
 
   Variations variations_;
-  llvm::DenseMap<Value *, llvm::DenseSet<Value *>> rows_;
+  std::unordered_map<Value *, llvm::DenseSet<Value *>> rows_;
 };
 
 } // namespace

@@ -34,7 +34,7 @@ public:
   }
 
 private:
-  using Changes = llvm::SmallMapVector<unsigned, Value *, 8>;
+  using Changes = llvm::MapVector<unsigned, Value *>;
 
   static bool keepsPromotable(Inst &user, unsigned operand) {
     if (operand != 0)

@@ -171,7 +171,7 @@ private:
     if (!givesOnlyParams(loop))
       return;
     llvm::ArrayRef<Value *> yields = loop.block(kHeader).yields();
-    llvm::SmallDenseSet<Value *, 8> results(yields.begin() + 1, yields.end());
+    llvm::DenseSet<Value *> results(yields.begin() + 1, yields.end());
     for (unsigned i = 0; i < params.size(); ++i)
       if (Inst *held = match(next->operand(i), Op::Select);
           held && held->operand(0) == next->operand(*flag) && i != *flag &&

@@ -14,7 +14,7 @@ constexpr size_t kMaxSearchedResults = 64;
 // All loops of a function together may add this many budgets.
 constexpr uint64_t kBudgetsPerFunction = 8;
 
-using KnownValues = llvm::SmallDenseMap<Value *, Constant *, 16>;
+using KnownValues = llvm::DenseMap<Value *, Constant *>;
 
 // For the result of an `if` whose condition is known, the value that it takes.
 Value *chosenBy(Param &result, const Constant &condition) {

@@ -1,6 +1,7 @@
 // Spells a module as text. Numbers and suffixes follow the order of the text, never addresses.
 #include "glsl/ir/text/printer.h"
 
+#include "glsl/ir/limits.h"
 #include "glsl/ir/text/spelling.h"
 #include "glsl/ir/text/text.h"
 
@@ -9,6 +10,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <unordered_map>
 
 namespace glslcl::ir {
 namespace {
@@ -50,7 +52,7 @@ public:
 
 private:
   char sigil_;
-  llvm::DenseMap<const void *, std::string> labels_;
+  std::unordered_map<const void *, std::string> labels_;
   llvm::StringMap<unsigned> uses_;
 };
 
@@ -296,6 +298,7 @@ private:
   }
 
   void printInst(const Inst &inst) {
+    checkOutputSize(out_.size());
     if (&inst == faulty_)
       faultyOffset_ = out_.size();
     indent();

@@ -7,6 +7,8 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/Twine.h>
 
+#include <unordered_map>
+
 namespace glslcl::ir {
 namespace {
 
@@ -306,7 +308,7 @@ private:
            "calls nest more than " + llvm::Twine(kMaxCallDepth) + " deep");
     if (!isNew)
       return height;
-    for (const Inst *call : calls_.lookup(&function)) {
+    for (const Inst *call : calls_[&function]) {
       function_ = &function;
       inst_ = call;
       height = std::max(height, 1 + callHeight(*cast<Function>(call->operand(0)), depth + 1));
@@ -324,7 +326,7 @@ private:
   llvm::SmallVector<const Value *, 0> scope_; // the function's part of visible_, in order
   llvm::SmallVector<const Block *> enclosing_;
   llvm::DenseMap<const Type *, bool> sized_;
-  llvm::DenseMap<const Function *, std::vector<const Inst *>> calls_;
+  std::unordered_map<const Function *, std::vector<const Inst *>> calls_;
   llvm::DenseMap<const Function *, unsigned> heights_;
 };
 
