@@ -194,6 +194,8 @@ std::optional<FrontStage> readIr(const Source &source, const CompileOptions &opt
     result.output = source.text;
     return std::nullopt;
   }
+  if (glsl::isUtf16(source.text))
+    throw std::runtime_error("this IR text is UTF-16; save it as UTF-8");
   ir::ParseResult parsed = ir::parse(source.text);
   if (!parsed.module) {
     addError(result, source.name, parsed.error, parsed.line, parsed.column);

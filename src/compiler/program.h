@@ -2,7 +2,7 @@
 // from the result whenever the bindings call for another specialisation.
 #pragma once
 
-#include "opencl/kernel.h"
+#include "opencl/pipeline.h"
 
 #include <glslcl/glslcl.hpp>
 

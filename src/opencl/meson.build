@@ -1,12 +1,16 @@
 opencl_sources = files(
-  'kernel.cpp',
-  'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/spelling.cpp',
-  'print/statements.cpp', 'print/text.cpp',
+  'pipeline.cpp',
+  'interface/describe.cpp', 'interface/origins.cpp', 'interface/packed.cpp', 'interface/stages.cpp',
+  'lower/code.cpp', 'lower/cube.cpp', 'lower/filter.cpp', 'lower/fragment.cpp',
+  'lower/handles.cpp', 'lower/parameters.cpp', 'lower/place.cpp', 'lower/quad.cpp',
+  'lower/sampler.cpp', 'lower/stage.cpp', 'lower/surface.cpp', 'lower/texel.cpp',
+  'lower/triangle.cpp', 'lower/variables.cpp', 'lower/vertex.cpp',
   'tune/atomics.cpp', 'tune/combine.cpp', 'tune/fast_math.cpp', 'tune/interior.cpp',
   'tune/lane_memory.cpp', 'tune/lane_values.cpp', 'tune/lanes.cpp', 'tune/launch.cpp',
-  'tune/linear.cpp', 'tune/plan.cpp', 'tune/profile.cpp',
-  'tune/polynomials.cpp', 'tune/ranges.cpp', 'tune/tables.cpp', 'tune/variation.cpp')
-subdir('lower')
+  'tune/linear.cpp', 'tune/plan.cpp', 'tune/polynomials.cpp', 'tune/profile.cpp',
+  'tune/ranges.cpp', 'tune/tables.cpp', 'tune/variation.cpp',
+  'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/spelling.cpp',
+  'print/statements.cpp', 'print/text.cpp')
 
 opencl_backend_lib = static_library('opencl_backend', opencl_sources, dependencies: ir_dep)
 opencl_backend_dep = declare_dependency(link_with: opencl_backend_lib, dependencies: ir_dep)

@@ -1,5 +1,5 @@
 // Images: their legal shapes, their layout in a buffer, and views of them.
-#include "opencl/interface.h"
+#include "opencl/interface/interface.h"
 #include "runtime/storage.h"
 
 #include <llvm/Support/MathExtras.h>

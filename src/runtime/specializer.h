@@ -2,7 +2,7 @@
 // up on those that keep changing, so that the number of kernels stays small.
 #pragma once
 
-#include "opencl/kernel.h"
+#include "opencl/interface/kernel.h"
 
 namespace glslcl::runtime {
 

@@ -76,6 +76,10 @@ TEST_F(Cli, TheStageComesFromFlagThenPragmaThenExtension) {
   EXPECT_THAT(fails("cp a.vert a.geom; glslcl a.geom"), HasSubstr("geometry"));
 }
 
+TEST_F(Cli, IrTextIsKnownByItsExtensionInEitherCase) {
+  EXPECT_EQ(succeeds("glslcl -S a.comp -o A.IR && glslcl A.IR -o-"), succeeds("glslcl a.comp -o-"));
+}
+
 TEST_F(Cli, MisuseIsNamed) {
   const std::pair<const char *, const char *> kCases[] = {
       {"", "no input files"},

@@ -1,4 +1,5 @@
 // Link errors, and the locations that linking hands out.
+#include "glsl/frontend.h"
 #include "glsl/link/link.h"
 
 #include <gmock/gmock.h>

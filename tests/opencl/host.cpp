@@ -1,6 +1,7 @@
 // From GLSL text to lowered IR, and the bindings that it runs with.
 #include "host.h"
 
+#include "glsl/frontend.h"
 #include "glsl/ir/passes/passes.h"
 #include "glsl/link/link.h"
 #include "opencl/lower/parameters.h"

@@ -97,12 +97,13 @@ void OutputFile::commit() {
   }
   if (close(std::exchange(descriptor_, -1)) != 0)
     fail();
-  // ext4 waits for the disk in a rename over a file, but not in a swap. The destructor then
-  // removes the old file.
-  if (temporary_.empty() || (replaces_ && renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD,
-                                                    target_.c_str(), RENAME_EXCHANGE) == 0))
+  if (temporary_.empty())
     return;
-  if (rename(temporary_.c_str(), target_.c_str()) != 0)
+  // ext4 waits for the disk in a rename over a file, but not in a swap.
+  const char *from = temporary_.c_str(), *to = target_.c_str();
+  if (replaces_ && renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0)
+    unlink(from);
+  else if (rename(from, to) != 0)
     fail();
   temporary_.clear();
 }

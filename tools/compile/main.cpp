@@ -79,7 +79,8 @@ public:
     for (const auto &group : {outputOptions(), languageOptions(), codeOptions(), ruleOptions()})
       command.options.insert(command.options.end(), group.begin(), group.end());
     command.operand = [&](Word path) {
-      Language byName = path.ends_with(".ir") ? Language::Ir : Language::Glsl;
+      Language byName =
+          path.ends_with(".ir") || path.ends_with(".IR") ? Language::Ir : Language::Glsl;
       request_.inputs.push_back({path, stage_, language_.value_or(byName)});
     };
     command.examples = {{"A tuned kernel, and what a host needs to launch it:",

@@ -17,7 +17,7 @@ struct BuiltinParam {
   enum Rule : uint8_t {
     Any,
     Constant,     // a constant expression whose components all lie in low..high
-    GatherOffset, // the same, but it may be variable where kVariableGatherOffset holds
+    GatherOffset, // the same, but it may be variable where kGpuShader5 holds
     // An l-value of exactly this type in a storage block or a shared variable. Pass its real
     // pointer, not a temporary.
     Memory,
@@ -35,7 +35,7 @@ struct BuiltinParam {
   int low = 0, high = 0;
 };
 
-inline constexpr Availability kVariableGatherOffset = since(
+inline constexpr Availability kGpuShader5 = since(
     400, 320, {Extension::ARB_gpu_shader5, Extension::EXT_gpu_shader5, Extension::OES_gpu_shader5});
 
 class Body;

@@ -81,8 +81,6 @@ constexpr ir::Function::Intrinsic atomicIntrinsic(ir::Op op, ir::AtomicOp kind) 
   return {op, static_cast<uint64_t>(kind)};
 }
 
-inline constexpr Availability kGpuShader5 = kVariableGatherOffset;
-
 // Why a name that is no function cannot be used, or nothing.
 std::string whyVariableUnavailable(const Language &language, llvm::StringRef name);
 

@@ -1,4 +1,5 @@
-ir_sources = files('arena.cpp', 'builder.cpp', 'evaluate.cpp', 'format.cpp', 'ir.cpp', 'layout.cpp', 'type.cpp')
+ir_sources = files('arena.cpp', 'builder.cpp', 'evaluate.cpp', 'format.cpp', 'ir.cpp', 'layout.cpp',
+  'module.cpp',  'type.cpp')
 subdir('text')
 subdir('passes')
 

@@ -1,7 +1,7 @@
 // Checks what GLSL leaves to link time, and gives every input and output a location.
 #pragma once
 
-#include "glsl/frontend.h"
+#include "glsl/source/shader.h"
 
 namespace glslcl::glsl {
 

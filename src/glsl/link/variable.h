@@ -1,7 +1,7 @@
 // A global as the linker sees it, and how two stages' declarations are compared.
 #pragma once
 
-#include "glsl/frontend.h"
+#include "glsl/source/shader.h"
 
 namespace glslcl::glsl::linker {
 

@@ -8,17 +8,6 @@
 #include <utility>
 
 namespace glslcl::glsl {
-namespace {
-
-// By the byte-order mark or, without one, by the NUL that an ASCII character has beside it.
-bool isUtf16(llvm::StringRef text) {
-  return text.size() >= 2 &&
-         (text.take_front(2) == "\xFF\xFE" || text.take_front(2) == "\xFE\xFF" ||
-          (text[0] == '\0') != (text[1] == '\0'));
-}
-
-} // namespace
-
 Preprocessor::Preprocessor(Shader &shader, const Options &options, llvm::StringRef text)
     : shader_(shader), diags_(shader.diagnostics), options_(options),
       macros_(shader.sources, diags_, names, [this] { return readFile(); }),

@@ -1,9 +1,9 @@
 // Reads the files of a shader, obeys their directives and hands out expanded tokens.
 #pragma once
 
-#include "glsl/frontend.h"
 #include "glsl/preprocess/lexer.h"
 #include "glsl/preprocess/macros.h"
+#include "glsl/source/shader.h"
 
 #include <llvm/ADT/StringSet.h>
 

@@ -119,7 +119,7 @@ bool Sema::checkImageArgument(const Overload &overload, const BuiltinParam &para
 bool Sema::checkConstantArgument(const Overload &overload, const BuiltinParam &param,
                                  const Operand &argument) {
   const auto *constant = dyn_cast<ir::Constant>(argument.value);
-  if (param.rule == BuiltinParam::GatherOffset && language_.has(kVariableGatherOffset))
+  if (param.rule == BuiltinParam::GatherOffset && language_.has(kGpuShader5))
     return true;
   if (!constant)
     diags_.report(Diag::NotConstant, argument.range, argumentName(overload, param));

@@ -37,10 +37,13 @@ constexpr OperatorRow kOperators[] = {
 
 bool isNumeric(const ir::Type *type) { return type->isBasic() && !type->isBool(); }
 
+bool haveSameShape(const ir::Type *a, const ir::Type *b) {
+  return a->kind() == b->kind() && a->count() == b->count() && a->rows() == b->rows();
+}
+
 // Whether the shapes suit the operator, whatever their components are.
 bool shapesFit(const OperatorRow &row, const ir::Type *a, const ir::Type *b) {
-  const bool sameShape =
-      a->kind() == b->kind() && a->count() == b->count() && a->rows() == b->rows();
+  const bool sameShape = haveSameShape(a, b);
   switch (row.operands) {
   case Operands::Numbers:
     if (!isNumeric(a) || !isNumeric(b))
@@ -86,8 +89,7 @@ bool Sema::converts(ir::Scalar from, ir::Scalar to) const {
 
 bool Sema::converts(const Type *from, const Type *to) const {
   return from == to ||
-         (from->isBasic() && from->kind() == to->kind() && from->count() == to->count() &&
-          from->rows() == to->rows() && converts(from->scalar(), to->scalar()));
+         (from->isBasic() && haveSameShape(from, to) && converts(from->scalar(), to->scalar()));
 }
 
 Operand Sema::convert(const Operand &operand, const Type *to, const llvm::Twine &context) {
@@ -97,10 +99,9 @@ Operand Sema::convert(const Operand &operand, const Type *to, const llvm::Twine 
     return error();
   if (converts(operand.type, to))
     return {to, builder_.convert(operand.value, to->scalar()), operand.range};
-  const bool sameShape = operand.type->kind() == to->kind() &&
-                         operand.type->count() == to->count() && operand.type->rows() == to->rows();
+
   return fail(Diag::CannotConvert, operand.range, operand.type, to, context.str(),
-              sameShape ? conversionHint(language_, operand.type, to) : "");
+              haveSameShape(operand.type, to) ? conversionHint(language_, operand.type, to) : "");
 }
 
 Operand Sema::unary(const ast::Expr &expr) {

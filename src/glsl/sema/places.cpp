@@ -140,12 +140,12 @@ bool Sema::checkIndex(const Operand &base, const Operand &index) {
     return require(feature, index.range, llvm::Twine("a variable index into an array of ") + what);
   };
   if (element->is(Type::Sampler) && language_.has(kIntegers))
-    return allowedIn(kShader5, "samplers");
+    return allowedIn(kGpuShader5, "samplers");
   if (element->is(Type::Image))
     return allowedIn(since(110, 320, {Extension::EXT_gpu_shader5, Extension::OES_gpu_shader5}),
                      "images");
   if ((base.variable->site & kMemoryBlocks) && element == base.variable->type->withoutArrays())
-    return allowedIn(kShader5, "blocks");
+    return allowedIn(kGpuShader5, "blocks");
   if (base.variable->site == AtFragmentOutput && language_.atLeast(0, 300) && base.variable->range)
     return allowedIn(since(110), "fragment shader outputs");
   return true;

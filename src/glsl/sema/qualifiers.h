@@ -1,8 +1,8 @@
 // The qualifiers of one declaration, and the kinds of declaration that may bear each.
 #pragma once
 
-#include "glsl/frontend.h"
 #include "glsl/parse/ast.h"
+#include "glsl/source/shader.h"
 
 namespace glslcl::glsl {
 

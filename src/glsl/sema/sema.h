@@ -22,7 +22,6 @@ using llvm::isa;
 inline constexpr Availability kArrayValues = since(120, 300);
 inline constexpr Availability kIntegers = since(130, 300);
 inline constexpr Availability kPack420 = since(420, 0, {Extension::ARB_shading_language_420pack});
-inline constexpr Availability kShader5 = kVariableGatherOffset;
 
 // The result of an expression: a value, or a place that has not been read yet.
 struct Operand {

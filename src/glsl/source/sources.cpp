@@ -76,4 +76,10 @@ unsigned countCharacters(llvm::StringRef text) {
   return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; });
 }
 
+bool isUtf16(llvm::StringRef text) {
+  return text.size() >= 2 &&
+         (text.take_front(2) == "\xFF\xFE" || text.take_front(2) == "\xFE\xFF" ||
+          (text[0] == '\0') != (text[1] == '\0'));
+}
+
 } // namespace glslcl::glsl

@@ -68,4 +68,7 @@ private:
 
 unsigned countCharacters(llvm::StringRef utf8);
 
+// By the byte-order mark or, without one, by the NUL that an ASCII character has beside it.
+bool isUtf16(llvm::StringRef text);
+
 } // namespace glslcl::glsl

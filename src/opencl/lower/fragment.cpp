@@ -165,14 +165,6 @@ private:
 
 } // namespace
 
-// There is no blending, so an output of index 1 goes nowhere.
-bool isColorOutput(ir::Stage stage, const ir::Global &global) {
-  bool isColor = !global.name.startswith("gl_") || global.name == "gl_FragColor" ||
-                 global.name == "gl_FragData";
-  return stage == ir::Stage::Fragment && global.space == ir::Space::Output && isColor &&
-         global.decorations.index < 1;
-}
-
 void buildFragmentEntry(Entry &entry) { FragmentEntry(entry).build(); }
 
 } // namespace glslcl::opencl

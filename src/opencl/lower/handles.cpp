@@ -1,5 +1,5 @@
 // Turns each image, texture and counter instruction into a call of a helper for its resource.
-#include "opencl/lower/origins.h"
+#include "opencl/interface/origins.h"
 #include "opencl/lower/place.h"
 #include "opencl/lower/quad.h"
 #include "opencl/lower/sampler.h"

@@ -4,7 +4,7 @@
 // What remains is the code of one invocation, for those within LaunchDescriptor::extent.
 #pragma once
 
-#include "opencl/kernel.h"
+#include "opencl/interface/kernel.h"
 
 namespace glslcl::opencl {
 

@@ -1,7 +1,7 @@
 // Addresses, loads and stores of the values in raw memory.
 #include "opencl/lower/place.h"
 
-#include "opencl/lower/origins.h"
+#include "opencl/interface/origins.h"
 #include "opencl/lower/parameters.h"
 
 namespace glslcl::opencl {

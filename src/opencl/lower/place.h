@@ -2,9 +2,9 @@
 #pragma once
 
 #include "glsl/ir/layout.h"
+#include "opencl/interface/packed.h"
 #include "opencl/lower/code.h"
 #include "opencl/lower/lower.h"
-#include "opencl/lower/packed.h"
 
 #include <map>
 

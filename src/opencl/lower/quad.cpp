@@ -1,7 +1,7 @@
 // Derivatives, helper invocations and `discard`.
 #include "opencl/lower/quad.h"
 
-#include "opencl/lower/origins.h"
+#include "opencl/interface/origins.h"
 #include "opencl/lower/sampler.h"
 
 namespace glslcl::opencl {

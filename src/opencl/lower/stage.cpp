@@ -1,7 +1,7 @@
 // Wraps a shader's `main` in the one that a kernel runs, and feeds a compute shader its ids.
 #include "opencl/lower/stage.h"
 
-#include "opencl/lower/origins.h"
+#include "opencl/interface/origins.h"
 
 namespace glslcl::opencl {
 

@@ -2,25 +2,11 @@
 #pragma once
 
 #include "glsl/ir/layout.h"
+#include "opencl/interface/stages.h"
 #include "opencl/lower/parameters.h"
 #include "opencl/lower/quad.h"
 
 namespace glslcl::opencl {
-
-// The words of a vertex, as the vertex kernel hands it to the fragment kernel.
-// It starts with its position times a positive scale: x and y from 0 to w across the viewport, w,
-// the scale, and z. The scale makes w exactly 1, unless the vertex is far outside or behind the
-// eye.
-constexpr unsigned kMaxDistances = 8;
-constexpr unsigned kDepthWord = 4;
-constexpr unsigned kOutsideWord = 5; // a bit for each negative distance, from the near plane's on
-constexpr unsigned kNearWord = 6;    // the distances from the near plane and the far one
-constexpr unsigned kClipWord = 8;
-constexpr unsigned kCullWord = kClipWord + kMaxDistances;
-constexpr unsigned kVaryingsWord = kCullWord + kMaxDistances; // four words a location
-
-bool isVertexAttribute(ir::Stage stage, const ir::Global &global);
-bool isColorOutput(ir::Stage stage, const ir::Global &global);
 
 // The new `main`, being built. The shader's inputs and outputs become private variables after it.
 struct Entry {

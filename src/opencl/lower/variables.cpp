@@ -1,6 +1,6 @@
 // Turns uniforms, blocks, shared variables, tables and indexed locals into raw memory.
 #include "glsl/ir/limits.h"
-#include "opencl/lower/origins.h"
+#include "opencl/interface/origins.h"
 #include "opencl/lower/place.h"
 
 namespace glslcl::opencl {

@@ -4,26 +4,6 @@
 namespace glslcl::opencl {
 namespace {
 
-// The inputs that are no attributes. One draw is one instance of one run of vertices.
-enum class VertexValue : uint8_t { Vertex, Instance, FirstVertex, Zero };
-constexpr std::pair<llvm::StringLiteral, VertexValue> kVertexValues[] = {
-    {"gl_VertexID", VertexValue::Vertex},
-    {"gl_VertexIndex", VertexValue::Vertex},
-    {"gl_InstanceID", VertexValue::Instance},
-    {"gl_InstanceIndex", VertexValue::Instance},
-    {"gl_BaseVertex", VertexValue::FirstVertex},
-    {"gl_BaseInstance", VertexValue::Zero},
-    {"gl_DrawID", VertexValue::Zero},
-};
-
-std::optional<VertexValue> vertexValueNamed(llvm::StringRef name) {
-  name.consume_back("ARB");
-  for (auto [known, value] : kVertexValues)
-    if (known == name)
-      return value;
-  return std::nullopt;
-}
-
 Value *fetchAttribute(const Entry &entry, unsigned resource, const ir::InterfaceLeaf &leaf,
                       Expr vertex) {
   Code &code = entry.code;
@@ -107,11 +87,6 @@ void storeVertex(const Entry &entry, Expr index) {
 }
 
 } // namespace
-
-bool isVertexAttribute(ir::Stage stage, const ir::Global &global) {
-  return stage == ir::Stage::Vertex && global.space == ir::Space::Input &&
-         !vertexValueNamed(global.name);
-}
 
 void buildVertexEntry(Entry &entry) {
   Expr index = entry.code.id(Op::GlobalId, 0);

@@ -1,7 +1,7 @@
 // The names, types and helpers at the top of an OpenCL C file. Each is declared on first use.
 #pragma once
 
-#include "opencl/kernel.h"
+#include "opencl/interface/kernel.h"
 #include "opencl/print/text.h"
 
 namespace glslcl::opencl {

@@ -3,7 +3,7 @@
 //   $N  its width, if any     @name  a helper, in whose source $F is its own name
 #pragma once
 
-#include "opencl/kernel.h"
+#include "opencl/interface/kernel.h"
 #include "opencl/print/text.h"
 
 namespace glslcl::opencl {

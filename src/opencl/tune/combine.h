@@ -1,7 +1,7 @@
 // Merges the scalar accesses of neighbouring elements into wide ones.
 #pragma once
 
-#include "opencl/kernel.h"
+#include "opencl/interface/kernel.h"
 
 namespace glslcl::opencl {
 

@@ -2,7 +2,7 @@
 // is not `precise`. Both need scalarized code.
 #pragma once
 
-#include "opencl/kernel.h"
+#include "opencl/interface/kernel.h"
 
 namespace glslcl::opencl {
 

@@ -1,5 +1,5 @@
 // A flow graph of handles and block pointers, searched backwards from each use.
-#include "opencl/lower/origins.h"
+#include "opencl/interface/origins.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 

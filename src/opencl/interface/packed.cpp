@@ -1,5 +1,5 @@
 // Sizes and offsets in the packed layout.
-#include "opencl/lower/packed.h"
+#include "opencl/interface/packed.h"
 
 #include <llvm/Support/MathExtras.h>
 

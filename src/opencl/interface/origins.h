@@ -2,8 +2,8 @@
 #pragma once
 
 #include "glsl/ir/layout.h"
-#include "opencl/interface.h"
-#include "opencl/lower/packed.h"
+#include "opencl/interface/interface.h"
+#include "opencl/interface/packed.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -1,14 +1,21 @@
 // Lays out a shader's parameter block and lists its resources.
-#include "opencl/interface.h"
+#include "opencl/interface/interface.h"
 
 #include "glsl/ir/layout.h"
 #include "glsl/ir/limits.h"
-#include "opencl/lower/origins.h"
-#include "opencl/lower/stage.h"
+#include "opencl/interface/origins.h"
+#include "opencl/interface/stages.h"
+
+#include <llvm/ADT/Twine.h>
 
 #include <cstring>
 
 namespace glslcl::opencl {
+
+using ir::Op;
+using ir::Scalar;
+using ir::Type;
+
 namespace {
 
 void requireAtMost(uint64_t amount, uint64_t limit, const llvm::Twine &subject, const char *unit) {

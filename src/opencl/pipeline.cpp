@@ -1,5 +1,5 @@
 // The order of the back end's passes.
-#include "opencl/kernel.h"
+#include "opencl/pipeline.h"
 
 #include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/clone.h"

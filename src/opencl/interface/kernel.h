@@ -1,7 +1,7 @@
-// The back end's entry: from a shader's IR to an OpenCL C kernel.
+// What the back end is told about a kernel, and what it gives back.
 #pragma once
 
-#include "opencl/interface.h"
+#include "opencl/interface/interface.h"
 
 #include <map>
 
@@ -59,10 +59,5 @@ struct Kernel {
   bool needsDoubles = false;
   std::vector<std::string> remarks; // what was widened, what was not, and why
 };
-
-// Both rewrite the module, which must have a `main`, and may throw ir::LimitError.
-Kernel generateKernel(ir::Module &module, const KernelOptions &options);
-// The byte offsets of the integer uniform words that bound loops: those worth specialising on.
-std::vector<uint32_t> loopBoundWords(ir::Module &module, const Drawing &drawing = {});
 
 } // namespace glslcl::opencl
