@@ -16,9 +16,7 @@ using Pieces = llvm::SmallVector<StringRef, 0>;
 constexpr StringRef kKindred[] = {
     "0 1 2 3 4 7 16 31 32 255 256 1024 65536 2147483647 4294967295 0u 1u 0.0 0.5 1e38 1.0lf",
     "+ - * / % & | ^ << >> < > <= >= == != && ||",
-    "float int uint bool double vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec4 bvec2 bvec4 dvec2 "
-    "dvec3 "
-    "mat2 mat3 mat4 mat2x3 mat4x2 dmat2",
+    "float int uint bool double vec2 vec3 vec4 ivec2 ivec3 uvec4 bvec2 dvec3 mat2 mat4 dmat3",
     "image1D image2D image3D imageCube image2DArray image2DMS imageBuffer iimage2D uimage2D",
     "sampler1D sampler2D sampler3D samplerCube sampler2DArray sampler2DShadow usampler2D",
     "rgba8 rgba16f rgba32f r32f r32ui r32i r8 rg16_snorm rgb10_a2 r11f_g11f_b10f rgba8ui",

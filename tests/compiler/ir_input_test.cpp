@@ -19,7 +19,7 @@ TEST(IrInput, FaultsAreDiagnostics) {
   EXPECT_EQ(messagesForIr(";func main"),
             "a.ir:2:6: error: expected a name that starts with '@', found 'main'\n");
   EXPECT_EQ(messagesForIr("func @f() {;}"), "a.ir: error: there is no function 'main'\n");
-    EXPECT_EQ(messagesForIr("\xEF\xBB\xBF// \xE9\r;func @main() {\r;}"), "");
+  EXPECT_EQ(messagesForIr("\xEF\xBB\xBF// \xE9\r;func @main() {\r;}"), "");
   EXPECT_THAT(messagesForIr(std::string("\xFF\xFEv\0e\0", 6)), testing::HasSubstr("UTF-16"));
   EXPECT_THAT(messagesForIr("func @main() {;break;}"), testing::HasSubstr(">   break\n"));
   EXPECT_THAT(messagesForIr("func @main(%0: int) {;}"), testing::HasSubstr("error"));

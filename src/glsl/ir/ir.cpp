@@ -3,7 +3,6 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
-#include <cstring>
 
 namespace glslcl::ir {
 
@@ -33,8 +32,8 @@ void Inst::setOperands(Module &module, llvm::ArrayRef<Value *> values) {
   if (values.size() > count_) {
     operands_ = module.newOperands(values, values.size());
     hasGrown_ = false;
-  } else {
-    std::memmove(operands_, values.data(), values.size() * sizeof(Value *)); // they may be our own
+  } else if (values.data() != operands_) {
+    llvm::copy(values, operands_);
   }
   count_ = values.size();
 }

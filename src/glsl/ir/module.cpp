@@ -135,7 +135,7 @@ Inst *Module::newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands,
   if ((op == Op::Write || op == Op::Update) && !operands.empty())
     storage_->noteWritten(operands[0]);
   auto *place = static_cast<Inst *>(
-      storage_->arena.Allocate(sizeof(Inst) + operands.size() * sizeof(Value *), alignof(Inst)));
+      storage_->arena.Allocate(sizeof(Inst) + operands.size() * sizeof(void *), alignof(Inst)));
   llvm::MutableArrayRef own(reinterpret_cast<Value **>(place + 1), operands.size());
   llvm::copy(operands, own.begin());
   Nest *nest = nullptr;

@@ -253,8 +253,8 @@ StringRef hardwareSample(Texts &texts, uint64_t sampler) {
 
 // Where the search for each opcode's row starts and ends.
 constexpr auto kRowsOfOp = [] {
-  std::array<std::pair<uint8_t, uint8_t>, std::size(kOps)> rows{};
-  for (uint8_t i = 0; i < std::size(kSpellings); ++i) {
+  std::array<std::pair<size_t, size_t>, std::size(kOps)> rows{};
+  for (size_t i = 0; i < std::size(kSpellings); ++i) {
     auto &[first, end] = rows[static_cast<unsigned>(kSpellings[i].op)];
     first = end == 0 ? i : first;
     end = i + 1;
