@@ -10,7 +10,7 @@ add_project_arguments(
   '-ffp-contract=off', # constant folding must round each operation on its own
   language: 'cpp')
 if cxx.get_id() == 'gcc' and get_option('optimization') not in ['plain', '0']
-  # GCC 12's optimiser sees both, wrongly, inside std::string and llvm::SmallDenseMap.
+  # GCC 12's optimiser sees both, wrongly, inside std::string and LLVM's containers.
   add_project_arguments('-Wno-restrict', '-Wno-maybe-uninitialized', language: 'cpp')
 endif
 if cxx.get_id() == 'gcc' and get_option('unity') != 'off'
