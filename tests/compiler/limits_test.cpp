@@ -1,20 +1,11 @@
-// Hostile sizes get a clear error, and long but ordinary code compiles, in 1 GiB. The cap on CPU
-// time is loose enough for an unoptimised build: it catches a hang, not a slowdown.
+// Hostile sizes get a clear error, and long but ordinary code compiles, in 1 GiB and the documented
+// stack. The cap on CPU time fits an unoptimised build: it catches a hang, not a slowdown.
 #include "support/support.h"
 
 #include <gmock/gmock.h>
 
 namespace glslcl::test {
 namespace {
-
-// `text` for each number from 1 to `count`, in which $ stands for it and ~ for the one before.
-std::string repeated(unsigned count, std::string_view text) {
-  std::string all;
-  for (unsigned i = 1; i <= count; ++i)
-    for (char c : text)
-      all += c == '$' ? std::to_string(i) : c == '~' ? std::to_string(i - 1) : std::string(1, c);
-  return all;
-}
 
 std::string nested(unsigned depth, const char *open, const char *middle, const char *close) {
   return repeated(depth, open) + middle + repeated(depth, close);
@@ -72,16 +63,18 @@ const Extreme kExtremes[] = {
   {"ConstantLoops", Compiles, [] { return shaderOf(repeated(40, "for (int i$ = 0; i$ < 4; ++i$) ") + "x = x * u + 1.0;"); }},
   {"EarlyReturns", RefusedOrCompiles, [] { return shaderOf(repeated(5'000, "if (p.x == $) return;")); }},
   {"Cases", RefusedOrCompiles, [] { return shaderOf("switch (p.x) {" + repeated(5'000, "case $: x += $.0; break;") + "}"); }},
-    {"VariablesThroughBranches", RefusedOrCompiles, [] { return shaderOf(repeated(20'000, "float v$ = u;") + nested(250, "if (x > u) {", repeated(20'000, "v$ += x;").c_str(), "}") + repeated(20'000, "x += v$;")); }},
+  {"VariablesThroughBranches", RefusedOrCompiles, [] { return shaderOf(repeated(20'000, "float v$ = u;") + nested(250, "if (x > u) {", repeated(20'000, "v$ += x;").c_str(), "}") + repeated(20'000, "x += v$;")); }},
   {"ArrayCopies", RefusedOrCompiles, [] { return shaderOf("float a[500], b[500]; a[1] = u;" + repeated(50'000, "b = a; a = b;") + "x = a[1];"); }},
   {"ShiftRegister", Compiles, [] { return shaderOf("float v0;" + repeated(60'000, "float v$;") + "for (int i = 0; i < n; ++i) {" + repeated(60'000, "v~ = v$;") + "v60000 = p.x; } x = v0;"); }},
-    {"RepeatedConstant", RefusedOrCompiles, [] { return shaderOf("float b[30000];" + repeated(20'000, "b = t; x += b[n];"), "const float t[] = float[](0.0" + repeated(29'999, ", $.0") + ");"); }},
+  {"RepeatedConstant", RefusedOrCompiles, [] { return shaderOf("float b[30000];" + repeated(20'000, "b = t; x += b[n];"), "const float t[] = float[](0.0" + repeated(29'999, ", $.0") + ");"); }},
   {"RepeatedName", Refused, [] { return shaderOf("x = w[n].F;", "#define F " + std::string(60'000, 'f') + "\nstruct S { float F; }; uniform S w[30000];"); }},
   {"Errors", Refused, [] { return shaderOf(repeated(kHuge, "x = nothing$;\n")); }},
   {"SelfInclude", Refused, [] { return std::string("#include \"a.comp\"\n#include \"a.comp\"\n"); }},
   {"SourceSize", Refused, [] { return shaderOf(std::string(100'000'000, ' ')); }}, // NOLINT(bugprone-string-constructor)
+  {"DeepestExpression", Compiles, [] { return shaderOf("x = " + nested(505, "sin(", "x", ")") + ";"); }},
+  {"DeepestInlining", Compiles, [] { return shaderOf("x = f250(p.x);", "float f0(float a) { return a; }" + repeated(250, "float f$(float a) { if (a > u) if (a > 1.0) if (a > 2.0) if (a < 9.0) a = f~(a + 1.0); return a; }")); }},
   {"LongFilter", Compiles, [] { return shaderOf(repeated(20'000, "x += imageLoad(image, p + ivec2($ % 141, $ / 141)).r * 0.$;\n")); }},
-    {"LongFilterInQuads", Compiles, [] { return "#version 430\n#pragma shader_stage(fragment)\nuniform sampler2D s;\nin vec2 uv;\nout vec4 sum;\nvoid main() {\n" + repeated(20'000, "sum += texture(s, uv + vec2($ % 141, $ / 141)) * 0.$;\n") + "}"; }},
+  {"LongFilterInQuads", Compiles, [] { return "#version 430\n#pragma shader_stage(fragment)\nuniform sampler2D s;\nin vec2 uv;\nout vec4 sum;\nvoid main() {\n" + repeated(20'000, "sum += texture(s, uv + vec2($ % 141, $ / 141)) * 0.$;\n") + "}"; }},
   {"LongTable", Compiles, [] { return shaderOf("x = table[p.x] + table[n];", "const float table[] = float[](0.0" + repeated(50'000, ", $.5") + ");"); }},
 };
 // clang-format on
@@ -93,8 +86,8 @@ TEST_P(Limits, EndsCleanly) {
   dir.write("a.comp", GetParam().source());
   for (const char *flags : {"-O0", "-O --target=gpu", "-O --target=cpu"}) {
     SCOPED_TRACE(flags);
-    RunResult result = run({"bash", "-c", "ulimit -v 1048576 -t 120; exec \"$0\" a.comp $1",
-                            toolPath("glslcl"), flags},
+    RunResult result = run({"bash", "-c", "ulimit -v 1048576 -t 120 -s $2; exec \"$0\" a.comp $1",
+                            toolPath("glslcl"), flags, std::to_string(STACK_KIB)},
                            {.directory = dir.path()});
     std::string said = result.err.substr(0, 5000);
     if (GetParam().verdict == Compiles || (GetParam().verdict != Refused && result.status == 0)) {

@@ -5,12 +5,15 @@ test('compiler', executable('compiler_tests', 'api_test.cpp', 'c_api_test.cpp', 
 test('threads', executable('threads_test', 'threads_test.cpp',
   dependencies: [gtest_dep, api_dep, dependency('threads')]), suite: 'unit')
 
+optimised = get_option('optimization') in ['2', '3']
+
 # Not in the unit suite: its caps on time and memory do not fit a sanitizer build.
-test('limits', executable('limits_test', 'limits_test.cpp', dependencies: test_support_dep),
+test('limits', executable('limits_test', 'limits_test.cpp', dependencies: test_support_dep,
+  cpp_args: '-DSTACK_KIB=' + (optimised ? '2048' : '8192')),
   depends: glslcl_exe, suite: 'limits', timeout: 300)
 
 # DenseMap is safe to destroy after a failed allocation only where its empty loop is optimised away.
-if get_option('optimization') in ['2', '3']
+if optimised
   test('allocations', executable('allocation_test', 'allocation_test.cpp',
     dependencies: [gtest_dep, api_dep]), suite: 'limits', timeout: 300)
 endif

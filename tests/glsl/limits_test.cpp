@@ -2,20 +2,14 @@
 #include "glsl/frontend.h"
 #include "glsl/ir/text/text.h"
 #include "glsl/source/limits.h"
+#include "support/support.h"
 
 #include <gtest/gtest.h>
 
 namespace glslcl::glsl {
 namespace {
 
-// `pattern` for each i below `count`, with @ standing for i and $ for i + 1.
-std::string repeated(unsigned count, llvm::StringRef pattern) {
-  std::string text;
-  for (unsigned i = 0; i < count; ++i)
-    for (char c : pattern)
-      c == '@' || c == '$' ? text += std::to_string(i + (c == '$')) : text += c;
-  return text;
-}
+using test::repeated;
 
 std::string inMain(const std::string &body) {
   return "uniform int n; out float x; void main() {" + body + "}";
@@ -63,17 +57,17 @@ TEST(FrontLimits, NestingOfEveryKind) {
               "preprocessor expressions");
   expectLimit("#define F(x) x\n" + repeated(600, "F(") + repeated(600, ")"), "macro arguments");
   expectLimit("float a" + repeated(kDeep, "[1]") + ";", "arrays and structs are nested");
-  expectLimit("struct S0 { int i; };" + repeated(1000, "struct S$ { S@ s; };"),
+  expectLimit("struct S0 { int i; };" + repeated(1000, "struct S$ { S~ s; };"),
               "arrays and structs are nested");
   expectLimit("#include \"self\"", "includes are nested");
 }
 
 TEST(FrontLimits, ThingsThatDouble) {
-  expectLimit("#define M0\n" + repeated(60, "#define M$ M@ M@\n") + "M60", "tokens after macro");
+  expectLimit("#define M0\n" + repeated(60, "#define M$ M~ M~\n") + "M60", "tokens after macro");
   expectLimit("#define P(x) x##x\n#define Q(x) P(x)\n" + repeated(60, "Q(") + "a" +
                   repeated(60, ")"),
               "characters in a token");
-  expectLimit("struct S0 { int i; };" + repeated(60, "struct S$ { S@ a, b; };"),
+  expectLimit("struct S0 { int i; };" + repeated(60, "struct S$ { S~ a, b; };"),
               "members in one struct");
 }
 
@@ -86,19 +80,19 @@ TEST(FrontLimits, SizesAndCounts) {
 }
 
 TEST(FrontLimits, MessagesStop) {
-  const auto shader = compileLong(repeated(1000, "int a@ = 1.0;"));
+  const auto shader = compileLong(repeated(1000, "int a~ = 1.0;"));
   EXPECT_EQ(shader->diagnostics.all().size(), kMaxErrors + 1);
   EXPECT_EQ(shader->diagnostics.all().back().id, Diag::TooManyErrors);
-  EXPECT_EQ(compileLong(repeated(1000, "int a__@;"))->diagnostics.warningCount(), kMaxWarnings);
+  EXPECT_EQ(compileLong(repeated(1000, "int a__~;"))->diagnostics.warningCount(), kMaxWarnings);
 }
 
 TEST(FrontLimits, LongButFlatCodeCompiles) {
   expectCompiles(inMain("x = " + repeated(kDeep, "(") + "x" + repeated(kDeep, ")") + ";"));
   expectCompiles(inMain("x = 0." + repeated(60'000, "1") + ";"));
   expectCompiles(inMain("x = x" + repeated(kDeep, " + 1.0") + ";"));
-  expectCompiles(inMain(repeated(5000, "if (n == @) x = 1.0; else ") + "x = 2.0;"));
-  expectCompiles(inMain(repeated(kDeep, "x += @.5;\n")));
-  expectCompiles("const int table[] = {" + repeated(50'000, "@,") + "};" + inMain("x = table[n];"));
+  expectCompiles(inMain(repeated(5000, "if (n == ~) x = 1.0; else ") + "x = 2.0;"));
+  expectCompiles(inMain(repeated(kDeep, "x += ~.5;\n")));
+  expectCompiles("const int table[] = {" + repeated(50'000, "~,") + "};" + inMain("x = table[n];"));
 }
 
 } // namespace

@@ -39,6 +39,14 @@ void writeFile(const std::string &path, std::string_view bytes) {
     throw std::runtime_error("cannot write " + path);
 }
 
+std::string repeated(unsigned count, std::string_view text) {
+  std::string all;
+  for (unsigned i = 1; i <= count; ++i)
+    for (char c : text)
+      all += c == '$' ? std::to_string(i) : c == '~' ? std::to_string(i - 1) : std::string(1, c);
+  return all;
+}
+
 void expectGolden(std::string_view relativePath, const std::string &text) {
   std::string path = sourcePath("tests/" + std::string(relativePath));
   const char *update = std::getenv("GLSLCL_UPDATE_GOLDENS");

@@ -20,6 +20,9 @@ std::string toolPath(std::string_view name);       // "glslcl-run"
 std::string readFile(const std::string &path);
 void writeFile(const std::string &path, std::string_view bytes);
 
+// `text` for each number from 1 to `count`, in which $ stands for it and ~ for the one before.
+std::string repeated(unsigned count, std::string_view text);
+
 // Compares `text` with the file at `relativePath` under tests/, and shows the difference. Writes
 // the file instead only under scripts/update-goldens, which sets GLSLCL_UPDATE_GOLDENS=1.
 void expectGolden(std::string_view relativePath, const std::string &text);
