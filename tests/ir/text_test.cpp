@@ -101,12 +101,7 @@ TEST(IrText, ErrorsSayWhereAndWhat) {
 }
 
 TEST(IrText, NestingIsLimited) {
-  auto repeat = [](const std::string &text) {
-    std::string all;
-    for (unsigned i = 0; i < 20'000; ++i)
-      all += text;
-    return all;
-  };
+  auto repeat = [](const char *text) { return test::repeated(20'000, text); };
   using testing::HasSubstr;
   EXPECT_THAT(parseError("func @f() {\n" + repeat("if true {\n")), HasSubstr("blocks nest more"));
   EXPECT_THAT(parseError("private @a: int" + repeat("[1]")), HasSubstr("types nest more"));

@@ -160,12 +160,9 @@ func @f(%c: bool, %x: float) {
 }
 
 TEST(Inline, RefusesCallsThatDoubleWithoutEnd) {
-  std::string text = "func @f0() {\n  barrier\n}\n";
-  for (int i = 1; i <= 60; ++i) {
-    std::string call = "  call @f" + std::to_string(i - 1) + "\n";
-    text += "func @" + (i == 60 ? "main" : "f" + std::to_string(i)) + "() {\n";
-    text.append(call).append(call).append("}\n");
-  }
+  std::string text = "func @f0() {\n  barrier\n}\n" +
+                     repeated(60, "func @f$() {\n  call @f~\n  call @f~\n}\n") +
+                     "func @main() {\n  call @f60\n}\n";
   EXPECT_THROW(optimize(*parseIr(text)), LimitError);
 }
 

@@ -1,5 +1,6 @@
 // Reflection, and what a program says about wrong shaders, bindings, uniforms and launches.
 #include "helpers.h"
+#include "runtime/device.h"
 
 namespace glslcl::test {
 namespace {
@@ -111,6 +112,18 @@ TEST(Programs, AWorkGroupBeyondTheDeviceIsNamed) {
         program.draw({4, 4});
       },
       failsWith(Error::Kind::Unsupported, "a.frag needs 1048576 work-items"));
+}
+
+TEST(Programs, SharedMemoryBeyondTheDeviceIsNamed) {
+  if (runtime::chooseDevice(std::to_string(sharedContext().device().index)).localBytes >= 1 << 20)
+    GTEST_SKIP() << "the device has all the shared memory that the compiler allows";
+  const Program program = computeProgram(sharedContext(), R"(layout(local_size_x = 64) in;
+    shared uint pool[1 << 18];
+    buffer Data { uint at; };
+    void main() { pool[at] = 1; barrier(); at = pool[at + 1]; })");
+  program.bind("Data", sharedContext().createBuffer(4));
+  EXPECT_THAT([&] { program.dispatch(1); },
+              failsWith(Error::Kind::Unsupported, "test.comp needs 1048576 bytes of local"));
 }
 
 TEST(Programs, TheDriversRefusalIsPassedOn) {
