@@ -216,6 +216,9 @@ TEST_F(Cli, ListsBuiltinsAndLimits) {
   EXPECT_EQ(succeeds("glslcl -std=420" + count), "242\n");
   EXPECT_EQ(shell("glslcl -std=410" + count).out, "0\n");
   succeeds("glslcl --show-limits >limits; glslcl -flimit-file limits a.comp");
+  dir.write("narrow", "\xEF\xBB\xBFMaxComputeWorkGroupSizeX 4\r\n");
+  EXPECT_THAT(fails("glslcl -flimit-file narrow a.comp"), StartsWith("a.comp:2:"));
+  EXPECT_THAT(fails("iconv -t UTF-16 limits | glslcl -flimit-file - a.comp"), HasSubstr("UTF-16"));
   EXPECT_THAT(fails("glslcl -flimit='MaxComputeWorkGroupSizeX 4' a.comp"), StartsWith("a.comp:2:"));
 }
 

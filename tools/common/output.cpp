@@ -137,4 +137,11 @@ std::string readInput(const std::string &path, size_t limit) {
   return bytes;
 }
 
+std::string readText(const std::string &path, size_t limit) {
+  std::string text = readInput(path, limit);
+  if (text.find('\0') != std::string::npos)
+    throw std::runtime_error("'" + path + "' is UTF-16 or binary; save it as UTF-8");
+  return text.erase(0, text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
 } // namespace glslcl::tools

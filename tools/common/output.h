@@ -32,5 +32,7 @@ void writeOutput(const std::string &path, std::string_view bytes);
 
 // Stops soon after `limit` bytes, so that a caller can refuse an endless input.
 std::string readInput(const std::string &path, size_t limit = SIZE_MAX);
+// The same without a byte-order mark, for words and numbers. Refuses UTF-16.
+std::string readText(const std::string &path, size_t limit);
 
 } // namespace glslcl::tools

@@ -169,7 +169,7 @@ private:
          [&](Word setting) { specialize(setting); }},
         {"-flimit=", "'NAME N...'", "Change limits.", [&](Word pairs) { setLimits(pairs); }},
         {"-flimit-file", "FILE", "Read such pairs from FILE.",
-         [&](Word path) { setLimits(tools::readInput(path, 1 << 20)); }},
+         [&](Word path) { setLimits(tools::readText(path, 1 << 20)); }},
         {"-w", "", "Hide warnings.", sets(options_.suppressWarnings)},
         {"-Werror", "", "Make warnings errors.", sets(options_.warningsAsErrors)}};
   }

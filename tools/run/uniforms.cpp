@@ -61,12 +61,8 @@ void checkValueCount(const VariableInfo &variable, size_t given) {
 
 // Blank lines and what follows '#' do not count.
 std::vector<std::vector<Number>> readRows(const std::string &path, const VariableInfo &variable) {
-  std::string file = tools::readInput(path, 1 << 30);
+  std::string file = tools::readText(path, 1 << 30);
   std::string_view rest = file;
-  if (rest.starts_with("\xef\xbb\xbf"))
-    rest.remove_prefix(3);
-  if (rest.find('\0') != std::string_view::npos)
-    refuse(inQuotes(path) + " is UTF-16 or binary; save it as UTF-8");
   std::vector<std::vector<Number>> rows;
   for (unsigned number = 1; !rest.empty(); ++number) {
     std::string_view line = rest.substr(0, rest.find('\n'));
