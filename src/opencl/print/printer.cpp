@@ -140,12 +140,14 @@ private:
   void declareShared(Global *global, StringRef name) {
     StringRef type = texts_("local ", file_.type(global->valueType()));
     kernel_.launch.localBytes += llvm::alignTo(4 * global->valueType()->leafCount(), 16);
-    prologue_.add(type, " ", name, " __attribute__((aligned(16)));");
-    outside_.names[global] = name;
-    if (inContext_.contains(global)) {
-      bindPointer(global, texts_(type, " *"), name, texts_("&", name));
-      outside_.names[global] = texts_("(*context->", name, ")");
-    }
+    StringRef storage = namer_.unique(texts_, texts_(name, "_"), "storage");
+    prologue_.add(type, " ", storage, " __attribute__((aligned(16)));");
+    StringRef pointer = texts_(type, " *", name);
+    bind(global, pointer, name);
+    StringRef &place = outside_.names[global];
+    prologue_.add(inContext_.contains(global) ? place : pointer, " = ",
+                  file_.expand("@in_group", global->valueType()), "(&", storage, ");");
+    place = texts_("(*", place, ")");
   }
 
   void declarePrivate(Global *global, StringRef name) {

@@ -186,6 +186,10 @@ constexpr HelperRow kHelperRows[] = {
     {"fence", "static void $F(void) {\n" GLSLCL_ON_NVIDIA
               "  asm volatile(\"membar.gl;\" ::: \"memory\"); // mem_fence orders one work-group\n"
               "#else\n  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n#endif\n}"},
+    // LLVM turns branches that pick constant addresses into a table, which PoCL 5 and older do not
+    // point at the running group's memory. A launch has at most 3 dimensions, so this adds 0.
+    {"in_group", "static local $T *$F(local $T *p) {\n#ifdef POCL_DEVICE_ADDRESS_BITS\n"
+                 "  p = (local $T *)((size_t)p + get_work_dim() / 4);\n#endif\n  return p;\n}"},
     // Through a generic address, a load goes to the ordinary cache.
     {"scattered", "static uint $F(constant uint *p) {\n" GLSLCL_ON_NVIDIA
                   "  uint x;\n  asm(\"{ .reg .u64 a; cvta.const.u64 a, %1; ld.u32 %0, [a]; }\" : "
