@@ -14,6 +14,8 @@ using std::numbers::log2e;
 
 namespace {
 
+constexpr unsigned kMostWeights = 2; // one for each axis
+
 bool isSingle(const Value *value) {
   return value->type()->isScalar() && value->type()->scalar() == Scalar::Float;
 }
@@ -77,6 +79,9 @@ private:
       if (isa<Constant>(inst.operand(1)) && scalesAConstant(x))
         return scaled(x, y);
       return nullptr;
+    case Op::Add:
+    case Op::Sub:
+      return factored(inst.op, x, y);
     default:
       return nullptr;
     }
@@ -116,11 +121,48 @@ private:
     return left.apply(inst->op, scaled(x.with(inst->operand(1)), factor, depth + 1));
   }
 
+  // The scaled integer that `term` weights, if nothing else needs it. Any other value might
+  // overflow without its scale.
+  Inst *scalingIn(Value *term, unsigned depth = 0) const {
+    Inst *product = match(term, Op::Mul);
+    if (!product || uses_.lookup(product) > 1 || depth > kMostWeights)
+      return nullptr;
+    if (isa<Constant>(product->operand(1))) {
+      Inst *conversion = match(product->operand(0), Op::Convert);
+      bool isSmall = conversion ? conversion->operand(0)->type()->isInteger()
+                                : unscaled_.contains(product->operand(0));
+      return isSmall ? product : nullptr;
+    }
+    Inst *left = scalingIn(product->operand(0), depth + 1);
+    return left ? left : scalingIn(product->operand(1), depth + 1);
+  }
+
+  Expr without(Inst *scaling, Expr term, unsigned depth = 0) const {
+    Inst *product = match(term, Op::Mul);
+    if (product == scaling)
+      return term.with(scaling->operand(0));
+    unsigned side = scalingIn(product->operand(0), depth + 1) == scaling ? 0 : 1;
+    return without(scaling, term.with(product->operand(side)), depth + 1) *
+           product->operand(1 - side);
+  }
+
+  // `a * c * s + b * c * t` is `(a * s + b * t) * c`, so interpolated texels are scaled once.
+  // Without a weight, the scale costs nothing: it fuses into the sum.
+  Value *factored(Op op, Expr x, Expr y) {
+    Inst *left = scalingIn(x), *right = scalingIn(y);
+    if (!left || !right || left->operand(1) != right->operand(1) || (left == x && right == y))
+      return nullptr;
+    Expr first = without(left, x);
+    Expr sum = first.apply(op, without(right, y));
+    unscaled_.insert(sum);
+    return sum * left->operand(1);
+  }
+
   Module &module_;
   Builder builder_;
   Target target_;
   UseCounts uses_;
-  llvm::DenseSet<Value *> rounded_, uniform_;
+  llvm::DenseSet<Value *> rounded_, uniform_, unscaled_;
 };
 
 } // namespace
