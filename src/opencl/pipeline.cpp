@@ -6,6 +6,7 @@
 #include "glsl/ir/passes/passes.h"
 #include "opencl/print/printer.h"
 #include "opencl/tune/combine.h"
+#include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
@@ -167,6 +168,8 @@ private:
       relaxLocalAtomics(module_, entry);
     clean("lanes");
     if (knowsDevice()) {
+      if (compareBeforeDecoding(module_, entry))
+        clean("compareBeforeDecoding");
       combineAccesses(module_, entry, options_.target);
       clean("combineAccesses");
     }

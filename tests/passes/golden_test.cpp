@@ -4,6 +4,7 @@
 #include "glsl/ir/passes/passes.h"
 #include "opencl/tune/atomics.h"
 #include "opencl/tune/combine.h"
+#include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
 #include "opencl/tune/interior.h"
 #include "opencl/tune/lanes.h"
@@ -110,6 +111,7 @@ std::vector<PassCase> passCases() {
       {"atomics", onKernel(privatize)},
       {"lanes", lanesOf({2, 1})},
       {"vector_lanes", lanesOf({4, 1, true})},
+      {"extremes", thenSweep(compareBeforeDecoding)},
       {"combine", thenSweep([](Module &m, Function &f) { combineAccesses(m, f, Target::Gpu); })},
   };
 }

@@ -1,0 +1,115 @@
+#include "opencl/tune/extremes.h"
+
+#include "glsl/ir/expr.h"
+#include "glsl/ir/passes/analysis.h"
+
+#include <cmath>
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+// `float(integer) * scale`.
+struct Decoded {
+  Value *integer;
+  Constant *scale;
+
+  bool isLike(const Decoded &other) const {
+    return integer->type() == other.integer->type() && scale == other.scale;
+  }
+  Expr decode(Expr code) const { return code.to(Scalar::Float) * scale; }
+  Expr encode(Expr real) const { return (real / scale + 0.5).to(integer->type()->scalar()); }
+};
+
+bool keepsOrder(const Constant *scale) {
+  if (!scale->type()->isScalar())
+    return !scale->isZero() && llvm::all_of(scale->elements(), keepsOrder);
+  return scale->asDouble() > 0 && std::isnormal(float(scale->asDouble()));
+}
+
+std::optional<Decoded> asDecoded(Value *value) {
+  Inst *product = match(value, Op::Mul);
+  Inst *conversion = product ? match(product->operand(0), Op::Convert) : nullptr;
+  auto *scale = conversion ? dyn_cast<Constant>(product->operand(1)) : nullptr;
+  if (!scale || !conversion->operand(0)->type()->isInteger() || !keepsOrder(scale))
+    return std::nullopt;
+  return Decoded{conversion->operand(0), scale};
+}
+
+class Extremes {
+public:
+  Extremes(Module &module, Block &body) : builder_(module, body), body_(body) {
+    walk(body, {Op::Min, Op::Max}, [&](Inst &inst) { consider(inst); });
+  }
+
+  bool savesDecoding() const {
+    if (found_.empty())
+      return false;
+    UseCounts uses = countUses(body_);
+    auto isOnlyCompared = [&](const Value *v) { return comparisons_.lookup(v) == uses.lookup(v); };
+    auto spared = llvm::count_if(comparisons_, [&](const auto &entry) {
+      return !decodings_.count(entry.first) && isOnlyCompared(entry.first);
+    });
+    return spared > llvm::count_if(found_, std::not_fn(isOnlyCompared));
+  }
+
+  // Each result is a decoded value again, which the next in the chain takes apart.
+  void rewrite() {
+    for (Inst *inst : found_) {
+      builder_.moveBefore(*inst);
+      Decoded like = decodings_.lookup(inst);
+      auto codeOf = [&](Value *value) {
+        std::optional<Decoded> own = asDecoded(value);
+        return own ? Expr(builder_, own->integer) : like.encode({builder_, value});
+      };
+      Expr first = codeOf(inst->operand(0));
+      inst->replaceAndRemove(like.decode(first.apply(inst->op, codeOf(inst->operand(1)))));
+    }
+  }
+
+private:
+  std::optional<Decoded> decodingOf(Value *value) const {
+    auto found = decodings_.find(value);
+    return found == decodings_.end() ? asDecoded(value) : found->second;
+  }
+
+  // A constant may start a chain. One that ends it is a clamp, which costs a GPU nothing in floats.
+  bool startsChain(Inst &inst, const Decoded &like) {
+    Expr bound(builder_, inst.operand(1));
+    return isa<Constant>(inst.operand(1)) && !decodings_.count(inst.operand(0)) &&
+           like.decode(like.encode(bound)) == inst.operand(1);
+  }
+
+  void consider(Inst &inst) {
+    if (inst.type()->scalar() != Scalar::Float)
+      return;
+    std::optional<Decoded> left = decodingOf(inst.operand(0)), right = decodingOf(inst.operand(1));
+    if (!left || !(right ? left->isLike(*right) : startsChain(inst, *left)))
+      return;
+    found_.push_back(&inst);
+    decodings_[&inst] = *left;
+    for (Value *operand : inst.operands())
+      if (!isa<Constant>(operand))
+        ++comparisons_[operand];
+  }
+
+  Builder builder_;
+  Block &body_;
+  std::vector<Inst *> found_;
+  llvm::DenseMap<const Value *, Decoded> decodings_; // of a tap under each of `found_`
+  UseCounts comparisons_;                            // uses by `found_`
+};
+
+} // namespace
+
+bool compareBeforeDecoding(Module &module, Function &function) {
+  Extremes extremes(module, *function.body);
+  if (!extremes.savesDecoding())
+    return false;
+  extremes.rewrite();
+  return true;
+}
+
+} // namespace glslcl::opencl
