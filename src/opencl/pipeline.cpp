@@ -111,7 +111,11 @@ private:
   bool knowsDevice() const { return options_.optimize && options_.target != Target::Portable; }
 
   void optimize() {
-    ir::optimize(module_, {options_.optimize ? kUnrollBudget : 0, options_.verify});
+    UnrollBudget budget{.indexing = options_.optimize ? kUnrollBudget : 0};
+    // Unrolled arithmetic runs faster on a GPU. On a CPU it gains little and builds slowly.
+    if (knowsDevice() && options_.target == Target::Gpu)
+      budget.plain = kUnrollBudget;
+    ir::optimize(module_, {budget, options_.verify});
   }
 
   void lowerToHandles() {

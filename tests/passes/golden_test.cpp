@@ -101,7 +101,7 @@ std::vector<PassCase> passCases() {
       {"fold", thenSweep([](Module &, Function &) {})},
       {"share", onEachFunction(simplify)},
       {"dead_code", onEachFunction(removeDeadCode)},
-      {"unroll", onEachFunction([](Module &m, Function &f) { unrollLoops(m, f, 64); })},
+      {"unroll", onEachFunction([](Module &m, Function &f) { unrollLoops(m, f, {64}); })},
       {"cancel", thenSweep(cancelTerms)},
       {"ranges", onKernel([](Lowering &l, Function &f) { Ranges(l, false).refine(*f.body); })},
       {"relax_math", thenSweep([](Module &m, Function &f) { relaxMath(m, f, Target::Gpu); })},

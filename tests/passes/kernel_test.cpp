@@ -150,6 +150,18 @@ void main() {
   EXPECT_EQ(occurrences(result.output, "#pragma unroll"), 2);
 }
 
+TEST(Kernel, UnrollsLongArithmeticOnlyForAGpu) {
+  const std::string body = R"(
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  float x = float(p.x + p.y);
+  for (int i = 0; i < 100; ++i) x = abs(x * x - float(i));
+  imageStore(dst, p, vec4(x));
+})";
+  EXPECT_THAT(kernelOf(body, Target::Gpu).output, Not(HasSubstr("< 100")));
+  EXPECT_THAT(kernelOf(body, Target::Cpu).output, HasSubstr("< 100"));
+}
+
 TEST(Kernel, SortsASmallArrayInRegisters) {
   CompileResult result =
       compile({{"sort.comp", readFile(sourcePath("bench/variants/median_sorted.comp"))}},

@@ -36,12 +36,18 @@ bool simplify(Module &module, Function &function);
 
 bool removeDeadCode(Module &module, Function &function);
 
-// Fully unrolls each loop with a constant trip count that then weighs at most `budget`. If the loop
+// The most that a loop may weigh once unrolled.
+struct UnrollBudget {
+  uint64_t indexing = 1024; // if it indexes images, arrays or tables
+  uint64_t plain = 256;     // if it only computes
+};
+
+// Fully unrolls each loop with a constant trip count that then fits its `budget`. If the loop
 // indexes a variable, a small constant bound on the count is enough.
-bool unrollLoops(Module &module, Function &function, unsigned budget);
+bool unrollLoops(Module &module, Function &function, UnrollBudget budget);
 
 struct OptimizeOptions {
-  unsigned unrollBudget = 1024;
+  UnrollBudget unrollBudget;
   bool verify = false; // after every pass; a fault throws std::logic_error
 };
 // All of the above, in order.

@@ -7,8 +7,8 @@
 namespace glslcl::ir {
 namespace {
 
-// Where unrolling saves no more than the counting.
-constexpr uint64_t kPlainBudget = 256;
+// Even the longest function may grow by this much.
+constexpr uint64_t kLeastAllowance = 256;
 constexpr unsigned kMaxTrips = 256, kMaxUncertainTrips = 16, kMaxSliceDepth = 12;
 constexpr size_t kMaxSearchedResults = 64;
 // All loops of a function together may add this many budgets.
@@ -120,21 +120,21 @@ private:
 
 } // namespace
 
-bool unrollLoops(Module &module, Function &function, unsigned budget) {
+bool unrollLoops(Module &module, Function &function, UnrollBudget budget) {
   std::vector<Inst *> loops;
   walk(*function.body, {Op::Loop}, [&](Inst &inst) { loops.push_back(&inst); });
   if (loops.empty())
     return false;
-  uint64_t allowance = kBudgetsPerFunction * budget + kPlainBudget;
-  allowance -= std::min(allowance - kPlainBudget, weightOf(*function.body));
+  uint64_t allowance = kBudgetsPerFunction * budget.indexing + kLeastAllowance;
+  allowance -= std::min(allowance - kLeastAllowance, weightOf(*function.body));
   bool changed = false;
   llvm::DenseSet<Inst *> heavy;             // too much so to repeat, and so not worth weighing
   for (Inst *loop : llvm::reverse(loops)) { // inner loops first
     uint64_t weight = heavy.contains(loop) ? UINT32_MAX : weightOf(*loop), most = 1;
-    bool isLight = weight <= std::max<uint64_t>(budget, kPlainBudget);
+    bool isLight = weight <= std::max(budget.indexing, budget.plain);
     if (isLight) {
       uint64_t room =
-          std::min(allowance, contains(*loop, gainsFromConstants) ? budget : kPlainBudget);
+          std::min(allowance, contains(*loop, gainsFromConstants) ? budget.indexing : budget.plain);
       most = std::clamp<uint64_t>(room / weight, 1, kMaxTrips);
     }
     for (Inst *outer = loop; !isLight && (outer = outer->parent()->owner());)
