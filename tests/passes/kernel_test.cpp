@@ -162,6 +162,18 @@ void main() {
   EXPECT_THAT(kernelOf(body, Target::Cpu).output, HasSubstr("< 100"));
 }
 
+TEST(Kernel, WidensLongCodeLessIfItReadsNothing) {
+  auto remarksFrom = [](const std::string &start) {
+    return kernelOf("void main() { ivec2 p = ivec2(gl_GlobalInvocationID.xy); float x = " + start +
+                        ";" + repeated(700, "x = abs(x * x - 1.5);") +
+                        "imageStore(dst, p, vec4(x)); }",
+                    Target::Gpu)
+        .remarks;
+  };
+  EXPECT_THAT(remarksFrom("imageLoad(src, p).r"), Contains(HasSubstr("runs 4x1")));
+  EXPECT_THAT(remarksFrom("float(p.x + p.y)"), Contains(HasSubstr("runs 2x1")));
+}
+
 TEST(Kernel, SortsASmallArrayInRegisters) {
   CompileResult result =
       compile({{"sort.comp", readFile(sourcePath("bench/variants/median_sorted.comp"))}},

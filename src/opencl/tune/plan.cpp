@@ -137,8 +137,11 @@ private:
       lanes = {1, flat_ ? 1U : 4U};
     uint64_t invocations = uint64_t{knownExtent(options_, 0).value_or(1 << 16)} *
                            knownExtent(options_, 1).value_or(1 << 16);
+    // Lanes that only compute share little, and long code slows them down.
+    uint64_t mostWeight =
+        profile_.reads || profile_.samples ? 2 * kGpuCodeBudget : 2 * kGpuCodeBudget / 3;
     auto tooMany = [&] {
-      return lanes.count() * profile_.weight > kGpuCodeBudget * 2 ||
+      return lanes.count() * profile_.weight > mostWeight ||
              lanes.count() * profile_.registers > kGpuRegisters ||
              lanes.count() * profile_.privateBytes > kGpuPrivateBytes ||
              invocations / lanes.count() < kGpuWorkItems;

@@ -103,6 +103,7 @@ private:
     int64_t bytes = strideInside(inst.operand(2)) * bytesOf(type->scalar());
     if (!memory || memory->space != Space::Device)
       return;
+    profile.reads |= inst.is(Op::Read);
     Variation row = variations_[inst.operand(1)], index = variations_[inst.operand(2)];
     profile.turns |= row.x && !row.y && index.y && !index.x;
     if (row.x || bytes <= 0 || bytes > kWideAccessBytes)

@@ -12,10 +12,10 @@ struct Profile {
   unsigned narrowestWrite = 0, widestAccess = 0; // bytes from one lane to the next; 0 if none
   unsigned rowsRead = 0;                         // the most distinct rows of one memory
   bool usesY = false, calls = false, divergentLoop = false, uniformLoop = false;
-  bool samples = false;
-  bool slides = false;      // a loop moves a read along its row
-  bool turns = false;       // a row of invocations goes down a column of some memory
-  uint64_t laneWise = 0;    // the cost of what vectors must repeat for each lane
+  bool reads = false, samples = false; // device memory, and through the texture unit
+  bool slides = false;                 // a loop moves a read along its row
+  bool turns = false;                  // a row of invocations goes down a column of some memory
+  uint64_t laneWise = 0;               // the cost of what vectors must repeat for each lane
   unsigned registers = 1;   // the most floats of its own that an invocation holds at once
   unsigned branchDepth = 0; // how deeply conditions that differ between lanes nest
 };
