@@ -109,11 +109,12 @@ private:
   }
 
   bool knowsDevice() const { return options_.optimize && options_.target != Target::Portable; }
+  bool tunesForGpu() const { return options_.optimize && options_.target == Target::Gpu; }
 
   void optimize() {
     UnrollBudget budget{.indexing = options_.optimize ? kUnrollBudget : 0};
     // Unrolled arithmetic runs faster on a GPU. On a CPU it gains little and builds slowly.
-    if (knowsDevice() && options_.target == Target::Gpu)
+    if (tunesForGpu())
       budget.plain = kUnrollBudget;
     ir::optimize(module_, {budget, options_.verify});
   }
@@ -143,7 +144,7 @@ private:
       fuseMultiplyAdds(module_, entry);
       clean("fuseMultiplyAdds");
     }
-    if (knowsDevice() && options_.target == Target::Gpu)
+    if (tunesForGpu())
       markScatteredReads(module_, entry);
   }
 

@@ -82,20 +82,21 @@ private:
            });
   }
 
-  // Makes `global` known under `name`; functions other than the kernel reach it through a context.
-  void bind(Global *global, StringRef declaration, StringRef name) {
-    outside_.names[global] = inContext_.contains(global) ? texts_("context->", name) : name;
-    if (inContext_.contains(global))
+  // Sets `global` as the kernel starts; functions other than the kernel reach it through a context.
+  void define(Global *global, StringRef type, StringRef name, StringRef value) {
+    StringRef declaration = texts_(type, name);
+    bool inContext = inContext_.contains(global);
+    StringRef place = outside_.names[global] = inContext ? texts_("context->", name) : name;
+    if (inContext)
       contextFields_.add(declaration, ";");
+    prologue_.add(inContext ? place : declaration, " = ", value, ";");
   }
 
   void bindPointer(Global *global, StringRef type, StringRef name, StringRef value) {
-    if (!inContext_.contains(global)) {
+    if (inContext_.contains(global))
+      define(global, type, name, value);
+    else
       outside_.names[global] = value;
-      return;
-    }
-    bind(global, texts_(type, name), name);
-    prologue_.add("context->", name, " = ", value, ";");
   }
 
   void declareParameters() {
@@ -142,20 +143,15 @@ private:
     kernel_.launch.localBytes += llvm::alignTo(4 * global->valueType()->leafCount(), 16);
     StringRef storage = namer_.unique(texts_, texts_(name, "_"), "storage");
     prologue_.add(type, " ", storage, " __attribute__((aligned(16)));");
-    StringRef pointer = texts_(type, " *", name);
-    bind(global, pointer, name);
-    StringRef &place = outside_.names[global];
-    prologue_.add(inContext_.contains(global) ? place : pointer, " = ",
-                  file_.expand("@in_group", global->valueType()), "(&", storage, ");");
-    place = texts_("(*", place, ")");
+    define(global, texts_(type, " *"), name,
+           texts_(file_.expand("@in_group", global->valueType()), "(&", storage, ")"));
+    outside_.names[global] = texts_("(*", outside_.names.lookup(global), ")");
   }
 
   void declarePrivate(Global *global, StringRef name) {
-    StringRef declaration = texts_(file_.type(global->valueType()), " ", name);
+    StringRef type = texts_(file_.type(global->valueType()), " ");
     Constant *first = global->initializer ? global->initializer : module_.zero(global->valueType());
-    bind(global, declaration, name);
-    prologue_.add(inContext_.contains(global) ? outside_.names[global] : declaration, " = ",
-                  bare(file_.constant(*first)), ";");
+    define(global, type, name, bare(file_.constant(*first)));
   }
 
   StringRef nameFor(Global *global) { return namer_.unique(texts_, "g_", global->name); }

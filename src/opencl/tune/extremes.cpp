@@ -31,11 +31,11 @@ bool keepsOrder(const Constant *scale) {
 
 std::optional<Decoded> asDecoded(Value *value) {
   Inst *product = match(value, Op::Mul);
-  Inst *conversion = product ? match(product->operand(0), Op::Convert) : nullptr;
-  auto *scale = conversion ? dyn_cast<Constant>(product->operand(1)) : nullptr;
-  if (!scale || !conversion->operand(0)->type()->isInteger() || !keepsOrder(scale))
+  Value *integer = product ? convertedInteger(product->operand(0)) : nullptr;
+  auto *scale = integer ? dyn_cast<Constant>(product->operand(1)) : nullptr;
+  if (!scale || !keepsOrder(scale))
     return std::nullopt;
-  return Decoded{conversion->operand(0), scale};
+  return Decoded{integer, scale};
 }
 
 class Extremes {

@@ -127,11 +127,9 @@ private:
     Inst *product = match(term, Op::Mul);
     if (!product || uses_.lookup(product) > 1 || depth > kMostWeights)
       return nullptr;
-    if (isa<Constant>(product->operand(1))) {
-      Inst *conversion = match(product->operand(0), Op::Convert);
-      bool isSmall = conversion ? conversion->operand(0)->type()->isInteger()
-                                : unscaled_.contains(product->operand(0));
-      return isSmall ? product : nullptr;
+    if (scalesAConstant(product)) {
+      Value *base = product->operand(0);
+      return convertedInteger(base) || unscaled_.contains(base) ? product : nullptr;
     }
     Inst *left = scalingIn(product->operand(0), depth + 1);
     return left ? left : scalingIn(product->operand(1), depth + 1);

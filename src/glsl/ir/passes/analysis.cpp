@@ -100,6 +100,12 @@ bool isSignCast(const Inst &inst) {
          isWord(inst.operand(0)->type());
 }
 
+Value *convertedInteger(Value *value) {
+  Inst *conversion = match(value, Op::Convert);
+  return conversion && conversion->operand(0)->type()->isInteger() ? conversion->operand(0)
+                                                                   : nullptr;
+}
+
 void addYield(Module &module, Block &block, Value *value) {
   if (Inst *yield = block.yield())
     return yield->addOperand(module, value);

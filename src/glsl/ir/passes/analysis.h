@@ -33,6 +33,9 @@ BasePlusOffset splitOffset(Value *value);
 // A conversion or bitcast between int and uint, which keeps the bits.
 bool isSignCast(const Inst &inst);
 
+// The integer that `value` is a conversion of, or null.
+Value *convertedInteger(Value *value);
+
 // Makes the block yield one value more.
 void addYield(Module &module, Block &block, Value *value);
 
