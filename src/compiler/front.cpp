@@ -34,10 +34,9 @@ glsl::IncludeResult include(const Includer &includer, const glsl::IncludeRequest
 }
 
 bool isVertexSource(const Source &source) {
-  llvm::StringRef name = source.name;
-  return source.stage == Stage::Infer
-             ? name.endswith_insensitive(".vert") || name.endswith_insensitive(".vert.glsl")
-             : source.stage == Stage::Vertex;
+  const std::string name = llvm::StringRef(source.name).lower();
+  return source.stage == Stage::Infer ? name.ends_with(".vert") || name.ends_with(".vert.glsl")
+                                      : source.stage == Stage::Vertex;
 }
 
 glsl::WorkGroupLimits workGroupLimitsOf(const CompileOptions &options) {

@@ -84,7 +84,7 @@ private:
     require(global.space != Space::Shared || isCompute, "only a compute shader shares memory");
     require(global.space < Space::Input || names_.insert({global.space, global.name}).second,
             "another variable of its kind has this name");
-    if (isStageVariable && (isCompute || global.name.startswith("gl_")))
+    if (isStageVariable && (isCompute || std::string_view(global.name).starts_with("gl_")))
       checkBuiltin(global);
     if (global.decorations.format && type->withoutArrays()->is(Type::Image))
       require(global.decorations.format->scalar() == type->withoutArrays()->scalar(),

@@ -1,8 +1,9 @@
 // Writes the reflection JSON. docs/library.md lists its keys.
 #include "compiler/reflection.h"
 
+#include "compiler/json.h"
+
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
 
 #include <cmath>
 

@@ -51,7 +51,7 @@ TEST(ImageBuiltins, TheImageCarriesTheQualifiersThatTheOperationAllows) {
 TEST(ImageBuiltins, EverySignatureHasItsGoldenStubAndIntrinsic) {
   Library all(everything(Stage::Compute));
   for (llvm::StringRef name : all.builtins.functionNames()) {
-    if (!name.startswith("image"))
+    if (!std::string_view(name).starts_with("image"))
       continue;
     Library library(all.language);
     for (const Overload *overload : library.builtins.overloads(name))
@@ -63,7 +63,7 @@ TEST(ImageBuiltins, EverySignatureHasItsGoldenStubAndIntrinsic) {
 TEST(MemoryBuiltins, MatchTheirGolden) {
   Library library(desktop(460, Stage::Compute, {NV_shader_atomic_float}));
   for (llvm::StringRef name : library.builtins.functionNames())
-    if (name.startswith("atomic") || name.contains_insensitive("barrier"))
+    if (std::string_view(name).starts_with("atomic") || name.contains_insensitive("barrier"))
       for (const Overload *overload : library.builtins.overloads(name))
         library.builtins.define(*overload);
   test::expectGolden("builtins/golden/memory.ir", ir::print(library.module));

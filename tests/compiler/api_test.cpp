@@ -1,12 +1,12 @@
 // The C++ API, as a host uses it.
 #include "compiler/front.h"
+#include "compiler/json.h"
 #include "shaders.h"
 #include "support/support.h"
 
 #include <glslcl/glslcl.hpp>
 
 #include <gmock/gmock.h>
-#include <llvm/Support/JSON.h>
 
 #include <clocale>
 

@@ -142,7 +142,7 @@ std::string Builtins::whyUnavailable(llvm::StringRef name) {
   std::string first;
   for (const Overload *overload : all) {
     std::string why = language_.whyNot(closedGate(*overload).value_or(Availability{}));
-    if (!llvm::StringRef(why).startswith("is not"))
+    if (!why.starts_with("is not"))
       return why;
     if (first.empty())
       first = std::move(why);

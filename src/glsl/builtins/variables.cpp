@@ -311,7 +311,7 @@ void forEachName(llvm::function_ref<void(llvm::StringRef, const Availability &)>
 } // namespace variables
 
 std::optional<BuiltinVariable> Builtins::variable(llvm::StringRef name) {
-  if (!name.startswith("gl_"))
+  if (!std::string_view(name).starts_with("gl_"))
     return std::nullopt;
   const auto matches = [&](const auto &row) {
     return row.name == std::string_view(name) && language_.has(row.gate);

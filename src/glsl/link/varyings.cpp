@@ -19,20 +19,21 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> kLegacyVaryings[] 
 
 bool isLegacyAttribute(llvm::StringRef name) {
   return name == "gl_Vertex" || name == "gl_Normal" || name == "gl_FogCoord" ||
-         name.endswith("Color") || name.startswith("gl_MultiTexCoord");
+         std::string_view(name).ends_with("Color") ||
+         std::string_view(name).starts_with("gl_MultiTexCoord");
 }
 
 bool isLegacyVarying(llvm::StringRef name) {
-  return name.startswith("gl_Back") || llvm::any_of(kLegacyVaryings, [&](const auto &pair) {
-           return name == pair.first || name == pair.second;
-         });
+  return std::string_view(name).starts_with("gl_Back") ||
+         llvm::any_of(kLegacyVaryings,
+                      [&](const auto &pair) { return name == pair.first || name == pair.second; });
 }
 
 // Leaves out the built-in variables that lowering knows by name.
 Variables interfaceOf(Shader &shader, ir::Space space, bool (*keepsBuiltin)(llvm::StringRef)) {
   Variables variables = variablesIn(shader, space);
   llvm::erase_if(variables, [&](const Variable &variable) {
-    return variable.name().startswith("gl_") && !keepsBuiltin(variable.name());
+    return std::string_view(variable.name()).starts_with("gl_") && !keepsBuiltin(variable.name());
   });
   return variables;
 }

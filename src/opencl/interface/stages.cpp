@@ -26,8 +26,8 @@ bool isVertexAttribute(ir::Stage stage, const ir::Global &global) {
 }
 
 bool isColorOutput(ir::Stage stage, const ir::Global &global) {
-  bool isColor = !global.name.startswith("gl_") || global.name == "gl_FragColor" ||
-                 global.name == "gl_FragData";
+  bool isColor = !std::string_view(global.name).starts_with("gl_") ||
+                 global.name == "gl_FragColor" || global.name == "gl_FragData";
   return stage == ir::Stage::Fragment && global.space == ir::Space::Output && isColor &&
          global.decorations.index < 1;
 }

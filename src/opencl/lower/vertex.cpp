@@ -77,7 +77,8 @@ void storeVertex(const Entry &entry, Expr index) {
   write(kNearWord + 1, clip[3] - clip[2]);
   for (ir::Global *output : entry.outputs) {
     // OpenGL clamps gl_FrontColor and its like, unless told otherwise.
-    bool isColor = output->name.startswith("gl_") && output->name.endswith("Color");
+    bool isColor = std::string_view(output->name).starts_with("gl_") &&
+                   std::string_view(output->name).ends_with("Color");
     entry.forEachVarying(output, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
       Expr value = code(code.load(entry.pointerTo(output, leaf)));
       write(word, isColor ? clamp(value, 0, 1) : value);

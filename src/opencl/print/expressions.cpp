@@ -149,7 +149,8 @@ StringRef Expressions::substitute(StringRef pattern, Inst &inst) {
       continue;
     StringRef before = expanded.slice(done, at), operand = operands[expanded[at + 1] - '0'];
     done = at + 2;
-    bool isEnclosed = before.endswith("(") && expanded.substr(done).startswith(")");
+    bool isEnclosed = std::string_view(before).ends_with("(") &&
+                      std::string_view(expanded.substr(done)).starts_with(")");
     parts.append({before, isEnclosed ? bare(operand) : operand});
   }
   parts.push_back(expanded.substr(done));

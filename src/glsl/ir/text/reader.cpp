@@ -12,7 +12,7 @@ namespace {
 size_t tokenLength(llvm::StringRef text) {
   if (text.empty())
     return 0;
-  if (text.startswith("->"))
+  if (std::string_view(text).starts_with("->"))
     return 2;
   size_t end = llvm::StringRef("%@$#-").contains(text[0]);
   bool isNumber = text[0] == '-' || llvm::isDigit(text[0]);
@@ -63,7 +63,7 @@ TextReader::TextReader(llvm::StringRef text, Module &module) : module_(module), 
 
 llvm::StringRef TextReader::take() {
   rest_ = rest_.drop_while([](char c) { return c == ' ' || c == '\t' || c == '\r'; });
-  if (rest_.startswith("//"))
+  if (std::string_view(rest_).starts_with("//"))
     rest_ = rest_.substr(rest_.find('\n'));
   llvm::StringRef taken = std::exchange(token_, rest_.take_front(tokenLength(rest_)));
   rest_ = rest_.drop_front(token_.size());
@@ -123,7 +123,7 @@ std::string TextReader::nameOfLabel(llvm::StringRef label) {
 }
 
 std::string TextReader::readName() {
-  if (token_.startswith("\""))
+  if (std::string_view(token_).starts_with("\""))
     return unquote(take());
   if (token_.empty() || !llvm::all_of(token_, spelling::isWordCharacter))
     expected("a name");
@@ -229,7 +229,7 @@ Constant *TextReader::readConstant(unsigned depth) {
     unsigned width = type->isBool() ? 1 : type->isScalar() ? 8 * bytesOf(type->scalar()) : 32;
     if (width < 64 && bits >> width)
       fail(start, "too many bits for '" + type->name() + "'");
-    if (type->isFloating() && !start.startswith("0x"))
+    if (type->isFloating() && !std::string_view(start).starts_with("0x"))
       fail(start, "expected the bits of a '" + type->name() + "' in hexadecimal");
     constant = module_.scalarBits(type, bits);
   }

@@ -40,7 +40,7 @@ protected:
   template <typename Integer>
   Integer readInteger() {
     Integer value = 0;
-    if (token_.getAsInteger(token_.startswith("0x") ? 0 : 10, value))
+    if (token_.getAsInteger(std::string_view(token_).starts_with("0x") ? 0 : 10, value))
       expected("an integer in range");
     take();
     return value;
