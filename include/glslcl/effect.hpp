@@ -1,0 +1,153 @@
+// Loads effects as people have them, and runs them. Every failure is a glslcl::Error.
+//
+//   glslcl::effect::Executor executor(context, glslcl::effect::load({"crt.slangp"}));
+//   glslcl::Image result = executor.apply({picture});
+#pragma once
+
+#include <glslcl/graph.hpp>
+
+#include <variant>
+
+namespace glslcl::effect {
+
+enum class Dialect { Detect, Glsl, Shadertoy, GlTransitions, Mpv, Libretro, Isf };
+
+// A decoded picture, top row first.
+struct Pixels {
+  ImageInfo info;
+  std::vector<std::byte> texels;
+};
+
+// How a loader reaches an effect's files. A host can confine or replace them.
+struct Files {
+  // Returns nothing if there is no such file. Paths are relative to the same place as those given
+  // to load(), with "." and ".." resolved as far as possible.
+  std::function<std::optional<std::string>(const std::string &path)> read;
+  std::function<Pixels(std::string_view bytes)> decode; // a look-up picture
+};
+GLSLCL_API Files diskFiles();
+
+// Video as a decoder gives it: a plane of luma and two of chroma, each an r8 or r16 image.
+struct Planes {
+  unsigned bits = 8;                            // in the low bits of each sample
+  std::array<unsigned, 2> subsampling = {2, 2}; // luma samples for each chroma sample, by axis
+  // Where the first chroma sample lies, counted in luma samples from the first luma sample.
+  std::array<double, 2> chromaPosition = {0, 0.5};
+  double redWeight = 0.2126, blueWeight = 0.0722; // of the matrix; these are BT.709's
+  bool isFullRange = false;
+};
+
+// How an mpv effect reaches the output size, if its own passes do not.
+enum class Scaler { Spline36, Bilinear };
+
+struct LoadOptions {
+  Files files = diskFiles();
+  Dialect dialect = Dialect::Detect;
+  // Plain GLSL uses all of these; the other dialects take the macros and the warning options.
+  CompileOptions compile;
+  Stage stage = Stage::Infer; // of the last file of plain GLSL
+  // If set, the effect's first input becomes three: the luma, blue and red planes.
+  std::optional<Planes> planes;
+  Scaler scaler = Scaler::Spline36;
+  std::string mediaFolder; // holds Shadertoy's textures, cube maps and volumes, by the site's names
+  // For a loose Shadertoy source: the files of its other tabs, by "common", "a" to "d" and "cube";
+  // and what each channel holds, by "0" or "a.0". docs/effects.md has the values.
+  std::map<std::string, std::string> tabs, channels;
+};
+
+// Tells a file's dialect from its extension and the format's own marker.
+GLSLCL_API Dialect detectDialect(std::string_view path, std::string_view text);
+
+// One file; or several of mpv's, in order; or a vertex and a fragment shader.
+GLSLCL_API Graph load(const std::vector<std::string> &paths, const LoadOptions &options = {});
+
+// Graphs that convert, to chain() before and after an effect.
+GLSLCL_API Graph fromPlanes(const Planes &planes); // three inputs, one RGBA output
+GLSLCL_API Graph toPlanes(const Planes &planes);   // one RGBA input, three outputs
+
+// Compiles every pass without a device, and returns the warnings.
+GLSLCL_API std::vector<Diagnostic> verify(const Graph &graph);
+
+// Changes the default of every parameter of that name. The error lists the known names.
+GLSLCL_API void setParameter(Graph &graph, std::string_view name, std::vector<double> value);
+
+struct Clock {
+  uint64_t frame = 0;
+  double time = 0, timeStep = 1.0 / 30; // in seconds
+  double progress = 0.5;                // of a transition, from 0 to 1
+};
+
+using Memory = std::variant<Image, Buffer>;
+
+// What a pass did in the frame that is being queued.
+struct PassEvent {
+  Index pass;
+  std::vector<std::pair<Index, Memory>> written; // by resource; valid until the next pass is queued
+};
+
+struct ExecutorOptions {
+  ProgramOptions program; // for every pass, which brings its own `compile`
+  bool merge = true;      // run neighbouring passes as one kernel where that is safe
+  // Called while kernels are built, from the thread that asked for the frame.
+  std::function<void(size_t built, size_t all)> onBuild;
+  // Called after each pass is queued. Passes are not merged if this is set.
+  std::function<void(const PassEvent &)> afterPass;
+};
+
+// Runs a graph, frame after frame. Copies name the same executor, which serves one thread at a
+// time. Inputs, sizes and parameters may change between any two frames.
+class GLSLCL_API Executor {
+public:
+  Executor(const Context &context, Graph graph, ExecutorOptions options = {});
+
+  const Context &context() const;
+  const Graph &graph() const; // upright, and with the parameters' current values
+
+  void setInput(Index input, Memory memory) const; // read by every frame until it is replaced
+  void setParameter(std::string_view name, std::vector<double> value) const;
+  void setOutputSize(uint32_t width, uint32_t height) const; // zeros restore the default
+  void setOutputFormat(std::optional<Format> format) const;  // for a result that declares none
+  // Later frames write the host's own memory, of the size and format that outputInfo() gives.
+  void setOutput(Index output, std::optional<Memory> memory) const;
+
+  // These three need the inputs.
+  ImageInfo outputInfo(Index output = 0) const; // a buffer is a Buffer image of its bytes, as r8
+  std::vector<Index> skippedPasses() const;     // by their conditions
+  void prepare() const;                         // builds the kernels, in parallel; run() would too
+
+  void run(const Clock &clock = {}) const; // queues a frame and returns
+  Memory output(Index output = 0) const;   // of the latest frame; the next may overwrite it
+  // Sets the inputs in order, runs a frame and returns the result.
+  Image apply(const std::vector<Image> &inputs, const Clock &clock = {}) const;
+
+  void restart() const;  // forgets earlier frames: history, feedback and persistent resources
+  void relaunch() const; // queues the latest frame's kernels again and nothing else, for timing
+  uint64_t bytesInUse() const; // on the device, without the host's own memory
+  std::vector<Diagnostic> warnings() const;
+
+private:
+  std::shared_ptr<struct ExecutorImpl> impl_;
+};
+
+// Runs frames that come from and go to the host's memory. While the caller fills one frame, the
+// device works on the one before, and another thread hands the one before that to `write`.
+class GLSLCL_API Stream {
+public:
+  using Frame = std::span<const std::span<std::byte>>; // tightly packed planes
+  using Writer = std::function<void(uint64_t number, Frame outputs)>;
+
+  // `inputs` are those that change with each frame. Each is given as memory of its size and format,
+  // which the stream takes over. A `depth` of 1 saves memory when there is only one frame.
+  Stream(Executor executor, std::vector<std::pair<Index, Memory>> inputs, Writer write,
+         unsigned depth = 3);
+
+  Frame nextInputs() const; // to fill in; waits for a free frame, and throws what `write` threw
+  // Queues that frame. If it is not wanted, it is neither downloaded nor written.
+  void submit(const Clock &clock, bool isWanted = true) const;
+  Frame finish() const; // waits for every frame, and returns the outputs of the last
+
+private:
+  std::shared_ptr<struct StreamImpl> impl_;
+};
+
+} // namespace glslcl::effect
