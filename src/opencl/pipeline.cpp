@@ -67,8 +67,7 @@ public:
     lowerToHandles();
     optimize();
     Values work;
-    walk(module_, OpSet{Op::Loop},
-         [&](Inst &loop) { work.push_back(loop.block(kHeader).yields()[0]); });
+    walk(module_, OpSet{Op::Loop}, [&](Inst &loop) { work.push_back(Loop(loop).condition()); });
     std::set<uint32_t> words;
     for (llvm::DenseSet<Value *> seen; !work.empty();)
       if (Value *value = work.pop_back_val(); seen.insert(value).second)
@@ -88,8 +87,8 @@ private:
       return;
     if (!inst->is(Op::Read))
       return llvm::append_range(work, inst->operands());
-    std::optional<int64_t> index = constantInt(inst->operand(2));
-    if (inst->operand(0) == lowering_.memories.parameters && index &&
+    std::optional<int64_t> index = constantInt(RawAccess(*inst).index());
+    if (RawAccess(*inst).memory() == lowering_.memories.parameters && index &&
         llvm::any_of(kernel_.interface.uniforms, [&](const Member &uniform) {
           return uint64_t(4 * *index - uniform.offset) < uint64_t{4} * uniform.rows;
         }))

@@ -1,6 +1,7 @@
 #include "opencl/print/expressions.h"
 
 #include "glsl/ir/limits.h"
+#include "glsl/ir/views.h"
 
 namespace glslcl::opencl {
 
@@ -94,7 +95,7 @@ void Expressions::define(Inst &inst) {
   StringRef text = spell(inst);
   // Device reads stay where the optimiser put them.
   bool movable = inst.name.empty() && !inst.is(Op::HardwareSample) && !isVolatile &&
-                 (!inst.is(Op::Read) || isa<Constant>(inst.operand(2)));
+                 (!inst.is(Op::Read) || isa<Constant>(RawAccess(inst).index()));
   if (!movable || own.uses > 1 || own.leavesBlock || consumed_.depth >= kMaxExpressionDepth)
     return lines_.add(declare(&inst), " = ", bare(text), ";");
   own.text = text;
@@ -215,12 +216,12 @@ StringRef Expressions::call(Inst &inst) {
 
 // A constant part of the index is added last, where the driver folds it into the instruction.
 StringRef Expressions::rawAddress(Inst &inst, StringRef pointee) {
-  Value *memory = inst.operand(0), *index = inst.operand(2);
+  Value *memory = RawAccess(inst).memory(), *index = RawAccess(inst).index();
   StringRef space = addressSpaceOf(memory), start = use(memory);
   if (!memory->type()->element()->is(Type::Void))
     start = texts_("&", start);
-  if (constantInt(inst.operand(1)) != 0)
-    start = texts_("((", space, " uchar *)", start, " + ", use(inst.operand(1)), ")");
+  if (constantInt(RawAccess(inst).row()) != 0)
+    start = texts_("((", space, " uchar *)", start, " + ", use(RawAccess(inst).row()), ")");
   StringRef address = texts_("(", space, " ", pointee, " *)", start);
 
   Inst *sum = match(index, Op::Add);
@@ -235,10 +236,10 @@ StringRef Expressions::rawAddress(Inst &inst, StringRef pointee) {
 }
 
 StringRef Expressions::rawPlace(Inst &inst, const Type *type) {
-  auto *memory = dyn_cast<Global>(inst.operand(0));
+  auto *memory = dyn_cast<Global>(RawAccess(inst).memory());
   if (memory && memory->space == Space::Parameters && outside_.parametersByValue) {
-    StringRef word =
-        texts_(use(memory), "[", texts_.decimal(cast<Constant>(inst.operand(2))->asInt()), "]");
+    StringRef word = texts_(use(memory), "[",
+                            texts_.decimal(cast<Constant>(RawAccess(inst).index())->asInt()), "]");
     return type->scalar() == Scalar::Uint ? word : texts_("as_", file_.type(type), "(", word, ")");
   }
   if (inst.attr & IsScattered) {
@@ -251,7 +252,7 @@ StringRef Expressions::rawPlace(Inst &inst, const Type *type) {
     return texts_("*(", rawAddress(inst, pointee), ")");
   }
   StringRef address = rawAddress(inst, file_.type(type->element()));
-  return texts_("*(", addressSpaceOf(inst.operand(0)), " ", qualifier,
+  return texts_("*(", addressSpaceOf(RawAccess(inst).memory()), " ", qualifier,
                 file_.accessType(type, inst.attr & IsAligned), " *)(", address, ")");
 }
 
@@ -259,19 +260,20 @@ StringRef Expressions::update(Inst &inst) {
   constexpr const char *kNames[] = {"add", "min", "max", "and", "or", "xor", "xchg", "cmpxchg"};
   StringRef name = texts_("atomic_", kNames[inst.attr]);
   if (inst.type()->isFloating() && AtomicOp(inst.attr) == AtomicOp::Add)
-    name = file_.expand(addressSpaceOf(inst.operand(0)) == "local" ? "@add_local" : "@add_global",
+    name = file_.expand(addressSpaceOf(RawAccess(inst).memory()) == "local" ? "@add_local"
+                                                                            : "@add_global",
                         inst.type());
   llvm::SmallVector<StringRef, 3> list{
       rawAddress(inst, texts_("volatile ", file_.type(inst.type())))};
-  for (Value *data : inst.operands().drop_front(4))
+  for (Value *data : RawAccess(inst).data())
     list.push_back(bare(use(data)));
   return texts_(name, "(", texts_.join(list), ")");
 }
 
 StringRef Expressions::guarded(Inst &inst, StringRef access) {
-  if (constantInt(inst.operand(3)) == 1)
+  if (constantInt(RawAccess(inst).predicate()) == 1)
     return inst.is(Op::Read) && access[0] == '*' ? texts_("(", access, ")") : access;
-  StringRef predicate = use(inst.operand(3));
+  StringRef predicate = use(RawAccess(inst).predicate());
   if (inst.is(Op::Write) || (inst.is(Op::Update) && !isUsed(inst)))
     return texts_("if (", bare(predicate), ") ", access);
   return texts_("(", predicate, " ? ", access, " : (", file_.type(inst.type()), ")0)");
@@ -301,8 +303,8 @@ StringRef Expressions::spell(Inst &inst) {
   case Op::Read:
     return guarded(inst, rawPlace(inst, inst.type()));
   case Op::Write: {
-    StringRef target = rawPlace(inst, inst.operand(4)->type());
-    return guarded(inst, texts_(target, " = ", bare(use(inst.operand(4)))));
+    StringRef target = rawPlace(inst, RawAccess(inst).value()->type());
+    return guarded(inst, texts_(target, " = ", bare(use(RawAccess(inst).value()))));
   }
   case Op::Update:
     return guarded(inst, update(inst));

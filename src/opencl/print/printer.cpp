@@ -1,6 +1,7 @@
 #include "opencl/print/printer.h"
 
 #include "glsl/ir/passes/passes.h"
+#include "glsl/ir/views.h"
 #include "opencl/print/statements.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
@@ -16,8 +17,9 @@ namespace {
 constexpr size_t kMaxParametersByValue = 512;
 
 bool readsFixedWord(Inst &inst) {
-  return inst.is(Op::Read) && constantInt(inst.operand(1)) == 0 && isa<Constant>(inst.operand(2)) &&
-         inst.type()->isScalar() && bytesOf(inst.type()->scalar()) == 4;
+  return inst.is(Op::Read) && constantInt(RawAccess(inst).row()) == 0 &&
+         isa<Constant>(RawAccess(inst).index()) && inst.type()->isScalar() &&
+         bytesOf(inst.type()->scalar()) == 4;
 }
 
 class KernelPrinter {

@@ -15,7 +15,7 @@ constexpr unsigned kMaxBraces = 64;
 bool waitsForMemory(Inst &loop) {
   constexpr uint64_t kShortWeight = 160;
   auto readsDevice = [](Inst &inst) {
-    auto *memory = inst.is(Op::Read) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+    auto *memory = inst.is(Op::Read) ? dyn_cast<Global>(RawAccess(inst).memory()) : nullptr;
     return memory && memory->space == Space::Device;
   };
   return loop.nest->params.size() > 1 && !loop.block(kBody).mayHold({Op::Loop, Op::Barrier}) &&

@@ -79,9 +79,9 @@ private:
   }
 
   Interval wordsOf(Inst &update) const {
-    Interval row =
-        isWord(update.operand(1)) ? ranges_.of(update.operand(1)) : Interval{0, INT64_MAX};
-    Interval index = ranges_.of(update.operand(2));
+    Interval row = isWord(RawAccess(update).row()) ? ranges_.of(RawAccess(update).row())
+                                                   : Interval{0, INT64_MAX};
+    Interval index = ranges_.of(RawAccess(update).index());
     return {row.low / 4 + index.low, row.high / 4 + index.high};
   }
 
@@ -126,15 +126,16 @@ private:
                        *reductionOf(module_, *family.model)});
     for (Inst *update : family.updates) {
       Builder builder(module_, *update);
-      Expr row(builder, update->operand(1)), wanted = row.with(update->operand(3));
-      Expr slot =
-          (row >> 2) + row.with(update->operand(2)).to(row.type()->scalar()) - family.words.low;
+      Expr row(builder, RawAccess(*update).row()),
+          wanted = row.with(RawAccess(*update).predicate());
+      Expr slot = (row >> 2) + row.with(RawAccess(*update).index()).to(row.type()->scalar()) -
+                  family.words.low;
       Expr inTable = slot < words;
-      builder.insert(
-          Op::Update, update->type(),
-          {local, module_.u32(0), slot.to(Scalar::Uint), wanted & inTable, update->operand(4)},
-          update->attr);
-      update->setOperand(3, wanted & !inTable);
+      builder.insert(Op::Update, update->type(),
+                     {local, module_.u32(0), slot.to(Scalar::Uint), wanted & inTable,
+                      RawAccess(*update).value()},
+                     update->attr);
+      update->setOperand(RawAccess::kPredicate, wanted & !inTable);
     }
   }
 
@@ -215,14 +216,15 @@ void flushTables(Builder &builder, llvm::ArrayRef<AtomicTable> tables, Value *it
 
 void relaxLocalAtomics(Module &module, Function &function) {
   walk(*function.body, {Op::Update}, [&](Inst &inst) {
-    auto *memory = dyn_cast<Global>(inst.operand(0));
+    auto *memory = dyn_cast<Global>(RawAccess(inst).memory());
     if (!memory || memory->space != Space::Shared || !reductionOf(module, inst))
       return;
     Builder builder(module, inst);
-    Value *row = inst.operand(1), *index = inst.operand(2), *wanted = inst.operand(3);
+    Value *row = RawAccess(inst).row(), *index = RawAccess(inst).index(),
+          *wanted = RawAccess(inst).predicate();
     Value *old = builder.read(inst.type(), memory, row, index, wanted);
     builder.write(memory, row, index, wanted,
-                  builder.apply(reductionOf(module, inst)->op, {old, inst.operand(4)}));
+                  builder.apply(reductionOf(module, inst)->op, {old, RawAccess(inst).value()}));
     inst.replaceAndRemove(old);
   });
 }

@@ -50,10 +50,6 @@ unsigned lowZeros(Value *value, unsigned depth = 0) {
   }
 }
 
-const Type *accessedType(Inst &access) {
-  return access.is(Op::Read) ? access.type() : access.operand(4)->type();
-}
-
 // Accesses that differ only by a constant in their index, with nothing between that they conflict
 // with.
 struct Neighbours {
@@ -65,10 +61,11 @@ class Merger {
 public:
   Merger(Module &module, Neighbours &group, bool gpu)
       : module_(module), members_(group.members), gpu_(gpu), reads_(group.first->is(Op::Read)),
-        builder_(module, reads_ ? *group.first : *group.last), memory_(group.first->operand(0)),
-        row_(group.first->operand(1)), predicate_(group.first->operand(3)),
-        base_(splitOffset(group.first->operand(2)).base),
-        scalar_(accessedType(*group.first)->scalar()), size_(bytesOf(scalar_)) {}
+        builder_(module, reads_ ? *group.first : *group.last),
+        memory_(RawAccess(*group.first).memory()), row_(RawAccess(*group.first).row()),
+        predicate_(RawAccess(*group.first).predicate()),
+        base_(splitOffset(RawAccess(*group.first).index()).base),
+        scalar_(RawAccess(*group.first).accessedType()->scalar()), size_(bytesOf(scalar_)) {}
 
   void run() {
     unsigned known = std::min(1U << lowZeros(row_), base_ ? size_ << lowZeros(base_) : ~0U);
@@ -157,7 +154,7 @@ private:
     Values parts;
     for (auto [offset, write] : membersIn(start, count)) {
       unsigned place = (offset - start) % perCarrier;
-      Expr part = Expr(builder_, write->operand(4)).as(scalar_);
+      Expr part = Expr(builder_, RawAccess(*write).value()).as(scalar_);
       if (perCarrier > 1)
         part = part.to(Scalar::Uint) << 8 * size_ * place;
       parts.push_back(place ? part | parts.pop_back_val() : part);
@@ -203,20 +200,21 @@ private:
   using Key = std::tuple<Value *, Value *, Value *, Value *, unsigned>;
 
   static bool isCandidate(Inst &inst) {
-    auto *memory =
-        inst.is(Op::Read) || inst.is(Op::Write) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+    auto *memory = inst.is(Op::Read) || inst.is(Op::Write)
+                       ? dyn_cast<Global>(RawAccess(inst).memory())
+                       : nullptr;
     return memory && (memory->space == Space::Device || memory->space == Space::Shared) &&
-           !isVolatile(inst) && accessedType(inst)->isScalar() &&
-           bytesOf(accessedType(inst)->scalar()) <= 4;
+           !isVolatile(inst) && RawAccess(inst).accessedType()->isScalar() &&
+           bytesOf(RawAccess(inst).accessedType()->scalar()) <= 4;
   }
 
   void add(Inst &inst) {
     if (writes_.size() + reads_.size() > kMaxOpen)
       closeAll();
-    auto [base, offset] = splitOffset(inst.operand(2));
-    Key key{inst.operand(0), inst.operand(1), base, inst.operand(3),
-            2 * bytesOf(accessedType(inst)->scalar()) + inst.is(Op::Write)};
-    auto &open = inst.is(Op::Write) ? writes_ : reads_[inst.operand(0)];
+    auto [base, offset] = splitOffset(RawAccess(inst).index());
+    Key key{RawAccess(inst).memory(), RawAccess(inst).row(), base, RawAccess(inst).predicate(),
+            2 * bytesOf(RawAccess(inst).accessedType()->scalar()) + inst.is(Op::Write)};
+    auto &open = inst.is(Op::Write) ? writes_ : reads_[RawAccess(inst).memory()];
     auto same = open.find(key);
     bool overwrites =
         inst.is(Op::Write) && same != open.end() && same->second.members.count(offset);
@@ -238,10 +236,10 @@ private:
 
   void closeConflicts(Inst &access, const Key &own) {
     close(writes_, [&](const Key &key) {
-      return key != own && mayAlias(std::get<0>(key), access.operand(0));
+      return key != own && mayAlias(std::get<0>(key), RawAccess(access).memory());
     });
     for (auto &[memory, open] : reads_)
-      if (!access.is(Op::Read) && mayAlias(memory, access.operand(0)))
+      if (!access.is(Op::Read) && mayAlias(memory, RawAccess(access).memory()))
         close(open, [](const Key &) { return true; });
   }
 

@@ -90,11 +90,11 @@ private:
   }
 
   std::optional<uint64_t> parameterRead(Inst &inst) const {
-    if (!inst.is(Op::Read) || inst.operand(0) != lowering_.memories.parameters ||
+    if (!inst.is(Op::Read) || RawAccess(inst).memory() != lowering_.memories.parameters ||
         !llvm::all_of(inst.operands().drop_front(), [](Value *v) { return isa<Constant>(v); }))
       return std::nullopt;
-    return *constantInt(inst.operand(1)) +
-           *constantInt(inst.operand(2)) * bytesOf(inst.type()->scalar());
+    return *constantInt(RawAccess(inst).row()) +
+           *constantInt(RawAccess(inst).index()) * bytesOf(inst.type()->scalar());
   }
 
   bool isFixed(Value *value) const { return isa<Constant>(value) || fixed_.count(value); }

@@ -19,22 +19,22 @@ void LaneMemory::allocate(Inst &var) {
 }
 
 bool LaneMemory::isInterleaved(Inst &access) const {
-  return values_.shape.vectors && match(access.operand(0), Op::Var);
+  return values_.shape.vectors && match(RawAccess(access).memory(), Op::Var);
 }
 
 std::optional<int32_t> LaneMemory::strideOf(Inst &access) const {
-  Variation index = values_.variations[access.operand(2)];
-  if (values_.variations[access.operand(1)].x || index.isArbitrary())
+  Variation index = values_.variations[RawAccess(access).index()];
+  if (values_.variations[RawAccess(access).row()].x || index.isArbitrary())
     return std::nullopt;
-  if (match(access.operand(0), Op::Var))
+  if (match(RawAccess(access).memory(), Op::Var))
     return isInterleaved(access) && !index.x ? std::optional(1) : std::nullopt;
   return index.stride.value_or(0);
 }
 
 LaneMemory::Address LaneMemory::address(Inst &access, unsigned x, unsigned y) {
-  Expr row(builder_, values_.lane(access.operand(1), x, y));
-  Expr index(builder_, values_.lane(access.operand(2), x, y));
-  Value *memory = values_.packet(access.operand(0), values_.packetAt(x, y));
+  Expr row(builder_, values_.lane(RawAccess(access).row(), x, y));
+  Expr index(builder_, values_.lane(RawAccess(access).index(), x, y));
+  Value *memory = values_.packet(RawAccess(access).memory(), values_.packetAt(x, y));
   if (!isInterleaved(access))
     return {memory, row, index};
   return {memory, row * values_.width(), index * values_.width() + x};
@@ -42,7 +42,8 @@ LaneMemory::Address LaneMemory::address(Inst &access, unsigned x, unsigned y) {
 
 void LaneMemory::remark(Inst &access, const char *verb, const char *why) {
   if (values_.shape.vectors)
-    remarks_.insert("'" + access.operand(0)->name.str() + "' is " + verb + " lane by lane: " + why);
+    remarks_.insert("'" + RawAccess(access).memory()->name.str() + "' is " + verb +
+                    " lane by lane: " + why);
 }
 
 // Lanes read without regard to the mask, which the predicate makes safe.
@@ -51,13 +52,13 @@ void LaneMemory::read(Inst &inst) {
     return values_.definePackets(&inst, [&](unsigned y) { return readVector(inst, y); });
   values_.defineLanes(&inst, [&](unsigned x, unsigned y) {
     auto [memory, row, index] = address(inst, x, y);
-    return builder_.read(inst.type(), memory, row, index, values_.lane(inst.operand(3), x, y),
-                         inst.attr);
+    return builder_.read(inst.type(), memory, row, index,
+                         values_.lane(RawAccess(inst).predicate(), x, y), inst.attr);
   });
 }
 
 Value *LaneMemory::readVector(Inst &inst, unsigned y) {
-  Value *predicate = values_.packet(inst.operand(3), y);
+  Value *predicate = values_.packet(RawAccess(inst).predicate(), y);
   if (!strideOf(inst)) {
     remark(inst, "read", "the lanes' addresses are not evenly spaced");
     return gather(inst, y);
@@ -83,16 +84,18 @@ Value *LaneMemory::readLanes(Inst &inst, unsigned y, Value *predicate) {
 
 // Lanes that must not read go to the start of the memory instead, which saves a branch for each.
 Value *LaneMemory::gather(Inst &inst, unsigned y) {
-  Value *predicate = values_.packet(inst.operand(3), y), *always = builder_.module.boolean(true);
+  Value *predicate = values_.packet(RawAccess(inst).predicate(), y),
+        *always = builder_.module.boolean(true);
   if (isInterleaved(inst) && constantInt(predicate) == 1)
     return readLanes(inst, y, always);
   auto zeroUnless = [&](Value *condition, Value *value) {
     return builder_.select(condition, value, builder_.module.zero(value->type()));
   };
-  bool oneRow = !values_.variations[inst.operand(1)].x;
-  Value *rows = oneRow ? zeroUnless(builder_.any(predicate), values_.packet(inst.operand(1), y))
-                       : zeroUnless(predicate, values_.vector(inst.operand(1), y));
-  Expr indices(builder_, zeroUnless(predicate, values_.vector(inst.operand(2), y)));
+  bool oneRow = !values_.variations[RawAccess(inst).row()].x;
+  Value *rows = oneRow
+                    ? zeroUnless(builder_.any(predicate), values_.packet(RawAccess(inst).row(), y))
+                    : zeroUnless(predicate, values_.vector(RawAccess(inst).row(), y));
+  Expr indices(builder_, zeroUnless(predicate, values_.vector(RawAccess(inst).index(), y)));
   if (isInterleaved(inst)) {
     rows = indices.with(rows) * values_.width();
     indices = indices * values_.width() + values_.spread(builder_.module.u32(0), 1);
@@ -100,19 +103,20 @@ Value *LaneMemory::gather(Inst &inst, unsigned y) {
   // A row that holds one valid element also holds those before it.
   Values parts;
   for (unsigned x = 0; x < values_.width(); ++x)
-    parts.push_back(builder_.read(inst.type(), values_.packet(inst.operand(0), y),
+    parts.push_back(builder_.read(inst.type(), values_.packet(RawAccess(inst).memory(), y),
                                   builder_.extract(rows, x), indices[x], always, inst.attr));
   return zeroUnless(predicate, builder_.vector(parts));
 }
 
 void LaneMemory::write(Inst &inst) {
   writes_.push_back(&inst);
-  written_.insert(inst.operand(0));
+  written_.insert(RawAccess(inst).memory());
 }
 
 bool LaneMemory::mustFlushBefore(Inst &inst) const {
   if (inst.is(Op::Read))
-    return llvm::any_of(written_, [&](Value *memory) { return mayAlias(memory, inst.operand(0)); });
+    return llvm::any_of(written_,
+                        [&](Value *memory) { return mayAlias(memory, RawAccess(inst).memory()); });
   return inst.nest || (hasEffect(inst) && !inst.is(Op::Write));
 }
 
@@ -121,9 +125,10 @@ void LaneMemory::flush(const Packets &mask) {
   written_.clear();
   for (unsigned y = 0; y < values_.shape.y; ++y) {
     for (llvm::ArrayRef<Inst *> rest = writes; !rest.empty();) {
-      llvm::ArrayRef<Inst *> run =
-          rest.take_while([&](Inst *write) { return write->operand(3) == rest[0]->operand(3); });
-      writeRow(run, values_.restrict(mask, run[0]->operand(3)), y);
+      llvm::ArrayRef<Inst *> run = rest.take_while([&](Inst *write) {
+        return RawAccess(*write).predicate() == RawAccess(*rest[0]).predicate();
+      });
+      writeRow(run, values_.restrict(mask, RawAccess(*run[0]).predicate()), y);
       rest = rest.drop_front(run.size());
     }
   }
@@ -156,8 +161,8 @@ void LaneMemory::writeWhole(Inst &inst, unsigned y, Value *predicate) {
     return writeLanes(inst, y, [&](unsigned) { return predicate; });
   // Of lanes that all write one place, any may be the last.
   auto [memory, row, index] = address(inst, 0, y);
-  Value *value =
-      stride == 0 ? values_.lane(inst.operand(4), 0, y) : values_.vector(inst.operand(4), y);
+  Value *value = stride == 0 ? values_.lane(RawAccess(inst).value(), 0, y)
+                             : values_.vector(RawAccess(inst).value(), y);
   builder_.write(memory, row, index, predicate, value, inst.attr);
 }
 
@@ -165,7 +170,7 @@ void LaneMemory::writeLanes(Inst &inst, unsigned y,
                             llvm::function_ref<Value *(unsigned)> predicate) {
   for (unsigned x = 0; x < values_.shape.x; ++x) {
     auto [memory, row, index] = address(inst, x, y);
-    Value *value = values_.lane(inst.operand(4), x, y);
+    Value *value = values_.lane(RawAccess(inst).value(), x, y);
     builder_.write(memory, row, index, predicate(x), value, inst.attr);
   }
 }
@@ -175,7 +180,8 @@ void LaneMemory::reduceUpdate(Inst &inst, const Packets &mask) {
   Reduction reduction = *reductionOf(builder_.module, inst);
   Value *total = nullptr;
   for (unsigned i = 0; i < values_.count(); ++i) {
-    Value *part = builder_.select(mask[i], values_.vector(inst.operand(4), i), reduction.identity);
+    Value *part =
+        builder_.select(mask[i], values_.vector(RawAccess(inst).value(), i), reduction.identity);
     total = total ? builder_.apply(reduction.op, {total, part}) : part;
   }
   Values lanes = builder_.elements(total);
@@ -187,16 +193,16 @@ void LaneMemory::reduceUpdate(Inst &inst, const Packets &mask) {
 }
 
 void LaneMemory::update(Inst &inst, const Packets &outer, bool resultIsUsed) {
-  Packets mask = values_.restrict(outer, inst.operand(3));
-  bool onePlace = !values_.variations[inst.operand(1)].varies() &&
-                  !values_.variations[inst.operand(2)].varies();
+  Packets mask = values_.restrict(outer, RawAccess(inst).predicate());
+  bool onePlace = !values_.variations[RawAccess(inst).row()].varies() &&
+                  !values_.variations[RawAccess(inst).index()].varies();
   if (onePlace && !resultIsUsed && reductionOf(builder_.module, inst))
     return reduceUpdate(inst, mask);
   remark(inst, "updated", "an atomic has no vector form");
   values_.defineLanes(&inst, [&](unsigned x, unsigned y) {
     auto [memory, row, index] = address(inst, x, y);
     Values operands{memory, row, index, values_.maskLane(mask, x, y)};
-    for (Value *data : inst.operands().drop_front(4))
+    for (Value *data : RawAccess(inst).data())
       operands.push_back(values_.lane(data, x, y));
     return builder_.insert(Op::Update, inst.type(), operands, inst.attr);
   });

@@ -44,8 +44,8 @@ private:
     case Op::GroupId:
       return widenId(inst);
     case Op::If:
-      return values_.variations[inst.operand(0)].varies() ? flattenIf(inst, mask)
-                                                          : keepIf(inst, mask);
+      return values_.variations[Branch(inst).condition()].varies() ? flattenIf(inst, mask)
+                                                                   : keepIf(inst, mask);
     case Op::Loop:
       return widenLoop(inst, mask);
     case Op::Var:
@@ -177,14 +177,14 @@ private:
   }
 
   void keepIf(Inst &inst, const Packets &mask) {
-    unpack(inst.nest->results,
-           builder_.ifValues(
-               values_.packet(inst.operand(0), 0), [&] { return widenArm(inst, kThen, mask); },
-               [&] { return widenArm(inst, kElse, mask); }));
+    unpack(inst.nest->results, builder_.ifValues(
+                                   values_.packet(Branch(inst).condition(), 0),
+                                   [&] { return widenArm(inst, kThen, mask); },
+                                   [&] { return widenArm(inst, kElse, mask); }));
   }
 
   Values maskedArm(Inst &inst, unsigned arm, const Packets &outer) {
-    Packets mask = values_.restrict(outer, inst.operand(0), arm == kThen);
+    Packets mask = values_.restrict(outer, Branch(inst).condition(), arm == kThen);
     // A loop or a barrier is only valid where some invocation really reaches it.
     if (weightOf(inst.block(arm)) <= kMaxUnguardedWeight &&
         !contains(inst.block(arm),
@@ -198,18 +198,18 @@ private:
   void flattenIf(Inst &inst, const Packets &mask) {
     Values onTrue = maskedArm(inst, kThen, mask), onFalse = maskedArm(inst, kElse, mask);
     unpack(inst.nest->results,
-           pick(values_.restrict(values_.everyLane(), inst.operand(0)), onTrue, onFalse));
+           pick(values_.restrict(values_.everyLane(), Branch(inst).condition()), onTrue, onFalse));
   }
 
   void widenLoop(Inst &loop, const Packets &mask) {
     Block &header = loop.block(kHeader), &body = loop.block(kBody);
-    if (values_.variations[header.yields()[0]].varies())
+    if (values_.variations[Loop(loop).condition()].varies())
       return widenDivergentLoop(loop, mask);
     auto test = [&](Sources state) {
       unpack(loop.nest->params, state);
       widenBlock(header, mask);
-      Values list = pack(loop.nest->results, header.yields().drop_front());
-      list.insert(list.begin(), values_.packet(header.yields()[0], 0));
+      Values list = pack(loop.nest->results, Loop(loop).exitValues());
+      list.insert(list.begin(), values_.packet(Loop(loop).condition(), 0));
       return list;
     };
     auto advance = [&](Sources) {
@@ -224,7 +224,7 @@ private:
   // parameters. A lane's results are those of the last header that it ran.
   void widenDivergentLoop(Inst &loop, const Packets &outer) {
     Block &header = loop.block(kHeader), &body = loop.block(kBody);
-    Value *condition = header.yields()[0];
+    Value *condition = Loop(loop).condition();
     Values first(values_.count(), builder_.module.integer(values_.packetType(condition), 1));
     Values results = zerosFor(loop.nest->results);
     first.append(results);
@@ -235,7 +235,7 @@ private:
       running.assign(state.begin(), state.begin() + values_.count());
       unpack(loop.nest->params, state.drop_front(values_.count() + results.size()));
       widenBlock(header, values_.both(outer, running));
-      results = pick(running, pack(loop.nest->results, header.yields().drop_front()),
+      results = pick(running, pack(loop.nest->results, Loop(loop).exitValues()),
                      state.slice(values_.count(), results.size()));
       running = values_.restrict(running, condition);
       active = values_.both(outer, running);

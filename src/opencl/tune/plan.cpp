@@ -186,7 +186,7 @@ private:
 Demands demandsOf(Module &module) {
   Demands demands;
   walk(module, [&](Inst &inst) {
-    auto *memory = isRawAccess(inst) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+    auto *memory = isRawAccess(inst) ? dyn_cast<Global>(RawAccess(inst).memory()) : nullptr;
     demands.groups |= inst.is(Op::Barrier) || (memory && memory->space == Space::Shared);
     demands.order |=
         isVolatile(inst) || (inst.is(Op::MemoryBarrier) && Scope(inst.attr) == Scope::Device);

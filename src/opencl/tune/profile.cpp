@@ -52,14 +52,15 @@ private:
     if (inst.is(Op::Var))
       profile.privateBytes += 4 * inst.type()->element()->leafCount();
     if (inst.is(Op::Loop))
-      (variations_[inst.block(kHeader).yields()[0]].varies() ? profile.divergentLoop
-                                                             : profile.uniformLoop) = true;
+      (variations_[Loop(inst).condition()].varies() ? profile.divergentLoop : profile.uniformLoop) =
+          true;
     if (inst.is(Op::Read) || inst.is(Op::Write))
       noteAccess(inst);
     if (inst.is(Op::Call) || inst.is(Op::Update) ||
         (inst.is(Op::Write) && maskDepth(*inst.parent())))
       profile.laneWise += kBranchCost;
-    else if (isRawAccess(inst) && variations_[&inst].x && strideInside(inst.operand(2)) == 0)
+    else if (isRawAccess(inst) && variations_[&inst].x &&
+             strideInside(RawAccess(inst).index()) == 0)
       profile.laneWise += kGatherCost;
   }
 
@@ -67,7 +68,7 @@ private:
     unsigned depth = 0;
     for (Inst *owner = block.owner(); owner; owner = owner->parent()->owner())
       depth +=
-          variations_[owner->is(Op::If) ? owner->operand(0) : owner->block(kHeader).yields()[0]].x;
+          variations_[owner->is(Op::If) ? Branch(*owner).condition() : Loop(*owner).condition()].x;
     return depth;
   }
 
@@ -98,13 +99,14 @@ private:
   }
 
   void noteAccess(Inst &inst) {
-    auto *memory = dyn_cast<Global>(inst.operand(0));
-    const Type *type = inst.is(Op::Read) ? inst.type() : inst.operand(4)->type();
-    int64_t bytes = strideInside(inst.operand(2)) * bytesOf(type->scalar());
+    auto *memory = dyn_cast<Global>(RawAccess(inst).memory());
+    const Type *type = RawAccess(inst).accessedType();
+    int64_t bytes = strideInside(RawAccess(inst).index()) * bytesOf(type->scalar());
     if (!memory || memory->space != Space::Device)
       return;
     profile.reads |= inst.is(Op::Read);
-    Variation row = variations_[inst.operand(1)], index = variations_[inst.operand(2)];
+    Variation row = variations_[RawAccess(inst).row()],
+              index = variations_[RawAccess(inst).index()];
     profile.turns |= row.x && !row.y && index.y && !index.x;
     if (row.x || bytes <= 0 || bytes > kWideAccessBytes)
       return;
@@ -112,8 +114,8 @@ private:
     if (inst.is(Op::Write) && (!profile.narrowestWrite || bytes < profile.narrowestWrite))
       profile.narrowestWrite = bytes;
     if (inst.is(Op::Read)) {
-      profile.slides |= followsCounter(inst.operand(2));
-      rows_[memory].insert(inst.operand(1));
+      profile.slides |= followsCounter(RawAccess(inst).index());
+      rows_[memory].insert(RawAccess(inst).row());
       profile.rowsRead = std::max(profile.rowsRead, rows_[memory].size());
     }
   }

@@ -45,7 +45,8 @@ void Variations::visit(Block &block) {
       visit(inst.block(kElse));
       for (auto [result, a, b] :
            llvm::zip(inst.nest->results, inst.block(kThen).yields(), inst.block(kElse).yields())) {
-        Variation merged = pickedBy((*this)[inst.operand(0)], either((*this)[a], (*this)[b]));
+        Variation merged =
+            pickedBy((*this)[Branch(inst).condition()], either((*this)[a], (*this)[b]));
         known_[result] = merged;
       }
     } else {

@@ -129,7 +129,7 @@ Value *takeLeaves(Builder &builder, const Type *type, llvm::ArrayRef<Value *> &l
 }
 
 std::optional<unsigned> exitFlagOf(Inst &loop) {
-  Inst *both = match(loop.block(kHeader).yields()[0], Op::And);
+  Inst *both = match(Loop(loop).condition(), Op::And);
   Inst *clear = both ? match(both->operand(1), Op::Not) : nullptr;
   llvm::ArrayRef<Param *> params = loop.nest->params;
   const auto *flag = clear ? llvm::find(params, clear->operand(0)) : params.end();
@@ -145,7 +145,7 @@ bool givesOnlyParams(Inst &loop) {
 }
 
 std::optional<Induction> inductionOf(Inst &loop) {
-  return inductionIn(loop, loop.block(kHeader).yields()[0], 0);
+  return inductionIn(loop, Loop(loop).condition(), 0);
 }
 
 } // namespace glslcl::ir

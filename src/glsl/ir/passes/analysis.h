@@ -2,6 +2,7 @@
 #pragma once
 
 #include "glsl/ir/builder.h"
+#include "glsl/ir/views.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -81,7 +81,7 @@ private:
     if (Inst *owner = inst.parent()->owner())
       mark(owner);
     if (inst.is(Op::Loop))
-      return mark(inst.block(kHeader).yields()[0]);
+      return mark(Loop(inst).condition());
     for (Value *operand : inst.operands())
       mark(operand);
   }

@@ -56,7 +56,7 @@ public:
       return read();
     case Op::Write:
     case Op::Update:
-      return is(inst_.operand(3), 0) ? zero() : nullptr;
+      return is(RawAccess(inst_).predicate(), 0) ? zero() : nullptr;
     default:
       return nullptr;
     }
@@ -192,12 +192,13 @@ private:
   }
 
   Value *read() {
-    if (is(inst_.operand(3), 0))
+    if (is(RawAccess(inst_).predicate(), 0))
       return zero();
     Constant *table = tableEntry(x());
-    std::optional<int64_t> index = constantInt(inst_.operand(2));
-    if (!table || !index || !is(y(), 0) || !is(inst_.operand(3), 1) || !inst_.type()->isScalar() ||
-        !table->type()->is(Type::Array) || table->type()->element() != module_.types.u32())
+    std::optional<int64_t> index = constantInt(RawAccess(inst_).index());
+    if (!table || !index || !is(y(), 0) || !is(RawAccess(inst_).predicate(), 1) ||
+        !inst_.type()->isScalar() || !table->type()->is(Type::Array) ||
+        table->type()->element() != module_.types.u32())
       return nullptr;
     unsigned words = bytesOf(inst_.type()->scalar()) / 4;
     if (words == 0 || (*index + 1) * words > table->type()->count())

@@ -60,7 +60,7 @@ std::optional<Trips> countTrips(Module &module, Inst &loop, uint64_t limit, bool
     for (auto [param, source] : llvm::zip(loop.nest->params, sources))
       next[param] = valueIn(module, source, known);
     known = std::move(next);
-    Constant *condition = valueIn(module, loop.block(kHeader).yields()[0], known);
+    Constant *condition = valueIn(module, Loop(loop).condition(), known);
     if (condition && condition->isZero())
       return trips;
     if (!condition) {
