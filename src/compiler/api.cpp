@@ -3,8 +3,8 @@
 #include "compiler/reflection.h"
 #include "glsl/builtins/builtins.h"
 #include "glsl/ir/passes/passes.h"
-#include "glsl/ir/text/spelling.h"
 #include "glsl/ir/text/text.h"
+#include "glsl/ir/text/vocabulary.h"
 
 namespace glslcl {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 using compiler::FrontStage;
 
 void checkKernelName(const std::string &name) {
-  if (name.empty() || llvm::isDigit(name[0]) || !llvm::all_of(name, ir::spelling::isWordCharacter))
+  if (name.empty() || llvm::isDigit(name[0]) ||
+      !llvm::all_of(name, ir::vocabulary::isWordCharacter))
     throw std::invalid_argument("the kernel's name '" + name + "' is not an identifier");
   if (name == "main")
     throw std::invalid_argument("OpenCL C does not allow a kernel named 'main'");

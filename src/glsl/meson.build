@@ -7,7 +7,7 @@ grammar = custom_target('grammar', input: 'parse/grammar.y', output: ['grammar.c
 
 glsl_sources = files(
   'frontend.cpp',
-  'source/diagnostics.cpp', 'source/sources.cpp', 'source/spelling.cpp',
+  'source/diagnostics.cpp', 'source/sources.cpp', 'source/typos.cpp',
   'preprocess/condition.cpp', 'preprocess/directives.cpp', 'preprocess/macros.cpp',
   'preprocess/preprocessor.cpp', 'preprocess/printer.cpp', 'preprocess/token.cpp',
   'preprocess/version.cpp',

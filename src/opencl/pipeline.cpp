@@ -54,7 +54,8 @@ public:
     Plan plan = tuned ? tune() : literalPlan(module_.shader);
     if (!tuned) {
       checkGrowth(module_);
-      launchLiterally(lowering_, plan);
+      if (!plan.keepsGroups) // otherwise the extent is made of whole groups
+        guardExtent(lowering_);
     }
     kernel_.launch.localSize = plan.group;
     kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],

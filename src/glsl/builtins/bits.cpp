@@ -11,7 +11,7 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Scalar;
-using namespace slots;
+using namespace generic_types;
 
 Expr reinterpret(Expr value, const ir::Type *type) {
   return value.with(value.builder().emit(Op::Bitcast, type, {value}));
@@ -184,8 +184,9 @@ constexpr Availability kNorm8 = since(400, 310, {kPackingExtension, Extension::A
 constexpr Availability kPacking = since(420, 300, {kPackingExtension});
 
 constexpr Direction kOut = Direction::Out;
-constexpr std::array<Slot, 4> Value = {Gen("value")}, Packed = {OneUint("p")},
-                              Product = {Gen("x"), Gen("y"), Gen("msb", kOut), Gen("lsb", kOut)};
+constexpr std::array<GenericType, 4> Value = {Gen("value")}, Packed = {OneUint("p")},
+                                     Product = {Gen("x"), Gen("y"), Gen("msb", kOut),
+                                                Gen("lsb", kOut)};
 
 // clang-format off
 constexpr GenericRow kRows[] = {

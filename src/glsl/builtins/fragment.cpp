@@ -8,7 +8,7 @@ namespace {
 using ir::AlongY;
 using ir::Coarse;
 using ir::Expr;
-using namespace slots;
+using namespace generic_types;
 
 // The plain forms are the fine ones: a quad's four pixels are all at hand.
 template <unsigned flags>
@@ -39,7 +39,7 @@ constexpr Availability kInterpolate =
     since(400, 320, {Extension::ARB_gpu_shader5, Extension::OES_shader_multisample_interpolation})
         .in(Stage::Fragment);
 
-constexpr Slot Input{.name = "interpolant", .rule = BuiltinParam::Interpolant};
+constexpr GenericType Input{.name = "interpolant", .rule = BuiltinParam::Interpolant};
 
 // clang-format off
 constexpr GenericRow kRows[] = {

@@ -4,11 +4,12 @@
 namespace glslcl::glsl {
 namespace {
 
-const ir::Type *slotType(ir::Types &types, const Slot &slot, ir::Scalar scalar, unsigned width) {
-  if (slot.isVoid)
+const ir::Type *concreteType(ir::Types &types, const GenericType &generic, ir::Scalar scalar,
+                             unsigned width) {
+  if (generic.isVoid)
     return types.voidType();
-  return types.vector(slot.kind ? scalarsIn(slot.kind).front() : scalar,
-                      slot.width ? slot.width : width);
+  return types.vector(generic.kind ? scalarsIn(generic.kind).front() : scalar,
+                      generic.width ? generic.width : width);
 }
 
 bool isDeclared(const OverloadSet &set, llvm::ArrayRef<BuiltinParam> params) {
@@ -24,13 +25,13 @@ void declareGenericRow(OverloadSet &set, const GenericRow &row) {
   for (ir::Scalar scalar : scalarsIn(row.kinds)) {
     for (unsigned width = row.flags & kVectorsOnly ? 2 : 1; width <= 4; ++width) {
       llvm::SmallVector<BuiltinParam, 4> params;
-      for (const Slot &slot : row.params)
-        if (slot.name)
-          params.push_back(
-              {slot.name, slotType(set.types, slot, scalar, width), slot.direction, slot.rule});
+      for (const GenericType &generic : row.params)
+        if (generic.name)
+          params.push_back({generic.name, concreteType(set.types, generic, scalar, width),
+                            generic.direction, generic.rule});
       if (isDeclared(set, params))
         continue;
-      Overload &overload = set.add(slotType(set.types, row.result, scalar, width), params,
+      Overload &overload = set.add(concreteType(set.types, row.result, scalar, width), params,
                                    scalar == ir::Scalar::Double ? since(110) : row.gate, row.build);
       overload.isConstant =
           !(row.flags & kNotConstant) &&

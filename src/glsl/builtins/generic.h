@@ -6,7 +6,7 @@
 namespace glslcl::glsl {
 
 // A parameter or result type, in terms of the width and scalar kind that a row is expanded for.
-struct Slot {
+struct GenericType {
   uint8_t kind = 0;  // one of Kinds, or 0 for the row's
   uint8_t width = 0; // 0 for the row's
   bool isVoid = false;
@@ -14,18 +14,19 @@ struct Slot {
   Direction direction = Direction::In;
   BuiltinParam::Rule rule = BuiltinParam::Any;
 
-  constexpr Slot operator()(const char *paramName, Direction paramDirection = Direction::In) const {
+  constexpr GenericType operator()(const char *paramName,
+                                   Direction paramDirection = Direction::In) const {
     return {kind, width, isVoid, paramName, paramDirection, rule};
   }
 };
 
-namespace slots {
-constexpr Slot Gen{}, One{0, 1}, Nothing{.isVoid = true};
-constexpr Slot GenBool{kBool}, GenInt{kInt}, GenUint{kUint}, GenFloat{kFloat};
-constexpr Slot OneBool{kBool, 1}, OneInt{kInt, 1}, OneUint{kUint, 1};
-constexpr Slot Vec2{kFloat, 2}, Vec3{kFloat, 3}, Vec4{kFloat, 4}, Uvec2{kUint, 2};
-constexpr Slot Gen3{0, 3};
-} // namespace slots
+namespace generic_types {
+constexpr GenericType Gen{}, One{0, 1}, Nothing{.isVoid = true};
+constexpr GenericType GenBool{kBool}, GenInt{kInt}, GenUint{kUint}, GenFloat{kFloat};
+constexpr GenericType OneBool{kBool, 1}, OneInt{kInt, 1}, OneUint{kUint, 1};
+constexpr GenericType Vec2{kFloat, 2}, Vec3{kFloat, 3}, Vec4{kFloat, 4}, Uvec2{kUint, 2};
+constexpr GenericType Gen3{0, 3};
+} // namespace generic_types
 
 enum GenericFlag : uint8_t {
   kVectorsOnly = 1,
@@ -35,8 +36,8 @@ enum GenericFlag : uint8_t {
 struct GenericRow {
   std::string_view name;
   unsigned kinds;
-  Slot result;
-  std::array<Slot, 4> params;
+  GenericType result;
+  std::array<GenericType, 4> params;
   ir::Expr (*build)(Body &);
   Availability gate = {}; // an overload for doubles needs only doubles
   uint8_t flags = 0;

@@ -11,7 +11,7 @@ namespace {
 
 using ir::Expr;
 using ir::Op;
-using namespace slots;
+using namespace generic_types;
 
 Expr radians(Body &b) { return b[0] * (std::numbers::pi / 180); }
 Expr degrees(Body &b) { return b[0] * (180 / std::numbers::pi); }
@@ -121,11 +121,13 @@ constexpr Availability kTrinary = since(0, 0, {Extension::AMD_shader_trinary_min
 constexpr Availability kNoise = since(110).openGlOnly();
 constexpr Availability kVoteArb = since(0, 0, {Extension::ARB_shader_group_vote});
 
-constexpr std::array<Slot, 4> X = {Gen("x")}, XY = {Gen("x"), Gen("y")},
-                              XYZ = {Gen("x"), Gen("y"), Gen("z")}, XyOne = {Gen("x"), One("y")},
-                              Clamp = {Gen("x"), Gen("minVal"), Gen("maxVal")},
-                              ClampOne = {Gen("x"), One("minVal"), One("maxVal")},
-                              Pick = {Gen("x"), Gen("y"), GenBool("a")}, Ballot = {One("value")};
+constexpr std::array<GenericType, 4> X = {Gen("x")}, XY = {Gen("x"), Gen("y")},
+                                     XYZ = {Gen("x"), Gen("y"), Gen("z")},
+                                     XyOne = {Gen("x"), One("y")},
+                                     Clamp = {Gen("x"), Gen("minVal"), Gen("maxVal")},
+                                     ClampOne = {Gen("x"), One("minVal"), One("maxVal")},
+                                     Pick = {Gen("x"), Gen("y"), GenBool("a")},
+                                     Ballot = {One("value")};
 
 // clang-format off
 constexpr GenericRow kRows[] = {

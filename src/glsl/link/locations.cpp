@@ -33,26 +33,27 @@ bool Locations::occupy(const Variable &variable, const ir::InterfaceLeaf &leaf) 
   const ir::Scalar scalar = numericClass(leaf.type->scalar());
   for (uint64_t component : componentsOf(leaf)) {
     const uint64_t location = component / 4;
-    slots_.resize(std::max<size_t>(slots_.size(), location + 1));
-    Slot &slot = slots_[location];
-    if (!slot.first)
-      slot = {{}, &variable, scalar, effective(leaf.interpolation)};
-    const Variable *previous = std::exchange(slot.owners[component % 4], &variable);
+    occupancies_.resize(std::max<size_t>(occupancies_.size(), location + 1));
+    Occupancy &occupancy = occupancies_[location];
+    if (!occupancy.first)
+      occupancy = {{}, &variable, scalar, effective(leaf.interpolation)};
+    const Variable *previous = std::exchange(occupancy.owners[component % 4], &variable);
     if (mayAlias_)
       continue;
     if (previous) {
       variable.failAgainst(*previous, Diag::LinkOverlap, previous->name(), location);
       return false;
     }
-    if (slot.first != &variable && (isStruct(variable) || isStruct(*slot.first))) {
-      variable.failAgainst(*slot.first, Diag::LinkOverlap, slot.first->name(), location);
+    if (occupancy.first != &variable && (isStruct(variable) || isStruct(*occupancy.first))) {
+      variable.failAgainst(*occupancy.first, Diag::LinkOverlap, occupancy.first->name(), location);
       return false;
     }
-    const GlobalInfo &mine = variable.info, &theirs = slot.first->info;
-    if (slot.scalar != scalar || slot.interpolation != effective(leaf.interpolation) ||
+    const GlobalInfo &mine = variable.info, &theirs = occupancy.first->info;
+    if (occupancy.scalar != scalar || occupancy.interpolation != effective(leaf.interpolation) ||
         mine.isCentroid != theirs.isCentroid || mine.isSample != theirs.isSample) {
-      variable.failAgainst(*slot.first, Diag::LinkSharedLocation, location, slot.first->name(),
-                           slot.scalar != scalar ? "its numeric type" : "its interpolation");
+      variable.failAgainst(*occupancy.first, Diag::LinkSharedLocation, location,
+                           occupancy.first->name(),
+                           occupancy.scalar != scalar ? "its numeric type" : "its interpolation");
       return false;
     }
   }
@@ -79,7 +80,7 @@ bool Locations::allocate(const Variable &variable, unsigned end) {
   const uint64_t needed = ir::locationCount(variable.type());
   uint64_t first = 0;
   for (unsigned location = 0; location < count() && location < first + needed; ++location)
-    if (slots_[location].first)
+    if (occupancies_[location].first)
       first = location + 1;
   if (first + needed > end) {
     if (variable.info.isUsed())
@@ -109,8 +110,8 @@ void Locations::place(const Variables &variables, unsigned end) {
 
 bool Locations::covers(const ir::InterfaceLeaf &leaf) const {
   return llvm::all_of(componentsOf(leaf), [&](uint64_t component) {
-    return component / 4 < count() && slots_[component / 4].owners[component % 4] &&
-           slots_[component / 4].scalar == numericClass(leaf.type->scalar());
+    return component / 4 < count() && occupancies_[component / 4].owners[component % 4] &&
+           occupancies_[component / 4].scalar == numericClass(leaf.type->scalar());
   });
 }
 

@@ -23,12 +23,12 @@ public:
   // Claims or allocates for each, so that explicit locations come first and unused variables last.
   void place(const Variables &variables, unsigned end);
 
-  unsigned count() const { return slots_.size(); } // one past the highest in use
+  unsigned count() const { return occupancies_.size(); } // one past the highest in use
   // Whether a variable with this scalar type covers the leaf's components.
   bool covers(const ir::InterfaceLeaf &leaf) const;
 
 private:
-  struct Slot {
+  struct Occupancy {
     std::array<const Variable *, 4> owners = {};
     const Variable *first = nullptr;
     ir::Scalar scalar = ir::Scalar::Float;
@@ -39,7 +39,7 @@ private:
   const char *what_;
   unsigned limit_;
   bool mayAlias_;
-  std::vector<Slot> slots_;
+  std::vector<Occupancy> occupancies_;
 };
 
 inline ir::Interpolation effective(ir::Interpolation declared) {

@@ -2,7 +2,7 @@
 #include "glsl/preprocess/condition.h"
 #include "glsl/preprocess/preprocessor.h"
 #include "glsl/source/limits.h"
-#include "glsl/source/spelling.h"
+#include "glsl/source/typos.h"
 
 namespace glslcl::glsl {
 namespace {

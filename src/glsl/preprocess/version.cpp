@@ -1,6 +1,6 @@
 // #version and #extension, and the macros that follow from them (GLSL 4.60, section 3.3).
 #include "glsl/preprocess/preprocessor.h"
-#include "glsl/source/spelling.h"
+#include "glsl/source/typos.h"
 
 #include <llvm/ADT/StringExtras.h>
 

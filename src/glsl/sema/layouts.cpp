@@ -1,6 +1,6 @@
 // Layout qualifiers (section 4.4), and the declarations that consist of nothing else.
 #include "glsl/sema/sema.h"
-#include "glsl/source/spelling.h"
+#include "glsl/source/typos.h"
 
 #include <cmath>
 

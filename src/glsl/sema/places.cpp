@@ -1,6 +1,6 @@
 // Reads and writes variables, and selects their parts (sections 5.5 to 5.8).
 #include "glsl/sema/sema.h"
-#include "glsl/source/spelling.h"
+#include "glsl/source/typos.h"
 
 namespace glslcl::glsl {
 namespace {

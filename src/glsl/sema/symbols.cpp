@@ -1,6 +1,6 @@
 // Declaring names and looking them up.
 #include "glsl/sema/sema.h"
-#include "glsl/source/spelling.h"
+#include "glsl/source/typos.h"
 
 #include <utility>
 

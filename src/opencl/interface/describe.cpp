@@ -98,9 +98,9 @@ public:
 
 private:
   void addGlobal(const ir::Global &global) {
-    Slot slot{uint32_t(words_.size()), uint32_t(result_.resources.size())};
+    Placement placement{uint32_t(words_.size()), uint32_t(result_.resources.size())};
     if (global.valueType()->withoutArrays()->is(Type::AtomicCounter))
-      slot = addCounters(global);
+      placement = addCounters(global);
     else if (global.space == ir::Space::Uniform)
       addUniform(global);
     else if (global.space == ir::Space::UniformBlock || global.space == ir::Space::StorageBlock)
@@ -109,7 +109,7 @@ private:
       addStageVariable(global);
     else
       return;
-    result_.slots[{global.space, global.name.str()}] = slot;
+    result_.placements[{global.space, global.name.str()}] = placement;
   }
 
   Resource &addResource(Resource resource) {
@@ -189,7 +189,7 @@ private:
     }
   }
 
-  Slot addCounters(const ir::Global &global) {
+  Placement addCounters(const ir::Global &global) {
     int binding = std::max(global.decorations.binding, 0);
     auto [entry, isNew] = counterBuffers_.try_emplace(binding, result_.resources.size());
     if (isNew)
@@ -359,7 +359,7 @@ private:
       }
       std::string bytes = packedBytes(*table->initializer, packed_);
       std::vector<uint8_t> &parameters = result_.parameters;
-      result_.slots[{table->space, bytes}].word = parameters.size() / 4;
+      result_.placements[{table->space, bytes}].word = parameters.size() / 4;
       parameters.insert(parameters.end(), bytes.begin(), bytes.end());
       parameters.resize(llvm::alignTo(parameters.size(), alignof(ImageDescriptor)));
     }

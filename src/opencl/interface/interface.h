@@ -129,7 +129,7 @@ struct LaunchDescriptor {
 
 // Where lowering finds a global: its first word, among the parameters or in a counter buffer, and
 // its first resource.
-struct Slot {
+struct Placement {
   uint32_t word = 0, resource = 0;
 };
 
@@ -140,10 +140,11 @@ struct Interface {
   std::vector<Resource> resources;
   std::vector<uint8_t> parameters; // the parameter block, holding the uniforms' initial values
   uint32_t vertexBytes = 0;
-  std::map<std::pair<ir::Space, std::string>, Slot> slots; // by global; of no use to a host
+  std::map<std::pair<ir::Space, std::string>, Placement>
+      placements; // by global; of no use to a host
 
-  const Slot &slotOf(const ir::Global &global) const {
-    return slots.at({global.space, global.name.str()});
+  const Placement &placementOf(const ir::Global &global) const {
+    return placements.at({global.space, global.name.str()});
   }
 };
 

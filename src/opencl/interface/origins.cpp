@@ -123,7 +123,7 @@ void Origins::addSelected(Value *pointer, const Interface &interface,
                           std::vector<uint32_t> &found) {
   const auto &global = *llvm::cast<ir::Global>(ir::rootOf(pointer));
   const Type *type = global.valueType();
-  std::vector<uint32_t> starts{interface.slotOf(global).resource};
+  std::vector<uint32_t> starts{interface.placementOf(global).resource};
   if (type->withoutArrays()->is(Type::AtomicCounter)) {
     found.push_back(starts[0]);
     return;

@@ -27,7 +27,7 @@ private:
 
 // The words of a constant, without its handles.
 void appendWords(const ir::Constant &constant, PackedLayout &layout, std::vector<uint32_t> &words);
-// Their bytes. Tables' names are not unique, so these name a table in Interface::slots.
+// Their bytes. Tables' names are not unique, so these name a table in Interface::placements.
 std::string packedBytes(const ir::Constant &constant, PackedLayout &layout);
 
 } // namespace glslcl::opencl

@@ -48,7 +48,7 @@ Place Place::inWords(Code &code, PackedLayout &packed, const Type *type, Value *
 Place Place::ofUniform(Code &code, PackedLayout &packed, const ir::Global &uniform,
                        const Lowering &lowering) {
   Place place = inWords(code, packed, uniform.valueType(), lowering.memories.parameters);
-  auto [word, resource] = lowering.interface.slotOf(uniform);
+  auto [word, resource] = lowering.interface.placementOf(uniform);
   bool isCounter = uniform.valueType()->withoutArrays()->is(Type::AtomicCounter);
   place.lowering_ = &lowering;
   place.word_.constant = word;

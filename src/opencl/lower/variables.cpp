@@ -103,7 +103,7 @@ private:
 
   // The leading indices choose among an array's blocks, each of which has its own memory.
   Value *lowerInBlock(Code &code, ir::Inst &inst, ir::Global &block, llvm::ArrayRef<Value *> path) {
-    uint32_t first = lowering_.interface.slotOf(block).resource;
+    uint32_t first = lowering_.interface.placementOf(block).resource;
     Expr element = code.u32(0);
     const Type *type = block.valueType();
     for (; type->is(Type::Array) && !path.empty();
@@ -138,9 +138,9 @@ private:
     else
       requireRoom(tableWords_ += count, kMaxTableBytes, "the constant arrays");
     if (global.space == ir::Space::Constant) {
-      const auto &slots = lowering_.interface.slots;
-      auto moved = slots.find({global.space, packedBytes(*global.initializer, packed_)});
-      if (moved != slots.end())
+      const auto &placements = lowering_.interface.placements;
+      auto moved = placements.find({global.space, packedBytes(*global.initializer, packed_)});
+      if (moved != placements.end())
         return replaced_[&global] = {lowering_.memories.parameters, moved->second.word};
     }
     const Type *type = module_.types.array(module_.types.u32(), count);

@@ -32,7 +32,7 @@ Value *fetchAttribute(const Entry &entry, unsigned resource, const ir::Interface
 void feedVertexInput(const Entry &entry, ir::Global *input, Expr firstVertex, Expr vertex) {
   std::optional<VertexValue> value = vertexValueNamed(input->name);
   if (!value) {
-    unsigned resource = entry.lowering.interface.slotOf(*input).resource;
+    unsigned resource = entry.lowering.interface.placementOf(*input).resource;
     for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*input)) {
       Value *attribute = fetchAttribute(entry, resource++, leaf, vertex);
       entry.code.store(entry.pointerTo(input, leaf), attribute);

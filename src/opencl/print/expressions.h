@@ -2,7 +2,7 @@
 #pragma once
 
 #include "opencl/print/file_scope.h"
-#include "opencl/print/spelling.h"
+#include "opencl/print/patterns.h"
 
 namespace glslcl::opencl {
 

@@ -1,6 +1,6 @@
 #include "opencl/print/file_scope.h"
 
-#include "opencl/print/spelling.h"
+#include "opencl/print/patterns.h"
 
 #include <llvm/ADT/StringExtras.h>
 

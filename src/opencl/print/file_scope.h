@@ -18,7 +18,7 @@ public:
   StringRef field(const ir::Type *structure, unsigned index);
   StringRef constant(const ir::Constant &value);
   StringRef initializer(const ir::Constant &value); // the same, as it may follow `=`
-  // Fills in a pattern of spelling.cpp for `type`, apart from its operands. The pattern must last.
+  // Fills in a pattern of patterns.cpp for `type`, apart from its operands. The pattern must last.
   StringRef expand(StringRef pattern, const ir::Type *type);
 
   const std::string &declarations() const { return declarations_; }

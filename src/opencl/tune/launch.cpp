@@ -15,15 +15,6 @@ Expr idOf(Builder &builder, Op op, unsigned axis) {
   return {builder, builder.insert(op, builder.types().u32(), {}, axis)};
 }
 
-Expr extentOf(Builder &builder, const Lowering &lowering, unsigned axis) {
-  Module &module = builder.module;
-  if (std::optional<uint32_t> known = knownExtent(lowering.options, axis))
-    return {builder, module.u32(*known)};
-  return {builder, builder.read(module.types.u32(), lowering.memories.parameters, module.u32(0),
-                                module.u32(offsetof(LaunchDescriptor, extent) / 4 + axis),
-                                module.boolean(true))};
-}
-
 class BlockLauncher {
 public:
   BlockLauncher(const Lowering &lowering, const Plan &plan, std::set<std::string> &remarks)
@@ -162,18 +153,6 @@ bool deriveGroupIds(Module &module, Function &function) {
       inst.replaceAndRemove(derived);
   });
   return true;
-}
-
-void launchLiterally(const Lowering &lowering, const Plan &plan) {
-  if (plan.keepsGroups)
-    return; // the extent is made of whole groups
-  Block &body = *lowering.module.entry()->body;
-  Builder builder(lowering.module, body);
-  builder.moveTo(body, body.begin());
-  for (unsigned axis : {0, 1}) {
-    Expr extent = extentOf(builder, lowering, axis);
-    builder.ifThen(idOf(builder, Op::GlobalId, axis) >= extent, [&] { builder.jump(Op::Return); });
-  }
 }
 
 void launchBlocks(const Lowering &lowering, const Plan &plan, llvm::ArrayRef<AtomicTable> tables,

@@ -11,9 +11,6 @@ namespace glslcl::opencl {
 // Derives `local_id` and `group_id` from `global_id`, for a shader that may be regrouped.
 bool deriveGroupIds(ir::Module &module, ir::Function &function);
 
-// Only adds the test against the extent, so `main` may have any form.
-void launchLiterally(const Lowering &lowering, const Plan &plan);
-
 // Needs an optimised `main`.
 void launchBlocks(const Lowering &lowering, const Plan &plan, llvm::ArrayRef<AtomicTable> tables,
                   std::set<std::string> &remarks);

@@ -196,11 +196,6 @@ Demands demandsOf(Module &module) {
   return demands;
 }
 
-std::optional<uint32_t> knownExtent(const KernelOptions &options, unsigned axis) {
-  auto word = options.known.words.find(offsetof(LaunchDescriptor, extent) + 4 * size_t{axis});
-  return word == options.known.words.end() ? std::nullopt : std::optional(word->second);
-}
-
 Plan literalPlan(const ShaderInfo &shader) {
   if (shader.stage == Stage::Compute)
     return {.group = shader.localSize, .keepsGroups = true};

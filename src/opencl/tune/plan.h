@@ -1,7 +1,7 @@
 // The cost model: how invocations are dealt out to work-items.
 #pragma once
 
-#include "opencl/lower/lower.h"
+#include "opencl/lower/extent.h"
 
 namespace glslcl::opencl {
 
@@ -30,9 +30,6 @@ struct Demands {
   bool quads = false;  // it takes derivatives
 };
 Demands demandsOf(ir::Module &module);
-
-// Known only if the host has promised it.
-std::optional<uint32_t> knownExtent(const KernelOptions &options, unsigned axis);
 
 // One invocation a work-item, in the declared groups.
 Plan literalPlan(const ir::ShaderInfo &shader);

@@ -23,7 +23,7 @@ public:
         readConstantDefinition();
       else if (accept("func"))
         parseFunction();
-      else if (auto space = acceptOneOf(spelling::kSpaces))
+      else if (auto space = acceptOneOf(vocabulary::kSpaces))
         parseGlobal(static_cast<Space>(*space));
       else
         expected("a struct, constant, global or function");
@@ -41,7 +41,7 @@ private:
   };
 
   template <typename Owner, size_t N>
-  bool acceptFlag(Owner &owner, const spelling::Property<Owner, bool> (&flags)[N]) {
+  bool acceptFlag(Owner &owner, const vocabulary::Property<Owner, bool> (&flags)[N]) {
     for (const auto &flag : flags)
       if (accept(flag.word))
         return owner.*flag.member = true;
@@ -59,7 +59,7 @@ private:
     if (!accept("shader"))
       return;
     ShaderInfo &shader = module_.shader;
-    std::optional<unsigned> stage = acceptOneOf(spelling::kStages);
+    std::optional<unsigned> stage = acceptOneOf(vocabulary::kStages);
     if (!stage)
       expected("'vertex', 'fragment' or 'compute'");
     shader.stage = static_cast<Stage>(*stage);
@@ -68,7 +68,7 @@ private:
         expect(axis ? "," : "=");
         shader.localSize[axis] = readInteger<unsigned>();
       }
-    while (acceptFlag(shader, spelling::kShaderFlags))
+    while (acceptFlag(shader, vocabulary::kShaderFlags))
       ;
     endLine();
   }
@@ -89,7 +89,7 @@ private:
       } else if (accept("alias")) {
         expect("=");
         global->aliasClass = readInteger<unsigned>();
-      } else if (!acceptFlag(*global, spelling::kGlobalFlags) &&
+      } else if (!acceptFlag(*global, vocabulary::kGlobalFlags) &&
                  !acceptDecoration(global->decorations)) {
         break;
       }
@@ -143,7 +143,7 @@ private:
       function->params.push_back(defineParam(declaration, nullptr));
     expect(")");
     function->setType(accept("->") ? readType() : module_.types.voidType());
-    while (acceptFlag(*function, spelling::kFunctionFlags))
+    while (acceptFlag(*function, vocabulary::kFunctionFlags))
       ;
     if (accept("=")) {
       function->intrinsic = readOperation();
@@ -160,7 +160,7 @@ private:
       expected("the components of a swizzle");
     uint64_t attr = 0;
     for (char letter : llvm::reverse(letters)) {
-      size_t component = wide ? llvm::hexDigitValue(letter) : spelling::kComponents.find(letter);
+      size_t component = wide ? llvm::hexDigitValue(letter) : vocabulary::kComponents.find(letter);
       if (component > 15)
         expected("the components of a swizzle");
       attr = attr << 4 | component;
@@ -174,7 +174,7 @@ private:
       return readInteger<uint64_t>();
     if (kind == AttrKind::Swizzle)
       return readSwizzle();
-    spelling::AttributeWords named = spelling::wordsFor(kind);
+    vocabulary::AttributeWords named = vocabulary::wordsFor(kind);
     uint64_t attr = 0;
     do {
       std::optional<unsigned> word = acceptOneOf(named.words);

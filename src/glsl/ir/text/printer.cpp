@@ -2,8 +2,8 @@
 #include "glsl/ir/text/printer.h"
 
 #include "glsl/ir/limits.h"
-#include "glsl/ir/text/spelling.h"
 #include "glsl/ir/text/text.h"
+#include "glsl/ir/text/vocabulary.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -21,7 +21,7 @@ constexpr unsigned kMaxIndent = 32;
 constexpr uint64_t kMaxInlineLeaves = 16;
 
 std::string quoteIfNeeded(llvm::StringRef name) {
-  if (!name.empty() && !llvm::isDigit(name[0]) && llvm::all_of(name, spelling::isWordCharacter))
+  if (!name.empty() && !llvm::isDigit(name[0]) && llvm::all_of(name, vocabulary::isWordCharacter))
     return name.str();
   std::string text = "\"";
   for (char c : name) {
@@ -86,7 +86,7 @@ std::string scalarText(const Constant &constant) {
   }
 }
 
-std::string flagsText(spelling::Words words, uint64_t bits, llvm::StringRef separator) {
+std::string flagsText(vocabulary::Words words, uint64_t bits, llvm::StringRef separator) {
   llvm::SmallVector<llvm::StringRef> present;
   for (unsigned bit = 0; bit < words.size(); ++bit)
     if (bits >> bit & 1)
@@ -100,13 +100,13 @@ std::string swizzleText(uint64_t attr, unsigned count) {
   bool narrow = (attr & 0xcccccccccccccccc) == 0;
   std::string text = narrow ? "" : "s";
   for (unsigned i = 0; i < count; ++i, attr >>= 4)
-    text += narrow ? spelling::kComponents[attr & 3] : llvm::hexdigit(attr & 15, true);
+    text += narrow ? vocabulary::kComponents[attr & 3] : llvm::hexdigit(attr & 15, true);
   return text;
 }
 
 std::string operationText(Op op, uint64_t attr, const Type *type) {
   AttrKind kind = info(op).attr;
-  spelling::AttributeWords named = spelling::wordsFor(kind);
+  vocabulary::AttributeWords named = vocabulary::wordsFor(kind);
   std::string text;
   if (kind == AttrKind::Swizzle)
     text = swizzleText(attr, type->count());
@@ -120,7 +120,8 @@ std::string operationText(Op op, uint64_t attr, const Type *type) {
 std::string spaced(llvm::StringRef words) { return words.empty() ? "" : ' ' + words.str(); }
 
 template <typename Owner, size_t N>
-std::string propertiesText(const Owner &owner, const spelling::Property<Owner, bool> (&flags)[N]) {
+std::string propertiesText(const Owner &owner,
+                           const vocabulary::Property<Owner, bool> (&flags)[N]) {
   std::string text;
   for (const auto &flag : flags)
     if (owner.*flag.member)
@@ -130,23 +131,23 @@ std::string propertiesText(const Owner &owner, const spelling::Property<Owner, b
 
 std::string decorationsText(const Decorations &decorations) {
   std::string text;
-  for (const auto &[word, member] : spelling::kNumberedDecorations)
+  for (const auto &[word, member] : vocabulary::kNumberedDecorations)
     if (decorations.*member != -1)
       text += spaced(word) + '=' + std::to_string(decorations.*member);
   if (decorations.format)
     text += spaced(decorations.format->name);
-  return text + spaced(flagsText(spelling::kMemoryQualifiers, decorations.memory, " ")) +
-         spaced(spelling::kInterpolations[static_cast<unsigned>(decorations.interpolation)]) +
-         spaced(spelling::kMatrixOrders[static_cast<unsigned>(decorations.order)]);
+  return text + spaced(flagsText(vocabulary::kMemoryQualifiers, decorations.memory, " ")) +
+         spaced(vocabulary::kInterpolations[static_cast<unsigned>(decorations.interpolation)]) +
+         spaced(vocabulary::kMatrixOrders[static_cast<unsigned>(decorations.order)]);
 }
 
 std::string headerText(const ShaderInfo &shader) {
   std::string text = "version " + std::to_string(kTextVersion) + "\nshader" +
-                     spaced(spelling::kStages[static_cast<unsigned>(shader.stage)]);
+                     spaced(vocabulary::kStages[static_cast<unsigned>(shader.stage)]);
   if (shader.localSize != ShaderInfo().localSize)
     for (unsigned axis = 0; axis < 3; ++axis)
       text += (axis ? "," : " local_size=") + std::to_string(shader.localSize[axis]);
-  return text + propertiesText(shader, spelling::kShaderFlags) + '\n';
+  return text + propertiesText(shader, vocabulary::kShaderFlags) + '\n';
 }
 
 // Labels are given out as a side effect, so no expression here asks for two of them.
@@ -252,9 +253,9 @@ private:
   }
 
   void printGlobal(const Global &global) {
-    out_ += spelling::kSpaces[static_cast<unsigned>(global.space)];
+    out_ += vocabulary::kSpaces[static_cast<unsigned>(global.space)];
     out_ += ' ' + valueText(&global) + ": ";
-    out_ += typeText(global.valueType()) + propertiesText(global, spelling::kGlobalFlags);
+    out_ += typeText(global.valueType()) + propertiesText(global, vocabulary::kGlobalFlags);
     if (global.packing == Packing::Std140)
       out_ += " std140";
     if (global.aliasClass)
@@ -271,7 +272,7 @@ private:
     out_ += '(' + declarationsText(function.params) + ')';
     if (!function.type()->is(Type::Void))
       out_ += " -> " + typeText(function.type());
-    out_ += propertiesText(function, spelling::kFunctionFlags);
+    out_ += propertiesText(function, vocabulary::kFunctionFlags);
     if (const auto &intrinsic = function.intrinsic)
       out_ += " = " + operationText(intrinsic->op, intrinsic->attr, function.type());
     if (function.body)

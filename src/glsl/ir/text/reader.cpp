@@ -24,7 +24,7 @@ size_t tokenLength(llvm::StringRef text) {
       if (close == llvm::StringRef::npos || text[close] != '"')
         throw TextError("this string is not closed", text.data() + end);
       end = close;
-    } else if (!spelling::isWordCharacter(c) && c != '.' && !isExponentSign) {
+    } else if (!vocabulary::isWordCharacter(c) && c != '.' && !isExponentSign) {
       break;
     }
     ++end;
@@ -77,7 +77,7 @@ bool TextReader::accept(llvm::StringRef token) {
   return true;
 }
 
-std::optional<unsigned> TextReader::acceptOneOf(spelling::Words words) {
+std::optional<unsigned> TextReader::acceptOneOf(vocabulary::Words words) {
   for (unsigned i = 0; i < words.size(); ++i)
     if (accept(words[i]))
       return i;
@@ -125,7 +125,7 @@ std::string TextReader::nameOfLabel(llvm::StringRef label) {
 std::string TextReader::readName() {
   if (std::string_view(token_).starts_with("\""))
     return unquote(take());
-  if (token_.empty() || !llvm::all_of(token_, spelling::isWordCharacter))
+  if (token_.empty() || !llvm::all_of(token_, vocabulary::isWordCharacter))
     expected("a name");
   return take().str();
 }
@@ -238,7 +238,7 @@ Constant *TextReader::readConstant(unsigned depth) {
 }
 
 bool TextReader::acceptDecoration(Decorations &decorations) {
-  for (const auto &[word, member] : spelling::kNumberedDecorations)
+  for (const auto &[word, member] : vocabulary::kNumberedDecorations)
     if (accept(word)) {
       expect("=");
       decorations.*member = readInteger<int>();
@@ -247,11 +247,11 @@ bool TextReader::acceptDecoration(Decorations &decorations) {
   if (const Format *format = findFormat(token_)) {
     take();
     decorations.format = format;
-  } else if (auto bit = acceptOneOf(spelling::kMemoryQualifiers)) {
+  } else if (auto bit = acceptOneOf(vocabulary::kMemoryQualifiers)) {
     decorations.memory |= 1U << *bit;
-  } else if (auto interpolation = acceptOneOf(spelling::kInterpolations)) {
+  } else if (auto interpolation = acceptOneOf(vocabulary::kInterpolations)) {
     decorations.interpolation = static_cast<Interpolation>(*interpolation);
-  } else if (auto order = acceptOneOf(spelling::kMatrixOrders)) {
+  } else if (auto order = acceptOneOf(vocabulary::kMatrixOrders)) {
     decorations.order = static_cast<MatrixOrder>(*order);
   } else {
     return false;

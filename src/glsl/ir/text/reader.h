@@ -2,7 +2,7 @@
 #pragma once
 
 #include "glsl/ir/limits.h"
-#include "glsl/ir/text/spelling.h"
+#include "glsl/ir/text/vocabulary.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/Twine.h>
@@ -26,7 +26,7 @@ protected:
   llvm::StringRef peek() const { return token_; }
   llvm::StringRef take();
   bool accept(llvm::StringRef token);
-  std::optional<unsigned> acceptOneOf(spelling::Words words);
+  std::optional<unsigned> acceptOneOf(vocabulary::Words words);
   void expect(llvm::StringRef token);
   void endLine(); // and skips the empty lines after it
   [[noreturn]] void expected(const llvm::Twine &what) const;

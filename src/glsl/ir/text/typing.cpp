@@ -1,7 +1,7 @@
 // Checks an operation by taking its operands in order, each with the type that it must have.
 #include "glsl/ir/text/typing.h"
 
-#include "glsl/ir/text/spelling.h"
+#include "glsl/ir/text/vocabulary.h"
 
 #include <llvm/ADT/Twine.h>
 
@@ -49,7 +49,7 @@ public:
     need(operands_.size() >= row.minOperands, "more operands");
     need(operands_.size() <= row.maxOperands, "fewer operands");
     if (row.attr != AttrKind::Index && row.attr != AttrKind::Swizzle)
-      need(spelling::wordsFor(row.attr).covers(attr_), "a valid attribute");
+      need(vocabulary::wordsFor(row.attr).covers(attr_), "a valid attribute");
     if (row.rule == Rule::Conversion)
       conversion();
     else if (isElementwise(op_))

@@ -1,4 +1,4 @@
-#include "opencl/print/spelling.h"
+#include "opencl/print/patterns.h"
 
 #include <cmath>
 
@@ -32,14 +32,14 @@ enum Trait : unsigned {
   Approximate = OnGpu | OfFloat | OfScalar,
 };
 
-struct Spelling {
+struct PatternRow {
   Op op;
   unsigned traits;
   llvm::StringLiteral pattern;
 };
 
 // clang-format off
-constexpr Spelling kSpellings[] = {
+constexpr PatternRow kPatterns[] = {
     // Signed overflow is undefined in OpenCL C, and wraps in GLSL.
     {Op::Add, OfSigned | ForReading, "@add($0, $1)"},
     {Op::Sub, OfSigned | ForReading, "@sub($0, $1)"},
@@ -258,8 +258,8 @@ StringRef hardwareSample(Texts &texts, uint64_t sampler) {
 // Where the search for each opcode's row starts and ends.
 constexpr auto kRowsOfOp = [] {
   std::array<std::pair<size_t, size_t>, std::size(kOps)> rows{};
-  for (size_t i = 0; i < std::size(kSpellings); ++i) {
-    auto &[first, end] = rows[static_cast<unsigned>(kSpellings[i].op)];
+  for (size_t i = 0; i < std::size(kPatterns); ++i) {
+    auto &[first, end] = rows[static_cast<unsigned>(kPatterns[i].op)];
     first = end == 0 ? i : first;
     end = i + 1;
   }
@@ -269,7 +269,7 @@ constexpr auto kRowsOfOp = [] {
 StringRef fromTable(Texts &texts, const Inst &inst, const Dialect &dialect) {
   unsigned traits = traitsOf(inst, dialect);
   auto [first, end] = kRowsOfOp[static_cast<unsigned>(inst.op)];
-  for (const Spelling &row : llvm::make_range(kSpellings + first, kSpellings + end))
+  for (const PatternRow &row : llvm::make_range(kPatterns + first, kPatterns + end))
     if (row.op == inst.op && (row.traits & ~traits) == 0)
       return row.pattern;
   if (!isElementwise(inst.op))

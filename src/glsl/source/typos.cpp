@@ -1,4 +1,4 @@
-#include "glsl/source/spelling.h"
+#include "glsl/source/typos.h"
 
 #include <algorithm>
 

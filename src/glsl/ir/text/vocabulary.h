@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace glslcl::ir::spelling {
+namespace glslcl::ir::vocabulary {
 
 using Words = llvm::ArrayRef<llvm::StringLiteral>;
 
@@ -75,4 +75,4 @@ inline AttributeWords wordsFor(AttrKind kind) {
 
 inline bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
-} // namespace glslcl::ir::spelling
+} // namespace glslcl::ir::vocabulary
