@@ -50,7 +50,7 @@ private:
   uint64_t checkType(const Type *type) {
     if (uint64_t known = nodes_.lookup(type))
       return known;
-    require(!type->isBasic() || (type->scalar() <= ir::Scalar::Double && type->count() <= 4),
+    require(!type->isBasic() || (!ir::isSized(type->scalar()) && type->count() <= 4),
             "GLSL has no type '" + llvm::Twine(type->name()) + "'");
     uint64_t nodes = 1;
     if (type->is(Type::Array) || type->is(Type::Pointer))

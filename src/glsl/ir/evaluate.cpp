@@ -113,24 +113,6 @@ uint64_t saturateToInt(double value, const Type *type) {
   return value < 0 && type->isSigned() ? static_cast<int64_t>(std::max(value, -limit)) : 0;
 }
 
-double decodeHalf(uint64_t bits) {
-  int exponent = bits >> 10 & 31, fraction = bits & 1023;
-  double magnitude = exponent ? std::ldexp(1024 + fraction, exponent - 25) : fraction * 0x1p-24;
-  if (exponent == 31)
-    magnitude = fraction ? NAN : INFINITY;
-  return bits & 0x8000 ? -magnitude : magnitude;
-}
-
-uint64_t encodeHalf(double value) {
-  uint64_t sign = std::signbit(value) ? 0x8000 : 0;
-  value = std::fabs(value);
-  if (!(value < 65520))
-    return sign | (std::isnan(value) ? 0x7e00 : 0x7c00);
-  int exponent = std::ilogb(std::max(value, 0x1p-14));
-  // A fraction that rounds up to 2048 carries into the exponent, as it should.
-  return sign | (((exponent + 14) << 10) + std::lrint(std::ldexp(value, 10 - exponent)));
-}
-
 Constant *convertScalar(Module &module, Op op, const Type *type, const Constant &a) {
   if (op == Op::HalfToFloat)
     return module.real(type, decodeHalf(a.bits()));

@@ -23,6 +23,8 @@ int64_t Constant::asInt() const {
 double Constant::asDouble() const {
   if (type()->scalar() == Scalar::Float)
     return std::bit_cast<float>(static_cast<uint32_t>(bits_));
+  if (type()->scalar() == Scalar::Half)
+    return decodeHalf(bits_);
   if (type()->scalar() == Scalar::Double)
     return std::bit_cast<double>(bits_);
   return type()->isSigned() ? static_cast<double>(asInt()) : static_cast<double>(bits_);

@@ -73,6 +73,8 @@ Constant *Module::real(const Type *type, double value) {
   if (!type->isScalar())
     return composite(type,
                      llvm::SmallVector<Constant *>(type->count(), real(type->element(), value)));
+  if (type->scalar() == Scalar::Half)
+    return scalarBits(type, encodeHalf(value));
   return scalarBits(type, type->scalar() == Scalar::Double
                               ? std::bit_cast<uint64_t>(value)
                               : std::bit_cast<uint32_t>(static_cast<float>(value)));

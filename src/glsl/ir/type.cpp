@@ -7,16 +7,6 @@
 namespace glslcl::ir {
 namespace {
 
-struct ScalarRow {
-  llvm::StringLiteral name, prefix;
-};
-constexpr ScalarRow kScalarRows[] = {
-    {"bool", "b"},       {"int", "i"},       {"uint", "u"},
-    {"float", ""},       {"double", "d"},    {"uint8_t", "u8"},
-    {"uint16_t", "u16"}, {"int64_t", "i64"}, {"uint64_t", "u64"},
-};
-const ScalarRow &rowOf(Scalar scalar) { return kScalarRows[static_cast<unsigned>(scalar)]; }
-
 constexpr ImageShape kShapes[] = {
     {Dim::D1},
     {Dim::D2},
@@ -51,7 +41,7 @@ std::string spell(const Type &type) {
   auto join = [](std::initializer_list<llvm::StringRef> parts) {
     return std::string(llvm::SmallString<32>(parts));
   };
-  llvm::StringRef prefix = rowOf(type.scalar()).prefix;
+  llvm::StringRef prefix = info(type.scalar()).prefix;
   llvm::StringRef shadow = type.shape().shadow ? "Shadow" : "";
   auto count = [&] { return type.count() ? std::to_string(type.count()) : ""; };
   switch (type.kind()) {
@@ -60,7 +50,7 @@ std::string spell(const Type &type) {
   case Type::Error:
     return "<error>";
   case Type::ScalarKind:
-    return rowOf(type.scalar()).name.str();
+    return std::string(info(type.scalar()).name);
   case Type::Vector:
     return join({prefix, "vec", count()});
   case Type::Matrix:
@@ -215,12 +205,11 @@ const Type *Types::named(llvm::StringRef name) {
     return opaque(Type::AtomicCounter);
   if (name == "sampler" || name == "samplerShadow")
     return opaque(Type::SamplerState, Scalar::Float, {.shadow = name != "sampler"});
-  for (const ScalarRow &row : kScalarRows) {
-    auto kind = static_cast<Scalar>(&row - kScalarRows);
-    if (name == row.name)
-      return scalar(kind);
+  for (const ScalarInfo &row : kScalars) {
+    if (std::string_view(name) == row.name)
+      return scalar(row.id);
     if (llvm::StringRef rest = name; rest.consume_front(row.prefix))
-      if (const Type *type = parseStem(*this, kind, rest))
+      if (const Type *type = parseStem(*this, row.id, rest))
         return type;
   }
   return nullptr;

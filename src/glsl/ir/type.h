@@ -3,6 +3,7 @@
 
 #include "glsl/ir/format.h"
 #include "glsl/ir/pair_map.h"
+#include "glsl/ir/scalar.h"
 
 #include <llvm/ADT/ArrayRef.h>
 
@@ -13,14 +14,6 @@
 #include <vector>
 
 namespace glslcl::ir {
-
-// Only the back end makes the last four.
-enum class Scalar : uint8_t { Bool, Int, Uint, Float, Double, U8, U16, I64, U64 };
-// A bool takes 4.
-constexpr unsigned bytesOf(Scalar scalar) {
-  constexpr uint8_t kBytes[] = {4, 4, 4, 4, 8, 1, 2, 8, 8};
-  return kBytes[static_cast<unsigned>(scalar)];
-}
 
 enum class Dim : uint8_t { D1, D2, D3, Rect, Cube, Buffer };
 
@@ -101,11 +94,9 @@ public:
   // The component of a basic type, or the texel kind of an image, sampler or texture.
   Scalar scalar() const { return scalar_; }
   bool isBool() const { return isBasic() && scalar_ == Scalar::Bool; }
-  bool isFloating() const {
-    return isBasic() && (scalar_ == Scalar::Float || scalar_ == Scalar::Double);
-  }
+  bool isFloating() const { return isBasic() && kindOf(scalar_) == NumberKind::Real; }
   bool isInteger() const { return isBasic() && !isBool() && !isFloating(); }
-  bool isSigned() const { return isBasic() && (scalar_ == Scalar::Int || scalar_ == Scalar::I64); }
+  bool isSigned() const { return isBasic() && kindOf(scalar_) == NumberKind::Signed; }
 
   // Components, columns, elements or fields; 1 for a scalar, 0 for an unsized array.
   unsigned count() const { return count_; }
@@ -149,6 +140,8 @@ public:
     const Type *&slot = vectors_[static_cast<unsigned>(scalar)].at(count);
     return slot ? slot : slot = newVector(scalar, count);
   }
+  // False only if nothing in the module can have this scalar, so that a pass can skip its walk.
+  bool mayUse(Scalar scalar) const { return vectors_[static_cast<unsigned>(scalar)][1] != nullptr; }
   const Type *matrix(Scalar scalar, unsigned columns, unsigned rows);
   const Type *withScalar(const Type *basic, Scalar scalar);
   const Type *array(const Type *element, unsigned count); // a count of 0 is unsized
@@ -165,7 +158,7 @@ private:
                      const Type *element = nullptr, ImageShape shape = {});
 
   std::deque<Type> storage_;
-  std::array<std::array<const Type *, 17>, 9> vectors_{}; // by scalar and count
+  std::array<std::array<const Type *, 17>, kScalarCount> vectors_{}; // by scalar and count
   const Type *void_ = nullptr;
   PairMap<const Type *> interned_{90};
 };

@@ -166,7 +166,7 @@ void classify(Name &name, ir::Types &types) {
   // The IR also has types that GLSL lacks.
   const ir::Type *type = types.named(name.text);
   if (type && !type->is(ir::Type::Error) &&
-      (!type->isBasic() || (type->scalar() <= ir::Scalar::Double && type->count() <= 4)))
+      (!type->isBasic() || (!ir::isSized(type->scalar()) && type->count() <= 4)))
     name.type = type;
 }
 

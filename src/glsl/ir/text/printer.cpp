@@ -79,6 +79,10 @@ std::string scalarText(const Constant &constant) {
     return realText<float>(static_cast<uint32_t>(constant.bits()), "float", "");
   case Scalar::Double:
     return realText<double>(constant.bits(), "double", "lf");
+  case Scalar::Half:
+    return "float16_t(0x" + llvm::utohexstr(constant.bits(), true) + ')';
+  case Scalar::I8:
+  case Scalar::I16:
   case Scalar::I64:
     return constant.type()->name() + '(' + std::to_string(constant.asInt()) + ')';
   default:

@@ -222,8 +222,11 @@ Constant *TextReader::readConstant(unsigned depth) {
     constant = module_.zero(type);
   } else if (type->isComposite()) {
     constant = readElements(type, depth);
-  } else if (type->isSigned() && type->scalar() == Scalar::I64) {
-    constant = module_.integer(type, readInteger<int64_t>());
+  } else if (type->isSigned() && isSized(type->scalar())) {
+    auto number = readInteger<int64_t>();
+    constant = module_.integer(type, number);
+    if (constant->asInt() != number)
+      fail(start, "too many bits for '" + type->name() + "'");
   } else {
     auto bits = readInteger<uint64_t>();
     unsigned width = type->isBool() ? 1 : type->isScalar() ? 8 * bytesOf(type->scalar()) : 32;
