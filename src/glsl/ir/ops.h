@@ -16,6 +16,16 @@ enum class Op : uint8_t {
 enum class Rule : uint8_t { Numeric, Integer, Bitwise, Floating, Compare, Conversion, Own };
 enum class Effect : uint8_t { Pure, Allocates, Reads, Writes, Nests, Jumps };
 
+// How the result differs between invocations.
+enum Uniformity : uint8_t {
+  AsOperands, // only where an operand does
+  PerGroup,   // between work-groups, but not within one
+  AlongAxis,  // it counts up along the axis that the attribute names
+  Divergent,  // in any way, even with equal operands
+};
+// The invocations that take part in the instruction together. No pass may change who reaches it.
+enum Convergence : uint8_t { Alone, WholeQuad, ActiveSubgroup, WholeGroup };
+
 // What an instruction's attribute holds.
 enum class AttrKind : uint8_t {
   None,
@@ -50,11 +60,13 @@ struct OpInfo {
   unsigned minOperands, maxOperands;
   Effect effect;
   AttrKind attr;
+  Uniformity uniformity = AsOperands;
+  Convergence convergence = Alone;
 };
 
 inline constexpr OpInfo kOps[] = {
-#define OP(NAME, MNEMONIC, RULE, MIN, MAX, EFFECT, ATTR)                                           \
-  {MNEMONIC, Rule::RULE, MIN, MAX, Effect::EFFECT, AttrKind::ATTR},
+#define OP(NAME, MNEMONIC, RULE, MIN, MAX, EFFECT, ...)                                            \
+  {MNEMONIC, Rule::RULE, MIN, MAX, Effect::EFFECT, AttrKind::__VA_ARGS__},
 #include "glsl/ir/ops.def"
 };
 

@@ -76,12 +76,13 @@ void Variations::visitLoop(Inst &loop) {
 }
 
 Variation Variations::of(Inst &inst) const {
-  if (inst.is(Op::GlobalId) || inst.is(Op::LocalId)) {
+  const OpInfo &row = info(inst.op);
+  if (row.uniformity == AlongAxis) {
     if (inst.attr == 0 && everywhere_.x)
       return {true, false, 1};
     return {false, inst.attr == 1 && everywhere_.y};
   }
-  if (inst.is(Op::Var) || inst.is(Op::Call) || inst.is(Op::Update))
+  if (row.uniformity == Divergent)
     return everywhere_;
   Variation result;
   for (Value *operand : inst.operands()) {
@@ -89,7 +90,7 @@ Variation Variations::of(Inst &inst) const {
     result.y |= (*this)[operand].y;
   }
   if (result.x)
-    result.stride = inst.is(Op::QuadRead) ? std::nullopt : strideOf(inst);
+    result.stride = row.convergence == Alone ? strideOf(inst) : std::nullopt;
   return result;
 }
 

@@ -19,8 +19,8 @@ bool isPrivatePlace(Value *value) {
 llvm::DenseSet<const Value *> dependentOnInvocation(const Module &module) {
   llvm::DenseSet<const Value *> found;
   auto depends = [&](Inst &inst) {
-    return inst.is(Op::QuadRead) || inst.is(Op::GlobalId) || inst.is(Op::LocalId) ||
-           inst.is(Op::GroupId) || inst.is(Op::Barrier) ||
+    const OpInfo &row = info(inst.op);
+    return row.convergence != Alone || row.uniformity == AlongAxis || row.uniformity == PerGroup ||
            llvm::any_of(inst.operands(), [&](Value *operand) {
              return isa<Function>(operand) ? found.contains(operand) : isPrivatePlace(operand);
            });
