@@ -1,5 +1,5 @@
 ir_sources = files('arena.cpp', 'builder.cpp', 'evaluate.cpp', 'format.cpp', 'ir.cpp', 'layout.cpp',
-  'module.cpp', 'scalar.cpp', 'type.cpp')
+  'module.cpp', 'scalar.cpp', 'system_values.cpp', 'type.cpp')
 subdir('text')
 subdir('passes')
 

@@ -278,12 +278,13 @@ private:
     requireAtMost(global.valueType()->leafCount(), 4 * kMaxLocations, "'" + global.name + "' has",
                   "components");
     bool used = origins_.references(global);
-    writesDepth_ |= used && global.name == "gl_FragDepth";
+    writesDepth_ |= used && ir::outputOf(global) == ir::StageOutput::FragDepth;
     bool isAttribute = isVertexAttribute(result_.stage, global);
     if (!isAttribute && !isColorOutput(result_.stage, global))
       return;
     for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(global)) {
-      if (global.name == "gl_FragData" && !origins_.references(global, leaf.location))
+      if (ir::outputOf(global) == ir::StageOutput::FragData &&
+          !origins_.references(global, leaf.location))
         continue;
       // Outputs that share a location are components of one image.
       auto [output, isNew] = outputs_.try_emplace(leaf.location, result_.resources.size());

@@ -1,7 +1,7 @@
 // What passes into, between and out of the stages of a draw.
 #pragma once
 
-#include "glsl/ir/ir.h"
+#include "glsl/ir/system_values.h"
 
 namespace glslcl::opencl {
 
@@ -15,10 +15,6 @@ constexpr unsigned kNearWord = 6;    // the distances from the near plane and th
 constexpr unsigned kClipWord = 8;
 constexpr unsigned kCullWord = kClipWord + kMaxDistances;
 constexpr unsigned kVaryingsWord = kCullWord + kMaxDistances; // four words a location
-
-// The inputs that are no attributes. One draw is one instance of one run of vertices.
-enum class VertexValue : uint8_t { Vertex, Instance, FirstVertex, Zero };
-std::optional<VertexValue> vertexValueNamed(llvm::StringRef name);
 
 bool isVertexAttribute(ir::Stage stage, const ir::Global &global);
 // There is no blending, so an output of index 1 goes nowhere.

@@ -37,7 +37,7 @@ private:
   Expr mustRun(Expr covered) { return entry_.flags.isHelper ? anyInQuad(code_, covered) : covered; }
 
   void testAndShade(Expr covered, Expr depth) {
-    ir::Global *fragDepth = entry_.output("gl_FragDepth");
+    ir::Global *fragDepth = entry_.output(ir::StageOutput::FragDepth);
     // Testing first saves work, where nobody can tell.
     bool testsEarly = shader_.earlyFragmentTests ||
                       (!fragDepth && !entry_.flags.discarded && !entry_.flags.writesMemory);
@@ -106,21 +106,30 @@ private:
     }
   }
 
-  // A pixel has one sample, at its centre. The built-in inputs that are not here read zero.
+  // A pixel has one sample, at its centre. Returns null for a varying.
   Value *builtinInput(const ir::Global &input, Expr live, Expr depth) {
-    if (input.name == "gl_FragCoord")
+    switch (ir::fragmentInputOf(input)) {
+    case ir::FragmentInput::FragCoord:
       return fragCoord(depth);
-    if (input.name == "gl_FrontFacing")
+    case ir::FragmentInput::FrontFacing:
       return triangle_ ? triangle_->isFrontFacing() : code_.truth(true);
-    if (input.name == "gl_PrimitiveID")
+    case ir::FragmentInput::Primitive:
       return triangle_ ? triangle_->index().as(Scalar::Int) : code_.i32(0);
-    if (input.name == "gl_HelperInvocation")
+    case ir::FragmentInput::HelperInvocation:
       return !live;
-    if (input.name == "gl_SamplePosition")
+    case ir::FragmentInput::SamplePosition:
       return code_.splat(code_.f32(0.5), 2);
-    if (input.name == "gl_SampleMaskIn")
+    case ir::FragmentInput::SampleMask:
       return code_.construct(input.valueType(),
                              Values(input.valueType()->count(), live.to(Scalar::Int)));
+    case ir::FragmentInput::PointCoord: // only triangles are drawn, to one layer and viewport
+    case ir::FragmentInput::Layer:
+    case ir::FragmentInput::Viewport:
+    case ir::FragmentInput::Sample:
+      return code_.module.zero(input.valueType());
+    case ir::FragmentInput::Varying:
+      break;
+    }
     return nullptr;
   }
 

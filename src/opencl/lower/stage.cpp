@@ -5,22 +5,24 @@
 
 namespace glslcl::opencl {
 
-static Value *computeInput(const Entry &entry, llvm::StringRef name) {
+static Value *computeInput(const Entry &entry, ir::ComputeInput input) {
   Code &code = entry.code;
   const auto &size = entry.lowering.module.shader.localSize;
   auto localId = [&](unsigned axis) {
     return size[axis] == 1 ? code.u32(0) : code.id(Op::LocalId, axis);
   };
-  if (name == "gl_GlobalInvocationID")
+  switch (input) {
+  case ir::ComputeInput::GlobalId:
     return code.generate(3, [&](unsigned axis) { return code.id(Op::GlobalId, axis); });
-  if (name == "gl_WorkGroupID")
+  case ir::ComputeInput::GroupId:
     return code.generate(3, [&](unsigned axis) { return code.id(Op::GroupId, axis); });
-  if (name == "gl_LocalInvocationID")
+  case ir::ComputeInput::LocalId:
     return code.generate(3, localId);
-  if (name == "gl_NumWorkGroups")
+  case ir::ComputeInput::GroupCount:
     return code.generate(3, [&](unsigned axis) { return entry.extent(axis) / size[axis]; });
-  if (name != "gl_LocalInvocationIndex")
-    return nullptr;
+  case ir::ComputeInput::LocalIndex:
+    break;
+  }
   Expr index = code.u32(0);
   for (unsigned axis : {2, 1, 0}) {
     Expr outer = code.times(index, code.u32(size[axis]));
@@ -31,13 +33,13 @@ static Value *computeInput(const Entry &entry, llvm::StringRef name) {
 
 static void buildComputeEntry(Entry &entry) {
   for (ir::Global *input : entry.inputs)
-    if (Value *value = computeInput(entry, input->name))
-      entry.code.store(input, value);
+    entry.code.store(input, computeInput(entry, ir::computeInputOf(*input)));
   entry.code.call(entry.shader, {});
 }
 
-ir::Global *Entry::output(llvm::StringRef name) const {
-  auto found = llvm::find_if(outputs, [&](ir::Global *global) { return global->name == name; });
+ir::Global *Entry::output(ir::StageOutput wanted) const {
+  auto found =
+      llvm::find_if(outputs, [&](ir::Global *global) { return ir::outputOf(*global) == wanted; });
   return found == outputs.end() ? nullptr : *found;
 }
 
@@ -50,8 +52,8 @@ Value *Entry::pointerTo(ir::Global *global, const ir::InterfaceLeaf &leaf) const
 
 void Entry::forEachVarying(
     ir::Global *global, llvm::function_ref<void(const ir::InterfaceLeaf &, unsigned)> visit) const {
-  bool isClip = global->name == "gl_ClipDistance";
-  if (isClip || global->name == "gl_CullDistance") {
+  bool isClip = ir::outputOf(*global) == ir::StageOutput::ClipDistance;
+  if (isClip || ir::outputOf(*global) == ir::StageOutput::CullDistance) {
     for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*global))
       if (leaf.path.size() == 1 && leaf.path[0] < kMaxDistances)
         visit(leaf, (isClip ? kClipWord : kCullWord) + leaf.path[0]);

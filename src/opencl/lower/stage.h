@@ -18,7 +18,7 @@ struct Entry {
 
   Expr launch(size_t field) const { return Descriptor::ofLaunch(code, lowering).read(field); }
   Expr extent(unsigned axis) const { return launch(offsetof(LaunchDescriptor, extent) + 4 * axis); }
-  ir::Global *output(llvm::StringRef name) const;
+  ir::Global *output(ir::StageOutput wanted) const;
   Value *pointerTo(ir::Global *global, const ir::InterfaceLeaf &leaf) const;
   // Calls `visit` with each scalar or vector of an input or output, and the first of its words in
   // a vertex. Those that a vertex has no room for are left out.

@@ -29,20 +29,25 @@ Value *fetchAttribute(const Entry &entry, unsigned resource, const ir::Interface
   });
 }
 
+// One draw is one instance of one run of vertices.
 void feedVertexInput(const Entry &entry, ir::Global *input, Expr firstVertex, Expr vertex) {
-  std::optional<VertexValue> value = vertexValueNamed(input->name);
-  if (!value) {
+  auto feed = [&](Expr number) { entry.code.store(input, number.as(Scalar::Int)); };
+  switch (ir::vertexInputOf(*input)) {
+  case ir::VertexInput::Vertex:
+    return feed(vertex);
+  case ir::VertexInput::Instance:
+    return feed(entry.launch(offsetof(LaunchDescriptor, instance)));
+  case ir::VertexInput::BaseVertex:
+    return feed(firstVertex);
+  case ir::VertexInput::BaseInstance:
+  case ir::VertexInput::Draw:
+    return feed(entry.code.u32(0));
+  case ir::VertexInput::Attribute:
     unsigned resource = entry.lowering.interface.placementOf(*input).resource;
     for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*input)) {
       Value *attribute = fetchAttribute(entry, resource++, leaf, vertex);
       entry.code.store(entry.pointerTo(input, leaf), attribute);
     }
-  } else if (value != VertexValue::Zero) {
-    Expr number = value == VertexValue::Instance
-                      ? entry.launch(offsetof(LaunchDescriptor, instance))
-                  : value == VertexValue::Vertex ? vertex
-                                                 : firstVertex;
-    entry.code.store(input, number.as(Scalar::Int));
   }
 }
 
@@ -69,7 +74,7 @@ void storeVertex(const Entry &entry, Expr index) {
       outside = code.either(outside, (value < 0).to(Scalar::Uint) << (word - kNearWord));
   };
 
-  ir::Global *position = entry.output("gl_Position");
+  ir::Global *position = entry.output(ir::StageOutput::Position);
   Expr clip = code(position ? code.load(position) : code.splat(code.f32(0), 4));
   for (const auto &part : llvm::enumerate(scaledPosition(code, clip)))
     write(part.index(), code(part.value()));
@@ -77,8 +82,7 @@ void storeVertex(const Entry &entry, Expr index) {
   write(kNearWord + 1, clip[3] - clip[2]);
   for (ir::Global *output : entry.outputs) {
     // OpenGL clamps gl_FrontColor and its like, unless told otherwise.
-    bool isColor = std::string_view(output->name).starts_with("gl_") &&
-                   std::string_view(output->name).ends_with("Color");
+    bool isColor = ir::outputOf(*output) == ir::StageOutput::ClampedColor;
     entry.forEachVarying(output, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
       Expr value = code(code.load(entry.pointerTo(output, leaf)));
       write(word, isColor ? clamp(value, 0, 1) : value);
