@@ -5,7 +5,7 @@ opencl_sources = files(
   'lower/handles.cpp', 'lower/parameters.cpp', 'lower/place.cpp', 'lower/quad.cpp',
   'lower/sampler.cpp', 'lower/stage.cpp', 'lower/surface.cpp', 'lower/texel.cpp',
   'lower/triangle.cpp', 'lower/variables.cpp', 'lower/vertex.cpp',
-  'lower/extent.cpp',
+  'lower/extent.cpp', 'lower/signature.cpp',
   'tune/atomics.cpp', 'tune/combine.cpp', 'tune/extremes.cpp', 'tune/fast_math.cpp',
   'tune/interior.cpp', 'tune/lane_memory.cpp', 'tune/lane_values.cpp', 'tune/lanes.cpp',
   'tune/launch.cpp', 'tune/linear.cpp', 'tune/plan.cpp', 'tune/polynomials.cpp',

@@ -60,7 +60,10 @@ public:
     kernel_.launch.localSize = plan.group;
     kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],
                                          plan.lanes.y * plan.repeat[1], 1};
-    printKernel(lowering_, kernel_);
+    Signature signature = chooseSignature(lowering_);
+    for (const KernelParameter &parameter : signature)
+      kernel_.arguments.push_back(parameter.argument);
+    printKernel(lowering_, signature, kernel_);
     return std::move(kernel_);
   }
 

@@ -1,7 +1,6 @@
 #include "opencl/print/printer.h"
 
 #include "glsl/ir/passes/passes.h"
-#include "glsl/ir/views.h"
 #include "opencl/print/statements.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
@@ -13,15 +12,6 @@ using namespace ir;
 
 namespace {
 
-// OpenCL guarantees 1,024 bytes of arguments in all.
-constexpr size_t kMaxParametersByValue = 512;
-
-bool readsFixedWord(Inst &inst) {
-  return inst.is(Op::Read) && constantInt(RawAccess(inst).row()) == 0 &&
-         isa<Constant>(RawAccess(inst).index()) && inst.type()->isScalar() &&
-         bytesOf(inst.type()->scalar()) == 4;
-}
-
 class KernelPrinter {
 public:
   KernelPrinter(const Lowering &lowering, Kernel &kernel)
@@ -31,9 +21,10 @@ public:
                                           module_.shader.precise},
         functions_(calleesFirst(module_)) {}
 
-  void print() {
+  void print(const Signature &signature) {
     findUses();
-    declareArguments();
+    for (const KernelParameter &parameter : signature)
+      declareArgument(parameter);
     declareGlobals();
     llvm::SmallVector<StringRef, 16> code{tables(), context()};
     for (Function *function : functions_)
@@ -49,16 +40,15 @@ public:
 
 private:
   void findUses() {
-    outside_.parametersByValue = lowering_.interface.parameters.size() <= kMaxParametersByValue;
     for (Function *function : functions_)
       walk(*function->body, [&](Inst &inst) {
         for (Value *operand : inst.operands())
           if (isa<Global>(operand) || isa<Function>(operand))
-            noteUse(*function, inst, operand);
+            noteUse(*function, operand);
       });
   }
 
-  void noteUse(Function &function, Inst &user, Value *operand) {
+  void noteUse(Function &function, Value *operand) {
     auto *global = dyn_cast<Global>(operand);
     bool needsContext = global ? global->space != Space::Constant : usesContext_.contains(operand);
     if (needsContext && &function != functions_.back()) {
@@ -66,22 +56,8 @@ private:
       if (global)
         inContext_.insert(global);
     }
-    if (!global)
-      return;
-    used_.insert(global);
-    if (!user.is(Op::Read))
-      mayBeWritten_.insert(global);
-    // Indexing an argument at run time would make each work-item copy it.
-    if (global->space == Space::Parameters && !readsFixedWord(user))
-      outside_.parametersByValue = false;
-  }
-
-  bool isRestricted(Global *memory) const {
-    return memory->aliasClass != 0 && llvm::none_of(used_, [&](Global *other) {
-             return other != memory && other->space == Space::Device &&
-                    (other->aliasClass == memory->aliasClass || other->aliasClass == 0) &&
-                    (mayBeWritten_.contains(other) || mayBeWritten_.contains(memory));
-           });
+    if (global)
+      used_.insert(global);
   }
 
   // Sets `global` as the kernel starts; functions other than the kernel reach it through a context.
@@ -101,42 +77,36 @@ private:
       outside_.names[global] = value;
   }
 
-  void declareParameters() {
-    Global *global = lowering_.memories.parameters;
-    if (!outside_.parametersByValue) {
-      kernel_.arguments.push_back({Argument::ParametersBuffer});
-      arguments_.emplace_back("global const uchar *restrict parameters");
-      return bindPointer(global, "global const uchar *", "parameters", "parameters");
-    }
+  void declareParameterBlock(Global *global) {
     StringRef type = file_.newName("Parameters");
     parametersType_ =
         texts_("typedef struct { uint words[",
                std::to_string(lowering_.interface.parameters.size() / 4), "]; } ", type, ";\n");
-    kernel_.arguments.push_back({Argument::ParametersByValue});
+    outside_.parametersByValue = true;
     arguments_.push_back(texts_("const ", type, " parameters"));
     bindPointer(global, "const uint *", "parameters", "parameters.words");
   }
 
-  // Unused resources keep their place, so that the signature does not depend on the optimiser.
-  void declareArguments() {
-    declareParameters();
-    for (unsigned i = 0; i < lowering_.memories.resources.size(); ++i) {
-      Global *memory = lowering_.memories.resources[i];
-      if (!memory)
-        continue;
-      StringRef name = namer_.unique(texts_, "r_", lowering_.interface.resources[i].name);
-      if (memory->space == Space::ImageObject) { // these cannot lie in a struct
-        kernel_.arguments.push_back({Argument::ImageObject, i});
-        arguments_.push_back(texts_("read_only image2d_t ", name));
-        hiddenParams_ += texts_(", ", arguments_.back());
-        hiddenArguments_ += texts_(", ", name);
-        outside_.names[memory] = name;
-        continue;
-      }
-      StringRef type = mayBeWritten_.contains(memory) ? "global uchar *" : "global const uchar *";
-      kernel_.arguments.push_back({Argument::Buffer, i});
-      arguments_.push_back(texts_(type, isRestricted(memory) ? "restrict " : "", name));
-      bindPointer(memory, type, name, name);
+  void declareArgument(const KernelParameter &parameter) {
+    Global *memory = parameter.memory;
+    switch (parameter.argument.kind) {
+    case Argument::ParametersByValue:
+      return declareParameterBlock(memory);
+    case Argument::ParametersBuffer:
+      arguments_.emplace_back("global const uchar *restrict parameters");
+      return bindPointer(memory, "global const uchar *", "parameters", "parameters");
+    case Argument::ImageObject: { // these cannot lie in a struct
+      StringRef name = outside_.names[memory] = namer_.unique(texts_, "r_", memory->name);
+      arguments_.push_back(texts_("read_only image2d_t ", name));
+      hiddenParams_ += texts_(", ", arguments_.back());
+      hiddenArguments_ += texts_(", ", name);
+      return;
+    }
+    case Argument::Buffer:
+      StringRef name = namer_.unique(texts_, "r_", memory->name);
+      StringRef type = parameter.mayBeWritten ? "global uchar *" : "global const uchar *";
+      arguments_.push_back(texts_(type, parameter.isRestricted ? "restrict " : "", name));
+      return bindPointer(memory, type, name, name);
     }
   }
 
@@ -226,7 +196,7 @@ private:
   std::vector<Function *> functions_; // the kernel is the last
   Surroundings outside_;
   Namer namer_;
-  llvm::SmallPtrSet<Global *, 16> used_, mayBeWritten_, inContext_;
+  llvm::SmallPtrSet<Global *, 16> used_, inContext_;
   llvm::SmallPtrSet<Value *, 16> usesContext_;
   llvm::SmallVector<StringRef, 8> arguments_;
   StringRef parametersType_, contextType_;
@@ -236,8 +206,8 @@ private:
 
 } // namespace
 
-void printKernel(const Lowering &lowering, Kernel &kernel) {
-  KernelPrinter(lowering, kernel).print();
+void printKernel(const Lowering &lowering, const Signature &signature, Kernel &kernel) {
+  KernelPrinter(lowering, kernel).print(signature);
 }
 
 } // namespace glslcl::opencl

@@ -1,11 +1,11 @@
 // Spells lowered IR as self-contained OpenCL C 1.2. It lowers nothing itself.
 #pragma once
 
-#include "opencl/lower/lower.h"
+#include "opencl/lower/signature.h"
 
 namespace glslcl::opencl {
 
 // Fills in the kernel's source, arguments and needsDoubles; its launch must be set already.
-void printKernel(const Lowering &lowering, Kernel &kernel);
+void printKernel(const Lowering &lowering, const Signature &signature, Kernel &kernel);
 
 } // namespace glslcl::opencl
