@@ -62,6 +62,7 @@ struct CompileOptions {
   std::string kernelName = "glslcl_main"; // in a pair, plus "_vertex" and "_fragment"
   bool verify = false;                    // check the IR after every pass
   bool reflect = true;                    // fill in CompileResult::reflection
+  std::string printAfter;                 // a pass, or "all", for CompileResult::passes
 };
 
 enum class Severity { Note, Warning, Error };
@@ -82,6 +83,7 @@ struct CompileResult {
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> includes; // the headers' names, once each, in the order first seen
   std::vector<std::string> remarks;  // what the optimiser widened, what it did not, and why
+  std::string passes;                // the IR after each run of CompileOptions::printAfter
 
   // Every diagnostic, rendered.
   std::string messages() const {

@@ -38,12 +38,14 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     back.optimize = options.optimize;
     back.target = static_cast<opencl::Target>(options.target);
     back.verify = options.verify;
+    back.printAfter = options.printAfter;
     back.name = options.kernelName;
     if (stages.size() > 1)
       back.name += '_' + std::string(glsl::stageName(module.shader.stage));
     back.drawing = stage.drawing;
     const opencl::Kernel &kernel = kernels.emplace_back(opencl::generateKernel(module, back));
     result.output += kernel.source;
+    result.passes += kernel.passes;
     llvm::append_range(result.remarks, kernel.remarks);
   }
   if (options.reflect)

@@ -1,9 +1,11 @@
 // The order of the back end's passes.
 #include "opencl/pipeline.h"
 
+#include "glsl/ir/limits.h"
 #include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/clone.h"
 #include "glsl/ir/passes/passes.h"
+#include "glsl/ir/text/text.h"
 #include "opencl/print/printer.h"
 #include "opencl/tune/combine.h"
 #include "opencl/tune/extremes.h"
@@ -11,6 +13,8 @@
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
 #include "opencl/tune/tables.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 namespace glslcl::opencl {
 
@@ -64,6 +68,9 @@ public:
     for (const KernelParameter &parameter : signature)
       kernel_.arguments.push_back(parameter.argument);
     printKernel(lowering_, signature, kernel_);
+    if (!options_.printAfter.empty() && kernel_.passes.empty())
+      throw LimitError("no pass named '" + options_.printAfter +
+                       "' ran; these did: " + llvm::join(passesRun_, ", "));
     return std::move(kernel_);
   }
 
@@ -99,7 +106,17 @@ private:
       words.insert(4 * *index);
   }
 
+  void show(llvm::StringRef pass) {
+    if (options_.printAfter.empty())
+      return;
+    if (!llvm::is_contained(passesRun_, pass))
+      passesRun_.push_back(pass);
+    if (options_.printAfter == pass || options_.printAfter == "all")
+      kernel_.passes += "// After " + pass.str() + ":\n" + ir::print(module_) + '\n';
+  }
+
   void done(llvm::StringRef pass) {
+    show(pass);
     if (options_.verify)
       verifyAfter(module_, pass);
   }
@@ -119,7 +136,7 @@ private:
     // Unrolled arithmetic runs faster on a GPU. On a CPU it gains little and builds slowly.
     if (tunesForGpu())
       budget.plain = kUnrollBudget;
-    ir::optimize(module_, {budget, options_.verify});
+    ir::optimize(module_, {budget, options_.verify, [&](llvm::StringRef pass) { show(pass); }});
   }
 
   void lowerToHandles() {
@@ -140,7 +157,7 @@ private:
       clean("flattenLocals");
     changed = cancelTerms(module_, entry);
     if (ranges.refine(*entry.body) || changed)
-      clean("cancelTerms and ranges");
+      clean("ranges");
     if (knowsDevice() && !module_.shader.precise) {
       relaxMath(module_, entry, options_.target);
       clean("relaxMath");
@@ -188,6 +205,7 @@ private:
   const KernelOptions &options_;
   Kernel kernel_;
   Lowering lowering_;
+  std::vector<llvm::StringRef> passesRun_; // kept only for KernelOptions::printAfter
 };
 
 } // namespace

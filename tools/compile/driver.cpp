@@ -171,6 +171,7 @@ bool runJob(const Request &request, const Job &job, Tally &tally) {
   CompileResult result = compile(sources, request.options);
   printToStderr(result.messages());
   tally.add(result);
+  printToStderr(result.passes);
   if (request.explain)
     for (const std::string &remark : result.remarks)
       printToStderr(sources.back().name + ": remark: " + remark + '\n');

@@ -189,6 +189,8 @@ private:
             {"-fentry-point=", "NAME", "Name the kernel. The default is glslcl_main.",
              keeps(options_.kernelName)},
             {"--verify", "", "Check the IR after every pass.", sets(options_.verify)},
+            {"--print-after", "PASS", "Print the IR on stderr after PASS, or after all.",
+             keeps(options_.printAfter)},
             {"-Wall, -fauto-bind-uniforms, -fauto-map-locations, -fnan-clamp, -fpreserve-bindings",
              "", "Accepted; glslcl always behaves so.", [](Word) {}}};
   }

@@ -32,6 +32,7 @@ struct KernelOptions {
   // For experiments: the block of invocations that a work-item runs, and the work-group's size.
   // Zeros leave them to the cost model.
   std::array<unsigned, 2> lanes = {}, group = {};
+  std::string printAfter; // the pass, or "all", after which Kernel::passes gets the IR
 };
 
 struct Argument {
@@ -58,6 +59,7 @@ struct Kernel {
   Launch launch;
   bool needsDoubles = false;
   std::vector<std::string> remarks; // what was widened, what was not, and why
+  std::string passes;
 };
 
 } // namespace glslcl::opencl

@@ -5,7 +5,7 @@
 
 namespace glslcl::opencl {
 
-// Fills in the kernel's source, arguments and needsDoubles; its launch must be set already.
+// Fills in the kernel's source and needsDoubles; its launch must be set already.
 void printKernel(const Lowering &lowering, const Signature &signature, Kernel &kernel);
 
 } // namespace glslcl::opencl

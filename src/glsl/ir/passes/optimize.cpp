@@ -31,10 +31,16 @@ llvm::DenseSet<const Value *> dependentOnInvocation(const Module &module) {
   return found;
 }
 
+void finishPass(const Module &module, llvm::StringRef pass, const OptimizeOptions &options) {
+  if (options.afterPass)
+    options.afterPass(pass);
+  if (options.verify)
+    verifyAfter(module, pass);
+}
+
 void optimizeFunction(Module &module, Function &function, const OptimizeOptions &options) {
   auto done = [&](llvm::StringRef pass, bool changed = true) {
-    if (options.verify)
-      verifyAfter(module, pass);
+    finishPass(module, pass, options);
     return changed;
   };
   bool hasLoops = function.body->mayHold({Op::Loop});
@@ -94,8 +100,7 @@ void optimize(Module &module, const OptimizeOptions &options) {
   for (Function *function : module.functions)
     lowerJumps(module, *function);
   localizeGlobals(module);
-  if (options.verify)
-    verifyAfter(module, "inlineCalls and lowerJumps");
+  finishPass(module, "lowerJumps", options);
   for (Function *function : module.functions)
     optimizeFunction(module, *function, options);
   module.functions = calleesFirst(module);

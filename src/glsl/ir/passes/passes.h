@@ -49,6 +49,7 @@ bool unrollLoops(Module &module, Function &function, UnrollBudget budget);
 struct OptimizeOptions {
   UnrollBudget unrollBudget;
   bool verify = false; // after every pass; a fault throws std::logic_error
+  llvm::function_ref<void(llvm::StringRef pass)> afterPass = nullptr;
 };
 // All of the above, in order.
 void optimize(Module &module, const OptimizeOptions &options = {});
