@@ -43,7 +43,7 @@ TEST(IrText, RandomBitsAndNamesRoundTrip) {
   std::mt19937_64 random(1);
   for (unsigned round = 0; round < 2000; ++round) {
     Module module;
-    auto scalar = static_cast<Scalar>(1 + round % 8);
+    auto scalar = static_cast<Scalar>(1 + round % (kScalarCount - 1));
     uint64_t bits = random() >> (64 - 8 * bytesOf(scalar)) >> (round % 5 ? 0 : random() % 32);
     std::string name(random() % 4, 0);
     for (char &c : name)
