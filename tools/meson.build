@@ -6,8 +6,6 @@ subdir('compile')
 glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_common_dep],
   link_args: ['-static-libstdc++', '-static-libgcc'], install: true)
 
-subdir('files')
-
 subdir('run')
 glslcl_run_exe = executable('glslcl-run', glslcl_run_sources, dependencies: job_dep, install: true)
 

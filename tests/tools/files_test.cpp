@@ -1,5 +1,5 @@
 // Picture files, made here byte by byte or by their own libraries.
-#include "files/picture.h"
+#include "media/picture.h"
 
 #include <ImfRgbaFile.h>
 #include <ImfStdIO.h>

@@ -1,5 +1,5 @@
 // glslcl-run on still pictures, end to end.
-#include "files/picture.h"
+#include "media/picture.h"
 #include "run_fixture.h"
 
 namespace glslcl::test {

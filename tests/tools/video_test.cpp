@@ -1,5 +1,5 @@
 // glslcl-run on streams and animations, and in the two dialects.
-#include "files/picture.h"
+#include "media/picture.h"
 #include "run_fixture.h"
 
 namespace glslcl::test {

@@ -2,8 +2,8 @@
 #include "run/bindings.h"
 
 #include "common/output.h"
-#include "files/picture.h"
-#include "files/raw.h"
+#include "media/picture.h"
+#include "media/raw.h"
 #include "run/extents.h"
 #include "run/text.h"
 

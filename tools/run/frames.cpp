@@ -2,7 +2,7 @@
 // and another thread writes the one before that. A still picture is a stream of one frame.
 #include "run/frames.h"
 
-#include "files/raw.h"
+#include "media/raw.h"
 #include "run/text.h"
 
 #include <unistd.h>

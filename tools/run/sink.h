@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/output.h"
-#include "files/picture.h"
+#include "media/picture.h"
 #include "run/bindings.h"
 
 namespace glslcl::run {

@@ -1,7 +1,7 @@
 // Allocates, fills and resets what the passes work on.
 #include "run/store.h"
 
-#include "files/picture.h"
+#include "media/picture.h"
 
 namespace glslcl::run {
 

@@ -1,7 +1,7 @@
 // The small grammars of glslcl-run's option values.
 #include "run/values.h"
 
-#include "files/picture.h"
+#include "media/picture.h"
 #include "run/text.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // JPEG through libjpeg-turbo.
-#include "files/codecs.h"
+#include "media/codecs.h"
 
 #include <cstdio> // jpeglib.h needs FILE
 #include <cstdlib>

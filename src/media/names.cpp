@@ -1,5 +1,5 @@
 // What a file's name says. Apart from the codecs, so that a caller need not link their libraries.
-#include "files/picture.h"
+#include "media/picture.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,5 +1,5 @@
 // OpenEXR through its own library: the data window of a file's first part.
-#include "files/codecs.h"
+#include "media/codecs.h"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>

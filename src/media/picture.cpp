@@ -1,5 +1,5 @@
 // Chooses a codec, and converts between its formats and the shader's.
-#include "files/codecs.h"
+#include "media/codecs.h"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // PNG through libpng.
-#include "files/codecs.h"
+#include "media/codecs.h"
 
 #include <bit>
 #include <cstdio>

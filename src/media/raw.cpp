@@ -1,5 +1,5 @@
 // POSIX reads, without a buffer in between.
-#include "files/raw.h"
+#include "media/raw.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 // What each image library does for picture.cpp.
 #pragma once
 
-#include "files/picture.h"
+#include "media/picture.h"
 
 #include <csetjmp>
 
