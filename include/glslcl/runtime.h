@@ -174,6 +174,7 @@ GLSLCL_API glslcl_status glslcl_image_map(glslcl_image *image, int mode,
                                           glslcl_host_memory **memory);
 GLSLCL_API glslcl_status glslcl_image_fill(glslcl_image *image, const double rgba[4]);
 GLSLCL_API glslcl_status glslcl_image_copy(glslcl_image *to, glslcl_image *from);
+GLSLCL_API glslcl_status glslcl_image_generate_mipmaps(glslcl_image *image);
 GLSLCL_API glslcl_status glslcl_image_cl_memory(glslcl_image *image, glslcl_image_memory *memory);
 
 GLSLCL_API glslcl_status glslcl_buffer_create(glslcl_context *context, uint64_t size,
@@ -218,6 +219,9 @@ GLSLCL_API const glslcl_resource *glslcl_program_resource(const glslcl_program *
                                                           size_t index);
 GLSLCL_API const glslcl_variable *glslcl_program_member(const glslcl_program *program,
                                                         size_t resource, size_t index);
+/* The name to bind by, of the resource with these declared numbers; NULL if there is none. */
+GLSLCL_API const char *glslcl_program_binding_name(const glslcl_program *program, int set,
+                                                   int binding);
 
 /* Linear and clamped, as a NULL sampler is. */
 GLSLCL_API glslcl_sampler glslcl_default_sampler(void);

@@ -99,6 +99,7 @@ struct GLSLCL_API ImageInfo {
 
   ImageInfo level(unsigned level) const; // the size of that level alone
   uint64_t bytes() const;                // of level 0 on the host
+  unsigned fullLevels() const;           // of a whole chain of mipmaps; 1 for a type that has none
 };
 
 enum class Filter { Nearest, Linear };
@@ -162,6 +163,7 @@ public:
   HostMemory map(MapMode mode) const; // drop the result before a command uses the image
   void fill(const std::array<double, 4> &rgba) const; // queued; every level
   void copyFrom(const Image &source) const;           // queued; of equal size and texel size
+  void generateMipmaps() const; // queued; fills the other levels from the first
 
   struct Memory {
     _cl_mem *buffer; // not retained; ask again after other commands have used the image
@@ -236,6 +238,21 @@ struct ResourceInfo {
   std::vector<VariableInfo> members;
 };
 
+// Finds a block's member, with or without "Block." before its name. Null if there is none.
+GLSLCL_API const VariableInfo *findMember(const ResourceInfo &block, std::string_view name);
+
+// What a program of these sources would say of itself, found without a device.
+struct ProgramInfo {
+  bool isCompute = false, hasVertexShader = false;
+  std::array<unsigned, 3> localSize = {1, 1, 1};
+  std::vector<Diagnostic> warnings;
+  std::vector<VariableInfo> uniforms;
+  std::vector<std::vector<double>> initialValues; // of each uniform; a matrix goes by column
+  std::vector<ResourceInfo> resources;
+};
+GLSLCL_API ProgramInfo reflect(const std::vector<Source> &sources,
+                               const CompileOptions &options = {});
+
 // `components` values of the attribute's own scalar type a vertex; the rest read as (0, 0, 0, 1).
 // A stride of 0 gives every vertex the same value.
 struct AttributeLayout {
@@ -271,6 +288,8 @@ public:
   const std::vector<ResourceInfo> &resources() const;
   const VariableInfo *findUniform(std::string_view name) const; // also "a[2]" of an array "a"
   const ResourceInfo *findResource(std::string_view name) const;
+  // By its declared numbers; the result's name then binds it. A set that is not declared is 0.
+  const ResourceInfo *findResource(int set, int binding) const;
   const std::vector<Diagnostic> &warnings() const;
 
   void bind(std::string_view name, const Image &image, const Sampler &sampler = {}) const;
@@ -282,7 +301,8 @@ public:
   void bindNothing(std::string_view name) const;
 
   // Whole elements, matrices by column; "a[2]" starts there. The scalar type must be the
-  // uniform's, but a bool takes any.
+  // uniform's, but a bool takes any. The name of a member of a uniform or push-constant block
+  // gives that block memory of the program's own, in place of any bound buffer.
   void setUniform(std::string_view name, std::span<const float> values) const;
   void setUniform(std::string_view name, std::span<const double> values) const;
   void setUniform(std::string_view name, std::span<const int32_t> values) const;

@@ -21,6 +21,7 @@ struct Access {
     return handle;
   }
 
+  static Context context(std::shared_ptr<ContextImpl> impl) { return Context(std::move(impl)); }
   static Format format(const ir::Format &format) { return Format(format.code(), 0); }
   static const ir::Format &format(Format format) { return ir::formats()[format.code_]; }
 

@@ -189,6 +189,7 @@ void Program::bind(std::string_view name, const Buffer &buffer) const {
   if (range.offset % 16 != 0)
     target.refuse("an offset that is a multiple of 16", concat(range.offset));
   writeBuffer(target.slot->uses, range);
+  target.slot->ownBytes.clear();
   target.slot->isBound = true;
 }
 
@@ -226,6 +227,7 @@ void Program::bindNothing(std::string_view name) const {
     bindMemory(slot.uses, {});
     slot.isBound = true;
     slot.image.reset();
+    slot.ownBytes.clear();
   }
 }
 

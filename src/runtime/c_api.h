@@ -18,8 +18,9 @@ struct glslcl_buffer {
 
 namespace glslcl::runtime {
 
-// Turns what `work` throws into a status, and keeps its message for the thread.
-glslcl_status attempt(llvm::function_ref<void()> work) noexcept;
+// Turns what `work` throws into a status, and keeps its message for the thread. It is
+// exported for the effect library's C API alone.
+GLSLCL_API glslcl_status attempt(llvm::function_ref<void()> work) noexcept;
 
 template <class T>
 T *required(T *pointer) {

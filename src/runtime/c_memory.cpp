@@ -170,6 +170,10 @@ glslcl_status glslcl_image_copy(glslcl_image *to, glslcl_image *from) {
   return attempt([&] { valueOf(to).copyFrom(valueOf(from)); });
 }
 
+glslcl_status glslcl_image_generate_mipmaps(glslcl_image *image) {
+  return attempt([&] { valueOf(image).generateMipmaps(); });
+}
+
 glslcl_status glslcl_image_cl_memory(glslcl_image *image, glslcl_image_memory *memory) {
   return attempt([&] {
     const auto [buffer, offset, rowPitch, slicePitch] = valueOf(image).memory();

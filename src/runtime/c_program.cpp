@@ -95,6 +95,11 @@ const glslcl_variable *glslcl_program_member(const glslcl_program *program, size
   return members ? elementOrNull(*members, index) : nullptr;
 }
 
+const char *glslcl_program_binding_name(const glslcl_program *program, int set, int binding) {
+  const ResourceInfo *resource = program ? program->value.findResource(set, binding) : nullptr;
+  return resource ? resource->name.c_str() : nullptr;
+}
+
 glslcl_sampler glslcl_default_sampler() {
   const Sampler state;
   return {.mag_filter = GLSLCL_FILTER_LINEAR,

@@ -7,7 +7,8 @@ using namespace runtime;
 
 namespace {
 
-void requireBindings(const ProgramImpl &program) {
+void requireBindings(ProgramImpl &program) {
+  uploadOwnBlocks(program);
   std::string missing;
   for (size_t index = 0; index < program.resources.size(); ++index) {
     const ResourceInfo &info = program.resources[index];

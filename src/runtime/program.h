@@ -1,9 +1,8 @@
 // A program's stages, and the names by which the caller reaches into them.
 #pragma once
 
+#include "runtime/declarations.h"
 #include "runtime/stage.h"
-
-#include <llvm/ADT/StringMap.h>
 
 #include <deque>
 
@@ -23,6 +22,9 @@ struct ResourceSlot {
   ResourceUses uses;
   bool isBound = false;
   std::optional<ImageInfo> image;
+  // The contents of a uniform block whose members were set by name. Empty if the host bound it.
+  std::vector<uint8_t> ownBytes;
+  bool ownBytesChanged = false;
 };
 
 struct UniformUse {
@@ -32,26 +34,21 @@ struct UniformUse {
 
 void writeImage(const ResourceUses &uses, const ImageImpl *image, bool samplerSuitsObject = false);
 void writeBuffer(const ResourceUses &uses, const BufferImpl &buffer);
+void uploadOwnBlocks(ProgramImpl &program); // before a launch, with the program locked
 std::string_view scalarName(ScalarType scalar);
 std::string describe(const ResourceInfo &resource); // "the image 'src' (image2D)"
 
 } // namespace runtime
 
-struct ProgramImpl {
+struct ProgramImpl : runtime::Declarations {
   void reflect(runtime::StageRunner &stage);
 
   std::shared_ptr<ContextImpl> context;
   std::deque<runtime::StageRunner> stages;
   std::vector<Diagnostic> warnings;
 
-  std::vector<VariableInfo> uniforms;
   std::vector<llvm::SmallVector<runtime::UniformUse, 2>> uniformUses; // per uniform
-  llvm::StringMap<unsigned> uniformIndices;
-
-  std::vector<ResourceInfo> resources;
-  std::vector<runtime::ResourceSlot> slots; // per resource
-  // An attribute, an output and a block may share a name.
-  llvm::StringMap<llvm::SmallVector<unsigned, 1>> resourceIndices;
+  std::vector<runtime::ResourceSlot> slots;                           // per resource
   runtime::ResourceUses depthUses, vertexUses;
   std::shared_ptr<runtime::Storage> vertices; // from the vertex kernel to the fragment kernel
 

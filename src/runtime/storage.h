@@ -4,6 +4,8 @@
 
 #include "runtime/context.h"
 
+#include <map>
+
 namespace glslcl {
 namespace runtime {
 
@@ -39,6 +41,7 @@ public:
   void offerObject(const ImageInfo &info, const Region &texels);
 
   ContextImpl &context() const { return *context_; }
+  const std::shared_ptr<ContextImpl> &sharedContext() const { return context_; }
   uint64_t bytes() const { return bytes_; }
   Footprint footprint(uint64_t offset, uint64_t bytes) const;
   bool canBeObject(Format format) const { return shape_ && shape_->format == format; }
@@ -55,6 +58,9 @@ public:
   cl_mem useAsObject();
   cl_mem useAsBuffer(bool writes);
   LastUse lastUse;
+
+  std::map<std::string, Program> mipmappers; // by the format that they serve; see mipmaps.cpp
+  std::mutex mipmapMutex;
 
 private:
   struct ObjectShape {

@@ -1,6 +1,10 @@
 // Checks uniforms' values and writes them into the parameter blocks.
 #include "runtime/program.h"
 
+#include <llvm/Support/MathExtras.h>
+
+#include <bit>
+
 namespace glslcl {
 
 using namespace runtime;
@@ -47,9 +51,44 @@ void checkValues(const VariableInfo &uniform, unsigned first, ScalarType scalar,
            room > each ? concat(" an element, at most ", room) : "", ", but got ", count);
 }
 
+// Sets the member in every uniform block that has one of this name. Returns whether there was one.
+template <class T>
+bool writeMembers(ProgramImpl &program, std::string_view name, ScalarType scalar,
+                  std::span<const T> values) {
+  bool found = false;
+  for (size_t block = 0; block < program.resources.size(); ++block) {
+    const ResourceInfo &info = program.resources[block];
+    const VariableInfo *member =
+        info.kind == ResourceInfo::Kind::UniformBlock ? findMember(info, name) : nullptr;
+    if (!member)
+      continue;
+    checkValues(*member, 0, scalar, values.size());
+    const std::lock_guard lock(program.mutex);
+    ResourceSlot &slot = program.slots[block];
+    slot.ownBytesChanged |= slot.ownBytes.empty();
+    slot.ownBytes.resize(llvm::alignTo(info.minimumSize, 16));
+    const auto write = [&](size_t index, auto value) {
+      uint8_t *place = &slot.ownBytes[offsetOfScalar(*member, index)];
+      const auto bytes = std::bit_cast<std::array<uint8_t, sizeof value>>(value);
+      slot.ownBytesChanged |= !std::equal(bytes.begin(), bytes.end(), place);
+      llvm::copy(bytes, place);
+    };
+    for (size_t index = 0; index < values.size(); ++index) {
+      if (member->scalar == ScalarType::Bool)
+        write(index, uint32_t{values[index] != 0});
+      else
+        write(index, values[index]);
+    }
+    slot.isBound = found = true;
+  }
+  return found;
+}
+
 template <class T>
 void writeUniform(ProgramImpl &program, std::string_view name, ScalarType scalar,
                   std::span<const T> values) {
+  if (!resolveUniform(program, name) && writeMembers(program, name, scalar, values))
+    return;
   const UniformElement target = requireUniform(program, name);
   checkValues(program.uniforms[target.uniform], target.first, scalar, values.size());
 
@@ -76,6 +115,18 @@ void writeUniform(ProgramImpl &program, std::string_view name, ScalarType scalar
 std::string_view runtime::scalarName(ScalarType scalar) {
   static constexpr std::string_view kNames[] = {"bool", "int", "uint", "float", "double"};
   return kNames[static_cast<size_t>(scalar)];
+}
+
+// Queued launches keep reading the old buffer, so new values need no wait.
+void runtime::uploadOwnBlocks(ProgramImpl &program) {
+  for (ResourceSlot &slot : program.slots) {
+    if (!std::exchange(slot.ownBytesChanged, false) || slot.ownBytes.empty())
+      continue;
+    const cl::Memory memory =
+        program.context->allocate(slot.ownBytes.size(), CL_MEM_READ_ONLY, slot.ownBytes.data());
+    writeBuffer(slot.uses, {std::make_shared<Storage>(program.context, memory.get()), 0,
+                            slot.ownBytes.size()});
+  }
 }
 
 const VariableInfo *Program::findUniform(std::string_view name) const {

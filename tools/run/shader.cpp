@@ -100,15 +100,6 @@ bool hasUnsizedArray(const ResourceInfo &resource) {
   return std::ranges::count(resource.members, 0u, &VariableInfo::count) > 0;
 }
 
-// With or without "Block." in front.
-const VariableInfo *findMember(const ResourceInfo &block, const std::string &name) {
-  auto found = std::ranges::find_if(block.members, [&](const VariableInfo &member) {
-    return member.name == name || member.name == block.name + '.' + name ||
-           block.name + '.' + member.name == name;
-  });
-  return found == block.members.end() ? nullptr : &*found;
-}
-
 Shader::Shader(const Context &context, const Job &job, const Pass &pass)
     : dialect_(pass.dialect), sources_(readShaders(pass, 1 << 28)), // the compiler refuses less
       program_(context.createProgram(sources_, {compileOptionsFor(job, pass), job.optimize})) {

@@ -12,7 +12,6 @@ bool takesImage(const ResourceInfo &resource);
 bool takesBuffer(const ResourceInfo &resource);
 bool isWritten(const ResourceInfo &resource);
 bool hasUnsizedArray(const ResourceInfo &resource);
-const VariableInfo *findMember(const ResourceInfo &block, const std::string &name);
 
 class Shader {
 public:
