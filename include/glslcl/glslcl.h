@@ -68,6 +68,22 @@ GLSLCL_API void glslcl_options_set_warnings_as_errors(glslcl_options *options, i
 GLSLCL_API void glslcl_options_set_optimize(glslcl_options *options, int on);
 GLSLCL_API void glslcl_options_set_target(glslcl_options *options, int target);
 GLSLCL_API void glslcl_options_set_kernel_name(glslcl_options *options, const char *name);
+/* What follows -W on the command line: "all", "no-empty-body", "error=uninitialized". */
+GLSLCL_API void glslcl_options_add_warning(glslcl_options *options, const char *flag);
+
+/* Promises about every launch, which make a kernel faster; see FixedState in glslcl.hpp. A NULL
+ * name stands for every resource that the value suits. */
+GLSLCL_API void glslcl_options_fix_format(glslcl_options *options, const char *name,
+                                          const char *format);
+GLSLCL_API void glslcl_options_fix_sampler(glslcl_options *options, const char *name,
+                                           const char *state);
+GLSLCL_API void glslcl_options_fix_size(glslcl_options *options, const char *name, unsigned width,
+                                        unsigned height, unsigned depth);
+GLSLCL_API void glslcl_options_fix_uniform(glslcl_options *options, const char *name,
+                                           const double *values, size_t count);
+GLSLCL_API void glslcl_options_fix_extent(glslcl_options *options, unsigned x, unsigned y,
+                                          unsigned z);
+GLSLCL_API void glslcl_options_fix_own_buffers(glslcl_options *options, int on);
 
 /* #include is an error until one of the next two is called; the last call wins. The callback
  * answers by calling glslcl_include_set, or returns without doing so if there is no such header. */

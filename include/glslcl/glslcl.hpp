@@ -4,6 +4,7 @@
 
 #include <glslcl/export.h>
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -44,6 +45,20 @@ using Includer = std::function<std::optional<Source>(const IncludeRequest &)>;
 // Reads files: "name" beside the includer and then in `directories`, <name> in `directories` only.
 GLSLCL_API Includer fileIncluder(std::vector<std::string> directories = {});
 
+// What the host promises about every launch. The runtime finds these facts out for itself; with
+// them a kernel that is compiled ahead of time is as fast. A map goes by the name of a resource or
+// a uniform, and the empty name stands for every resource that the value suits.
+struct FixedState {
+  std::map<std::string, std::string> formats;  // as a layout qualifier: "rgba8"
+  std::map<std::string, std::string> samplers; // filter, wrap and mipmap words: "linear,repeat"
+  // Of an image with one level and, if its format is known, no padding. Of a block, the bytes.
+  std::map<std::string, std::array<unsigned, 3>> sizes;
+  // Uniforms, and members of uniform and push-constant blocks. Matrices go by column.
+  std::map<std::string, std::vector<double>> uniforms;
+  std::array<unsigned, 3> extent = {}; // invocations or pixels; zeros leave it open
+  bool ownBuffers = false;             // each resource starts a buffer that no other one uses
+};
+
 struct CompileOptions {
   Output output = Output::OpenClC;
   Environment environment = Environment::OpenGl;
@@ -63,6 +78,9 @@ struct CompileOptions {
   bool verify = false;                    // check the IR after every pass
   bool reflect = true;                    // fill in CompileResult::reflection
   std::string printAfter;                 // a pass, or "all", for CompileResult::passes
+  // Each is what follows -W on the command line: "all", "no-empty-body", "error=uninitialized".
+  std::vector<std::string> warnings;
+  FixedState fixed;
 };
 
 enum class Severity { Note, Warning, Error };

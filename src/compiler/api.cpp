@@ -1,10 +1,13 @@
 // The public C++ API.
+#include "compiler/fixed.h"
 #include "compiler/front.h"
 #include "compiler/reflection.h"
 #include "glsl/builtins/builtins.h"
 #include "glsl/ir/passes/passes.h"
 #include "glsl/ir/text/text.h"
 #include "glsl/ir/text/vocabulary.h"
+
+#include <cstring>
 
 namespace glslcl {
 namespace {
@@ -32,6 +35,7 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
                  CompileResult &result) {
   checkKernelName(options.kernelName);
   std::vector<opencl::Kernel> kernels;
+  compiler::Fixer fixer(options.fixed);
   for (const FrontStage &stage : stages) {
     ir::Module &module = *stage.shader->module;
     opencl::KernelOptions back;
@@ -43,11 +47,16 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     if (stages.size() > 1)
       back.name += '_' + std::string(glsl::stageName(module.shader.stage));
     back.drawing = stage.drawing;
-    const opencl::Kernel &kernel = kernels.emplace_back(opencl::generateKernel(module, back));
+    back.known = fixer.apply(module, stage.drawing);
+    opencl::Kernel &kernel = kernels.emplace_back(opencl::generateKernel(module, back));
+    // A kernel still reads a fixed word from the block where its index is not constant.
+    for (const auto &[offset, word] : back.known.words)
+      std::memcpy(&kernel.interface.parameters[offset], &word, sizeof word);
     result.output += kernel.source;
     result.passes += kernel.passes;
     llvm::append_range(result.remarks, kernel.remarks);
   }
+  fixer.checkAllNamesFound();
   if (options.reflect)
     result.reflection = compiler::reflect(stages, kernels);
 }

@@ -110,6 +110,38 @@ void glslcl_options_set_warnings_as_errors(glslcl_options *options, int on) {
   set(options, [&](auto &o) { o.warningsAsErrors = on != 0; });
 }
 
+void glslcl_options_add_warning(glslcl_options *options, const char *flag) {
+  set(options, [&](auto &o) { o.warnings.push_back(stringOf(flag)); });
+}
+
+void glslcl_options_fix_format(glslcl_options *options, const char *name, const char *format) {
+  set(options, [&](auto &o) { o.fixed.formats[stringOf(name)] = stringOf(format); });
+}
+
+void glslcl_options_fix_sampler(glslcl_options *options, const char *name, const char *state) {
+  set(options, [&](auto &o) { o.fixed.samplers[stringOf(name)] = stringOf(state); });
+}
+
+void glslcl_options_fix_size(glslcl_options *options, const char *name, unsigned width,
+                             unsigned height, unsigned depth) {
+  set(options, [&](CompileOptions &o) { o.fixed.sizes[stringOf(name)] = {width, height, depth}; });
+}
+
+void glslcl_options_fix_uniform(glslcl_options *options, const char *name, const double *values,
+                                size_t count) {
+  set(options, [&](auto &o) {
+    o.fixed.uniforms[stringOf(name)].assign(values, values ? values + count : values);
+  });
+}
+
+void glslcl_options_fix_extent(glslcl_options *options, unsigned x, unsigned y, unsigned z) {
+  set(options, [&](CompileOptions &o) { o.fixed.extent = {x, y, z}; });
+}
+
+void glslcl_options_fix_own_buffers(glslcl_options *options, int on) {
+  set(options, [&](auto &o) { o.fixed.ownBuffers = on != 0; });
+}
+
 void glslcl_options_set_optimize(glslcl_options *options, int on) {
   set(options, [&](auto &o) { o.optimize = on != 0; });
 }

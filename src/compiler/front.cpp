@@ -1,6 +1,7 @@
 // Runs the GLSL front end and the linker, and carries their messages over to the public types.
 #include "compiler/front.h"
 
+#include "glsl/builtins/builtins.h"
 #include "glsl/ir/text/text.h"
 #include "glsl/link/link.h"
 
@@ -39,11 +40,22 @@ bool isVertexSource(const Source &source) {
                                       : source.stage == Stage::Vertex;
 }
 
+// glslc's file of limits names the gl_Max* constants, and those of stages that glslcl lacks.
+bool isLimitOfGlslc(std::string_view name) {
+  if (name.starts_with("MaxComputeWorkGroupCount") && name.size() == 25)
+    name.remove_suffix(1);
+  return name.starts_with("MaxMesh") || name.starts_with("MaxTask") ||
+         name == "MaxDualSourceDrawBuffersEXT" ||
+         glsl::isBuiltinConstant("gl_" + std::string(name));
+}
+
 glsl::WorkGroupLimits workGroupLimitsOf(const CompileOptions &options) {
   constexpr int kMost = 65536; // so that the product of three sizes cannot overflow
   glsl::WorkGroupLimits limits;
   for (const auto &[name, value] : options.limits) {
     std::map<std::string, int *> named = namedLimits(limits);
+    if (!named.contains(name) && isLimitOfGlslc(name))
+      continue;
     if (!named.contains(name))
       throw std::invalid_argument("'" + name + "' is not a limit that can be changed; those are " +
                                   llvm::join(llvm::make_first_range(named), ", "));
@@ -65,6 +77,8 @@ glsl::Options frontOptions(const Source &source, const CompileOptions &options) 
     front.include = [&](const auto &request) { return include(options.includer, request); };
   front.hideWarnings = options.suppressWarnings;
   front.warningsAreErrors = options.warningsAsErrors;
+  for (const std::string &flag : options.warnings)
+    front.warnings.apply(flag);
   front.requireMain = options.output != Output::Diagnostics;
   front.specializations = options.specialization;
   if (!isVertexSource(source)) {

@@ -60,6 +60,7 @@ std::unique_ptr<Shader> newShader(llvm::StringRef name, const Options &options) 
   shader->isVulkan = options.vulkan;
   shader->diagnostics.hideWarnings = options.hideWarnings;
   shader->diagnostics.warningsAreErrors = options.warningsAreErrors;
+  shader->diagnostics.choices = options.warnings;
   return shader;
 }
 

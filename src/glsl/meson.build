@@ -10,7 +10,7 @@ glsl_sources = files(
   'source/diagnostics.cpp', 'source/sources.cpp', 'source/typos.cpp',
   'preprocess/condition.cpp', 'preprocess/directives.cpp', 'preprocess/macros.cpp',
   'preprocess/preprocessor.cpp', 'preprocess/printer.cpp', 'preprocess/token.cpp',
-  'preprocess/version.cpp',
+  'preprocess/refused.cpp', 'preprocess/version.cpp',
   'parse/keywords.cpp', 'parse/parser.cpp', 'parse/recovery.cpp', 'parse/terminals.cpp',
   'sema/blocks.cpp', 'sema/calls.cpp', 'sema/constructors.cpp', 'sema/expressions.cpp',
   'sema/functions.cpp', 'sema/interface.cpp', 'sema/layouts.cpp', 'sema/operators.cpp',

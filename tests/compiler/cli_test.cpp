@@ -210,6 +210,66 @@ TEST_F(Cli, ExplainPrintsRemarks) {
               StartsWith("a.comp: remark: "));
 }
 
+TEST_F(Cli, GlslcsFlagsAreAccepted) {
+  EXPECT_EQ(succeeds("glslcl -fentry-point=main --target-spv=spv1.4 -finvert-y "
+                     "-fimage-binding-base 3 -fubo-binding-base vert 2 a.comp -o- "
+                     "'-flimit=MaxLights 8 MaxComputeWorkGroupCountX 9 MinProgramTexelOffset -8'"),
+            succeeds("glslcl a.comp -o-"));
+  EXPECT_THAT(fails("glslcl -fubo-binding-base vert a.comp"), HasSubstr("binding base"));
+  dir.write("show.c", "#include <stdio.h>\nunsigned words[] = {\n#include \"w.inc\"\n};\n"
+                      "int main(void) { fputs((char *)words, stdout); }");
+  EXPECT_EQ(succeeds("glslcl -mfmt=num a.comp -o w.inc && cc show.c && ./a.out"),
+            succeeds("glslcl a.comp -o-"));
+}
+
+TEST_F(Cli, AWarningIsChosenByItsName) {
+  EXPECT_THAT(succeeds("glslcl -Da__b a.comp 2>&1"), HasSubstr("[-Wreserved-name]\n"));
+  EXPECT_EQ(succeeds("glslcl -Da__b -Wno-reserved-name -Wall -Werror a.comp 2>&1"), "");
+  succeeds("glslcl -Da__b -Werror -Wno-error=reserved-name a.comp");
+  fails("glslcl -Da__b -Werror=reserved-name a.comp");
+  EXPECT_THAT(fails("glslcl -Wreserved-nam a.comp"), HasSubstr("did you mean 'reserved-name'"));
+}
+
+TEST_F(Cli, MessagesShowMacrosRenamedLinesAndUnclosedHeaders) {
+  dir.write("m.frag", "#define INNER(x) (x + oops)\n#define OUTER INNER(1)\n"
+                      "#line 40 \"my file\"\nint a = OUTER;\n");
+  EXPECT_EQ(fails("glslcl m.frag"), "my file:40:9: error: use of undeclared identifier 'oops'\n"
+                                    "int a = OUTER;\n"
+                                    "        ^~~~~\n"
+                                    "m.frag:2:15: note: expanded from macro 'OUTER'\n"
+                                    "#define OUTER INNER(1)\n"
+                                    "              ^~~~~\n"
+                                    "m.frag:1:23: note: expanded from macro 'INNER'\n"
+                                    "#define INNER(x) (x + oops)\n"
+                                    "                      ^~~~\n"
+                                    "1 error generated.\n");
+  dir.write("open.h", "void f() {\n  if (true) {\n}\n");
+  dir.write("h.frag", "#include \"open.h\"\nvoid main() {}\n");
+  EXPECT_THAT(fails("glslcl h.frag"),
+              HasSubstr("open.h:1:10: error: this '{' is not closed before the end of 'open.h'"));
+}
+
+TEST_F(Cli, PromisesAreCompiledInOrRefused) {
+  dir.write("p.comp", "#version 450\nlayout(local_size_x = 8) in;\nuniform sampler2D src;\n"
+                      "writeonly uniform image2D dst;\nuniform int n;\nuniform B { vec2 gain; };\n"
+                      "void main() {\n  ivec2 p = ivec2(gl_GlobalInvocationID);\n"
+                      "  imageStore(dst, p, texture(src, vec2(p * n)) * gain.y);\n}\n");
+  const std::string compile = "glslcl -O --target=cpu p.comp -o- ";
+  EXPECT_THAT(succeeds(compile + "--explain 2>&1"), HasSubstr("known only at run time"));
+  EXPECT_THAT(succeeds(compile +
+                       "--explain --fix-format r32f --fix-sampler nearest --fix-size 64x4 "
+                       "--fix-extent 64x4 --fix-uniform n=12345 --fix-uniform gain=0,7.25 "
+                       "--fix-buffers 2>&1"),
+              testing::AllOf(HasSubstr("12345"), HasSubstr("7.25f"), Not(HasSubstr("run time"))));
+  for (auto [promise, message] : {std::pair{"--fix-format out=rgba8", "it has dst, src"},
+                                  {"--fix-format dst=r32ui", "does not suit 'dst'"},
+                                  {"--fix-sampler cubic", "choose from nearest, linear"},
+                                  {"--fix-size 4x", "not a size"},
+                                  {"--fix-uniform gain=1", "takes 2 value(s), not 1"},
+                                  {"--fix-uniform n=1.5", "is no 'int'"}})
+    EXPECT_THAT(fails(compile + promise), HasSubstr(message));
+}
+
 TEST_F(Cli, ListsBuiltinsAndLimits) {
   const std::string count =
       " -fshader-stage=fragment --list-builtins | grep -cE '^[a-z0-9]+ image'";

@@ -63,6 +63,13 @@ void expectVerdicts(std::initializer_list<LinkCase> cases) {
   }
 }
 
+TEST(Link, ArraysThatOnlyOverlapDoNotLink) {
+  expectVerdicts({{"410", "layout(location = 0) out vec4 a[2]; | a[1] = vec4(1);",
+                   "layout(location = 1) in vec4 b[2]; out vec4 c; | c = b[0];", "overlaps"},
+                  {"410", "layout(location = 1) out vec4 a[2]; | a[1] = vec4(1);",
+                   "layout(location = 0) in vec4 b[2]; |", "overlaps"}});
+}
+
 TEST(Link, VaryingsMustMatch) {
   expectVerdicts({
       {"420", "", "in float v; | float x = v;", "has no output of that name"},

@@ -55,8 +55,8 @@ void checkFlags(const Request &request) {
            "-MF and -MT need -M or -MD");
   refuseIf(request.mode > Mode::EachToOpenClC && !request.reflection.empty(),
            "--reflect describes OpenCL C, which -S, -E, -M and -fsyntax-only do not make");
-  refuseIf(request.mode > Mode::EachToOpenClC && request.asCString,
-           "-mfmt=c applies only to OpenCL C");
+  refuseIf(request.mode > Mode::EachToOpenClC && request.embedding != Embedding::None,
+           "-mfmt applies only to OpenCL C");
   for (auto [flag, value] : {std::pair{"-o", &request.output},
                              {"--reflect", &request.reflection},
                              {"-MF", &request.ruleFile},
@@ -155,7 +155,9 @@ std::string finishedOutput(const Request &request, const std::vector<Source> &so
     for (const Source &source : sources)
       text += asComments(source);
   text += result.output;
-  return request.asCString ? cString(text) : text;
+  if (request.embedding == Embedding::None)
+    return text;
+  return request.embedding == Embedding::CString ? cString(text) : wordList(text);
 }
 
 bool runJob(const Request &request, const Job &job, Tally &tally) {

@@ -8,6 +8,9 @@ namespace glslcl::driver {
 // In order of rank: the highest that is given wins.
 enum class Mode { Link, EachToOpenClC, EachToIr, SyntaxOnly, Preprocess };
 
+// How OpenCL C is written for a C program to include.
+enum class Embedding { None, CString, Words };
+
 struct Input {
   std::string path;
   Stage stage;
@@ -21,7 +24,7 @@ struct Request {
   std::vector<std::string> includeDirectories;
   std::string output, reflection;
   bool embedSources = false;
-  bool asCString = false;
+  Embedding embedding = Embedding::None;
   bool explain = false;
 
   bool ruleOnly = false, ruleToo = false; // -M and -MD

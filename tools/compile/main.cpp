@@ -2,69 +2,15 @@
 #include "common/command.h"
 #include "common/output.h"
 #include "driver.h"
+#include "words.h"
 
 #include <algorithm>
-#include <charconv>
 #include <sstream>
 #include <stdexcept>
+#include <utility>
 
 namespace glslcl::driver {
 namespace {
-
-using Word = const std::string &;
-
-template <typename T>
-T choose(Word word, const char *what, std::initializer_list<std::pair<const char *, T>> choices) {
-  std::string names;
-  for (const auto &[name, value] : choices) {
-    if (word == name)
-      return value;
-    names += (names.empty() ? "" : ", ") + std::string(name);
-  }
-  throw std::runtime_error("'" + word + "' is not a valid " + what + "; choose from " + names);
-}
-
-template <typename Number>
-Number numberIn(Word word, const char *what) {
-  Number value = 0;
-  auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error != std::errc() || *end)
-    throw std::runtime_error("'" + word + "' is not a valid " + what);
-  return value;
-}
-
-std::pair<std::string, std::string> splitAtEquals(Word word) {
-  size_t equals = word.find('=');
-  return {word.substr(0, equals), equals == std::string::npos ? "" : word.substr(equals + 1)};
-}
-
-Stage stageNamed(Word name) {
-  for (const char *other : {"geometry", "geom", "tesscontrol", "tesc", "tesseval", "tese"})
-    if (name == other)
-      throw std::runtime_error("the stage '" + name +
-                               "' is not supported: there are no geometry or tessellation shaders");
-  using enum Stage;
-  return choose<Stage>(name, "stage",
-                       {{"vertex", Vertex},
-                        {"fragment", Fragment},
-                        {"compute", Compute},
-                        {"vert", Vertex},
-                        {"frag", Fragment},
-                        {"comp", Compute}});
-}
-
-Environment environmentNamed(Word name) {
-  using enum Environment;
-  return choose<Environment>(name, "target environment",
-                             {{"opengl", OpenGl},
-                              {"opengl4.5", OpenGl},
-                              {"vulkan", Vulkan},
-                              {"vulkan1.0", Vulkan},
-                              {"vulkan1.1", Vulkan},
-                              {"vulkan1.2", Vulkan},
-                              {"vulkan1.3", Vulkan},
-                              {"vulkan1.4", Vulkan}});
-}
 
 class CommandLine {
 public:
@@ -76,9 +22,12 @@ public:
         "(.vert, .frag or .comp). The FILE - is stdin.\n"
         "The exit status is 0 on success and 1 after any error. A failed compile leaves existing "
         "files untouched."};
-    for (const auto &group : {outputOptions(), languageOptions(), codeOptions(), ruleOptions()})
+    for (const auto &group : {outputOptions(), languageOptions(), codeOptions(), fixOptions(),
+                              ruleOptions(), idleOptions()})
       command.options.insert(command.options.end(), group.begin(), group.end());
     command.operand = [&](Word path) {
+      if (std::exchange(awaitsBindingBase_, false))
+        return skipBindingBase(path);
       Language byName =
           path.ends_with(".ir") || path.ends_with(".IR") ? Language::Ir : Language::Glsl;
       request_.inputs.push_back({path, stage_, language_.value_or(byName)});
@@ -92,6 +41,8 @@ public:
   }
 
   int run() {
+    if (awaitsBindingBase_)
+      throw std::runtime_error("a binding base needs a number after its stage");
     if (showLimits_) {
       for (const auto &[name, value] : limits())
         tools::writeOutput("-", name + ' ' + std::to_string(value) + '\n');
@@ -133,9 +84,12 @@ private:
          selects(Mode::SyntaxOnly)},
         {"--reflect", "FILE", "Write JSON that describes the kernels' arguments and launch.",
          keeps(request_.reflection)},
-        {"-mfmt=", "bin|c", "Write OpenCL C as it is, or as a C string to #include.",
+        {"-mfmt=", "bin|c|num",
+         "Write OpenCL C as it is or, to #include, as a C string or a list of 32-bit words.",
          [&](Word name) {
-           request_.asCString = choose<bool>(name, "format", {{"bin", false}, {"c", true}});
+           using enum Embedding;
+           request_.embedding =
+               choose<Embedding>(name, "format", {{"bin", None}, {"c", CString}, {"num", Words}});
          }},
         {"-g", "", "Start the output with each source's name and text, as comments.",
          sets(request_.embedSources)},
@@ -171,7 +125,10 @@ private:
         {"-flimit-file", "FILE", "Read such pairs from FILE.",
          [&](Word path) { setLimits(tools::readText(path, 1 << 20)); }},
         {"-w", "", "Hide warnings.", sets(options_.suppressWarnings)},
-        {"-Werror", "", "Make warnings errors.", sets(options_.warningsAsErrors)}};
+        {"-Werror", "", "Make warnings errors.", sets(options_.warningsAsErrors)},
+        {"-W", "all|[no-][error=]NAME",
+         "Warn of likely mistakes, turn one warning on or off, or make it an error.",
+         [&](Word flag) { options_.warnings.push_back(flag); }}};
   }
 
   Options codeOptions() {
@@ -186,14 +143,62 @@ private:
              }},
             {"--explain", "", "Say on stderr what -O widened, what it did not, and why.",
              sets(request_.explain)},
-            {"-fentry-point=", "NAME", "Name the kernel. The default is glslcl_main.",
-             keeps(options_.kernelName)},
+            {"-fentry-point=", "NAME", "Name the kernel. The default, and main, is glslcl_main.",
+             [&](Word name) {
+               keeps(options_.kernelName)(name == "main" ? CompileOptions().kernelName : name);
+             }},
             {"--verify", "", "Check the IR after every pass.", sets(options_.verify)},
             {"--print-after", "PASS", "Print the IR on stderr after PASS, or after all.",
-             keeps(options_.printAfter)},
-            {"-Wall, -fauto-bind-uniforms, -fauto-map-locations, -fnan-clamp, -fpreserve-bindings",
-             "", "Accepted; glslcl always behaves so.", [](Word) {}}};
+             keeps(options_.printAfter)}};
   }
+
+  Options fixOptions() {
+    FixedState &fixed = options_.fixed;
+    auto byName = [](auto &promises, auto read) {
+      return [&promises, read](Word word) {
+        const auto [name, value] = optionallyNamed(word);
+        promises[name] = read(value);
+      };
+    };
+    return {{"--fix-format", "[NAME=]FORMAT",
+             "Promise the format of an image, or of all. Each promise makes the kernel faster.",
+             byName(fixed.formats, std::identity())},
+            {"--fix-sampler", "[NAME=]STATE",
+             "Promise a sampler's filter and wrap mode, such as linear,clamp.",
+             byName(fixed.samplers, std::identity())},
+            {"--fix-size", "[NAME=]WxH[xD]",
+             "Promise the size of an image without mipmaps or padding, or the bytes of a block.",
+             byName(fixed.sizes, sizeIn)},
+            {"--fix-uniform", "NAME=V[,V...]",
+             "Promise the value of a uniform, or of a member of a uniform block.",
+             byName(fixed.uniforms, numbersIn)},
+            {"--fix-extent", "WxH[xD]", "Promise the invocations or pixels of a launch.",
+             [&](Word size) { fixed.extent = sizeIn(size); }},
+            {"--fix-buffers", "", "Promise that each resource starts a buffer of its own.",
+             sets(fixed.ownBuffers)}};
+  }
+
+  // Build files that were written for glslc pass these.
+  Options idleOptions() {
+    return {{"-fauto-bind-uniforms, -fauto-map-locations, -fnan-clamp, -fpreserve-bindings", "",
+             "Accepted; glslcl always behaves so.", [](Word) {}},
+            {"-finvert-y, -fhlsl-iomap, -fhlsl-functionality1, -fhlsl_functionality1", "",
+             "Accepted; in glslc too they change only HLSL.", [](Word) {}},
+            {"--target-spv, -fmax-id-bound", "VALUE", "Accepted; the output is not SPIR-V.",
+             [](Word) {}},
+            {"-fimage-binding-base, -ftexture-binding-base, -fsampler-binding-base, "
+             "-fubo-binding-base, -fssbo-binding-base, -fcbuffer-binding-base, -fuav-binding-base",
+             "[STAGE] N", "Accepted; a kernel's arguments do not depend on bindings.",
+             [&](Word first) {
+               awaitsBindingBase_ = !first.empty() && first[0] >= 'a' && first[0] <= 'z';
+               if (awaitsBindingBase_)
+                 stageNamed(first);
+               else
+                 skipBindingBase(first);
+             }}};
+  }
+
+  static void skipBindingBase(Word number) { numberIn<unsigned>(number, "binding base"); }
 
   Options ruleOptions() {
     return {{"-M, -MM", "", "Print a make rule instead of compiling.", sets(request_.ruleOnly)},
@@ -223,6 +228,7 @@ private:
   CompileOptions &options_ = request_.options;
   Stage stage_ = Stage::Infer;
   std::optional<Language> language_;
+  bool awaitsBindingBase_ = false;
   bool listBuiltins_ = false, showLimits_ = false;
 };
 

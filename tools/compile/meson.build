@@ -1,1 +1,1 @@
-glslcl_sources = files('driver.cpp', 'main.cpp', 'text.cpp')
+glslcl_sources = files('driver.cpp', 'main.cpp', 'text.cpp', 'words.cpp')

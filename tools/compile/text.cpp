@@ -53,6 +53,19 @@ std::string cString(std::string_view text) {
   return literals + "\"\n";
 }
 
+std::string wordList(std::string_view text) {
+  std::string list;
+  for (size_t first = 0; first <= text.size(); first += 4) {
+    unsigned word = 0;
+    for (size_t i = first; i < first + 4 && i < text.size(); ++i)
+      word |= unsigned{static_cast<unsigned char>(text[i])} << 8 * (i - first);
+    char digits[11];
+    list += first == 0 ? "" : first % 32 == 0 ? ",\n" : ",";
+    list.append(digits, std::snprintf(digits, sizeof digits, "0x%08x", word));
+  }
+  return list + '\n';
+}
+
 std::string asComments(const Source &source) {
   std::string comments, line;
   for (char c : source.name + ":\n" + source.text + '\n') {

@@ -13,6 +13,9 @@ std::string makeRule(const std::string &target, const std::vector<std::string> &
 // One C string literal a line.
 std::string cString(std::string_view text);
 
+// Little-endian words in hexadecimal, separated by commas. At least one NUL ends the text.
+std::string wordList(std::string_view text);
+
 // The name and the text as // comments.
 std::string asComments(const Source &source);
 

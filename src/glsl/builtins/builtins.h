@@ -70,6 +70,8 @@ struct BuiltinVariable {
   uint8_t flags;
 };
 
+bool isBuiltinConstant(std::string_view name); // in any version
+
 class Builtins {
 public:
   // `language` is consulted at every call, so that it may follow #extension directives.

@@ -327,6 +327,10 @@ std::optional<BuiltinVariable> Builtins::variable(llvm::StringRef name) {
   return std::nullopt;
 }
 
+bool isBuiltinConstant(std::string_view name) {
+  return llvm::any_of(variables::kConstants, [&](const auto &row) { return row.name == name; });
+}
+
 std::vector<llvm::StringRef> Builtins::variableNames() const {
   std::vector<llvm::StringRef> names;
   variables::forEachName([&](llvm::StringRef name, const Availability &gate) {

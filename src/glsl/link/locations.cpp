@@ -108,6 +108,16 @@ void Locations::place(const Variables &variables, unsigned end) {
     allocate(*variable, end);
 }
 
+const Variable *Locations::findOverlap(const Variable &other) const {
+  if (!hasExplicitLocation(other))
+    return nullptr;
+  for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*other.global))
+    for (uint64_t component : componentsOf(leaf))
+      if (component / 4 < count() && occupancies_[component / 4].owners[component % 4])
+        return occupancies_[component / 4].owners[component % 4];
+  return nullptr;
+}
+
 bool Locations::covers(const ir::InterfaceLeaf &leaf) const {
   return llvm::all_of(componentsOf(leaf), [&](uint64_t component) {
     return component / 4 < count() && occupancies_[component / 4].owners[component % 4] &&

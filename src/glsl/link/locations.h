@@ -26,6 +26,8 @@ public:
   unsigned count() const { return occupancies_.size(); } // one past the highest in use
   // Whether a variable with this scalar type covers the leaf's components.
   bool covers(const ir::InterfaceLeaf &leaf) const;
+  // A variable that holds one of the components that `other` has chosen, or null.
+  const Variable *findOverlap(const Variable &other) const;
 
 private:
   struct Occupancy {

@@ -104,7 +104,9 @@ private:
   bool isForgiving() const { return !isEs_ && version_ >= 130 && version_ < 420; }
 
   void leaveUnconnected(const Variable &input) const {
-    if (input.info.isRead && !input.info.isBuiltin)
+    if (const Variable *overlapped = written_.findOverlap(input))
+      input.failAgainst(*overlapped, Diag::LinkPartialOverlap, overlapped->name());
+    else if (input.info.isRead && !input.info.isBuiltin)
       input.fail(isForgiving() ? Diag::LinkReadsZero : Diag::LinkNoOutput,
                  hasExplicitLocation(input)
                      ? "at location " + std::to_string(input.decorations().location)

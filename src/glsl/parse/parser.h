@@ -54,6 +54,7 @@ private:
 
   void reportSyntaxError(Terminals expected);
   bool reportUnavailableWord();
+  bool reportUnclosedBrace(Terminals expected);
   void skipStatement();
 
   Preprocessor &preprocessor_;
@@ -63,7 +64,8 @@ private:
   llvm::BumpPtrAllocator arena_;
 
   Token token_, previous_, beforePrevious_;
-  std::vector<Bracket> brackets_; // open before token_
+  std::vector<Bracket> brackets_;   // open before token_
+  std::vector<SourceRange> braces_; // the same for braces alone, which recovery leaves as they are
   bool repeatsToken_ = false;
   bool mustResume_ = false;
   uint32_t lastErrorAt_ = 0;

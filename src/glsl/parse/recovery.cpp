@@ -69,8 +69,30 @@ bool Parser::reportUnavailableWord() {
   return false;
 }
 
+// A missing '}' shows only at the next function or at the end, which may be in another file. All
+// that follows is in the wrong scope, so the error is fatal.
+bool Parser::reportUnclosedBrace(Terminals expected) {
+  const bool startsFunction = token_.is(Tok::LeftBrace) && previous_.is(Tok::RightParen) &&
+                              expects(expected, Kinds::S_SEMICOLON) &&
+                              !expects(expected, Kinds::S_COMMA);
+  if (braces_.empty() || !(startsFunction || token_.is(Tok::End)))
+    return false;
+  if (const std::optional<llvm::StringRef> header = preprocessor_.finishedHeaderAt(braces_.back()))
+    diags_.report(Diag::UnclosedInHeader, braces_.back(), *header).stop();
+  else if (startsFunction)
+    diags_.report(Diag::NestedFunction, token_.range)
+        .note(Diag::ToMatchBrace, braces_.back())
+        .stop();
+  else if (expects(expected, Kinds::S_RIGHT_BRACE))
+    diags_.report(Diag::ExpectedAtEnd, SourceRange{previous_.range.end, previous_.range.end}, "'}'")
+        .note(Diag::ToMatchBrace, braces_.back());
+  else
+    return false;
+  return true;
+}
+
 void Parser::reportSyntaxError(Terminals expected) {
-  if (token_.is(Tok::Invalid) || reportUnavailableWord())
+  if (token_.is(Tok::Invalid) || reportUnavailableWord() || reportUnclosedBrace(expected))
     return;
   const SourceRange afterPrevious{previous_.range.end, previous_.range.end};
   const std::string what = describeExpected(expected);
@@ -80,8 +102,7 @@ void Parser::reportSyntaxError(Terminals expected) {
       previous_.is(Tok::Identifier) && !followsType && !previous_.name->keyword;
 
   if (token_.is(Tok::End))
-    diags_.report(Diag::ExpectedAtEnd, afterPrevious,
-                  !brackets_.empty() && expects(expected, Kinds::S_RIGHT_BRACE) ? "'}'" : what);
+    diags_.report(Diag::ExpectedAtEnd, afterPrevious, what);
   else if (token_.is(Tok::Stray) && (found.front() < '!' || found.front() > '~'))
     diags_.report(Diag::StrayByte, token_.range, llvm::toHex(found.take_front()));
   else if (token_.is(Tok::Stray) || token_.is(Tok::String) || token_.is(Tok::Hash) ||

@@ -1,5 +1,6 @@
 // Turns the preprocessor's tokens into the grammar's terminals: keywords, type names and literals.
 #include "glsl/parse/parser.h"
+#include "glsl/preprocess/refused.h"
 #include "glsl/source/limits.h"
 
 #include <charconv>
@@ -49,10 +50,13 @@ void Parser::trackBrackets() {
     const bool isInitializer = previous_.is(Tok::Assign) ||
                                (!brackets_.empty() && brackets_.back() == Bracket::Initializer);
     brackets_.push_back(isInitializer ? Bracket::Initializer : Bracket::Body);
+    braces_.push_back(token_.range);
   } else if (token_.is(Tok::RightParen) || token_.is(Tok::RightBracket)) {
     if (!brackets_.empty() && brackets_.back() < Bracket::Initializer)
       brackets_.pop_back();
   } else if (token_.is(Tok::RightBrace)) {
+    if (!braces_.empty())
+      braces_.pop_back();
     while (!brackets_.empty() && brackets_.back() < Bracket::Initializer)
       brackets_.pop_back();
     if (!brackets_.empty())
@@ -93,6 +97,12 @@ int Parser::wordTerminal(Grammar::semantic_type &value) {
   const size_t longest = language_.isEs() ? kLongestEsIdentifier : kMaxTokenLength;
   if (name.text.size() > longest)
     diags_.report(Diag::TooMany, token_.range, longest, "characters in an identifier");
+
+  if (name.refused)
+    diags_
+        .report(Diag::RefusedFeature, token_.range, name.text, name.refused->feature,
+                name.refused->name)
+        .stop();
 
   // The names of layout qualifiers are never keywords.
   const bool namesLayout = !brackets_.empty() && brackets_.back() == Bracket::Layout &&

@@ -193,7 +193,7 @@ void Preprocessor::onLine(const Directive &directive) {
     macros_.sourceNumber = number();
   }
   expectEnd(directive, rest);
-  shader_.sources.markLine(files_.back().lexer.position(), line + lineBias(), file);
+  shader_.sources.markLine(files_.back().lexer.position(), line + lineBias(!file.empty()), file);
 }
 
 // Unknown pragmas are ignored.

@@ -218,6 +218,10 @@ std::optional<std::vector<Tokens>> Macros::readArguments(const Token &use, const
 Tokens Macros::substitute(const Token &use, const Macro &macro, llvm::ArrayRef<Tokens> arguments) {
   Tokens result;
   std::vector<std::optional<Tokens>> expanded(arguments.size());
+  const SourceRange body = macro.range && !macro.body.empty()
+                               ? macro.body.front().range.to(macro.body.back().range)
+                               : SourceRange{};
+  const uint32_t base = body ? sources_.addExpansion(macro.range, body, use.range) : 0;
   bool hasLeftOperand = false; // for a paste; an empty argument is none
   for (size_t i = 0; i < macro.body.size(); ++i) {
     Token token = macro.body[i];
@@ -226,7 +230,9 @@ Tokens Macros::substitute(const Token &use, const Macro &macro, llvm::ArrayRef<T
     const bool afterPaste = i > 0 && macro.body[i - 1].is(Tok::Paste);
     const bool beforePaste = i + 1 < macro.body.size() && macro.body[i + 1].is(Tok::Paste);
 
-    token.range = use.range;
+    token.range = base == 0 ? use.range
+                            : SourceRange{token.range.begin - body.begin + base,
+                                          token.range.end - body.begin + base};
     llvm::ArrayRef<Token> piece = token;
     if (token.is(Tok::Parameter)) {
       piece = arguments[token.parameter];

@@ -132,6 +132,15 @@ void Preprocessor::readDirective(const Token &hash) {
     obey({name, rest});
 }
 
+std::optional<llvm::StringRef> Preprocessor::finishedHeaderAt(SourceRange range) {
+  const SourceFile *file = shader_.sources.locateLine(range.begin).file;
+  const bool isOpen =
+      llvm::any_of(files_, [&](const OpenFile &each) { return each.source == file; });
+  if (isOpen || !file->includedAt)
+    return std::nullopt;
+  return file->name;
+}
+
 Token Preprocessor::next() {
   if (first_)
     return *std::exchange(first_, std::nullopt);

@@ -20,14 +20,17 @@ public:
   // Warns if the shader owes `feature` to an extension whose behavior is `warn`.
   void noteUse(const Availability &feature, SourceRange range);
 
+  // The name of the header that `range` lies in, if it has been read to its end.
+  std::optional<llvm::StringRef> finishedHeaderAt(SourceRange range);
+
   Names names;
   Language language; // but for the stage
   Token stagePragma; // the word in `#pragma shader_stage`, if there was one
   bool invariantAll = false;
   // Told of each #version, #extension and #pragma, which the compiler proper needs.
   std::function<void(SourceRange, llvm::StringRef)> onKeptDirective;
-  // Before GLSL 3.30, `#line N` makes the next line N + 1.
-  int lineBias() const { return language.atLeast(330, 100) ? 0 : 1; }
+  // Before GLSL 3.30, `#line N` makes the next line N + 1. With a file name it is N, as in C.
+  int lineBias(bool namesFile) const { return namesFile || language.atLeast(330, 100) ? 0 : 1; }
 
 private:
   struct OpenFile {

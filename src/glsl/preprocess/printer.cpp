@@ -30,8 +30,8 @@ struct TokenPrinter {
       text.append(position.line - line, '\n');
     } else {
       breakLine();
-      text +=
-          "#line " + std::to_string(std::max<int64_t>(0, position.line - preprocessor.lineBias()));
+      const int bias = preprocessor.lineBias(position.name != file);
+      text += "#line " + std::to_string(std::max<int64_t>(0, position.line - bias));
       if (position.name != file) {
         text += " \"";
         for (char c : position.name)
@@ -58,7 +58,7 @@ struct TokenPrinter {
     // A macro's arguments may come out in any order, so its tokens stay on one line.
     if (!next.isFromMacro || next.startsLine)
       moveTo(position);
-    const uint32_t lineStart = next.range.begin - position.byteInLine;
+    const uint32_t lineStart = sources.inFile(next.range).begin - position.byteInLine;
     if (atLineStart())
       text += sources.text({lineStart, lineStart + kDeepestIndent}).take_while([](char c) {
         return c == ' ' || c == '\t';

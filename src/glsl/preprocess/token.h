@@ -23,13 +23,15 @@ llvm::StringRef spelling(Tok kind); // empty unless it is always the same
 
 struct Keyword;
 struct Macro;
+struct RefusedExtension;
 struct Symbol;
 
 // Each phase keeps what a word means to it here, so that a word is hashed once.
 struct Name {
   llvm::StringRef text;
   Macro *macro = nullptr;
-  bool isClassified = false; // `keyword` and `type` have been looked up
+  const RefusedExtension *refused = nullptr; // that the shader asked for, and that owns the word
+  bool isClassified = false;                 // `keyword` and `type` have been looked up
   const Keyword *keyword = nullptr;
   const ir::Type *type = nullptr;
   Symbol *symbol = nullptr; // the innermost declaration
@@ -54,7 +56,7 @@ struct Token {
   bool isFromMacro = false;
   bool isSpent = false;   // names a macro that it may never expand
   uint16_t parameter = 0; // of a Tok::Parameter, in a macro's body
-  SourceRange range;      // for a token of a macro's body, that of the macro's use
+  SourceRange range;      // for a token of a macro's body, in that expansion of it
   Name *name = nullptr;   // unless the kind gives the spelling
 
   bool is(Tok other) const { return kind == other; }

@@ -1,5 +1,6 @@
 // #version and #extension, and the macros that follow from them (GLSL 4.60, section 3.3).
 #include "glsl/preprocess/preprocessor.h"
+#include "glsl/preprocess/refused.h"
 #include "glsl/source/typos.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -116,10 +117,9 @@ void Preprocessor::onExtension(const Directive &directive) {
     diags_.report(Diag::Expected, behavior.range, "require, enable, warn or disable");
     return;
   }
-  // Vulkan's compilers let this pass, and a header cannot help it.
-  const bool isTolerated = language.vulkan || files_.back().depth > 0;
-  if (sawCode_)
-    diags_.report(!isTolerated ? Diag::LateExtension : Diag::LateExtensionTolerated,
+  // Vulkan's compilers allow it anywhere, and a header cannot know where it is included.
+  if (sawCode_ && !language.vulkan)
+    diags_.report(files_.back().depth == 0 ? Diag::LateExtension : Diag::LateExtensionTolerated,
                   directive.name.range);
 
   setBehavior(name, behavior);
@@ -143,11 +143,20 @@ void Preprocessor::setBehavior(const Token &name, const Token &behavior) {
   const ExtensionInfo *extension = findExtension(name.text());
   if (extension && language.supports(*extension))
     return set(*extension);
+  const RefusedExtension *refused = findRefusedExtension(name.text());
+  if (refused) {
+    for (llvm::StringRef word : llvm::split(refused->words, ' '))
+      names.get(word)->refused = behavior.isWord("disable") ? nullptr : refused;
+    if (refused->acceptsDirective)
+      return;
+  }
   Speller speller(name.text(), 2);
-  if (isRequired || diags_.takesWarnings())
+  if (!refused && (isRequired || diags_.takesWarnings()))
     for (const ExtensionInfo &known : extensions())
       speller.consider(known.name);
-  const std::string detail = extension ? " in " + language.name() : speller.suggestion();
+  const std::string detail = extension ? " in " + language.name()
+                             : refused ? ", since glslcl has no " + refused->feature.str()
+                                       : speller.suggestion();
   if (isRequired)
     diags_.report(Diag::UnsupportedExtension, name.range, name.text(), detail).stop();
   else

@@ -105,7 +105,8 @@ void Sema::reportUndeclared(Name *name, SourceRange range, Symbol::Kind wanted) 
   const Diag id = wanted == Symbol::Variable   ? Diag::UndeclaredIdentifier
                   : wanted == Symbol::Function ? Diag::UndeclaredFunction
                                                : Diag::UnknownType;
-  diags_.report(id, range, text, speller.suggestion());
+  const std::string fromHlsl = wanted == Symbol::Variable ? "" : suggestForHlsl(text);
+  diags_.report(id, range, text, fromHlsl.empty() ? speller.suggestion() : fromHlsl);
 }
 
 } // namespace glslcl::glsl

@@ -1,10 +1,12 @@
 #include "glsl/source/diagnostics.h"
 
 #include "glsl/source/limits.h"
+#include "glsl/source/typos.h"
 
 #include <llvm/Support/ConvertUTF.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace glslcl::glsl {
 namespace {
@@ -12,10 +14,13 @@ namespace {
 struct CatalogueRow {
   Severity severity;
   const char *text;
+  const char *flag = ""; // of a warning
+  bool isDefault = true;
 };
 
 constexpr CatalogueRow kCatalogue[] = {
 #define DIAG(NAME, SEVERITY, TEXT) {Severity::SEVERITY, TEXT},
+#define WARNING(NAME, FLAG, IS_DEFAULT, TEXT) {Severity::Warning, TEXT, FLAG, IS_DEFAULT},
 #include "glsl/source/diagnostics.def"
 };
 
@@ -93,6 +98,42 @@ std::string includeChain(Sources &sources, const SourceFile *file) {
 
 } // namespace
 
+void WarningChoices::apply(llvm::StringRef flag) {
+  llvm::StringRef name = flag;
+  const bool isNegated = name.consume_front("no-"), isAboutErrors = name.consume_front("error=");
+  if (name == "all" && !isAboutErrors) {
+    all_ = !isNegated;
+    return;
+  }
+  Set named;
+  Speller speller(name);
+  for (size_t id = 0; id < kDiagCount; ++id) {
+    named[id] = !name.empty() && name == kCatalogue[id].flag;
+    speller.consider(kCatalogue[id].flag);
+  }
+  if (named.none())
+    throw std::invalid_argument("there is no warning named '" + name.str() + "'" +
+                                speller.suggestion());
+  auto choose = [&](Set &yes, Set &no) {
+    (isNegated ? no : yes) |= named;
+    (isNegated ? yes : no) &= ~named;
+  };
+  if (isAboutErrors)
+    choose(errors_, notErrors_);
+  if (!isAboutErrors || !isNegated)
+    choose(on_, off_);
+}
+
+bool WarningChoices::isOn(Diag id) const {
+  const auto index = static_cast<unsigned>(id);
+  return on_[index] || (!off_[index] && (all_ || kCatalogue[index].isDefault));
+}
+
+bool WarningChoices::isError(Diag id, bool byDefault) const {
+  const auto index = static_cast<unsigned>(id);
+  return errors_[index] || (byDefault && !notErrors_[index]);
+}
+
 bool Diagnostics::takesWarnings() const { return !hideWarnings && warnings_ < kMaxWarnings; }
 
 // Counts the message, or decides to drop it.
@@ -127,16 +168,21 @@ bool Diagnostics::admit(Severity severity, Place place) {
 Diagnostics &Diagnostics::add(Diag id, Place place, std::initializer_list<DiagArg> args) {
   const CatalogueRow &row = kCatalogue[static_cast<unsigned>(id)];
   const bool isWarning = row.severity == Severity::Warning;
-  const Severity severity = isWarning && warningsAreErrors ? Severity::Error : row.severity;
-  dropNotes_ = (isWarning && hideWarnings) || !admit(severity, place);
+  const Severity severity =
+      isWarning && choices.isError(id, warningsAreErrors) ? Severity::Error : row.severity;
+  Sources &sources = place.sources ? *place.sources : sources_;
+  const Place written = place;
+  place.range = sources.inFile(place.range);
+  dropNotes_ = (isWarning && (hideWarnings || !choices.isOn(id))) || !admit(severity, place);
   if (dropNotes_)
     return *this;
 
-  Sources &sources = place.sources ? *place.sources : sources_;
   Diagnostic &added = all_.emplace_back(Diagnostic{id, severity, sources.mainName});
   added.message = fillSlots(row.text, args);
-  const std::string heading =
+  std::string heading =
       std::string(": ") + kSeverityNames[static_cast<unsigned>(severity)] + ": " + added.message;
+  if (isWarning)
+    heading += std::string(" [-W") + row.flag + ']';
   if (!place.range) {
     added.rendered = printable(added.file) + heading + '\n';
     return *this;
@@ -151,7 +197,24 @@ Diagnostics &Diagnostics::add(Diag id, Place place, std::initializer_list<DiagAr
   added.rendered += printable(added.file) + ':' + std::to_string(added.line) + ':' +
                     std::to_string(added.column) + heading + '\n' +
                     excerpt(position, sources.text(place.range).size());
+  if (severity != Severity::Note)
+    noteMacros({written.range, &sources});
   return *this;
+}
+
+// Of a very long chain of macros, only the two ends are shown.
+void Diagnostics::noteMacros(Place place) {
+  constexpr size_t kStepsAtEachEnd = 5;
+  const std::vector<MacroStep> steps = place.sources->macroSteps(place.range);
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const MacroStep &step = steps[i];
+    std::string skipped;
+    if (i + 1 == kStepsAtEachEnd && steps.size() > 2 * kStepsAtEachEnd) {
+      skipped = ", and from " + std::to_string(steps.size() - 2 * kStepsAtEachEnd) + " more";
+      i = steps.size() - kStepsAtEachEnd - 1;
+    }
+    note(Diag::ExpandedFrom, {step.spelling, place.sources}, step.macro, skipped);
+  }
 }
 
 std::string Diagnostics::render() const {

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <bitset>
 #include <concepts>
 
 namespace glslcl::glsl {
@@ -14,6 +15,26 @@ enum class Severity : uint8_t { Note, Warning, Error };
 enum class Diag : uint16_t {
 #define DIAG(NAME, SEVERITY, TEXT) NAME,
 #include "glsl/source/diagnostics.def"
+};
+
+constexpr size_t kDiagCount = 0
+#define DIAG(NAME, SEVERITY, TEXT) +1 // NOLINT(bugprone-macro-parentheses)
+#include "glsl/source/diagnostics.def"
+    ;
+
+// Which warnings are given, and which of those count as errors.
+class WarningChoices {
+public:
+  // Takes what follows -W: all, NAME, no-NAME, error=NAME or no-error=NAME. A choice by name
+  // outranks `all`. Throws std::invalid_argument.
+  void apply(llvm::StringRef flag);
+  bool isOn(Diag id) const;
+  bool isError(Diag id, bool byDefault) const;
+
+private:
+  using Set = std::bitset<kDiagCount>;
+  bool all_ = false;
+  Set on_, off_, errors_, notErrors_;
 };
 
 struct Diagnostic {
@@ -64,6 +85,7 @@ public:
   unsigned errorCount() const { return errors_; }
   unsigned warningCount() const { return warnings_; }
   bool takesWarnings() const; // so that a costly one need not be worked out
+  bool warnsOf(Diag id) const { return takesWarnings() && choices.isOn(id); }
   bool hasErrors() const { return errors_ != 0; }
   // Takes no more messages, after a fatal error or too many others. Work should end soon.
   void stop() { stopped_ = true; }
@@ -72,9 +94,11 @@ public:
 
   bool hideWarnings = false; // wins over warningsAreErrors
   bool warningsAreErrors = false;
+  WarningChoices choices;
 
 private:
   Diagnostics &add(Diag id, Place place, std::initializer_list<DiagArg> args);
+  void noteMacros(Place place);
   bool admit(Severity severity, Place place);
 
   Sources &sources_;

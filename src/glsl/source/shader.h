@@ -23,7 +23,7 @@ struct IncludeResult {
 
 struct Options {
   // The stage is `stage`, else what `#pragma shader_stage` says, else the file name's extension
-  // (.vert, .frag or .comp in any case, perhaps followed by .glsl), else `defaultStage`.
+  // (such as .vert or .comp, in any case, perhaps followed by .glsl), else `defaultStage`.
   std::optional<ir::Stage> stage, defaultStage;
   // Both as after `#version`, with or without the space: "450", "310es", "150 compatibility".
   std::string forcedVersion;  // overrides the directive
@@ -34,6 +34,7 @@ struct Options {
   std::function<IncludeResult(const IncludeRequest &)> include;
   bool hideWarnings = false;
   bool warningsAreErrors = false;
+  WarningChoices warnings;
   bool requireMain = true; // and a body for every function that main can reach
   // By constant_id. A double holds every int, uint, float and bool exactly.
   std::map<uint32_t, double> specializations;

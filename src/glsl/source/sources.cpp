@@ -39,7 +39,46 @@ void Sources::markLine(uint32_t position, int64_t line, llvm::StringRef name) {
   file.marks.push_back({offset, shift, name});
 }
 
+uint32_t Sources::addExpansion(SourceRange name, SourceRange body, SourceRange use) {
+  const uint32_t base = nextInMacro_, size = body.end - body.begin + 1;
+  if (size > UINT32_MAX - base)
+    return 0;
+  expansions_.push_back({base, name, body, use, inFile(use)});
+  nextInMacro_ += size;
+  return base;
+}
+
+const Sources::Expansion &Sources::expansionAt(uint32_t position) const {
+  return *std::prev(
+      std::partition_point(expansions_.begin(), expansions_.end(),
+                           [&](const Expansion &each) { return each.base <= position; }));
+}
+
+SourceRange Sources::inFile(SourceRange range) const {
+  const bool isEmpty = range.begin == range.end; // it marks the place after a token
+  if (range.end >= kFirstMacroPosition)
+    range.end = expansionAt(range.end).outermostUse.end;
+  if (range.isFromMacro())
+    range.begin = isEmpty ? range.end : expansionAt(range.begin).outermostUse.begin;
+  return range;
+}
+
+std::vector<MacroStep> Sources::macroSteps(SourceRange range) {
+  std::vector<MacroStep> steps;
+  while (range.isFromMacro() && range.begin != range.end) {
+    const Expansion &expansion = expansionAt(range.begin);
+    const uint32_t begin = range.begin - expansion.base + expansion.body.begin;
+    const uint32_t length = range.end - range.begin;
+    const bool endsInBody = length <= expansion.body.end - begin;
+    steps.push_back({text(expansion.name), {begin, begin + (endsInBody ? length : 1)}});
+    range = expansion.use;
+  }
+  std::reverse(steps.begin(), steps.end());
+  return steps;
+}
+
 Position Sources::locateLine(uint32_t position) {
+  position = inFile({position, 0}).begin;
   SourceFile &file = fileAt(position);
   const uint32_t offset = position - file.base;
   const size_t line = physicalLine(file, offset);
@@ -56,6 +95,7 @@ Position Sources::locateLine(uint32_t position) {
 }
 
 Position Sources::locate(uint32_t position) {
+  position = inFile({position, 0}).begin;
   Position result = locateLine(position);
   const llvm::StringRef rest =
       llvm::StringRef(result.file->text).substr(position - result.file->base - result.byteInLine);
@@ -67,6 +107,7 @@ Position Sources::locate(uint32_t position) {
 llvm::StringRef Sources::text(SourceRange range) {
   if (!range)
     return {};
+  range = inFile(range);
   const SourceFile &file = fileAt(range.begin);
   return llvm::StringRef(file.text).slice(range.begin - file.base,
                                           std::max(range.begin, range.end) - file.base);

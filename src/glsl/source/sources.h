@@ -10,12 +10,16 @@
 
 namespace glslcl::glsl {
 
+// Positions from here on lie in the expansions of macros, and those below in files.
+constexpr uint32_t kFirstMacroPosition = 1U << 30;
+
 // Half open. Position 0 is in no file.
 struct SourceRange {
   uint32_t begin = 0, end = 0;
 
   explicit operator bool() const { return begin != 0; }
-  SourceRange to(SourceRange last) const { return {begin, last.end < begin ? end : last.end}; }
+  bool isFromMacro() const { return begin >= kFirstMacroPosition; }
+  SourceRange to(SourceRange last) const { return {begin, last ? last.end : end}; }
 };
 
 // One reading of a file: a header that is included twice has two.
@@ -45,12 +49,24 @@ struct Position {
   unsigned byteInLine = 0;
 };
 
+// Where a macro's definition spells a part of its expansion.
+struct MacroStep {
+  llvm::StringRef macro;
+  SourceRange spelling;
+};
+
+// A position in an expansion stands for the outermost use of a macro, except in macroSteps().
 class Sources {
 public:
   SourceFile &add(std::string name, std::string text, SourceRange includedAt = {});
   // Makes the line that starts at `position` line number `line` of `name`, or of the
   // present file if `name` is empty.
   void markLine(uint32_t position, int64_t line, llvm::StringRef name);
+  // Gives positions to one expansion of the macro with this name and body, and returns the first.
+  // Returns 0 once they have run out.
+  uint32_t addExpansion(SourceRange name, SourceRange body, SourceRange use);
+  SourceRange inFile(SourceRange range) const;
+  std::vector<MacroStep> macroSteps(SourceRange range); // the outermost macro first
   Position locate(uint32_t position);
   Position locateLine(uint32_t position); // quicker, for leaving out `column` and `lineText`
   llvm::StringRef text(SourceRange range);
@@ -59,11 +75,18 @@ public:
   std::string mainName; // named by messages about no place in particular
 
 private:
+  struct Expansion {
+    uint32_t base;
+    SourceRange name, body, use, outermostUse;
+  };
+
   SourceFile &fileAt(uint32_t position);
+  const Expansion &expansionAt(uint32_t position) const;
 
   std::deque<SourceFile> files_;
   std::deque<std::string> lineNames_;
-  uint32_t next_ = 1;
+  std::vector<Expansion> expansions_;
+  uint32_t next_ = 1, nextInMacro_ = kFirstMacroPosition;
 };
 
 unsigned countCharacters(llvm::StringRef utf8);

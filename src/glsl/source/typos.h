@@ -25,4 +25,7 @@ private:
   size_t work_ = 0;
 };
 
+// For a name of HLSL's, the end of a message that says what GLSL has instead. Otherwise nothing.
+std::string suggestForHlsl(llvm::StringRef name);
+
 } // namespace glslcl::glsl

@@ -146,7 +146,7 @@ int inCore = floatBitsToInt(1.0);
 //=== late_extension_in_vulkan.frag vulkan
 #version 450
 float a;
-#extension GL_ARB_gpu_shader5 : enable // warning: should come before all code
+#extension GL_ARB_gpu_shader5 : enable
 //=== required_extension.frag
 #version 330
 #extension GL_OES_standard_derivatives : require // error: is not supported in GLSL 3.30
@@ -179,3 +179,20 @@ shared float a;
 //=== include.frag
 #include "absent.glsl" // error: cannot include 'absent.glsl'
 float a = declaredThere;
+//=== buffer_reference_unused.comp vulkan
+#version 450
+#extension GL_EXT_buffer_reference : require
+#ifdef GL_EXT_buffer_reference
+#error the macro would lead shaders to use it
+#endif
+//=== buffer_reference_used.comp vulkan
+#version 450
+#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer Node { int x; }; // error: belongs to buffer references
+//=== cooperative_matrix.comp vulkan
+#version 450
+#extension GL_KHR_cooperative_matrix : enable // warning: has no cooperative matrices
+coopmat<float, 3, 16, 16, 0> m; // error: 'coopmat' belongs to cooperative matrices
+//=== ray_query.comp vulkan
+#version 460
+#extension GL_EXT_ray_query : require // error: has no ray tracing

@@ -79,3 +79,12 @@ uint count; // error: 'uint' needs GLSL 1.30
 //=== removed_keywords.vert
 #version 300 es
 attribute vec4 position; // error: 'attribute' was removed in GLSL ES 3.00
+//=== function_left_open.frag
+void f() {
+void main() { // error: expected '}' before this function
+}
+//=== hlsl_names.frag
+#version 330
+float3 a; // error: did you mean 'vec3'?
+float4x4 b; // error: did you mean 'mat4'?
+float c = lerp(0.0, 1.0, 0.5); // error: did you mean 'mix'?
