@@ -25,6 +25,7 @@ Value *Builder::emit(Op op, const Type *type, llvm::ArrayRef<Value *> operands, 
 
 Inst *Builder::insert(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr) {
   Inst *inst = module.newInst(op, type, operands, attr);
+  inst->position = position;
   block_->insert(before_, inst);
   return inst;
 }

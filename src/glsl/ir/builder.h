@@ -13,7 +13,10 @@ public:
 
   void moveTo(Block &block, Block::iterator before);
   void moveToEnd(Block &block) { moveTo(block, block.end()); }
-  void moveBefore(Inst &inst) { moveTo(*inst.parent(), inst.getIterator()); }
+  void moveBefore(Inst &inst) {
+    moveTo(*inst.parent(), inst.getIterator());
+    position = inst.position;
+  }
   Block &block() const { return *block_; }
   Types &types() const { return module.types; }
   // Runs `fill` at the end of `block`, before any `yield`, then comes back.
@@ -71,6 +74,7 @@ public:
   void countedLoop(Value *first, Value *end, Value *step, llvm::function_ref<void(Value *)> body);
 
   Module &module;
+  uint32_t position = 0; // the Inst::position of what it makes
 
 private:
   Block *block_ = nullptr;

@@ -21,6 +21,7 @@
 #include <llvm/ADT/simple_ilist.h>
 #include <llvm/Support/Casting.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -173,6 +174,7 @@ private:
   uint32_t count_;
 
 public:
+  uint32_t position = 0; // in the source that it came from, or 0; see Module::locate
   uint64_t attr;
   Nest *const nest;
 
@@ -275,6 +277,11 @@ struct ShaderInfo {
   bool pixelCenterInteger = false;
 };
 
+struct SourceLine {
+  llvm::StringRef file;
+  int64_t line;
+};
+
 class Module {
 public:
   Module();
@@ -314,6 +321,9 @@ public:
 
   // Whether any `write` or `update`, a removed one included, may reach this raw memory.
   bool mayWriteTo(const Global &memory) const;
+
+  // If set, the printer marks its output with the source's lines.
+  std::function<SourceLine(uint32_t position)> locate;
 
   Types types;
   ShaderInfo shader;

@@ -1,6 +1,8 @@
 // The walk over expressions, and those that order or skip their operands (chapter 5).
 #include "glsl/sema/sema.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace glslcl::glsl {
 namespace {
 
@@ -13,7 +15,9 @@ bool isCheap(ir::Block &block) {
         inst.is(ir::Op::Load) ? dyn_cast<ir::Global>(ir::rootOf(inst.operand(0))) : nullptr;
     const bool isShared =
         global && (global->space == ir::Space::StorageBlock || global->space == ir::Space::Shared);
-    if (++count > kMostInstructions || isShared ||
+    // The condition may be what keeps an index in range, which --check must see.
+    const bool isIndexed = inst.is(ir::Op::Access) && !isa<ir::Constant>(inst.operand(1));
+    if (++count > kMostInstructions || isShared || isIndexed ||
         (ir::info(inst.op).effect != ir::Effect::Pure && !inst.is(ir::Op::Load)))
       return false;
   }
@@ -28,6 +32,7 @@ void appendBlock(ir::Block &to, ir::Block &from) {
 
 Operand Sema::expression(const ast::Expr &expr) {
   const Nesting nesting(*this, expr.range);
+  const llvm::SaveAndRestore<uint32_t> position(builder_.position, expr.range.begin);
   Operand result = nesting ? evaluate(expr) : error();
   result.range = expr.range;
   return result;

@@ -18,6 +18,7 @@ void Sema::statement(const Stmt &stmt) {
   const Nesting nesting(*this, stmt.range);
   if (!nesting)
     return;
+  const llvm::SaveAndRestore<uint32_t> position(builder_.position, stmt.range.begin);
   switch (stmt.kind) {
   case Stmt::Expression:
     if (stmt.value && !typeNamedBy(*stmt.value)) // `float;` declares nothing, and is allowed

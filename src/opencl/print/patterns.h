@@ -11,6 +11,7 @@ namespace glslcl::opencl {
 struct Dialect {
   Target target;
   bool precise;
+  decltype(ir::Module::locate) locate;
 };
 
 // Empty for an instruction that names a place, takes any number of operands or is a statement.

@@ -18,7 +18,7 @@ public:
       : lowering_(lowering), module_(lowering.module), kernel_(kernel),
         file_(lowering.options), dialect_{lowering.options.optimize ? lowering.options.target
                                                                     : Target::Portable,
-                                          module_.shader.precise},
+                                          module_.shader.precise, module_.locate},
         functions_(calleesFirst(module_)) {}
 
   void print(const Signature &signature) {

@@ -2,6 +2,8 @@
 
 #include "glsl/ir/passes/analysis.h"
 
+#include <llvm/Support/raw_ostream.h>
+
 namespace glslcl::opencl {
 
 using namespace ir;
@@ -67,7 +69,16 @@ private:
     return text;
   }
 
+  void markLine(const SourceLine &source) {
+    std::string file;
+    llvm::raw_string_ostream(file).write_escaped(source.file);
+    lines_.mark = texts_("#line ", texts_.decimal(std::max<int64_t>(source.line, 1)), " \"", file,
+                         "\"\n");
+  }
+
   void printInst(Inst &inst) {
+    if (dialect_.locate && inst.position && inst.position != position_)
+      markLine(dialect_.locate(position_ = inst.position));
     switch (info(inst.op).effect) {
     case Effect::Pure:
     case Effect::Reads:
@@ -273,6 +284,7 @@ private:
   std::vector<OpenLoop> loops_;
   Inst *initializer_ = nullptr; // printed already
   unsigned serial_ = 0;
+  uint32_t position_ = 0; // in the source, of the latest instruction
 };
 
 } // namespace

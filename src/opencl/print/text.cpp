@@ -47,6 +47,7 @@ StringRef Texts::decimal(int64_t number) {
 
 void Lines::addLine(llvm::ArrayRef<StringRef> parts) {
   constexpr unsigned kDeepestIndent = 32;
+  text += mark;
   size_t start = text.size(), indent = 2 * size_t{std::min(depth, kDeepestIndent)};
   text.resize_for_overwrite(start + indent + sizeOf(parts) + 1);
   *copyAll(parts, std::fill_n(&text[start], indent, ' ')) = '\n';

@@ -36,6 +36,7 @@ struct Lines {
 
   llvm::SmallString<2048> text;
   unsigned depth = 1;
+  StringRef mark; // goes before every line, since a #line directive counts on from the first
 };
 
 // Hands out distinct identifiers, whatever characters the hints hold.

@@ -29,6 +29,7 @@ private:
     for (Inst &inst : block) {
       if (memory_.mustFlushBefore(inst))
         memory_.flush(mask);
+      builder_.position = inst.position;
       widenInst(inst, mask);
     }
     memory_.flush(mask);

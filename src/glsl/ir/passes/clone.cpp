@@ -1,5 +1,7 @@
 #include "glsl/ir/passes/clone.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace glslcl::ir {
 
 bool Cloner::isMapped(const Value *value) const {
@@ -35,6 +37,9 @@ Values Cloner::copy(Block &block) {
 }
 
 void Cloner::copy(Inst &inst) {
+  // A built-in's code has no position of its own, and takes that of the call.
+  const llvm::SaveAndRestore<uint32_t> position(builder_.position,
+                                                inst.position ? inst.position : builder_.position);
   Values operands = mapped(inst.operands());
   if (inst.nest)
     return copyNest(inst, operands);
