@@ -10,6 +10,7 @@ opencl_sources = files(
   'tune/interior.cpp', 'tune/lane_memory.cpp', 'tune/lane_values.cpp', 'tune/lanes.cpp',
   'tune/launch.cpp', 'tune/linear.cpp', 'tune/plan.cpp', 'tune/polynomials.cpp',
   'tune/profile.cpp', 'tune/ranges.cpp', 'tune/tables.cpp', 'tune/variation.cpp',
+  'tune/barriers.cpp', 'tune/powers.cpp', 'tune/sensitivity.cpp',
   'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/patterns.cpp',
   'print/statements.cpp', 'print/text.cpp')
 

@@ -7,6 +7,7 @@
 #include "glsl/ir/passes/passes.h"
 #include "glsl/ir/text/text.h"
 #include "opencl/print/printer.h"
+#include "opencl/tune/barriers.h"
 #include "opencl/tune/combine.h"
 #include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
@@ -52,9 +53,10 @@ public:
     lowerHandles(lowering_);
     done("lowerHandles");
     module_.functions = calleesFirst(module_);
-    // Derivatives need lanes, and lanes need optimised code.
-    bool tuned =
-        options_.optimize || (module_.shader.stage == Stage::Fragment && demandsOf(module_).quads);
+    // Derivatives need lanes. Lanes, like moving a barrier, need optimised code.
+    bool tuned = options_.optimize ||
+                 (module_.shader.stage == Stage::Fragment && demandsOf(module_).quads) ||
+                 needsBarriersMoved(module_);
     Plan plan = tuned ? tune() : literalPlan(module_.shader);
     if (!tuned) {
       checkGrowth(module_);
@@ -155,6 +157,8 @@ private:
     changed |= !demands.groups && deriveGroupIds(module_, entry);
     if (changed)
       clean("flattenLocals");
+    if (convergeBarriers(module_, entry))
+      clean("convergeBarriers");
     changed = cancelTerms(module_, entry);
     if (ranges.refine(*entry.body) || changed)
       clean("ranges");

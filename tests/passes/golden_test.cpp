@@ -3,6 +3,7 @@
 #include "glsl/ir/passes/clone.h"
 #include "glsl/ir/passes/passes.h"
 #include "opencl/tune/atomics.h"
+#include "opencl/tune/barriers.h"
 #include "opencl/tune/combine.h"
 #include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
@@ -106,6 +107,7 @@ std::vector<PassCase> passCases() {
       {"ranges", onKernel([](Lowering &l, Function &f) { Ranges(l, false).refine(*f.body); })},
       {"relax_math", thenSweep([](Module &m, Function &f) { relaxMath(m, f, Target::Gpu); })},
       {"fuse", thenSweep(fuseMultiplyAdds)},
+      {"barriers", thenSweep(convergeBarriers)},
       {"tables", onEachFunction(markScatteredReads)},
       {"interior", onKernel(splitInterior)},
       {"atomics", onKernel(privatize)},

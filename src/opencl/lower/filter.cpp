@@ -18,6 +18,9 @@ static Expr flooredModulus(Expr whole, Expr period) {
   return whole - period * ((whole + 0.5) * inverse).apply(Op::Floor);
 }
 
+// How far a position lies past the texel below it. At infinity that is NaN, which `max` makes 0.
+static Expr weightPast(Expr below, Expr position) { return max(position - below, 0); }
+
 // The index of a texel after wrapping, or -1 for the border (OpenGL 4.6, table 8.20).
 static Expr wrapped(Code &code, Expr texel, Expr size, Expr mode) {
   auto when = [&](Wrap wrap, Expr otherwise, llvm::function_ref<Value *()> build) {
@@ -132,7 +135,7 @@ llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
     Expr size = texelsAlong(axis, site.level);
     Expr position = inTexels(site, axis, size) - 0.5;
     Expr below = first.emplace_back(code_.named("below", position.apply(Op::Floor)));
-    weights.push_back(code_.named("weight", position - below));
+    weights.push_back(code_.named("weight", weightPast(below, position)));
     if (!isCube())
       indices.push_back({wrap(below, size, axis), wrap(below + 1, size, axis)});
   }
@@ -197,7 +200,7 @@ Expr Sampler::bilinearFromPairs(const Site &site) const {
     return lerp(first, second, x - left);
   };
   Expr lower = along(below);
-  return lerp(lower, along(below + 1), y - below);
+  return lerp(lower, along(below + 1), weightPast(below, y));
 }
 
 Expr Sampler::filterLevel(const Site &site) const {

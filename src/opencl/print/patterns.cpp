@@ -110,9 +110,10 @@ constexpr PatternRow kPatterns[] = {
     {Op::Convert, ToBool | OfScalar,  "($0 != 0)"},
     {Op::Convert, ToBool,             "@convert($0 != 0, $T)"},
     {Op::Convert, OfBool | OfVector,  "@convert($0 & 1, $T)"},
-    // GLSL leaves a value out of range undefined, so the largest float that fits will do.
+    // The same as the next row, without a library call.
     {Op::Convert, OfFloat | OfVector | ToSigned | OnCpu,
-     "@convert($0 > -0x1p31f ? ($0 < 0x1p31f ? $0 : (float$N)(0x1.fffffep30f)) : (float$N)(-0x1p31f), $T)"},
+     "(@convert($0 > -0x1p31f ? ($0 < 0x1p31f ? $0 : (float$N)(0x1.fffffep30f)) : (float$N)(-0x1p31f), $T)"
+     " & ($0 == $0) | ($0 >= 0x1p31f) & 127)"},
     {Op::Convert, OfReal | ToInteger, "convert_$T_sat($0)"},
     {Op::Convert, OfScalar,           "(($T)$0)"},
     {Op::Convert, OnCpu,              "@convert($0, $T)"},

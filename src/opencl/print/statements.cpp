@@ -72,8 +72,8 @@ private:
   void markLine(const SourceLine &source) {
     std::string file;
     llvm::raw_string_ostream(file).write_escaped(source.file);
-    lines_.mark = texts_("#line ", texts_.decimal(std::max<int64_t>(source.line, 1)), " \"", file,
-                         "\"\n");
+    lines_.mark =
+        texts_("#line ", texts_.decimal(std::max<int64_t>(source.line, 1)), " \"", file, "\"\n");
   }
 
   void printInst(Inst &inst) {

@@ -2,6 +2,8 @@
 
 #include "glsl/ir/passes/analysis.h"
 #include "opencl/tune/polynomials.h"
+#include "opencl/tune/powers.h"
+#include "opencl/tune/sensitivity.h"
 
 #include <cmath>
 #include <numbers>
@@ -15,18 +17,27 @@ using std::numbers::log2e;
 namespace {
 
 constexpr unsigned kMostWeights = 2; // one for each axis
+// Scaling the terms of a difference separately loses as many bits as they are large.
+constexpr double kLargestScaledTerm = 32;
+constexpr unsigned kMustBeExact = Sensitivity::Rounded | Sensitivity::Compared;
 
 bool isSingle(const Value *value) {
   return value->type()->isScalar() && value->type()->scalar() == Scalar::Float;
 }
 
+bool isPowerOfTwo(float x) { return std::isnormal(x) && std::fabs(x) == std::exp2(std::logb(x)); }
+
+bool isSmallConstant(const Value *value) {
+  const auto *constant = dyn_cast<Constant>(value);
+  return constant && std::fabs(constant->asDouble()) <= kLargestScaledTerm;
+}
+
 class MathRelaxer {
 public:
   MathRelaxer(Module &module, Block &body, Target target)
-      : module_(module), builder_(module, body), target_(target), uses_(countUses(body)) {
+      : module_(module), builder_(module, body), target_(target), math_{target == Target::Cpu},
+        uses_(countUses(body)), sensitivity_(body) {
     walk(body, [&](Inst &inst) {
-      if (inst.is(Op::Floor) || inst.is(Op::Ceil) || inst.is(Op::Trunc) || inst.is(Op::Convert))
-        rounded_.insert(inst.operand(0));
       auto *memory = inst.is(Op::Read) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
       bool fixed = memory ? memory->space == Space::Parameters : isElementwise(inst.op);
       if (fixed && llvm::all_of(inst.operands().drop_front(memory != nullptr),
@@ -50,25 +61,23 @@ public:
 
 private:
   bool isUniform(Value *value) const { return isa<Constant>(value) || uniform_.contains(value); }
-  Expr exp2(Expr x) const { return target_ == Target::Cpu ? polynomialExp2(x) : x.apply(Op::Exp2); }
-  Expr log2(Expr x) const { return target_ == Target::Cpu ? polynomialLog2(x) : x.apply(Op::Log2); }
 
   Value *relaxed(Inst &inst) {
     Expr x(builder_, inst.operands().front()), y = x.with(inst.operands().back());
     switch (inst.op) {
     case Op::Exp:
-      return exp2(scaled(x, x.with(log2e)));
+      return math_.exp2(scaled(x, x.with(log2e)));
     case Op::Exp2:
-      return exp2(x);
+      return target_ == Target::Cpu ? math_.exp2(x) : x.with(&inst);
     case Op::Log:
-      return log2(x) * ln2;
+      return math_.log2(x) * ln2;
     case Op::Log2:
-      return log2(x);
+      return target_ == Target::Cpu ? math_.log2(x) : x.with(&inst);
     case Op::Pow:
-      return inst.operand(1) == module_.f32(2) ? x * x : exp2(log2(x) * y);
+      return math_.pow(x, y, sensitivity_.has(&inst, Sensitivity::Rounded));
     case Op::Sin:
     case Op::Cos:
-      return target_ == Target::Cpu ? polynomialWave(x, inst.is(Op::Cos)) : x.with(&inst);
+      return wave(inst, x);
     case Op::HalfToFloat:
       return target_ == Target::Cpu ? widenHalf(x) : x.with(&inst);
     case Op::Rsqrt:
@@ -76,9 +85,7 @@ private:
     case Op::Div:
       return quotient(inst, x, y);
     case Op::Mul:
-      if (isa<Constant>(inst.operand(1)) && scalesAConstant(x))
-        return scaled(x, y);
-      return nullptr;
+      return mayGatherFactors(inst) ? scaled(x, y) : x.with(&inst);
     case Op::Add:
     case Op::Sub:
       return factored(inst.op, x, y);
@@ -87,9 +94,34 @@ private:
     }
   }
 
+  // A GPU's instruction is as wrong as a change in the angle's last bit, which is a whole turn
+  // above 5e7. That ruins a hash, and a uniform angle, such as a time, costs little to mend.
+  Value *wave(Inst &inst, Expr x) {
+    if (target_ == Target::Cpu)
+      return polynomialWave(x, inst.is(Op::Cos));
+    if (sensitivity_.has(&inst, Sensitivity::Rounded) || isUniform(x))
+      return withoutTurns(x).apply(inst.op);
+    return nullptr;
+  }
+
+  // `x * a * b` rounds differently from `x * (a * b)`, unless one factor is a power of two. Where
+  // the two cancel, as in `int(texel * 255.0)`, x itself is what the author expects.
+  bool mayGatherFactors(Inst &inst) const {
+    if (!isa<Constant>(inst.operand(1)) || !scalesAConstant(inst.operand(0)))
+      return false;
+    auto factorOf = [](Value *product) {
+      return float(cast<Constant>(cast<Inst>(product)->operand(1))->asDouble());
+    };
+    float a = factorOf(inst.operand(0)), b = factorOf(&inst);
+    return !sensitivity_.has(&inst, kMustBeExact) || isPowerOfTwo(a) || isPowerOfTwo(b) ||
+           a * b == 1;
+  }
+
   // `floor(6.0 / 3.0)` should be 2, which an approximate quotient may miss.
   Value *quotient(Inst &inst, Expr x, Expr y) {
-    if (rounded_.contains(&inst) || inst.operand(0) == module_.f32(1))
+    auto *divisor = dyn_cast<Constant>(inst.operand(1));
+    bool isExact = divisor && isPowerOfTwo(float(divisor->asDouble()));
+    if ((sensitivity_.has(&inst, kMustBeExact) && !isExact) || inst.operand(0) == module_.f32(1))
       return nullptr;
     Expr reciprocal = 1 / y;
     if (auto *known = dyn_cast<Constant>(static_cast<Value *>(reciprocal));
@@ -115,7 +147,7 @@ private:
         return x.with(inst->operand(0)) * both;
     }
     bool isSum = inst && (inst->is(Op::Add) || inst->is(Op::Sub)) && uses_.lookup(inst) == 1;
-    if (!isSum || depth > 0 || (!isUniform(inst->operand(0)) && !isUniform(inst->operand(1))))
+    if (!isSum || depth > 0 || llvm::none_of(inst->operands(), isSmallConstant))
       return x * factor;
     Expr left = scaled(x.with(inst->operand(0)), factor, depth + 1);
     return left.apply(inst->op, scaled(x.with(inst->operand(1)), factor, depth + 1));
@@ -159,8 +191,10 @@ private:
   Module &module_;
   Builder builder_;
   Target target_;
+  Exponentials math_;
   UseCounts uses_;
-  llvm::DenseSet<Value *> rounded_, uniform_, unscaled_;
+  Sensitivity sensitivity_;
+  llvm::DenseSet<Value *> uniform_, unscaled_;
 };
 
 } // namespace
@@ -171,13 +205,24 @@ void relaxMath(Module &module, Function &function, Target target) {
 }
 
 void fuseMultiplyAdds(Module &module, Function &function) {
-  UseCounts uses = countUses(*function.body);
+  UseCounts uses = countUses(*function.body), sums;
+  walk(*function.body, {Op::Add}, [&](Inst &sum) {
+    for (Value *term : sum.operands())
+      ++sums[term];
+  });
+  const Sensitivity sensitivity(*function.body);
   walk(*function.body, [&](Inst &inst) {
     if ((!inst.is(Op::Add) && !inst.is(Op::Sub)) || !isSingle(&inst))
       return;
     for (unsigned side : {1, 0}) {
       Inst *product = match(inst.operand(side), Op::Mul);
-      if (!product || uses[product] > 1 || product->parent() != inst.parent())
+      if (!product)
+        continue;
+      // Noise hashes each lattice point from several cells, which must all round alike, whether or
+      // not they happen to share a product. Otherwise seams appear between the cells.
+      bool mayBeHashed = sensitivity.has(&inst, Sensitivity::Angle | Sensitivity::Rounded) &&
+                         sums.lookup(product) == uses.lookup(product);
+      if (!mayBeHashed && (uses.lookup(product) > 1 || product->parent() != inst.parent()))
         continue;
       Builder builder(module, inst);
       Expr factor(builder, product->operand(1)), addend = factor.with(inst.operand(1 - side));

@@ -1,5 +1,6 @@
 // Float rewrites that change rounding, within what GLSL 4.60, section 4.7.1, allows a shader that
-// is not `precise`. Both need scalarized code.
+// is not `precise`. They may change the last bits of a result but never the picture, so they keep
+// NaNs and infinities, and leave alone what sensitivity.h finds. Both need scalarized code.
 #pragma once
 
 #include "opencl/interface/kernel.h"

@@ -10,6 +10,9 @@ using std::numbers::ln2;
 using std::numbers::log2e;
 using std::numbers::pi;
 
+// 2 pi as the sum of two floats. A fused multiply-add takes multiples of the first off exactly.
+constexpr double kTurn = float(2 * pi), kRestOfTurn = 2 * pi - kTurn;
+
 static Expr horner(Expr x, llvm::ArrayRef<double> highestFirst) {
   Expr sum = x.with(highestFirst[0]);
   for (double coefficient : highestFirst.drop_front())
@@ -17,16 +20,23 @@ static Expr horner(Expr x, llvm::ArrayRef<double> highestFirst) {
   return sum;
 }
 
-// 2^n * 2^f with |f| <= 1/2, where the Taylor series of degree 6 is good to 2 ULP.
+// Unlike `clamp`, this keeps a NaN. Processors have an instruction for each half.
+static Expr limited(Expr x, double low, double high) {
+  x = select(x < low, low, x);
+  return select(x > high, high, x);
+}
+
+// 2^(n - 1) * 2^(f + 1) with |f| <= 1/2, where the Taylor series of degree 6 is good to 2 ULP. The
+// first factor is then finite, so the product overflows only where the true value does.
 Expr polynomialExp2(Expr x) {
-  x = clamp(x, -127.0, 128.0);
+  x = limited(x, -126, 128);
   Expr whole = x.with(x.builder().conversion(Op::RoundToInt, x, Scalar::Int));
   std::array<double, 7> series{};
-  series.back() = 1;
+  series.back() = 2;
   for (unsigned k = 1; k < series.size(); ++k)
     series[6 - k] = series[7 - k] * ln2 / k;
-  Expr fraction = horner(x - whole.to(Scalar::Float), series).as(Scalar::Int);
-  return (fraction + (whole << 23)).as(Scalar::Float);
+  Expr fraction = horner(x - whole.to(Scalar::Float), series);
+  return fraction * ((whole + 126) << 23).as(Scalar::Float);
 }
 
 // x = 2^n * m with m within a factor sqrt(2) of 1, and ln m = 2 atanh((m - 1) / (m + 1)).
@@ -41,20 +51,33 @@ Expr polynomialLog2(Expr x) {
   return select(isPositive, positive, select(equal(x, 0), x.with(double{-INFINITY}), double{NAN}));
 }
 
-// x = n pi + r with |r| <= pi / 2. The first two parts of pi are short enough to multiply exactly.
+// The whole turns in an angle, in steps of `step` or more. Adding a large number drops the rest.
+static Expr turnsIn(Expr angle, double step) {
+  return angle.apply(Op::Fma, 1 / (2 * pi), step * 0x1p24) - step * 0x1p24;
+}
+
+Expr withoutTurns(Expr angle) {
+  Expr turns = turnsIn(angle, 1);
+  return turns.apply(Op::Fma, -kRestOfTurn, turns.apply(Op::Fma, -kTurn, angle));
+}
+
+// x = n pi + r with |r| <= pi / 2. A first step takes off thousands of turns at once, so that n is
+// small. The first part of pi is short enough to multiply by n exactly.
 Expr polynomialWave(Expr x, bool cosine) {
-  constexpr double kHigh = 3.140625, kMiddle = 0x1.fb4p-11;
-  Expr whole = x.with(x.builder().conversion(Op::RoundToInt, x * (1 / pi), Scalar::Int));
-  Expr turns = whole.to(Scalar::Float), r = x;
-  for (double part : {kHigh, kMiddle, pi - kHigh - kMiddle})
-    r = turns.apply(Op::Fma, -part, r);
-  r = clamp(r, -2.0, 2.0); // so that a huge argument still gives a small result
+  constexpr double kHigh = 3.140625;
+  Expr turns = turnsIn(x, 1024), r = turns.apply(Op::Fma, -kTurn, x);
+  Expr halves = turns.apply(Op::Fma, -kRestOfTurn, r) * (1 / pi);
+  Expr whole = x.with(x.builder().conversion(Op::RoundToInt, halves, Scalar::Int));
+  Expr n = whole.to(Scalar::Float);
+  for (double part : {kHigh, pi - kHigh})
+    r = n.apply(Op::Fma, -part, r);
+  r = turns.apply(Op::Fma, -kRestOfTurn, r);
   std::array<double, 7> series{};
   series.back() = 1;
   for (unsigned k = 1, power = cosine ? 2 : 3; k < series.size(); ++k, power += 2)
     series[6 - k] = -series[7 - k] / (power * (power - 1));
-  Expr even = horner(r * r, series), value = (cosine ? even : even * r).as(Scalar::Int);
-  return (value ^ (whole << 31)).as(Scalar::Float);
+  Expr even = horner(r * r, series), value = limited(cosine ? even : even * r, -1, 1);
+  return (value.as(Scalar::Int) ^ (whole << 31)).as(Scalar::Float);
 }
 
 Expr widenHalf(Expr bits) {

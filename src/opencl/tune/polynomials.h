@@ -1,4 +1,5 @@
 // Functions of one float as plain arithmetic, which vectorises where a library call may not.
+// Each keeps a NaN, and gives the right limit at zero and at infinity.
 #pragma once
 
 #include "glsl/ir/expr.h"
@@ -8,6 +9,8 @@ namespace glslcl::opencl {
 ir::Expr polynomialExp2(ir::Expr x);
 ir::Expr polynomialLog2(ir::Expr x);
 ir::Expr polynomialWave(ir::Expr x, bool cosine);
+// An angle with the same sine and cosine, within two turns of zero unless it is huge.
+ir::Expr withoutTurns(ir::Expr angle);
 ir::Expr widenHalf(ir::Expr bits); // exact
 
 } // namespace glslcl::opencl
