@@ -12,11 +12,21 @@ inline constexpr const char *kTruncated = "the file ends before its last pixel";
 Picture decodePng(std::string_view bytes);
 Picture decodeJpeg(std::string_view bytes);
 Picture decodeExr(std::string_view bytes);
+Picture decodeTiff(std::string_view bytes);
+Picture decodeWebP(std::string_view bytes);
 
-// Each takes texels of one or four channels, and writes the first `channels`: 1, 3 or 4.
-std::string encodePng(const Picture &picture, unsigned channels);  // 8- or 16-bit unorm
-std::string encodeJpeg(const Picture &picture, unsigned channels); // 8-bit unorm; not 4 channels
-std::string encodeExr(const Picture &picture, unsigned channels);  // half, float or 32-bit unsigned
+struct EncodeOptions {
+  unsigned channels; // how many of the picture's one or four to write: 1, 3 or 4
+  unsigned quality;  // 0 for the default
+};
+std::string encodePng(const Picture &picture, EncodeOptions options);  // 8- or 16-bit unorm
+std::string encodeJpeg(const Picture &picture, EncodeOptions options); // 8-bit; not 4 channels
+std::string encodeExr(const Picture &picture, EncodeOptions options);  // half, float or unsigned
+std::string encodeTiff(const Picture &picture, EncodeOptions options); // 8- or 16-bit, or float
+std::string encodeWebP(const Picture &picture, EncodeOptions options); // 8-bit
+
+inline constexpr std::string_view kExifPrefix("Exif\0\0", 6);
+unsigned exifOrientation(std::string_view exif); // the prefix is optional
 
 void checkPictureSize(uint64_t width, uint64_t height);
 

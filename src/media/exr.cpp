@@ -130,11 +130,11 @@ Picture decodeExr(std::string_view bytes) {
   }
 }
 
-std::string encodeExr(const Picture &picture, unsigned channels) {
+std::string encodeExr(const Picture &picture, EncodeOptions options) {
   Imf::Header header(picture.width(), picture.height());
   Imf::FrameBuffer frame;
-  for (unsigned channel = 0; channel < channels; ++channel) {
-    const char *name = channels == 1 ? "Y" : kExrChannels[channel];
+  for (unsigned channel = 0; channel < options.channels; ++channel) {
+    const char *name = options.channels == 1 ? "Y" : kExrChannels[channel];
     Imf::Slice slice = exrSlice(picture, channel, header.dataWindow());
     header.channels().insert(name, Imf::Channel(slice.type));
     frame.insert(name, slice);

@@ -12,6 +12,7 @@ namespace glslcl::files {
 namespace {
 
 constexpr int kJpegQuality = 95;
+constexpr int kExifMarker = JPEG_APP0 + 1, kProfileMarker = JPEG_APP0 + 2;
 
 // A libjpeg compressor or decompressor whose faults become exceptions.
 template <class State>
@@ -68,6 +69,24 @@ void inksToRgba(JSAMPROW texel, uint32_t count) {
   }
 }
 
+Metadata jpegMetadata(jpeg_decompress_struct &jpeg, JpegSession<jpeg_decompress_struct> &session) {
+  Metadata metadata = {.hasAlpha = false};
+  for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker; marker = marker->next) {
+    std::string_view data(reinterpret_cast<const char *>(marker->data), marker->data_length);
+    if (marker->marker == kExifMarker && data.starts_with(kExifPrefix)) {
+      metadata.orientation = exifOrientation(data);
+      break;
+    }
+  }
+  JOCTET *profile = nullptr;
+  unsigned size = 0;
+  session.run([&] { jpeg_read_icc_profile(&jpeg, &profile, &size); });
+  std::unique_ptr<JOCTET, decltype(&std::free)> owner(profile, std::free);
+  if (profile)
+    metadata.profile.assign(reinterpret_cast<const char *>(profile), size);
+  return metadata;
+}
+
 } // namespace
 
 Picture decodeJpeg(std::string_view bytes) {
@@ -76,9 +95,12 @@ Picture decodeJpeg(std::string_view bytes) {
   session.run([&] {
     jpeg_create_decompress(&jpeg);
     jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char *>(bytes.data()), bytes.size());
+    jpeg_save_markers(&jpeg, kExifMarker, 0xffff);
+    jpeg_save_markers(&jpeg, kProfileMarker, 0xffff);
     jpeg_read_header(&jpeg, TRUE);
   });
   Picture picture(jpeg.image_width, jpeg.image_height, "rgba8");
+  picture.metadata = jpegMetadata(jpeg, session);
   session.run([&] {
     if (jpeg.out_color_space != JCS_CMYK)
       jpeg.out_color_space = JCS_EXT_RGBA;
@@ -93,7 +115,7 @@ Picture decodeJpeg(std::string_view bytes) {
   return picture;
 }
 
-std::string encodeJpeg(const Picture &picture, unsigned channels) {
+std::string encodeJpeg(const Picture &picture, EncodeOptions options) {
   // libjpeg's own growing buffer would leak after a fault; a stream's does not.
   char *data = nullptr;
   size_t size = 0;
@@ -113,11 +135,14 @@ std::string encodeJpeg(const Picture &picture, unsigned channels) {
     jpeg.image_width = picture.width();
     jpeg.image_height = picture.height();
     jpeg.input_components = picture.format().channels();
-    jpeg.in_color_space = channels == 1 ? JCS_GRAYSCALE : JCS_EXT_RGBX;
+    jpeg.in_color_space = options.channels == 1 ? JCS_GRAYSCALE : JCS_EXT_RGBX;
     jpeg_set_defaults(&jpeg);
-    jpeg_set_quality(&jpeg, kJpegQuality, TRUE);
+    jpeg_set_quality(&jpeg, options.quality ? options.quality : kJpegQuality, TRUE);
     jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1; // full-size chroma
     jpeg_start_compress(&jpeg, TRUE);
+    if (const std::string &profile = picture.metadata.profile; !profile.empty())
+      jpeg_write_icc_profile(&jpeg, reinterpret_cast<const JOCTET *>(profile.data()),
+                             profile.size());
     for (uint32_t y = 0; y < picture.height(); ++y) {
       JSAMPROW row = jpegRow(picture, y);
       jpeg_write_scanlines(&jpeg, &row, 1);

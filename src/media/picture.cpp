@@ -11,13 +11,18 @@ using namespace std::string_view_literals;
 struct Codec {
   std::string_view name, signature;
   Picture (*decode)(std::string_view);
-  std::string (*encode)(const Picture &, unsigned);
+  std::string (*encode)(const Picture &, EncodeOptions);
 };
-// In the order of Encoding.
+// In the order of Encoding. Further signatures follow.
 constexpr Codec kCodecs[] = {
     {"PNG", "\x89PNG"sv, decodePng, encodePng},
     {"JPEG", "\xff\xd8\xff"sv, decodeJpeg, encodeJpeg},
     {"OpenEXR", "\x76\x2f\x31\x01"sv, decodeExr, encodeExr},
+    {"TIFF", "II*\0"sv, decodeTiff, encodeTiff},
+    {"WebP", "RIFF"sv, decodeWebP, encodeWebP},
+    {"TIFF", "MM\0*"sv, decodeTiff},
+    {"TIFF", "II+\0"sv, decodeTiff},
+    {"TIFF", "MM\0+"sv, decodeTiff},
 };
 
 bool isInteger(Format format) { return format.scalar() != ScalarType::Float; }
@@ -32,11 +37,48 @@ Format facing(Format format, Format other) {
 // What follows the channels in the name of the format that a file holds texels of `format` in.
 std::string storedDepth(Format format, Encoding encoding) {
   unsigned bits = format.bits(0);
+  if (encoding == Encoding::Jpeg || encoding == Encoding::WebP)
+    return "8";
+  if (encoding == Encoding::Tiff && !isInteger(format) && !format.isNormalized())
+    return "32f";
   if (encoding != Encoding::Exr)
-    return encoding == Encoding::Png && bits > 8 ? "16" : "8";
+    return bits > 8 ? "16" : "8";
   if (format.scalar() == ScalarType::Uint)
     return "32ui";
   return !isInteger(format) && !format.isNormalized() && bits <= 16 ? "16f" : "32f";
+}
+
+// Whether `test` holds for the bytes of each texel.
+template <class Test>
+bool allTexels(const Picture &picture, Test test) {
+  std::span<const std::byte> texels = picture.texels();
+  for (size_t at = 0, size = picture.format().bytes(); at < texels.size(); at += size)
+    if (!test(&texels[at]))
+      return false;
+  return true;
+}
+
+// These two take a picture of four equally wide channels.
+bool isOpaque(const Picture &picture) {
+  constexpr std::array<double, 4> kWhite = {1, 1, 1, 1};
+  std::array<std::byte, 16> white;
+  size_t size = picture.format().bytes() / 4;
+  picture.format().encode(std::span<const double>(kWhite), std::span(white).first(4 * size));
+  return allTexels(picture, [&](const std::byte *texel) {
+    return size == 1 ? texel[3] == white[0] : std::equal(&white[0], &white[size], texel + 3 * size);
+  });
+}
+
+bool isGrey(const Picture &picture) {
+  size_t size = picture.format().bytes() / 4;
+  return allTexels(picture, [&](const std::byte *texel) {
+    return std::equal(texel, texel + 2 * size, texel + size);
+  });
+}
+
+// The header of an ICC profile names the colours that it describes.
+bool profileIsFor(const std::string &profile, std::string_view colors) {
+  return profile.size() > 20 && profile.compare(16, colors.size(), colors) == 0;
 }
 
 } // namespace
@@ -72,21 +114,33 @@ Picture decodePicture(std::string_view bytes) {
                                " file: " + error.what());
     }
   }
-  throw std::runtime_error(bytes.empty() ? "the file is empty" : "not a PNG, JPEG or OpenEXR file");
+  throw std::runtime_error(bytes.empty() ? "the file is empty" : "not a PNG, JPEG, OpenEXR, TIFF or WebP file");
 }
 
-std::string encodePicture(const Picture &picture, Encoding encoding) {
+std::string encodePicture(const Picture &picture, Encoding encoding, unsigned quality) {
+  std::string depth = storedDepth(picture.format(), encoding);
+  bool takesGrey = encoding != Encoding::WebP;
   unsigned channels = picture.format().channels();
-  if (channels == 2 || (channels == 4 && encoding == Encoding::Jpeg))
+  Picture stored = convert(picture, Format((channels == 1 ? "r" : "rgba") + depth));
+  if (channels == 2 || (channels == 4 && (encoding == Encoding::Jpeg ||
+                                          (!picture.metadata.hasAlpha && isOpaque(stored)))))
     channels = 3;
-  Format stored((channels == 1 ? "r" : "rgba") + storedDepth(picture.format(), encoding));
-  return kCodecs[static_cast<size_t>(encoding)].encode(convert(picture, stored), channels);
+  // A grey photograph can keep its profile only as a grey file.
+  if (channels == 3 && takesGrey && profileIsFor(picture.metadata.profile, "GRAY") &&
+      isGrey(stored)) {
+    stored = convert(stored, Format("r" + depth));
+    channels = 1;
+  }
+  if (!profileIsFor(picture.metadata.profile, channels == 1 && takesGrey ? "GRAY" : "RGB"))
+    stored.metadata.profile.clear();
+  return kCodecs[static_cast<size_t>(encoding)].encode(stored, {channels, quality});
 }
 
 Picture convert(const Picture &picture, Format format) {
   if (picture.format() == format)
     return picture;
   Picture result(picture.width(), picture.height(), format);
+  result.metadata = picture.metadata;
   Format from = facing(picture.format(), format), to = facing(format, picture.format());
   std::vector<double> values(size_t{picture.width()} * 4);
   for (uint32_t y = 0; y < picture.height(); ++y) {

@@ -150,7 +150,8 @@ TEST(Pictures, LosslessEncodingsKeepEveryBit) {
                                          {Encoding::Png, "rgb10_a2"},
                                          {Encoding::Png, "rgba8ui", 255},
                                          {Encoding::Png, "r32ui", 65535},
-                                         {Encoding::Exr, "rgba16f", 900},
+{Encoding::Tiff, "r8"},{Encoding::Tiff, "rgba8"},{Encoding::Tiff, "rg16"},{Encoding::Tiff, "rgba32f", 900},{Encoding::WebP, "r8"},{Encoding::WebP, "rgba8"},
+{Encoding::Exr, "rgba16f", 900},
                                          {Encoding::Exr, "r32f", -1e20},
                                          {Encoding::Exr, "rg32f"},
                                          {Encoding::Exr, "r11f_g11f_b10f", 50},
@@ -163,7 +164,7 @@ TEST(Pictures, LosslessEncodingsKeepEveryBit) {
 }
 
 TEST(Pictures, EveryTruncationIsAnError) {
-  for (Encoding encoding : {Encoding::Png, Encoding::Jpeg, Encoding::Exr}) {
+  for (Encoding encoding : {Encoding::Png, Encoding::Jpeg, Encoding::Exr, Encoding::WebP}) {
     std::string file = encodePicture(ramp("rgba8"), encoding);
     for (size_t size = 0; size + 2 < file.size();
          size += 1 + size / 40) // a JPEG's last two hold no pixel
@@ -181,6 +182,83 @@ TEST(Pictures, GiantHeadersAreRefused) {
   for (const std::string &file : {pngFile({60000, 60000, 8, 6}, "\0"s), jpeg, exr})
     EXPECT_THAT([&] { decodePicture(file); },
                 ThrowsMessage<std::runtime_error>(HasSubstr("60000x60000 is beyond the limit")));
+}
+
+// A header and an empty table of tags, padded so that libpng believes it.
+std::string iccProfile(const std::string &colors) {
+  std::string profile = bigEndian(400) + "none\2\0\0\0mntr"s + colors + "XYZ ";
+  profile.resize(36);
+  profile += "acsp";
+  profile.resize(68);
+  profile += bigEndian(0xf6d6) + bigEndian(0x10000) + bigEndian(0xd32d);
+  profile.resize(132);
+  while (profile.size() < 400)
+    profile += char(profile.size() * profile.size() / 7);
+  return profile;
+}
+
+TEST(Pictures, AProfileIsKeptOnlyIfItFitsTheColours) {
+  for (Encoding encoding : {Encoding::Png, Encoding::Jpeg, Encoding::Tiff, Encoding::WebP})
+    for (const char *colors : {"RGB ", "GRAY", "CMYK"}) {
+      Picture picture = ramp("rgba8");
+      picture.metadata.profile = iccProfile(colors);
+      EXPECT_EQ(decodePicture(encodePicture(picture, encoding)).metadata.profile,
+                colors == "RGB "s ? picture.metadata.profile : "");
+    }
+  Picture grey = decodePicture(encodePicture(ramp("r8"), Encoding::Jpeg));
+  grey.metadata.profile = iccProfile("GRAY");
+  EXPECT_EQ(decodePicture(encodePicture(grey, Encoding::Png)).metadata.profile, iccProfile("GRAY"));
+}
+
+TEST(Png, ColourChunksAreKeptAndAlphaIsNotInvented) {
+  std::string gamma = pngChunk("gAMA" + bigEndian(100000));
+  Picture picture = decodePicture(pngFile({1, 1, 8, 2}, "\0abc"s, gamma));
+  std::string file = encodePicture(picture, Encoding::Png);
+  EXPECT_THAT(file, HasSubstr(gamma));
+  EXPECT_FALSE(decodePicture(file).metadata.hasAlpha);
+  picture.texels()[3] = std::byte{9};
+  EXPECT_TRUE(decodePicture(encodePicture(picture, Encoding::Png)).metadata.hasAlpha);
+}
+
+TEST(Pictures, EachExifOrientationTurnsUpright) {
+  const char *expected[] = {"abcdef", "cbafed", "fedcba", "defabc",
+                            "adbecf", "daebfc", "fcebda", "cfbead"};
+  for (char orientation = 1; orientation <= 8; ++orientation) {
+    std::string exif = "MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0"s + orientation + "\0\0\0\0\0\0"s;
+    Picture turned =
+        upright(decodePicture(pngFile({3, 2, 8, 0}, "\0abc\0def"s, pngChunk("eXIf" + exif))));
+    std::vector<char> got = samplesOf<char>(convert(turned, "r8"));
+    EXPECT_EQ(std::string(got.begin(), got.end()), expected[orientation - 1]);
+    EXPECT_EQ(turned.width(), orientation > 4 ? 2u : 3u);
+
+    std::string jpeg = encodePicture(ramp("r8"), Encoding::Jpeg);
+    jpeg.insert(2, "\xff\xe1\0"s + char(exif.size() + 8) + "Exif\0\0"s + exif);
+    EXPECT_EQ(decodePicture(jpeg).metadata.orientation, unsigned(orientation));
+  }
+}
+
+TEST(Cube, RedRunsFastestInAFileFromWindows) {
+  Picture table = decodeCube("\xef\xbb\xbfTITLE \"été\"\r\n# note\r\nLUT_3D_SIZE 2\r\n\r\n0 0 0\r\n"
+                             "+.5\t0 2e0\r\n0 1 0\r\n1 1 0\r\n0 0 1\r\n1 0 1\r\n0 1 1\r\n1 1 1");
+  EXPECT_EQ(table.width(), 2u);
+  EXPECT_EQ(table.height(), 4u);
+  std::vector<float> got = samplesOf<float>(table);
+  EXPECT_THAT(std::vector(&got[4], &got[12]), ElementsAre(0.5, 0, 2, 1, 0, 1, 0, 1));
+}
+
+TEST(Cube, CurvesOverAnotherDomainBecomeACube) {
+  std::vector<float> got = samplesOf<float>(
+      decodeCube("LUT_1D_SIZE 2\nDOMAIN_MAX 2 4 0.5\n0 0 0\n1 1 1\n"));
+  EXPECT_THAT(std::vector(got.end() - 4, got.end()), ElementsAre(0.5, 0.25, 1, 1));
+}
+
+TEST(Cube, MistakesAreNamed) {
+  for (auto [text, message] : {std::pair("LUT_3D_SIZE 2\n0 0 0\n", "8 entries, but it has 1"),
+                               {"LUT_3D_SIZE 2\r\n0,5 0 0\r\n", "line 2: expected 3 numbers"},
+                               {"LUT_3D_SIZE 9999", "from 2 to 256"},
+                               {"", "no LUT_3D_SIZE"}})
+    EXPECT_THAT([text = text] { decodeCube(text); },
+                ThrowsMessage<std::runtime_error>(HasSubstr(message)));
 }
 
 TEST(Pictures, ExtensionsIgnoreCase) {

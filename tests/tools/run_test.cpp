@@ -55,7 +55,7 @@ TEST_F(RunStill, BindingErrorsSayWhatIsNeededAndWhatWasGiven) {
   expectFailure(attempt("add.comp --image src=@dts --image dst=2x2"), {"'src'", "'dts'"});
   expectFailure(attempt("add.comp --image src=2x2 --save dst=o.raw --uniform codes=0,5"),
                 {"float 'codes'", "needs 1 value, got 2"});
-  expectFailure(attempt("add.comp --image src=2x2 --save dst=o.tiff"), {"'o.tiff'", ".png"});
+  expectFailure(attempt("add.comp --image src=2x2 --save dst=o.bmp"), {"'o.bmp'", ".png"});
   EXPECT_FALSE(folder.has("o.raw"));
 }
 
