@@ -9,3 +9,5 @@ media_lib = static_library('media', 'cube.cpp', 'exr.cpp', 'jpeg.cpp', 'names.cp
   dependencies: image_library_deps, include_directories: includes,
   implicit_include_directories: false)
 media_dep = declare_dependency(link_with: media_lib, include_directories: includes)
+
+subdir('video')

@@ -17,11 +17,10 @@ std::string extensionOf(std::string_view path) {
 }
 
 std::optional<Encoding> encodingOf(std::string_view path) {
-  constexpr std::pair<std::string_view, Encoding> kExtensions[] = {{".png", Encoding::Png},
-                                                                   {".jpg", Encoding::Jpeg},
-                                                                   {".jpeg", Encoding::Jpeg},
-                                                                   {".exr", Encoding::Exr},
-{".tif", Encoding::Tiff},{".tiff", Encoding::Tiff},{".webp", Encoding::WebP}};
+  constexpr std::pair<std::string_view, Encoding> kExtensions[] = {
+      {".png", Encoding::Png},  {".jpg", Encoding::Jpeg}, {".jpeg", Encoding::Jpeg},
+      {".exr", Encoding::Exr},  {".tif", Encoding::Tiff}, {".tiff", Encoding::Tiff},
+      {".webp", Encoding::WebP}};
   for (auto [extension, encoding] : kExtensions)
     if (extensionOf(path) == extension)
       return encoding;

@@ -114,7 +114,8 @@ Picture decodePicture(std::string_view bytes) {
                                " file: " + error.what());
     }
   }
-  throw std::runtime_error(bytes.empty() ? "the file is empty" : "not a PNG, JPEG, OpenEXR, TIFF or WebP file");
+  throw std::runtime_error(bytes.empty() ? "the file is empty"
+                                         : "not a PNG, JPEG, OpenEXR, TIFF or WebP file");
 }
 
 std::string encodePicture(const Picture &picture, Encoding encoding, unsigned quality) {

@@ -211,7 +211,8 @@ std::string encodeTiff(const Picture &picture, EncodeOptions options) {
   if (options.channels == 4)
     file.check(TIFFSetField(file.tiff, TIFFTAG_EXTRASAMPLES, 1, &alpha));
   if (const std::string &profile = picture.metadata.profile; !profile.empty())
-    file.check(TIFFSetField(file.tiff, TIFFTAG_ICCPROFILE, uint32_t(profile.size()), profile.data()));
+    file.check(
+        TIFFSetField(file.tiff, TIFFTAG_ICCPROFILE, uint32_t(profile.size()), profile.data()));
 
   size_t stored = format.bytes(), kept = options.channels * format.bits(0) / 8;
   std::vector<std::byte> row(picture.width() * kept); // libtiff changes it

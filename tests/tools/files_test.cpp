@@ -150,8 +150,13 @@ TEST(Pictures, LosslessEncodingsKeepEveryBit) {
                                          {Encoding::Png, "rgb10_a2"},
                                          {Encoding::Png, "rgba8ui", 255},
                                          {Encoding::Png, "r32ui", 65535},
-{Encoding::Tiff, "r8"},{Encoding::Tiff, "rgba8"},{Encoding::Tiff, "rg16"},{Encoding::Tiff, "rgba32f", 900},{Encoding::WebP, "r8"},{Encoding::WebP, "rgba8"},
-{Encoding::Exr, "rgba16f", 900},
+                                         {Encoding::Tiff, "r8"},
+                                         {Encoding::Tiff, "rgba8"},
+                                         {Encoding::Tiff, "rg16"},
+                                         {Encoding::Tiff, "rgba32f", 900},
+                                         {Encoding::WebP, "r8"},
+                                         {Encoding::WebP, "rgba8"},
+                                         {Encoding::Exr, "rgba16f", 900},
                                          {Encoding::Exr, "r32f", -1e20},
                                          {Encoding::Exr, "rg32f"},
                                          {Encoding::Exr, "r11f_g11f_b10f", 50},
@@ -247,8 +252,8 @@ TEST(Cube, RedRunsFastestInAFileFromWindows) {
 }
 
 TEST(Cube, CurvesOverAnotherDomainBecomeACube) {
-  std::vector<float> got = samplesOf<float>(
-      decodeCube("LUT_1D_SIZE 2\nDOMAIN_MAX 2 4 0.5\n0 0 0\n1 1 1\n"));
+  std::vector<float> got =
+      samplesOf<float>(decodeCube("LUT_1D_SIZE 2\nDOMAIN_MAX 2 4 0.5\n0 0 0\n1 1 1\n"));
   EXPECT_THAT(std::vector(got.end() - 4, got.end()), ElementsAre(0.5, 0.25, 1, 1));
 }
 
