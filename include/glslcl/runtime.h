@@ -245,6 +245,13 @@ GLSLCL_API glslcl_status glslcl_program_dispatch(glslcl_program *program, uint32
                                                  uint32_t groups_y, uint32_t groups_z);
 /* `draw` may be NULL for a fragment shader alone. */
 GLSLCL_API glslcl_status glslcl_program_draw(glslcl_program *program, const glslcl_draw *draw);
+/* These build the kernels that the same dispatch or draw would wait for, and launch nothing. */
+GLSLCL_API glslcl_status glslcl_program_prepare_dispatch(glslcl_program *program, uint32_t groups_x,
+                                                         uint32_t groups_y, uint32_t groups_z);
+GLSLCL_API glslcl_status glslcl_program_prepare_draw(glslcl_program *program,
+                                                     const glslcl_draw *draw);
+/* The uniform or block member changes often, so no kernel is built for its value. */
+GLSLCL_API glslcl_status glslcl_program_mark_varying(glslcl_program *program, const char *name);
 
 #ifdef __cplusplus
 }

@@ -317,6 +317,15 @@ public:
   // Both queue their kernels and return.
   void dispatch(uint32_t groupsX, uint32_t groupsY = 1, uint32_t groupsZ = 1) const;
   void draw(const Draw &draw = {}) const;
+  // These build what the same dispatch or draw would have to wait for, and launch nothing. Several
+  // threads can so build the kernels of several programs at once.
+  void prepare(uint32_t groupsX, uint32_t groupsY = 1, uint32_t groupsZ = 1) const;
+  void prepare(const Draw &draw = {}) const;
+  // Says that a uniform or a block's member changes often, so that no kernel is built for a value.
+  void markVarying(std::string_view name) const;
+  // Waits for the tuning that a long run does in the background. If it returns false, launch again
+  // and repeat: kernels are compared by timing the program's own launches.
+  bool settle() const;
   std::vector<KernelInfo> lastKernels() const; // of the latest launch, in stage order
 
 private:

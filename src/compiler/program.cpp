@@ -39,8 +39,14 @@ opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions option
   return opencl::generateKernel(*freshModule(stage), options);
 }
 
-std::vector<uint32_t> loopBoundWords(const LinkedStage &stage) {
-  return opencl::loopBoundWords(*freshModule(stage), stage.drawing);
+std::unique_ptr<ir::Module> moduleForHost(const LinkedStage &stage, opencl::Memories &memories) {
+  try {
+    std::unique_ptr<ir::Module> module = freshModule(stage);
+    memories = opencl::lowerForHost(*module, stage.drawing);
+    return module;
+  } catch (const ir::LimitError &) {
+    return nullptr; // makeKernel reports it
+  }
 }
 
 } // namespace glslcl::compiler

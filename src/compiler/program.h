@@ -28,8 +28,9 @@ struct Translation {
 // Reports every fault as a diagnostic. Uses the options that concern the language.
 Translation translate(const std::vector<Source> &sources, const CompileOptions &options);
 
-// Both may throw ir::LimitError. The stage's own Drawing replaces the one in `options`.
+// May throw ir::LimitError. The stage's own Drawing replaces the one in `options`.
 opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions options);
-std::vector<uint32_t> loopBoundWords(const LinkedStage &stage);
+// For opencl::interpret. Null if the stage is beyond the compiler's limits.
+std::unique_ptr<ir::Module> moduleForHost(const LinkedStage &stage, opencl::Memories &memories);
 
 } // namespace glslcl::compiler

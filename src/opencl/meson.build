@@ -1,5 +1,6 @@
 opencl_sources = files(
-  'pipeline.cpp',
+  'interpret.cpp', 'pipeline.cpp',
+  'interface/mirrors.cpp',
   'interface/describe.cpp', 'interface/origins.cpp', 'interface/packed.cpp', 'interface/stages.cpp',
   'lower/code.cpp', 'lower/cube.cpp', 'lower/filter.cpp', 'lower/fragment.cpp',
   'lower/handles.cpp', 'lower/parameters.cpp', 'lower/place.cpp', 'lower/quad.cpp',
@@ -11,6 +12,8 @@ opencl_sources = files(
   'tune/launch.cpp', 'tune/linear.cpp', 'tune/plan.cpp', 'tune/polynomials.cpp',
   'tune/profile.cpp', 'tune/ranges.cpp', 'tune/tables.cpp', 'tune/variation.cpp',
   'tune/barriers.cpp', 'tune/powers.cpp', 'tune/sensitivity.cpp',
+  'tune/affine.cpp', 'tune/known.cpp', 'tune/taps.cpp',
+  'lower/aligned.cpp', 'lower/hardware.cpp', 'lower/planes.cpp',
   'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/patterns.cpp',
   'print/statements.cpp', 'print/text.cpp')
 

@@ -6,14 +6,17 @@
 #include "glsl/ir/passes/clone.h"
 #include "glsl/ir/passes/passes.h"
 #include "glsl/ir/text/text.h"
+#include "opencl/lower/aligned.h"
 #include "opencl/print/printer.h"
 #include "opencl/tune/barriers.h"
 #include "opencl/tune/combine.h"
 #include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
+#include "opencl/tune/known.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
 #include "opencl/tune/tables.h"
+#include "opencl/tune/taps.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -46,10 +49,8 @@ public:
 
   Kernel generate() {
     lowerToHandles();
-    if (options_.optimize) {
-      optimize(); // so that handles become constants, and loops of image loads are still short
-      compact(module_, *module_.entry());
-    }
+    if (options_.optimize)
+      refineLookups();
     lowerHandles(lowering_);
     done("lowerHandles");
     module_.functions = calleesFirst(module_);
@@ -66,6 +67,8 @@ public:
     kernel_.launch.localSize = plan.group;
     kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],
                                          plan.lanes.y * plan.repeat[1], 1};
+    kernel_.bytesRead = bytesStillRead(lowering_);
+    kernel_.alternatives = plan.alternatives;
     Signature signature = chooseSignature(lowering_);
     for (const KernelParameter &parameter : signature)
       kernel_.arguments.push_back(parameter.argument);
@@ -76,38 +79,18 @@ public:
     return std::move(kernel_);
   }
 
-  std::vector<uint32_t> loopBoundWords() {
+  Memories lowerForHost() {
     lowerToHandles();
     optimize();
-    Values work;
-    walk(module_, OpSet{Op::Loop}, [&](Inst &loop) { work.push_back(Loop(loop).condition()); });
-    std::set<uint32_t> words;
-    for (llvm::DenseSet<Value *> seen; !work.empty();)
-      if (Value *value = work.pop_back_val(); seen.insert(value).second)
-        traceBound(value, work, words);
-    return {words.begin(), words.end()};
+    lowerHandles(lowering_);
+    module_.functions = calleesFirst(module_);
+    optimize();
+    flattenLocals(module_, *module_.entry());
+    clean("flattenLocals");
+    return lowering_.memories;
   }
 
 private:
-  void traceBound(Value *value, Values &work, std::set<uint32_t> &words) const {
-    if (auto *param = dyn_cast<Param>(value); param && param->owner && param->owner->is(Op::Loop))
-      for (auto [own, first, next] : llvm::zip(param->owner->nest->params, param->owner->operands(),
-                                               param->owner->block(kBody).yields()))
-        if (own == param)
-          work.append({first, next});
-    auto *inst = dyn_cast<Inst>(value);
-    if (!inst || inst->type()->isFloating())
-      return;
-    if (!inst->is(Op::Read))
-      return llvm::append_range(work, inst->operands());
-    std::optional<int64_t> index = constantInt(RawAccess(*inst).index());
-    if (RawAccess(*inst).memory() == lowering_.memories.parameters && index &&
-        llvm::any_of(kernel_.interface.uniforms, [&](const Member &uniform) {
-          return uint64_t(4 * *index - uniform.offset) < uint64_t{4} * uniform.rows;
-        }))
-      words.insert(4 * *index);
-  }
-
   void show(llvm::StringRef pass) {
     if (options_.printAfter.empty())
       return;
@@ -143,11 +126,30 @@ private:
 
   void lowerToHandles() {
     inlineCalls(module_, isAlwaysInlined);
+    if (options_.optimize && findTables(module_))
+      done("findTables");
     lowering_.memories = addMemories(module_, kernel_.interface, options_);
     lowerStage(lowering_);
     done("lowerStage");
     lowerVariables(lowering_);
     done("lowerVariables");
+  }
+
+  // Makes handles constants, and unrolls loops of image loads while they are still short.
+  void refineLookups() {
+    constexpr unsigned kRounds = 3;
+    foldKnownWords(lowering_);
+    optimize();
+    for (unsigned round = 0; round < kRounds && foldKnownWords(lowering_); ++round) {
+      done("foldKnownWords");
+      optimize();
+    }
+    if (alignTaps(lowering_)) {
+      removeDeadCode(module_, *module_.entry());
+      done("alignTaps");
+    }
+    kernel_.filtered = filteredTextures(lowering_);
+    compact(module_, *module_.entry());
   }
 
   // Makes one invocation as cheap as it can be.
@@ -218,9 +220,9 @@ Kernel generateKernel(Module &module, const KernelOptions &options) {
   return Pipeline(module, options).generate();
 }
 
-std::vector<uint32_t> loopBoundWords(Module &module, const Drawing &drawing) {
+Memories lowerForHost(Module &module, const Drawing &drawing) {
   KernelOptions options{.drawing = drawing};
-  return Pipeline(module, options).loopBoundWords();
+  return Pipeline(module, options).lowerForHost();
 }
 
 } // namespace glslcl::opencl

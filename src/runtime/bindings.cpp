@@ -104,10 +104,11 @@ opencl::SamplerDescriptor samplerDescriptor(Sampler sampler, ScalarType scalar) 
   return descriptor;
 }
 
-// An OpenCL sampler has one filter and one wrap mode.
+// An OpenCL sampler has one filter and one wrap mode, and its border is zero.
 bool suitsImageObject(const opencl::SamplerDescriptor &sampler) {
   return sampler.minFilter == sampler.magFilter && sampler.wrap[0] == sampler.wrap[1] &&
-         sampler.wrap[0] <= opencl::Wrap::Mirror;
+         (sampler.wrap[0] <= opencl::Wrap::Mirror ||
+          (sampler.wrap[0] == opencl::Wrap::Border && sampler.border == std::array<uint32_t, 4>{}));
 }
 
 template <class Descriptor>
@@ -168,6 +169,7 @@ void Program::bind(std::string_view name, const Image &image, const Sampler &sam
     suitsObject = suitsImageObject(state);
   } else if (target.info->kind != Kind::Texture) {
     view.info.levels = 1;
+    suitsObject = true;
   }
   writeImage(target.slot->uses, &view, suitsObject);
   target.slot->isBound = true;

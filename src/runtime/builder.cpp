@@ -9,6 +9,8 @@
 #include <llvm/Support/Path.h>
 
 #include <fstream>
+#include <semaphore>
+#include <thread>
 
 namespace glslcl::runtime {
 namespace {
@@ -17,7 +19,8 @@ namespace {
 struct Compiled {
   template <class Archive>
   Archive transfer(Archive archive) {
-    archive(kernel.name, kernel.source, kernel.arguments, kernel.launch, kernel.remarks, binary);
+    archive(kernel.name, kernel.source, kernel.arguments, kernel.launch, kernel.remarks,
+            kernel.bytesRead, kernel.filtered, kernel.alternatives, binary);
     return archive;
   }
 
@@ -34,8 +37,11 @@ std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &s
   const Device &device = context.device;
   Packer key = keyOf("kernel", stage);
   key(options.optimize, options.target, options.vectorWidth, options.verify, options.name,
-      options.lanes, options.group);
-  key(options.known.words, options.known.aliasClasses, options.known.imageObjects);
+      options.lanes, options.group, options.maxGroupSize, options.maxGroupShape);
+  key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
+      options.known.coversViewport);
+  for (const opencl::SizeRatio &ratio : options.known.ratios)
+    key(ratio.word, ratio.side, ratio.factor, ratio.power, ratio.isFloat);
   key(device.info.name, device.info.driver, device.version, context.settings.buildOptions);
   return key.bytes;
 }
@@ -147,10 +153,8 @@ void dump(const std::string &directory, const std::string &shader, const Compile
     write(stem + ".ptx", binary);
 }
 
-} // namespace
-
-BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage,
-                        const opencl::KernelOptions &options) {
+BuiltKernel buildExactly(ContextImpl &context, const compiler::LinkedStage &stage,
+                         const opencl::KernelOptions &options) {
   const std::string &dumpDirectory = context.settings.dumpDirectory;
   const DiskCache cache(context.settings.cacheDirectory);
   const std::string key = kernelKey(context, stage, options);
@@ -180,18 +184,77 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
   return {std::move(compiled.kernel), std::move(kernel)};
 }
 
-std::vector<uint32_t> cachedLoopBounds(const ContextImpl &context,
-                                       const compiler::LinkedStage &stage) {
-  const DiskCache cache(context.settings.cacheDirectory);
-  const std::string key = keyOf("loop bounds", stage).bytes;
-  std::vector<uint32_t> words;
-  if (const std::optional<std::string> entry = cache.load(key)) {
-    Unpacker{*entry}(words);
-  } else {
-    words = withinLimits(stage, [&] { return compiler::loopBoundWords(stage); });
-    cache.store(key, Packer()(words).bytes);
+// A kernel that needs many registers may get smaller groups than the device's largest. NVIDIA
+// reports 256 for every kernel, but fits it to the size that it requires.
+size_t largestGroupOf(const Device &device, const cl::Kernel &kernel) {
+  if (device.info.platform == "NVIDIA CUDA")
+    return device.maxGroupSize;
+  return cl::info<size_t>(clGetKernelWorkGroupInfo, kernel.get(), device.id,
+                          CL_KERNEL_WORK_GROUP_SIZE);
+}
+
+size_t groupSizeOf(const BuiltKernel &built) {
+  const auto [x, y, z] = built.generated.launch.localSize;
+  return size_t{x} * y * z;
+}
+
+std::string shapeKey(const ContextImpl &context, const compiler::LinkedStage &stage,
+                     const opencl::KernelOptions &options) {
+  return "shape of " + kernelKey(context, stage, options);
+}
+
+} // namespace
+
+BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage,
+                        opencl::KernelOptions options) {
+  std::optional<std::string> winner;
+  if (context.settings.tuning == Tuning::Background)
+    winner = DiskCache(context.settings.cacheDirectory).load(shapeKey(context, stage, options));
+  opencl::Shape shape;
+  if (winner)
+    Unpacker{*winner}(shape);
+  if (shape.lanes[0])
+    std::tie(options.lanes, options.group) = std::tie(shape.lanes, shape.group);
+
+  BuiltKernel built = buildExactly(context, stage, options);
+  // A shader whose groups cannot shrink is left to the launch, which says what is wrong.
+  while (groupSizeOf(built) > largestGroupOf(context.device, built.kernel) &&
+         groupSizeOf(built) <= options.maxGroupSize) {
+    options.maxGroupSize = largestGroupOf(context.device, built.kernel);
+    built = buildExactly(context, stage, options);
   }
-  return words;
+  built.isMeasured = winner.has_value();
+  return built;
+}
+
+void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stage,
+                   const opencl::KernelOptions &options, const opencl::Shape &shape) {
+  DiskCache(context.settings.cacheDirectory)
+      .store(shapeKey(context, stage, options), Packer()(shape).bytes);
+}
+
+bool compilesAtFirstLaunch(const Device &device) { return !keepsBinaries(device); }
+
+PendingKernel::PendingKernel(ContextImpl &context, const compiler::LinkedStage &stage,
+                             const opencl::KernelOptions &options) {
+  // The frames need some of the host's cores too.
+  static std::counting_semaphore<> cores(std::max(std::thread::hardware_concurrency() / 2, 1U));
+  result_ = std::async(std::launch::async, [this, &context, &stage, options] {
+    std::optional<BuiltKernel> built;
+    cores.acquire();
+    try {
+      if (!isDropped_)
+        built = buildKernel(context, stage, options);
+    } catch (const std::exception &) {
+      built.reset(); // the kernel in use still serves
+    }
+    cores.release();
+    return built;
+  });
+}
+
+bool PendingKernel::isReady() const {
+  return result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
 } // namespace glslcl::runtime

@@ -4,18 +4,40 @@
 #include "compiler/program.h"
 #include "runtime/context.h"
 
+#include <atomic>
+#include <future>
+
 namespace glslcl::runtime {
 
 struct BuiltKernel {
   opencl::Kernel generated; // without its interface, which is the stage's
   cl::Kernel kernel;
+  bool isMeasured = false; // its shape has won a trial
 };
 
+// Takes the shape that rememberShape() was given for these options, if there is one.
 BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage,
-                        const opencl::KernelOptions &options);
+                        opencl::KernelOptions options);
+void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stage,
+                   const opencl::KernelOptions &options, const opencl::Shape &shape);
 
-// compiler::loopBoundWords, through the cache.
-std::vector<uint32_t> cachedLoopBounds(const ContextImpl &context,
-                                       const compiler::LinkedStage &stage);
+// PoCL makes a kernel's machine code at its first launch, and holds up all other launches then.
+bool compilesAtFirstLaunch(const Device &device);
+
+// A kernel that another thread is building. Dropping it waits for a build that has begun.
+class PendingKernel {
+public:
+  PendingKernel(ContextImpl &context, const compiler::LinkedStage &stage,
+                const opencl::KernelOptions &options);
+  PendingKernel(const PendingKernel &) = delete;
+  ~PendingKernel() { isDropped_ = true; }
+
+  bool isReady() const;
+  std::optional<BuiltKernel> take() { return result_.get(); } // waits; empty if the build failed
+
+private:
+  std::atomic<bool> isDropped_ = false;
+  std::future<std::optional<BuiltKernel>> result_;
+};
 
 } // namespace glslcl::runtime

@@ -158,12 +158,31 @@ glslcl_status glslcl_program_dispatch(glslcl_program *program, uint32_t groups_x
   return attempt([&] { valueOf(program).dispatch(groups_x, groups_y, groups_z); });
 }
 
+static Draw drawOf(const glslcl_draw *draw) {
+  const glslcl_draw call = draw ? *draw : glslcl_draw{};
+  return {call.width,
+          call.height,
+          static_cast<Topology>(call.topology),
+          call.first_vertex,
+          call.vertex_count,
+          std::max(call.instances, 1U),
+          call.depth ? std::optional(call.depth->value) : std::nullopt,
+          static_cast<Compare>(call.depth_compare)};
+}
+
 glslcl_status glslcl_program_draw(glslcl_program *program, const glslcl_draw *draw) {
-  return attempt([&] {
-    const glslcl_draw call = draw ? *draw : glslcl_draw{};
-    valueOf(program).draw({call.width, call.height, static_cast<Topology>(call.topology),
-                           call.first_vertex, call.vertex_count, std::max(call.instances, 1U),
-                           call.depth ? std::optional(call.depth->value) : std::nullopt,
-                           static_cast<Compare>(call.depth_compare)});
-  });
+  return attempt([&] { valueOf(program).draw(drawOf(draw)); });
+}
+
+glslcl_status glslcl_program_prepare_dispatch(glslcl_program *program, uint32_t groups_x,
+                                              uint32_t groups_y, uint32_t groups_z) {
+  return attempt([&] { valueOf(program).prepare(groups_x, groups_y, groups_z); });
+}
+
+glslcl_status glslcl_program_prepare_draw(glslcl_program *program, const glslcl_draw *draw) {
+  return attempt([&] { valueOf(program).prepare(drawOf(draw)); });
+}
+
+glslcl_status glslcl_program_mark_varying(glslcl_program *program, const char *name) {
+  return attempt([&] { valueOf(program).markVarying(required(name)); });
 }

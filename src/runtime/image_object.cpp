@@ -40,19 +40,28 @@ void Storage::offerObject(const ImageInfo &info, const Region &texels) {
       shape_ = {info.format, *layout, {info.width, info.height, 1}, texels};
 }
 
-bool Storage::isWorthAnObject() const {
-  return !lastUse.exposed &&
+// Whole texels are read fastest from a buffer, and everything between them by the texture unit.
+bool Storage::isWorthAnObject(bool writes) const {
+  const bool isWrittenAsObject =
+      hasUse(Use::Filters) && hasUse(Use::Stores) && !hasUse(Use::NeedsBuffer);
+  if (writes || isWrittenAsObject)
+    return isWrittenAsObject;
+  return (hasUse(Use::Filters) || !hasUse(Use::Loads)) &&
          (objectIsCurrent_ || expectSampling_ || bufferReads_ >= kLaunchesPerConversion);
 }
 
-cl_mem Storage::useAsObject() {
+cl_mem Storage::useAsObject(bool writes) {
   if (!object_) {
     const cl_image_desc description = {CL_MEM_OBJECT_IMAGE2D, shape_->size[0], shape_->size[1]};
     object_ = cl::Memory::create("allocate an image object", clCreateImage, context_->context.get(),
-                                 CL_MEM_READ_ONLY, &shape_->layout, &description, nullptr);
+                                 CL_MEM_READ_WRITE, &shape_->layout, &description, nullptr);
   }
   if (!objectIsCurrent_)
     convert(true);
+  if (writes) {
+    bufferIsCurrent_ = false;
+    hostCopy_.clear();
+  }
   return object_.get();
 }
 
@@ -72,6 +81,7 @@ void Storage::needBuffer() {
 
 // Either the buffer was current, or all of it is being replaced.
 void Storage::bufferWritten() {
+  hostCopy_.clear();
   bufferIsCurrent_ = true;
   objectIsCurrent_ = expectSampling_ = false;
   bufferReads_ = 0;

@@ -62,52 +62,91 @@ void bindVertices(ProgramImpl &program, uint32_t count) {
   writeBuffer(program.vertexUses, {program.vertices, 0, bytes});
 }
 
-} // namespace
+// StageRunner::launch or StageRunner::prepare.
+using StageAction = void (StageRunner::*)(const opencl::LaunchDescriptor &);
 
-void Program::dispatch(uint32_t groupsX, uint32_t groupsY, uint32_t groupsZ) const {
-  if (!isCompute())
+void dispatchWith(StageAction action, const Program &handle, std::array<uint32_t, 3> groups) {
+  if (!handle.isCompute())
     misuse("only a compute program can be dispatched; draw this one");
-  opencl::LaunchDescriptor launch = {.extent = {groupsX, groupsY, groupsZ}};
+  opencl::LaunchDescriptor launch = {.extent = groups};
   for (unsigned axis = 0; axis < 3; ++axis) {
-    const uint64_t invocations = uint64_t{launch.extent[axis]} * localSize()[axis];
+    const uint64_t invocations = uint64_t{launch.extent[axis]} * handle.localSize()[axis];
     if (invocations > INT32_MAX)
       misuse("cannot dispatch ", invocations, " invocations along the ", "xyz"[axis],
              " axis; the limit is ", INT32_MAX);
     launch.extent[axis] = invocations;
   }
-  const std::lock_guard lock(impl_->mutex);
-  requireBindings(*impl_);
-  impl_->stages.front().launch(launch);
+  ProgramImpl &program = Access::impl(handle);
+  const std::lock_guard lock(program.mutex);
+  requireBindings(program);
+  (program.stages.front().*action)(launch);
 }
 
-void Program::draw(const Draw &draw) const {
-  if (isCompute())
+// `launch` has the viewport as its extent.
+void drawInstance(StageAction action, ProgramImpl &program,
+                  const opencl::LaunchDescriptor &launch) {
+  StageRunner &vertex = program.stages.front(), &fragment = program.stages.back();
+  const bool shadesPixels = &vertex != &fragment && launch.vertexCount >= 3;
+  opencl::LaunchDescriptor vertices = launch;
+  vertices.extent = {launch.vertexCount, 1, 1};
+  bindVertices(program, launch.vertexCount);
+  vertex.write(0, vertices);
+  const std::shared_ptr<Storage> planes =
+      shadesPixels && fragment.optimizes()
+          ? program.cover.planesOf(program.context, vertex, fragment.interface(), launch)
+          : nullptr;
+  fragment.setCoversViewport(planes != nullptr);
+  if (planes)
+    writeBuffer(program.vertexUses, {planes, 0, planes->bytes()});
+  else
+    (vertex.*action)(vertices);
+  if (shadesPixels)
+    (fragment.*action)(launch);
+}
+
+void drawWith(StageAction action, const Program &handle, const Draw &draw) {
+  if (handle.isCompute())
     misuse("a compute program cannot draw; dispatch it");
-  ProgramImpl &program = *impl_;
+  ProgramImpl &program = Access::impl(handle);
   const std::lock_guard lock(program.mutex);
   requireBindings(program);
   opencl::LaunchDescriptor launch = {
       .depthCompare = checked<opencl::Compare>(draw.depth ? draw.depthCompare : Compare::Always,
                                                Compare::Always, "comparison")};
   bindDepth(program, draw.depth);
-  const bool shadesPixels = program.stages.back().interface().stage == ir::Stage::Fragment;
-  const auto viewport = shadesPixels ? viewportOf(program, draw) : launch.extent;
-  if (!hasVertexShader()) {
-    launch.extent = viewport;
-    return program.stages.front().launch(launch);
-  }
+  if (program.stages.back().interface().stage == ir::Stage::Fragment)
+    launch.extent = viewportOf(program, draw);
+  if (!handle.hasVertexShader())
+    return (program.stages.front().*action)(launch);
 
   launch.firstVertex = draw.firstVertex;
   launch.vertexCount = draw.vertexCount;
   launch.topology = checked<opencl::Topology>(draw.topology, Topology::TriangleFan, "topology");
-  bindVertices(program, draw.vertexCount);
-  for (; launch.instance < draw.instances; ++launch.instance) {
-    launch.extent = {draw.vertexCount, 1, 1};
-    program.stages.front().launch(launch);
-    launch.extent = viewport;
-    if (shadesPixels && draw.vertexCount >= 3)
-      program.stages.back().launch(launch);
-  }
+  for (; launch.instance < draw.instances; ++launch.instance)
+    drawInstance(action, program, launch);
+}
+
+} // namespace
+
+void Program::dispatch(uint32_t groupsX, uint32_t groupsY, uint32_t groupsZ) const {
+  dispatchWith(&StageRunner::launch, *this, {groupsX, groupsY, groupsZ});
+}
+
+void Program::draw(const Draw &draw) const { drawWith(&StageRunner::launch, *this, draw); }
+
+void Program::prepare(uint32_t groupsX, uint32_t groupsY, uint32_t groupsZ) const {
+  dispatchWith(&StageRunner::prepare, *this, {groupsX, groupsY, groupsZ});
+}
+
+void Program::prepare(const Draw &draw) const { drawWith(&StageRunner::prepare, *this, draw); }
+
+bool Program::settle() const {
+  ProgramImpl &program = Access::impl(*this);
+  const std::lock_guard lock(program.mutex);
+  bool isSettled = true;
+  for (StageRunner &stage : program.stages)
+    isSettled &= stage.settle();
+  return isSettled;
 }
 
 } // namespace glslcl

@@ -17,7 +17,10 @@ opencl::KernelOptions kernelOptions(const ContextImpl &context, const ProgramOpt
           .vectorWidth = context.device.vectorWidth,
           .verify = settings.verify || options.compile.verify,
           .lanes = settings.lanes[0] ? settings.lanes : options.lanes,
-          .group = settings.group[0] ? settings.group : options.group};
+          .group = settings.group[0] ? settings.group : options.group,
+          .maxGroupSize = unsigned(context.device.maxGroupSize),
+          .maxGroupShape = {unsigned(context.device.maxGroupShape[0]),
+                            unsigned(context.device.maxGroupShape[1])}};
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/declarations.h"
-#include "runtime/stage.h"
+#include "runtime/viewport.h"
 
 #include <deque>
 
@@ -51,6 +51,7 @@ struct ProgramImpl : runtime::Declarations {
   std::vector<runtime::ResourceSlot> slots;                           // per resource
   runtime::ResourceUses depthUses, vertexUses;
   std::shared_ptr<runtime::Storage> vertices; // from the vertex kernel to the fragment kernel
+  runtime::ViewportCover cover;
 
   std::mutex mutex; // guards the stages and the slots; taken before the context's
 };

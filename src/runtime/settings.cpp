@@ -47,6 +47,15 @@ std::optional<Target> targetVariable() {
   return Target::Portable;
 }
 
+Tuning tuningVariable() {
+  const std::string value = variable("GLSLCL_TUNING");
+  if (value.empty() || value == "background")
+    return Tuning::Background;
+  if (value != "eager" && value != "off")
+    misuse("GLSLCL_TUNING is '", value, "'; it must be background, eager or off");
+  return value == "eager" ? Tuning::Eager : Tuning::Off;
+}
+
 std::string cacheDirectory() {
   if (const char *chosen = std::getenv("GLSLCL_CACHE_DIR"))
     return chosen;
@@ -66,6 +75,7 @@ Settings readSettings() {
           .lanes = shapeVariable("GLSLCL_LANES"),
           .group = shapeVariable("GLSLCL_GROUP"),
           .imageObjects = switchVariable("GLSLCL_IMAGE_OBJECTS"),
+          .tuning = tuningVariable(),
           .verify = switchVariable("GLSLCL_VERIFY").value_or(false),
           .dumpDirectory = variable("GLSLCL_DUMP"),
           .buildOptions = variable("GLSLCL_BUILD_OPTIONS")};

@@ -5,12 +5,20 @@
 
 namespace glslcl::runtime {
 
+// When a kernel is specialised on the values of uniforms.
+enum class Tuning : uint8_t {
+  Background, // once they stand still, behind a general kernel; shapes are timed too
+  Eager,      // at once, so that a launch waits for it
+  Off,
+};
+
 struct Settings {
   std::string device;
   std::string cacheDirectory; // empty for no cache
   std::optional<Target> target;
   std::array<unsigned, 2> lanes = {}, group = {};
   std::optional<bool> imageObjects;
+  Tuning tuning = Tuning::Background;
   bool verify = false;
   std::string dumpDirectory, buildOptions;
 };

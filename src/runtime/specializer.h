@@ -1,39 +1,86 @@
-// Chooses what to promise the compiler about a stage's launches. It watches the values, and gives
-// up on those that keep changing, so that the number of kernels stays small.
+// Chooses what to promise the compiler about a stage's launches.
+//
+// A launch that has to wait for its kernel promises only what is needed for small, fast code and
+// seldom changes: formats, sampler state and sizes. The values of uniforms are promised later, once
+// they have stood still, to a kernel that is built in the background.
 #pragma once
 
 #include "opencl/interface/kernel.h"
+#include "opencl/interface/mirrors.h"
+
+#include <chrono>
 
 namespace glslcl::runtime {
 
+using Moment = std::chrono::steady_clock::time_point;
+
+// One launch, as far as a kernel can be specialised on it.
+struct LaunchState {
+  bool operator==(const LaunchState &) const = default;
+  uint32_t word(uint32_t offset) const;
+  bool keeps(const opencl::SizeRatio &ratio) const;
+  bool keeps(const opencl::Specialization &promises) const; // apart from the image objects
+
+  std::vector<uint8_t> bytes; // the parameter block, then the mirrors
+  std::vector<unsigned> aliasClasses;
+  bool coversViewport = false;
+};
+
 class Specializer {
 public:
-  Specializer(const opencl::Interface &interface, llvm::ArrayRef<uint32_t> loopBoundWords);
+  Specializer(const opencl::Interface &interface, const opencl::Mirrors &mirrors);
 
-  // Looks at the next launch. Returns whether known() has changed.
-  bool observe(llvm::ArrayRef<uint8_t> parameters, llvm::ArrayRef<unsigned> aliasClasses);
-  const opencl::Specialization &known() const { return known_; }
+  void markVarying(uint32_t offset); // of a uniform or a block's member
+  void observe(const LaunchState &state, Moment now);
+
+  // Both are about the state that was observed last.
+  opencl::Specialization essential() const;
+  // Adds the values that have been in use since `since`, if `matters` accepts their bytes.
+  opencl::Specialization steady(Moment since, bool onlyUnchanged,
+                                llvm::function_ref<bool(opencl::ByteRange)> matters) const;
+  // Counts the values as built for, so that none gets kernels without end.
+  void noteBuilt(const opencl::Specialization &promises);
 
 private:
   using Words = llvm::SmallVector<uint32_t, 4>;
 
-  // Some words of the parameter block, promised together.
+  // Some words that are promised together.
   struct Fact {
-    enum When : uint8_t { Always, IfZero, IfLarge, Aliases /* the classes, not words */ };
-    When when;
+    enum Kind : uint8_t {
+      Setting, // a format, or sampler state
+      IfZero,  // an offset, or the size of an output that is not bound
+      Size,    // of an image, a buffer or the launch
+      Uniform,
+      Plane,
+    };
+    Kind kind;
     uint32_t offset = 0, bytes = 0;
-    Words value;             // empty while it is not promised
-    std::vector<Words> seen; // its different values so far
+    uint32_t flag = 0; // of its mirror, if it lies in one
+    bool isFloat = false, isVarying = false;
+    bool hasChanged = false;
+    bool followsSize = false; // a uniform or plane that was first seen to hold an image's size
+    Words value;              // empty while it cannot be promised
+    std::vector<std::pair<Words, Moment>> recent; // values with their first use, the latest last
+    std::vector<Words> built;
   };
 
-  void addResource(const opencl::Resource &resource);
+  void addMember(const opencl::Member &member, const opencl::Mirror &mirror);
+  void addResource(const opencl::Resource &resource, const opencl::Mirror &mirror);
   void addImage(uint32_t descriptor);
-  static bool update(Fact &fact, Words value);
-  opencl::Specialization promises() const;
+  void update(Fact &fact, Moment now) const;
+  bool isLarge() const;
+  bool holdsSize(const Fact &fact) const;
+  void findRatios();
+  bool isEssential(const Fact &fact) const;
+  static bool mayBuildFor(const Fact &fact);
+  static void promise(const Fact &fact, opencl::Specialization &promises);
 
   std::vector<Fact> facts_;
-  opencl::Specialization known_;
-  std::vector<opencl::Specialization> history_;
+  std::vector<uint32_t> sides_; // where the images' widths and heights lie
+  LaunchState state_;
+  std::vector<std::vector<unsigned>> builtAliases_;
+  std::vector<opencl::SizeRatio> ratios_; // that have held since the first large launch
+  bool sawLarge_ = false, sizesVary_ = false;
 };
 
 } // namespace glslcl::runtime

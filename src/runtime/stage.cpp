@@ -1,103 +1,135 @@
-// Picks the kernel that suits the bindings, and queues it.
+// Describes a launch, gets the kernel that suits it, and queues that.
 #include "runtime/stage.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
 
 namespace glslcl::runtime {
 namespace {
 
 bool needsMemory(const opencl::Resource &resource) { return resource.reads || resource.writes; }
 
-bool hasIntegerUniforms(const opencl::Interface &interface) {
-  return llvm::any_of(interface.uniforms, [](const opencl::Member &uniform) {
-    return uniform.scalar != ir::Scalar::Float && uniform.scalar != ir::Scalar::Double;
-  });
+bool hardwareCanStore(const opencl::Resource &resource) {
+  return resource.writes && !resource.reads && resource.scalar == ir::Scalar::Float &&
+         !(resource.memory & (ir::Coherent | ir::Volatile));
 }
 
 } // namespace
 
 StageRunner::StageRunner(ContextImpl &context, compiler::LinkedStage stage,
                          opencl::KernelOptions options)
-    : context_(context), stage_(std::move(stage)), options_(std::move(options)),
-      parameters_(interface().parameters), bound_(interface().resources.size()) {}
+    : context_(context), stage_(std::move(stage)), mirrors_(interface()),
+      optimizes_(options.optimize), state_{interface().parameters},
+      bound_(interface().resources.size()),
+      variants_(context, stage_, std::move(options), mirrors_) {
+  state_.bytes.resize(mirrors_.end);
+}
+
+const opencl::Kernel *StageRunner::lastKernel() const {
+  return variants_.current() ? &variants_.current()->generated : nullptr;
+}
 
 void StageRunner::bind(unsigned resource, Bound bound) {
   if (!needsMemory(interface().resources[resource]))
     return;
   bound_[resource] = std::move(bound);
-  aliasClasses_.clear();
+  state_.aliasClasses.clear();
 }
 
+void StageRunner::markVarying(uint32_t offset, std::optional<unsigned> block) {
+  if (!block || offset < mirrors_.ofResource[*block].bytes)
+    variants_.markVarying((block ? mirrors_.ofResource[*block].offset : 0) + offset);
+}
+
+// Memory that is only read may overlap freely, so that changes no kernel.
 void StageRunner::classifyAliases() {
+  const std::vector<opencl::Resource> &resources = interface().resources;
   llvm::IntEqClasses classes(bound_.size());
   for (unsigned later = 0; later < bound_.size(); ++later)
     for (unsigned earlier = 0; earlier < later; ++earlier)
-      if (bound_[later].footprint.overlaps(bound_[earlier].footprint))
+      if ((resources[later].writes || resources[earlier].writes) &&
+          bound_[later].footprint.overlaps(bound_[earlier].footprint))
         classes.join(earlier, later);
   for (unsigned resource = 0; resource < bound_.size(); ++resource)
-    aliasClasses_.push_back(classes.findLeader(resource) + 1);
+    state_.aliasClasses.push_back(classes.findLeader(resource) + 1);
 }
 
-llvm::SmallVector<unsigned> StageRunner::chooseImageObjects() const {
-  const std::vector<opencl::Resource> &resources = interface().resources;
-  const auto isKnown = [&](uint32_t offset) {
-    return specializer_->known().words.contains(offset);
-  };
-  const auto isWritten = [&](unsigned resource) {
-    for (unsigned other = 0; other < resources.size(); ++other)
-      if (resources[other].writes && aliasClasses_[other] == aliasClasses_[resource])
-        return true;
-    return false;
-  };
-  llvm::SmallVector<unsigned> objects;
-  const std::lock_guard lock(context_.mutex);
-  for (unsigned index = 0; index < resources.size(); ++index) {
-    const opencl::Resource &resource = resources[index];
-    if (resource.hardwareCanSample && bound_[index].canBeObject &&
-        bound_[index].storage->isWorthAnObject() &&
-        isKnown(resource.descriptor + offsetof(opencl::ImageDescriptor, levels)) &&
-        isKnown(resource.descriptor + sizeof(opencl::ImageDescriptor)) && !isWritten(index) &&
-        objects.size() < context_.device.maxImageArguments)
-      objects.push_back(index);
+void StageRunner::refreshMirrors() {
+  for (unsigned index = 0; index < bound_.size(); ++index) {
+    const opencl::Mirror &mirror = mirrors_.ofResource[index];
+    if (mirror.bytes == 0)
+      continue;
+    const opencl::Resource &resource = interface().resources[index];
+    const uint32_t start =
+        state_.word(resource.descriptor + offsetof(opencl::BufferDescriptor, offset));
+    const Storage *storage = bound_[index].storage.get();
+    const bool isKnown = storage && start + uint64_t{mirror.bytes} <= storage->hostCopy().size() &&
+                         llvm::count(state_.aliasClasses, state_.aliasClasses[index]) == 1 &&
+                         (resource.kind != opencl::ResourceKind::Vertices || state_.coversViewport);
+    write(mirror.flag(), uint32_t{isKnown});
+    if (isKnown)
+      std::memcpy(&state_.bytes[mirror.offset], &storage->hostCopy()[start], mirror.bytes);
   }
-  return objects;
 }
 
-void StageRunner::chooseKernel() {
-  if (options_.optimize) {
-    if (!specializer_)
-      specializer_.emplace(interface(), hasIntegerUniforms(interface())
-                                            ? cachedLoopBounds(context_, stage_)
-                                            : std::vector<uint32_t>());
-    if (aliasClasses_.empty())
-      classifyAliases();
-    const bool changed = specializer_->observe(parameters_, aliasClasses_);
-    const llvm::SmallVector<unsigned> objects = chooseImageObjects();
-    if (changed || !std::ranges::equal(objects, options_.known.imageObjects)) {
-      options_.known = specializer_->known();
-      options_.known.imageObjects.assign(objects.begin(), objects.end());
-      kernel_ = nullptr;
-    }
+ObjectChoice StageRunner::chooseImageObjects() const {
+  constexpr unsigned kMostWritten = 8; // what OpenCL guarantees
+  ObjectChoice choice;
+  unsigned read = 0, written = 0;
+  for (unsigned index = 0; index < bound_.size(); ++index) {
+    const opencl::Resource &resource = interface().resources[index];
+    if (!bound_[index].canBeObject || bound_[index].storage->lastUse.exposed ||
+        !(resource.hardwareCanSample || hardwareCanStore(resource)) ||
+        llvm::count(state_.aliasClasses, state_.aliasClasses[index]) > 1)
+      continue;
+    choice.allowed.push_back(index);
+    if (bound_[index].storage->isWorthAnObject(resource.writes) &&
+        (resource.writes ? written++ < kMostWritten : read++ < context_.device.maxImageArguments))
+      choice.wanted.push_back(index);
   }
-  if (kernel_)
+  return choice;
+}
+
+void StageRunner::prepare(const opencl::LaunchDescriptor &launch) {
+  if (llvm::is_contained(launch.extent, 0))
     return;
-  auto found = kernels_.find(options_.known);
-  if (found == kernels_.end())
-    found = kernels_.emplace(options_.known, buildKernel(context_, stage_, options_)).first;
-  kernel_ = &found->second;
+  write(0, launch);
+  ObjectChoice objects;
+  if (optimizes_) {
+    if (state_.aliasClasses.empty())
+      classifyAliases();
+    const std::lock_guard lock(context_.mutex);
+    refreshMirrors();
+    objects = chooseImageObjects();
+  }
+  const BuiltKernel &kernel = variants_.choose(state_, objects);
+  const std::lock_guard lock(context_.mutex);
+  for (unsigned index = 0; index < bound_.size() && optimizes_; ++index) {
+    using enum Storage::Use;
+    const bool filters = llvm::is_contained(kernel.generated.filtered, index) ||
+                         context_.settings.imageObjects.value_or(false);
+    if (Storage *storage = bound_[index].storage.get())
+      storage->noteUse(!llvm::is_contained(objects.allowed, index) ? NeedsBuffer
+                       : interface().resources[index].writes       ? Stores
+                       : filters                                   ? Filters
+                                                                   : Loads);
+  }
 }
 
 // Queued launches keep reading the old buffer, so new values need no wait.
 cl_mem StageRunner::parameterBuffer() {
-  if (bufferedParameters_ != parameters_) {
-    parameterBuffer_ = context_.allocate(parameters_.size(), CL_MEM_READ_ONLY, parameters_.data());
-    bufferedParameters_ = parameters_;
+  if (!std::ranges::equal(bufferedParameters_, parameters())) {
+    parameterBuffer_ =
+        context_.allocate(parameters().size(), CL_MEM_READ_ONLY, parameters().data());
+    bufferedParameters_ = parameters();
   }
   return parameterBuffer_.get();
 }
 
-void StageRunner::setArguments(llvm::SmallVectorImpl<LastUse *> &touched) {
+void StageRunner::setArguments(const BuiltKernel &kernel,
+                               llvm::SmallVectorImpl<LastUse *> &touched) {
   using opencl::Argument;
   const auto memoryFor = [&](const Argument &argument) {
     if (argument.kind == Argument::ParametersBuffer)
@@ -106,18 +138,18 @@ void StageRunner::setArguments(llvm::SmallVectorImpl<LastUse *> &touched) {
     if (!storage)
       return context_.nothing.get();
     touched.push_back(&storage->lastUse);
-    return argument.kind == Argument::ImageObject
-               ? storage->useAsObject()
-               : storage->useAsBuffer(interface().resources[argument.resource].writes);
+    const bool writes = interface().resources[argument.resource].writes;
+    return argument.kind == Argument::ImageObject ? storage->useAsObject(writes)
+                                                  : storage->useAsBuffer(writes);
   };
   cl_uint index = 0;
-  for (const Argument &argument : kernel_->generated.arguments) {
+  for (const Argument &argument : kernel.generated.arguments) {
     const auto set = [&](size_t size, const void *value) {
-      cl::check(clSetKernelArg(kernel_->kernel.get(), index++, size, value),
+      cl::check(clSetKernelArg(kernel.kernel.get(), index++, size, value),
                 "set a kernel's argument");
     };
     if (argument.kind == Argument::ParametersByValue) {
-      set(parameters_.size(), parameters_.data());
+      set(parameters().size(), parameters().data());
     } else {
       cl_mem memory = memoryFor(argument);
       set(sizeof(cl_mem), &memory);
@@ -128,9 +160,10 @@ void StageRunner::setArguments(llvm::SmallVectorImpl<LastUse *> &touched) {
 void StageRunner::launch(const opencl::LaunchDescriptor &launch) {
   if (llvm::is_contained(launch.extent, 0))
     return;
-  write(0, launch);
-  chooseKernel();
-  const opencl::Launch &shape = kernel_->generated.launch;
+  prepare(launch);
+  Trial *trial = variants_.advance();
+  const BuiltKernel &kernel = trial ? *trial->nextRunner() : *variants_.current();
+  const opencl::Launch &shape = kernel.generated.launch;
   std::array<size_t, 3> local = {}, global = {};
   for (unsigned axis = 0; axis < 3; ++axis) {
     local[axis] = shape.localSize[axis];
@@ -138,12 +171,15 @@ void StageRunner::launch(const opencl::LaunchDescriptor &launch) {
         llvm::divideCeil(uint64_t{launch.extent[axis]}, uint64_t{shape.invocationsPerItem[axis]}),
         local[axis]);
   }
+  const auto run =
+      command(clEnqueueNDRangeKernel, kernel.kernel.get(), 3, nullptr, global.data(), local.data());
+  const auto enqueue = [&](auto... rest) {
+    return trial ? trial->time(run, rest...) : run(rest...);
+  };
   llvm::SmallVector<LastUse *, 16> touched;
   const std::lock_guard lock(context_.mutex);
-  setArguments(touched);
-  submit(context_, kMainQueue, touched, "run " + stage_.name,
-         command(clEnqueueNDRangeKernel, kernel_->kernel.get(), 3, nullptr, global.data(),
-                 local.data()));
+  setArguments(kernel, touched);
+  submit(context_, kMainQueue, touched, "run " + stage_.name, enqueue);
   ++context_.statistics.launches;
 }
 

@@ -1,9 +1,8 @@
 // One stage of a program: its parameter block, the memory bound to it, and its kernels.
 #pragma once
 
-#include "runtime/builder.h"
-#include "runtime/specializer.h"
 #include "runtime/storage.h"
+#include "runtime/variants.h"
 
 #include <cstring>
 
@@ -20,37 +19,45 @@ class StageRunner {
 public:
   StageRunner(ContextImpl &context, compiler::LinkedStage stage, opencl::KernelOptions options);
 
+  const compiler::LinkedStage &linked() const { return stage_; }
   const opencl::Interface &interface() const { return stage_.interface; }
   const auto &subroutines() const { return stage_.subroutines; }
-  const opencl::Kernel *lastKernel() const { return kernel_ ? &kernel_->generated : nullptr; }
+  bool optimizes() const { return optimizes_; }
+  const opencl::Kernel *lastKernel() const;
+  llvm::ArrayRef<uint8_t> parameters() const {
+    return {state_.bytes.data(), interface().parameters.size()};
+  }
+  const Storage *storageOf(unsigned resource) const { return bound_[resource].storage.get(); }
 
   template <class T>
   void write(uint32_t offset, const T &value) {
-    std::memcpy(&parameters_[offset], &value, sizeof value);
+    std::memcpy(&state_.bytes[offset], &value, sizeof value);
   }
   void bind(unsigned resource, Bound bound);
+  void markVarying(uint32_t offset, std::optional<unsigned> block);
+  void setCoversViewport(bool covers) { state_.coversViewport = covers; }
+
+  void prepare(const opencl::LaunchDescriptor &launch); // builds what launch() would wait for
   void launch(const opencl::LaunchDescriptor &launch);
+  bool settle() { return variants_.settle(); }
 
 private:
   void classifyAliases();
-  llvm::SmallVector<unsigned> chooseImageObjects() const;
-  void chooseKernel();
-  void setArguments(llvm::SmallVectorImpl<LastUse *> &touched);
+  void refreshMirrors();
+  ObjectChoice chooseImageObjects() const;
+  void setArguments(const BuiltKernel &kernel, llvm::SmallVectorImpl<LastUse *> &touched);
   cl_mem parameterBuffer();
 
   ContextImpl &context_;
   const compiler::LinkedStage stage_;
-  opencl::KernelOptions options_; // `known` is that of `kernel_`
-  std::vector<uint8_t> parameters_;
+  const opencl::Mirrors mirrors_;
+  const bool optimizes_;
+  LaunchState state_; // its alias classes are empty when out of date
   std::vector<Bound> bound_;
-  std::vector<unsigned> aliasClasses_; // empty when out of date
-
-  std::optional<Specializer> specializer_; // only when optimising
-  std::map<opencl::Specialization, BuiltKernel> kernels_;
-  const BuiltKernel *kernel_ = nullptr;
 
   cl::Memory parameterBuffer_;
   std::vector<uint8_t> bufferedParameters_;
+  Variants variants_;
 };
 
 } // namespace glslcl::runtime

@@ -3,12 +3,16 @@
 
 #include <llvm/Support/MathExtras.h>
 
+#include <cstring>
+
 namespace glslcl::runtime {
 namespace {
 
 using Triple = std::array<size_t, 3>;
 constexpr Triple kOrigin = {};
 constexpr uint64_t kFillChunk = uint64_t{1} << 30; // so that no driver's 32-bit count overflows
+// Small buffers hold uniforms and vertices, which kernels can be specialised on.
+constexpr uint64_t kMostCopiedBytes = 16 * 1024;
 
 Triple originOf(const Region &region) {
   const uint64_t inSlice = region.offset % region.slicePitch;
@@ -37,6 +41,15 @@ Storage::Storage(std::shared_ptr<ContextImpl> context, uint64_t bytes)
     : context_(std::move(context)), bytes_(std::max({bytes, llvm::alignTo(bytes, 16), 16UL})),
       buffer_(context_->allocate(bytes_)), root_(buffer_.get()) {
   fill(Region::linear(0, bytes_), std::array<std::byte, 16>{});
+  if (bytes_ <= kMostCopiedBytes)
+    hostCopy_.resize(bytes_);
+}
+
+Storage::Storage(std::shared_ptr<ContextImpl> context, std::span<const std::byte> contents)
+    : context_(std::move(context)), bytes_(contents.size()),
+      buffer_(context_->allocate(bytes_, CL_MEM_READ_ONLY, contents.data())), root_(buffer_.get()),
+      hostCopy_(bytes_) {
+  std::memcpy(hostCopy_.data(), contents.data(), bytes_);
 }
 
 Storage::Storage(std::shared_ptr<ContextImpl> context, cl_mem adopted)
@@ -65,12 +78,23 @@ cl::Event Storage::run(QueueId queue, std::string_view action, Enqueue enqueue, 
   return submit(*context_, queue, &lastUse, action, enqueue, wantEvent);
 }
 
+// The source of an asynchronous upload may still be waiting for its bytes.
+void Storage::copyOnHost(QueueId queue, const Region &region, const std::byte *host) {
+  if (queue != kMainQueue || !region.isContiguous() || lastUse.exposed || bytes_ > kMostCopiedBytes)
+    return hostCopy_.clear();
+  if (region.bytes() == bytes_)
+    hostCopy_.resize(bytes_);
+  if (!hostCopy_.empty())
+    std::memcpy(&hostCopy_[region.offset], host, region.bytes());
+}
+
 cl::Event Storage::upload(QueueId queue, const Region &region, const std::byte *host) {
   if (region.bytes() == 0)
     return {};
   const std::lock_guard lock(context_->mutex);
   ++context_->statistics.uploads;
   context_->statistics.uploadedBytes += region.bytes();
+  copyOnHost(queue, region, host);
   // An image that can be an object has no smaller view, so all its contents are being replaced.
   expectSampling_ = std::exchange(onlySampled_, true) && !lastUse.exposed;
   bufferReads_ = 0;

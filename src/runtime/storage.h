@@ -37,6 +37,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
 public:
   Storage(std::shared_ptr<ContextImpl> context, uint64_t bytes); // zeroed
   Storage(std::shared_ptr<ContextImpl> context, cl_mem adopted);
+  // For kernels to read. It needs no command, so it waits for none.
+  Storage(std::shared_ptr<ContextImpl> context, std::span<const std::byte> contents);
   // Lets it be an image object, if the device has one for this image, which covers all of it.
   void offerObject(const ImageInfo &info, const Region &texels);
 
@@ -54,8 +56,12 @@ public:
   cl_mem expose(); // to the caller's own commands
 
   // For a launch, under the context's mutex.
-  bool isWorthAnObject() const;
-  cl_mem useAsObject();
+  llvm::ArrayRef<uint8_t> hostCopy() const { return hostCopy_; } // empty unless the host knows all
+  // How a kernel is going to use it. Writers learn from this which form its readers want.
+  enum class Use : uint8_t { Loads, Filters, Stores, NeedsBuffer };
+  void noteUse(Use use) { uses_ |= 1U << static_cast<unsigned>(use); }
+  bool isWorthAnObject(bool writes) const;
+  cl_mem useAsObject(bool writes);
   cl_mem useAsBuffer(bool writes);
   LastUse lastUse;
 
@@ -71,6 +77,8 @@ private:
   };
 
   cl::Event run(QueueId queue, std::string_view action, Enqueue enqueue, bool wantEvent = false);
+  bool hasUse(Use use) const { return uses_ >> static_cast<unsigned>(use) & 1; }
+  void copyOnHost(QueueId queue, const Region &region, const std::byte *host);
   void convert(bool toObject);
   void needBuffer();
   void bufferWritten();
@@ -81,6 +89,8 @@ private:
   cl_mem root_;
   uint64_t rootOffset_ = 0;
   bool adopted_ = false;
+  std::vector<uint8_t> hostCopy_;
+  unsigned uses_ = 0;
 
   std::optional<ObjectShape> shape_;
   bool bufferIsCurrent_ = true, objectIsCurrent_ = false;

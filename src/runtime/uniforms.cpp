@@ -122,10 +122,9 @@ void runtime::uploadOwnBlocks(ProgramImpl &program) {
   for (ResourceSlot &slot : program.slots) {
     if (!std::exchange(slot.ownBytesChanged, false) || slot.ownBytes.empty())
       continue;
-    const cl::Memory memory =
-        program.context->allocate(slot.ownBytes.size(), CL_MEM_READ_ONLY, slot.ownBytes.data());
-    writeBuffer(slot.uses, {std::make_shared<Storage>(program.context, memory.get()), 0,
-                            slot.ownBytes.size()});
+    writeBuffer(slot.uses, {std::make_shared<Storage>(program.context,
+                                                      std::as_bytes(std::span(slot.ownBytes))),
+                            0, slot.ownBytes.size()});
   }
 }
 
@@ -148,6 +147,25 @@ void Program::setUniform(std::string_view name, std::span<const int32_t> values)
 
 void Program::setUniform(std::string_view name, std::span<const uint32_t> values) const {
   writeUniform(Access::impl(*this), name, ScalarType::Uint, values);
+}
+
+void Program::markVarying(std::string_view name) const {
+  ProgramImpl &program = Access::impl(*this);
+  const std::lock_guard lock(program.mutex);
+  bool found = false;
+  for (size_t block = 0; block < program.resources.size() && !resolveUniform(program, name);
+       ++block) {
+    const ResourceInfo &info = program.resources[block];
+    const VariableInfo *member =
+        info.kind == ResourceInfo::Kind::UniformBlock ? findMember(info, name) : nullptr;
+    for (const ResourceUse &use : program.slots[block].uses)
+      if (member)
+        use.stage->markVarying(member->offset, use.index);
+    found |= member != nullptr;
+  }
+  if (!found)
+    for (const auto &[stage, member] : program.uniformUses[requireUniform(program, name).uniform])
+      stage->markVarying(member->offset, std::nullopt);
 }
 
 // Each stage numbers its own functions.

@@ -98,7 +98,7 @@ TEST(Describe, FollowsHandlesThroughCallsAndIndices) {
       atomicAdd(sums[1].sum, textureSize(measured, 0).x + list.length());
     })");
   EXPECT_EQ(usage(host),
-            "grid[1][0]:r grid[1][1]:r target:w plain:rh gathered:r measured:h Sums[1]:rw List: ");
+            "grid[1][0]:r grid[1][1]:r target:w plain:rh gathered:rh measured:h Sums[1]:rw List: ");
 }
 
 TEST(Describe, ListsAttributesAndOutputsByLocation) {

@@ -65,49 +65,80 @@ TEST(HostFormat, RefusesUnknownNamesAndUnevenSpans) {
   EXPECT_THAT([] { Format("r8").encode(Rgba{}, {}); }, isRefused("0 bytes of r8"));
 }
 
-// A compute shader with an image and four integer uniforms that bound loops.
+// A compute shader with an image and three uniforms: a slider, a clock and a texel's width.
 struct HostSpecializer : testing::Test {
-  static constexpr uint32_t kBounds = sizeof(opencl::LaunchDescriptor), kImage = kBounds + 16;
+  static constexpr uint32_t kSlider = sizeof(opencl::LaunchDescriptor), kClock = kSlider + 4,
+                            kTexel = kSlider + 8, kImage = kSlider + 16;
 
-  const opencl::Specialization &launch(uint32_t width, std::array<uint32_t, 4> bounds) {
-    const opencl::LaunchDescriptor launch = {{width, width, 1}};
-    const opencl::ImageDescriptor image = {width, width, 1, 1, 7, 1, 0, 4 * width};
-    std::vector<uint8_t> parameters(kImage + sizeof image);
-    std::memcpy(parameters.data(), &launch, sizeof launch);
-    std::memcpy(&parameters[kBounds], &bounds, sizeof bounds);
-    std::memcpy(&parameters[kImage], &image, sizeof image);
-    changes += specializer.observe(parameters, {1});
-    kernels.insert(specializer.known());
-    return specializer.known();
+  // One frame, a tenth of a second after the last. Returns whether it had to wait for a kernel.
+  bool stalls(uint32_t width, float slider) {
+    const opencl::LaunchDescriptor launch = {{width, width / 2 + 7, 1}};
+    const opencl::ImageDescriptor image = {width, width / 2 + 7,      1, 1, 7, 1,
+                                           0,     4 * uint64_t{width}};
+    const std::array uniforms = {slider, 0.0F, 1 / float(width)};
+    std::memcpy(state.bytes.data(), &launch, sizeof launch);
+    std::memcpy(&state.bytes[kSlider], &uniforms, sizeof uniforms);
+    std::memcpy(&state.bytes[kImage], &image, sizeof image);
+    specializer.observe(state, now += std::chrono::milliseconds(100));
+    if (llvm::any_of(kernels, [&](auto &kernel) { return state.keeps(kernel); }))
+      return false;
+    specializer.noteBuilt(kernels.emplace_back(specializer.essential()));
+    return true;
   }
 
-  runtime::Specializer specializer{
-      {.resources = {{.kind = opencl::ResourceKind::Image, .used = true, .descriptor = kImage}}},
-      {kBounds, kBounds + 4, kBounds + 8, kBounds + 12}};
-  std::set<opencl::Specialization> kernels;
-  unsigned changes = 0;
+  std::map<uint32_t, uint32_t> steadyWords() {
+    const auto steady = specializer.steady(now - std::chrono::milliseconds(500), false,
+                                           [](opencl::ByteRange) { return true; });
+    specializer.noteBuilt(steady);
+    return steady.words;
+  }
+
+  static opencl::Member number(uint32_t offset) {
+    return {.scalar = ir::Scalar::Float, .offset = offset};
+  }
+
+  opencl::Interface interface = {
+      .uniforms = {number(kSlider), number(kClock), number(kTexel)},
+      .resources = {{.kind = opencl::ResourceKind::Image, .used = true, .descriptor = kImage}},
+      .parameters = std::vector<uint8_t>(kImage + sizeof(opencl::ImageDescriptor))};
+  runtime::Specializer specializer{interface, opencl::Mirrors(interface)};
+  runtime::LaunchState state{interface.parameters, {1}};
+  runtime::Moment now;
+  std::vector<opencl::Specialization> kernels;
 };
 
 TEST_F(HostSpecializer, KnowsSizesOnlyOfLargeLaunches) {
-  using testing::Contains, testing::Key, testing::Not, testing::Pair;
-  EXPECT_THAT(launch(64, {}).words, Contains(Pair(kImage + 16, 7))); // the format
-  EXPECT_THAT(launch(65, {}).words, Not(Contains(Key(kImage))));
-  EXPECT_EQ(changes, 1);
-  EXPECT_THAT(launch(1000, {}).words, Contains(Pair(kImage, 1000)));
+  stalls(64, 0);
+  EXPECT_EQ(kernels[0].words.at(kImage + 16), 7); // the format
+  EXPECT_FALSE(kernels[0].words.contains(kImage));
+  EXPECT_FALSE(stalls(65, 0));
 }
 
-TEST_F(HostSpecializer, GivesUpOnlyOnTheValueThatKeepsChanging) {
-  for (uint32_t frame = 0; frame < 100; ++frame)
-    launch(1000, {frame, 5});
-  EXPECT_EQ(kernels.size(), 4);
-  EXPECT_FALSE(specializer.known().words.contains(kBounds));
-  EXPECT_EQ(specializer.known().words.at(kBounds + 4), 5);
+TEST_F(HostSpecializer, AMovedSliderNeverStallsAFrame) {
+  EXPECT_TRUE(stalls(1000, 0));
+  EXPECT_EQ(kernels[0].words.at(kImage), 1000);
+  EXPECT_TRUE(kernels[0].words.contains(kTexel));
+  for (int frame = 1; frame < 100; ++frame) {
+    EXPECT_FALSE(stalls(1000, float(frame)));
+    EXPECT_FALSE(steadyWords().contains(kSlider));
+  }
 }
 
-TEST_F(HostSpecializer, BoundsTheCombinationsOfFewValues) {
-  for (uint32_t frame = 0; frame < 81; ++frame)
-    launch(64, {frame % 3, frame / 3 % 3, frame / 9 % 3, frame / 27});
-  EXPECT_LE(kernels.size(), 12);
+TEST_F(HostSpecializer, PromisesAFewValuesThatStandStill) {
+  specializer.markVarying(kClock);
+  for (int rest = 0; rest < 5; ++rest) {
+    for (int frame = 0; frame < 10; ++frame)
+      stalls(1000, float(rest));
+    EXPECT_EQ(steadyWords().contains(kSlider), rest < 3);
+    EXPECT_FALSE(steadyWords().contains(kClock));
+  }
+}
+
+TEST_F(HostSpecializer, OneMoreKernelServesPhotosOfAllSizes) {
+  for (uint32_t width = 1000; width < 1100; ++width)
+    stalls(width, 0);
+  ASSERT_EQ(kernels.size(), 2);
+  EXPECT_THAT(kernels[1].ratios, testing::Contains(opencl::SizeRatio{kTexel, kImage, 1, -1, true}));
 }
 
 TEST(HostCache, ADamagedEntryIsAMiss) {

@@ -57,7 +57,7 @@ TEST(Launches, AChainTransfersOnlyItsEnds) {
   EXPECT_EQ(kernelsMade(context), 1);
 }
 
-TEST(Launches, AUniformThatChangesEveryFrameStopsCausingBuilds) {
+TEST(Launches, AUniformThatChangesEveryFrameCausesNoBuild) {
   for (const bool optimize : {false, true}) {
     const Context context;
     const Program program = adder(context, optimize);
@@ -67,7 +67,7 @@ TEST(Launches, AUniformThatChangesEveryFrameStopsCausingBuilds) {
       add(program, zeros, target);
       EXPECT_THAT(wordsOf(target), Each(frame));
     }
-    EXPECT_EQ(kernelsMade(context), optimize ? 4 : 1);
+    EXPECT_EQ(kernelsMade(context), 1);
   }
 }
 
@@ -193,17 +193,21 @@ TEST_F(ImageObjects, ServeSamplesWithAnOffset) {
   EXPECT_EQ(wordsOf(target), shifted);
 }
 
-TEST_F(ImageObjects, AKernelsOutputStaysABufferUnlessSampledOften) {
-  source.fill({1, 0, 0, 0});
-  for (int pass = 0; pass < 6; ++pass, std::swap(source, target))
-    copy();
-  EXPECT_FALSE(usedObject());
-  EXPECT_EQ(context.statistics().conversions, 0);
-  for (int pass = 0; pass < 10; ++pass)
-    copy();
-  EXPECT_TRUE(usedObject());
-  EXPECT_EQ(context.statistics().conversions, 1);
-  EXPECT_THAT(wordsOf(target), Each(255));
+TEST_F(ImageObjects, AKernelWritesTheFormThatItsReadersWant) {
+  put(source, countFrom(0, kTexels));
+  const auto pingPong = [&](int passes) {
+    for (int pass = 0; pass < passes; ++pass, std::swap(source, target))
+      copy();
+  };
+  do
+    pingPong(4);
+  while (!program.settle());
+  pingPong(2);
+  const uint64_t conversions = context.statistics().conversions;
+  pingPong(6);
+  EXPECT_THAT(program.lastKernels().at(0).source, HasSubstr("write_imagef"));
+  EXPECT_EQ(context.statistics().conversions, conversions);
+  EXPECT_EQ(wordsOf(source), countFrom(0, kTexels));
 }
 
 } // namespace

@@ -103,15 +103,14 @@ TEST(Programs, ADrawNeedsTargetsThatCoverItsViewport) {
   EXPECT_THAT([&] { program.draw({.depth = target}); }, isRefused("r32f", "rgba8"));
 }
 
-TEST(Programs, AWorkGroupBeyondTheDeviceIsNamed) {
-  const Program program =
-      sharedContext().createProgram({{"a.frag", "void main() { gl_FragColor = vec4(1); }"}},
-                                    {.target = Target::Gpu, .group = {1024, 1024}});
-  EXPECT_THAT(
-      [&] {
-        program.draw({4, 4});
-      },
-      failsWith(Error::Kind::Unsupported, "a.frag needs 1048576 work-items"));
+TEST(Programs, AWorkGroupBeyondTheDeviceShrinks) {
+  const Program program = sharedContext().createProgram(
+      {{"a.frag", "#version 330\nout uint color; void main() { color = 7u; }"}},
+      {.target = Target::Gpu, .group = {1024, 1024}});
+  const Image target = sharedContext().createImage({ImageType::D2, "r32ui", 4, 4});
+  program.bind("color", target);
+  program.draw();
+  EXPECT_THAT(wordsOf(target), testing::Each(7));
 }
 
 TEST(Programs, SharedMemoryBeyondTheDeviceIsNamed) {

@@ -33,6 +33,12 @@ std::string deviceList() {
 
 // Launches alone: nothing is reset or transferred.
 double medianMilliseconds(const Context &context, const std::vector<Step> &steps, unsigned runs) {
+  for (bool isSettled = false; !std::exchange(isSettled, true);) { // as a long run would be
+    for (const Step &step : steps)
+      step.launch();
+    for (const Step &step : steps)
+      isSettled &= step.program().settle();
+  }
   std::array<double, 5> batches;
   for (double &batch : batches) {
     Stopwatch::time_point start = Stopwatch::now();

@@ -58,6 +58,10 @@ Step::Step(const Context &context, const Job &job, size_t index, Shader shader, 
     if (const std::optional<ImageInfo> &image = unit.bound.store->image)
       dialect.images.emplace_back(unit.bound.name, *image);
   uniforms_.emplace(context, job, pass, shader_, dialectUniforms(pass.dialect, dialect));
+  for (const char *name :
+       {"progress", "TIME", "TIMEDELTA", "FRAMEINDEX", "iTime", "iTimeDelta", "iFrame", "iDate"})
+    if (program().findUniform(name)) // these follow the clock wherever the shader is really used
+      program().markVarying(name);
   prepareOutputs(job, pass, bindings);
 }
 

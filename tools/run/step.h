@@ -14,6 +14,7 @@ public:
 
   void beginFrame(uint64_t frame); // binds this frame's images, and sets its uniforms
   void launch() const;
+  const Program &program() const { return shader_.program(); }
   std::vector<Sink> &sinks() { return sinks_; }
 
 private:

@@ -279,6 +279,8 @@ private:
                   "components");
     bool used = origins_.references(global);
     writesDepth_ |= used && ir::outputOf(global) == ir::StageOutput::FragDepth;
+    if (used && result_.stage == ir::Stage::Fragment && global.space == ir::Space::Input)
+      noteFragmentInput(global);
     bool isAttribute = isVertexAttribute(result_.stage, global);
     if (!isAttribute && !isColorOutput(result_.stage, global))
       return;
@@ -298,6 +300,16 @@ private:
           isAttribute ? result_.resources.back() : result_.resources[output->second];
       resource.used |= used;
       (isAttribute ? resource.reads : resource.writes) |= used;
+    }
+  }
+
+  void noteFragmentInput(const ir::Global &input) {
+    result_.readsPrimitiveId |= ir::fragmentInputOf(input) == ir::FragmentInput::Primitive;
+    for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(input)) {
+      uint32_t first = kVaryingsWord + 4 * leaf.location + leaf.component;
+      unsigned words = leaf.type->count() * std::max(ir::bytesOf(leaf.type->scalar()) / 4, 1U);
+      for (unsigned i = 0; i < words && isFlat(leaf); ++i)
+        result_.flatWords.push_back(first + i);
     }
   }
 

@@ -140,6 +140,8 @@ struct Interface {
   std::vector<Resource> resources;
   std::vector<uint8_t> parameters; // the parameter block, holding the uniforms' initial values
   uint32_t vertexBytes = 0;
+  std::vector<uint32_t> flatWords; // of a vertex, which the fragment shader does not interpolate
+  bool readsPrimitiveId = false;
   std::map<std::pair<ir::Space, std::string>, Placement>
       placements; // by global; of no use to a host
 

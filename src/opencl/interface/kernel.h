@@ -9,16 +9,29 @@ namespace glslcl::opencl {
 
 enum class Target : uint8_t { Portable, Gpu, Cpu };
 
+// A word that always holds `factor * side^power`, where `side` is an image's width or height. With
+// these, one kernel knows where the texels lie in photos of any size.
+struct SizeRatio {
+  uint32_t word, side; // by byte offset
+  double factor;
+  int power;
+  bool isFloat;
+  bool operator==(const SizeRatio &) const = default;
+};
+
 // What the host promises about every launch of the kernel. The default promises nothing.
 struct Specialization {
-  std::map<uint32_t, uint32_t> words; // of the parameter block, by byte offset
-  // Per resource, or empty: those with different non-zero classes do not overlap.
+  std::map<uint32_t, uint32_t> words; // of the parameter block and its mirrors, by byte offset
+  // Per resource, or empty: those with different non-zero classes overlap only if neither is
+  // written.
   std::vector<unsigned> aliasClasses;
-  // Resources passed as image2d_t. Each needs Resource::hardwareCanSample, one level, and known
-  // sampler words with one filter and one wrap mode that is Clamp, Repeat or Mirror.
+  // Resources passed as image2d_t, with one level. One that is sampled needs hardwareCanSample and
+  // known sampler words with one filter and one wrap mode, which is not MirrorOnce; a border must
+  // be zero. One that is written needs a known format, and must never be read.
   std::vector<unsigned> imageObjects;
-  // NOLINTNEXTLINE(modernize-use-nullptr): it sees the 0 that the compiler compares with
-  auto operator<=>(const Specialization &) const = default;
+  std::vector<SizeRatio> ratios;
+  bool coversViewport = false; // the draw does, and the Vertices resource holds planes
+  bool operator==(const Specialization &) const = default;
 };
 
 struct KernelOptions {
@@ -33,6 +46,19 @@ struct KernelOptions {
   // Zeros leave them to the cost model.
   std::array<unsigned, 2> lanes = {}, group = {};
   std::string printAfter; // the pass, or "all", after which Kernel::passes gets the IR
+  // The most work-items that a group may have: in all, and along x and y.
+  unsigned maxGroupSize = 1024;
+  std::array<unsigned, 2> maxGroupShape = {1024, 1024};
+};
+
+// Values for KernelOptions::lanes and group.
+struct Shape {
+  std::array<unsigned, 2> lanes = {}, group = {};
+};
+
+struct ByteRange {
+  uint32_t begin, end;
+  bool operator==(const ByteRange &) const = default;
 };
 
 struct Argument {
@@ -60,6 +86,9 @@ struct Kernel {
   bool needsDoubles = false;
   std::vector<std::string> remarks; // what was widened, what was not, and why
   std::string passes;
+  std::vector<ByteRange> bytesRead; // of the parameter block and its mirrors
+  std::vector<unsigned> filtered;   // the resources that would gain from the texture unit
+  std::vector<Shape> alternatives;  // other legal shapes that are worth timing
 };
 
 } // namespace glslcl::opencl

@@ -49,7 +49,8 @@ ResourceKind kindOfHandle(const Type *type) {
 }
 
 bool suitsHardware(Op op) {
-  return op == Op::ImageSize || op == Op::TextureLevels || op == Op::TextureSample;
+  return op == Op::ImageSize || op == Op::TextureLevels || op == Op::TextureSample ||
+         op == Op::TextureFetch || op == Op::TextureGather;
 }
 
 uint32_t resourceCount(const ir::Global &global, const Type *type, PackedLayout &layout) {

@@ -25,7 +25,7 @@ constexpr bool usesHandle(ir::Op op) {
   return op >= ir::Op::ImageLoad && op <= ir::Op::CounterAtomic && op != ir::Op::Combine;
 }
 ResourceKind kindOfHandle(const ir::Type *type);
-// Whether an image object can do it: a size query, or a sample.
+// Whether an image object can do it: a size query, or a read that needs no derivatives.
 bool suitsHardware(ir::Op op);
 // The resources that a global of this type stands for: one for each block or handle in it.
 uint32_t resourceCount(const ir::Global &global, const ir::Type *type, PackedLayout &layout);

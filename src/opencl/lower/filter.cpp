@@ -57,6 +57,17 @@ Expr Sampler::wrap(Expr texel, Expr size, unsigned axis) const {
                                      }));
 }
 
+// The interior path drops the comparisons, and with them the arithmetic in floats.
+Expr Sampler::wrapInteger(Expr texel, unsigned axis) const {
+  Expr size = surface_.extent(axis);
+  if (!isZero(equal(wrapMode(axis), unsigned(Wrap::Clamp))))
+    return min(max(texel, 0), max(size.as(Scalar::Int) - 1, 0));
+  Expr inside = texel.as(Scalar::Uint) < size;
+  if (!isZero(equal(wrapMode(axis), unsigned(Wrap::Border))))
+    return select(inside, texel, -1);
+  return select(inside, texel, wrap(texel.to(Scalar::Float), texelsAlong(axis, nullptr), axis));
+}
+
 Expr Sampler::inTexels(const Site &site, unsigned axis, Expr size) const {
   Expr position = code_(site.position)[axis];
   if (shape().dim != ir::Dim::Rect)
@@ -121,7 +132,10 @@ Expr Sampler::nearest(const Site &site) const {
   Values texel;
   for (unsigned axis = 0; axis < shape().axes(); ++axis) {
     Expr size = texelsAlong(axis, site.level);
-    texel.push_back(wrap(inTexels(site, axis, size).apply(Op::Floor), size, axis));
+    if (auto [whole, weight] = site.aligned[axis]; whole)
+      texel.push_back(wrapInteger(code_(whole) + int(weight >= 0.5), axis));
+    else
+      texel.push_back(wrap(inTexels(site, axis, size).apply(Op::Floor), size, axis));
   }
   return tapAt(site, texel, site.face);
 }
@@ -132,6 +146,12 @@ llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
   llvm::SmallVector<Expr, 3> first;
   llvm::SmallVector<std::array<Value *, 2>, 3> indices;
   for (unsigned axis = 0; axis < shape().axes(); ++axis) {
+    if (auto [whole, weight] = site.aligned[axis]; whole) {
+      Expr texel = wrapInteger(code_(whole), axis);
+      weights.push_back(code_.f32(weight));
+      indices.push_back({texel, weight == 0 ? texel : wrapInteger(code_(whole) + 1, axis)});
+      continue;
+    }
     Expr size = texelsAlong(axis, site.level);
     Expr position = inTexels(site, axis, size) - 0.5;
     Expr below = first.emplace_back(code_.named("below", position.apply(Op::Floor)));
@@ -146,7 +166,10 @@ llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
     Values texel;
     for (unsigned axis = 0; axis < shape().axes(); ++axis)
       texel.push_back(indices[axis][corner >> axis & 1]);
-    taps.push_back(code_.named("tap", tapAt(site, texel, nullptr)));
+    unsigned same = corner; // along an axis with one texel, the second tap is the first
+    for (unsigned axis = 0; axis < shape().axes(); ++axis)
+      same &= ~(unsigned(isZero(weights[axis]) && indices[axis][0] == indices[axis][1]) << axis);
+    taps.push_back(same != corner ? taps[same] : code_.named("tap", tapAt(site, texel, nullptr)));
   }
   return taps;
 }
@@ -181,8 +204,8 @@ llvm::SmallVector<Expr, 8> Sampler::cubeFootprint(const Site &site, llvm::ArrayR
 
 bool Sampler::filtersPairs(const Site &site) const {
   auto is = [](Expr condition) { return ir::constantInt(condition) == 1; };
-  return isKnown_ && shape().axes() == 2 && !isCube() && !site.level && !site.reference &&
-         surface_.readsPairs() && is(surface_.codec().is(ir::Encoding::Unorm)) &&
+  return isKnown_ && !site.aligned[0].texel && shape().axes() == 2 && !isCube() && !site.level &&
+         !site.reference && surface_.readsPairs() && is(surface_.codec().is(ir::Encoding::Unorm)) &&
          is(equal(wrapMode(0), unsigned(Wrap::Clamp))) &&
          is(notEqual(wrapMode(1), unsigned(Wrap::Border)));
 }
@@ -213,7 +236,9 @@ Expr Sampler::filterLevel(const Site &site) const {
     for (Expr weight : weights) {
       count /= 2;
       for (size_t i = 0; i < count; ++i)
-        taps[i] = lerp(taps[2 * i], taps[2 * i + 1], weight);
+        taps[i] = static_cast<Value *>(taps[2 * i]) == taps[2 * i + 1]
+                      ? taps[2 * i]
+                      : lerp(taps[2 * i], taps[2 * i + 1], weight);
     }
     return taps[0];
   };

@@ -1,4 +1,5 @@
 // Around a fragment shader: which pixels run it, its inputs, the depth test and its outputs.
+#include "opencl/lower/planes.h"
 #include "opencl/lower/sampler.h"
 #include "opencl/lower/triangle.h"
 
@@ -17,8 +18,10 @@ public:
     Expr inViewport = code_.truth(true);
     for (unsigned axis = 0; axis < 2 && entry_.flags.isHelper; ++axis)
       inViewport = code_.both(inViewport, pixel_[axis] < entry_.extent(axis));
-    if (!entry_.lowering.options.drawing.triangles) {
-      testAndShade(inViewport, code_.f32(0.5));
+    if (entry_.lowering.options.known.coversViewport)
+      planes_.emplace(entry_, centre_);
+    if (planes_ || !entry_.lowering.options.drawing.triangles) {
+      testAndShade(inViewport, planes_ ? planes_->depth() : code_.f32(0.5));
       return;
     }
     Triangle::forEach(entry_, centre_, [&](Triangle &triangle) {
@@ -98,9 +101,9 @@ private:
     for (ir::Global *input : entry_.inputs) {
       if (Value *value = builtinInput(*input, live, depth))
         code_.store(input, value);
-      else if (triangle_)
+      else if (triangle_ || planes_)
         entry_.forEachVarying(input, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
-          Value *varying = triangle_->varying(leaf, word);
+          Value *varying = planes_ ? planes_->varying(leaf, word) : triangle_->varying(leaf, word);
           code_.store(entry_.pointerTo(input, leaf), varying);
         });
     }
@@ -112,6 +115,8 @@ private:
     case ir::FragmentInput::FragCoord:
       return fragCoord(depth);
     case ir::FragmentInput::FrontFacing:
+      if (planes_)
+        return planes_->isFrontFacing();
       return triangle_ ? triangle_->isFrontFacing() : code_.truth(true);
     case ir::FragmentInput::Primitive:
       return triangle_ ? triangle_->index().as(Scalar::Int) : code_.i32(0);
@@ -139,7 +144,10 @@ private:
     if (shader_.originUpperLeft)
       y = (entry_.extent(1).as(Scalar::Int) - int(shader_.pixelCenterInteger)).to(Scalar::Float) -
           y;
-    return code_.vector({x, y, depth, triangle_ ? triangle_->inverseW() : code_.f32(1)});
+    Expr inverseW = triangle_ ? triangle_->inverseW()
+                    : planes_ ? planes_->inverseW()
+                              : code_.f32(1);
+    return code_.vector({x, y, depth, inverseW});
   }
 
   void storeOutputs() {
@@ -170,6 +178,7 @@ private:
   Expr pixel_, coordinate_, centre_;
   std::optional<unsigned> depthImage_;
   Triangle *triangle_ = nullptr; // null if every pixel is shaded once
+  std::optional<Planes> planes_;
 };
 
 } // namespace

@@ -1,10 +1,13 @@
 // Turns each image, texture and counter instruction into a call of a helper for its resource.
 #include "opencl/interface/origins.h"
+#include "opencl/lower/hardware.h"
 #include "opencl/lower/place.h"
 #include "opencl/lower/quad.h"
 #include "opencl/lower/sampler.h"
 
 #include <llvm/ADT/StringExtras.h>
+
+#include <bit>
 
 namespace glslcl::opencl {
 namespace {
@@ -23,13 +26,15 @@ enum Role : uint8_t {
   Ddx,
   Ddy,
   TexelOffset,
+  Column, // of an aligned tap
+  Row,
   Expected,
   Data,
   kRoles
 };
-constexpr const char *kRoleNames[kRoles] = {"coordinate", "sample",  "level", "reference",
-                                            "bias",       "lod",     "ddx",   "ddy",
-                                            "offset",     "compare", "data"};
+constexpr const char *kRoleNames[kRoles] = {"coordinate", "sample",  "level", "reference", "bias",
+                                            "lod",        "ddx",     "ddy",   "offset",    "column",
+                                            "row",        "compare", "data"};
 
 // The roles of the operands after the handle, as ops.def lists them. A gather's component has none.
 llvm::SmallVector<Role, 6> rolesOf(const ir::Inst &inst) {
@@ -107,6 +112,8 @@ public:
     ir::walk(lowering_.module, [&](ir::Inst &inst) {
       if (usesHandle(inst.op) || inst.is(Op::Combine))
         (inst.is(Op::Combine) ? combines : uses).push_back(&inst);
+      if (inst.is(Op::TextureSample) || inst.is(Op::TextureGather))
+        noteAlignedTaps(inst);
     });
     for (ir::Inst *inst : uses) {
       code_.moveBefore(*inst);
@@ -123,6 +130,13 @@ public:
 
 private:
   using Operands = std::array<Value *, kRoles>;
+
+  // First of all, since lowering the size queries hides their form.
+  void noteAlignedTaps(const ir::Inst &lookup) {
+    std::optional<unsigned> texture = resourceOfHandle(lowering_, lookup.operand(0));
+    if (texture && alignsTaps(lowering_, *texture))
+      aligned_[&lookup] = {AlignedTap::of(lookup, 0), AlignedTap::of(lookup, 1)};
+  }
 
   Value *lowerCounter(ir::Inst &inst) {
     Expr number = code_.numberOf(inst.operand(0));
@@ -191,6 +205,9 @@ private:
         operands[role] = value;
     if (operands[Level] && isZero(operands[Level]))
       operands[Level] = nullptr;
+    for (unsigned axis = 0; axis < 2; ++axis)
+      if (Value *texel = aligned_.lookup(&inst)[axis].texel)
+        operands[Column + axis] = texel->resolved();
     // Before any branch on the handle, where the quad is still whole.
     if (takesDerivatives(inst) && lowering_.interface.stage == ir::Stage::Fragment) {
       const ir::ImageShape &shape = inst.operand(0)->type()->shape();
@@ -229,9 +246,12 @@ private:
     return names ? ir::constantInt(inst.operand(2)).value_or(0) & 3 : 0;
   }
 
-  static std::string variantOf(const ir::Inst &inst) {
-    return inst.operand(0)->type()->name() + " " + inst.type()->name() + " " +
-           llvm::utostr(gatheredComponent(inst));
+  std::string variantOf(const ir::Inst &inst) const {
+    std::string variant = inst.operand(0)->type()->name() + " " + inst.type()->name() + " " +
+                          llvm::utostr(gatheredComponent(inst));
+    for (unsigned axis = 0; axis < 2 && inst.is(Op::TextureSample); ++axis)
+      variant += " " + llvm::utostr(std::bit_cast<uint32_t>(aligned_.lookup(&inst)[axis].weight));
+    return variant;
   }
 
   static llvm::SmallVector<Helpers::Argument, kRoles>
@@ -252,11 +272,17 @@ private:
           ImageContext context{code_, lowering_, helpers_, inst.operand(0)->type()};
           if (inst.op >= Op::TextureSample)
             return buildLookup(inst, context, resource, state, params);
-          return buildAccess(inst, Surface(context, resource), params);
+          return buildAccess(inst, context, resource, params);
         });
   }
 
-  Value *buildAccess(const ir::Inst &inst, const Surface &surface, llvm::ArrayRef<Value *> params) {
+  bool isObject(unsigned resource) const {
+    return lowering_.memories.resources[resource]->space == ir::Space::ImageObject;
+  }
+
+  Value *buildAccess(const ir::Inst &inst, const ImageContext &context, unsigned resource,
+                     llvm::ArrayRef<Value *> params) {
+    Surface surface(context, resource);
     if (inst.is(Op::ImageSize))
       return surface.size(params[Level]);
     if (inst.is(Op::ImageSamples) || inst.is(Op::TextureLevels))
@@ -265,9 +291,12 @@ private:
         surface.positionOf(params[Coordinate], params[SampleIndex], params[Level]);
     Expr inside = surface.contains(position);
     if (inst.is(Op::ImageStore)) {
-      surface.store(position, inside, params[Data]);
+      isObject(resource) ? ImageObject(context, resource).store(position, inside, params[Data])
+                         : surface.store(position, inside, params[Data]);
       return nullptr;
     }
+    if (isObject(resource))
+      return ImageObject(context, resource).fetch(position, inside);
     if (inst.is(Op::ImageAtomic))
       return surface.update(position, inside, params.drop_front(params[Expected] ? Expected : Data),
                             inst.attr);
@@ -279,34 +308,25 @@ private:
 
   Value *buildLookup(const ir::Inst &inst, const ImageContext &context, unsigned texture,
                      unsigned state, llvm::ArrayRef<Value *> params) {
-    ir::Global *memory = lowering_.memories.resources[texture];
-    if (memory->space == ir::Space::ImageObject) {
-      Expr coordinate = code_(params[Coordinate]);
-      if (params[TexelOffset]) {
-        Expr size = Surface(context, texture).size(nullptr).to(Scalar::Float);
-        coordinate = coordinate + code_(params[TexelOffset]).to(Scalar::Float) / size;
-      }
-      return code_.insert(Op::HardwareSample, inst.type(), {memory, coordinate},
-                          hardwareBits(state));
-    }
-    Sampler sampler(context, texture, state);
     Lookup lookup{params[Coordinate], params[Reference], params[Bias],       params[Lod],
                   params[Ddx],        params[Ddy],       params[TexelOffset]};
+    for (unsigned axis = 0; axis < 2; ++axis) {
+      Value *texel = params[Column + axis];
+      if (texel && lookup.offset)
+        texel = code_(lookup.offset)[axis] + texel;
+      lookup.aligned[axis] = {texel, aligned_.lookup(&inst)[axis].weight};
+    }
+    if (isObject(texture)) {
+      ImageObject object(context, texture);
+      return inst.is(Op::TextureGather) ? object.gather(lookup, gatheredComponent(inst))
+                                        : object.sample(lookup);
+    }
+    Sampler sampler(context, texture, state);
     if (inst.is(Op::TextureLod))
       return sampler.queryLod(lookup);
     if (inst.is(Op::TextureGather))
       return sampler.gather(lookup, gatheredComponent(inst));
     return code_.head(sampler.sample(lookup), inst.type()->count());
-  }
-
-  uint64_t hardwareBits(unsigned state) const {
-    auto is = [&](size_t field, auto value) {
-      return knownWord(lowering_, samplerDescriptorOf(resources_[state]) + field) ==
-             uint32_t(value);
-    };
-    return (is(offsetof(SamplerDescriptor, magFilter), Filter::Linear) ? ir::FilterLinear : 0) |
-           (is(offsetof(SamplerDescriptor, wrap), Wrap::Repeat) ? ir::WrapRepeat : 0) |
-           (is(offsetof(SamplerDescriptor, wrap), Wrap::Mirror) ? ir::WrapMirror : 0);
   }
 
   // No pass follows at -O0, and these would only clutter its output.
@@ -329,6 +349,7 @@ private:
   const std::vector<Resource> &resources_;
   Code code_;
   Helpers helpers_;
+  llvm::DenseMap<const ir::Inst *, std::array<AlignedTap, 2>> aligned_;
 };
 
 } // namespace

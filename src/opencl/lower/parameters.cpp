@@ -23,6 +23,15 @@ std::optional<unsigned> findResource(const Interface &interface, ResourceKind ki
   return std::nullopt;
 }
 
+std::optional<unsigned> resourceOfHandle(const Lowering &lowering, Value *handle) {
+  if (ir::Inst *cast = ir::match(handle, Op::Bitcast))
+    handle = cast->operand(0);
+  auto *number = llvm::dyn_cast<ir::Constant>(handle);
+  if (!number || number->bits() >= lowering.interface.resources.size())
+    return std::nullopt;
+  return number->bits();
+}
+
 std::optional<uint32_t> Descriptor::known(size_t field) const {
   std::optional<int64_t> first = ir::constantInt(firstWord_);
   return first ? knownWord(lowering_, 4 * *first + field) : std::nullopt;

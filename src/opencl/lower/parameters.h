@@ -38,6 +38,8 @@ uint32_t samplerDescriptorOf(const Resource &resource);
 constexpr uint64_t accessFlags(uint8_t qualifiers) {
   return qualifiers & (ir::Coherent | ir::Volatile) ? ir::IsVolatile : 0;
 }
+// The resource that a handle is known to stand for.
+std::optional<unsigned> resourceOfHandle(const Lowering &lowering, Value *handle);
 // The first resource of this kind.
 std::optional<unsigned> findResource(const Interface &interface, ResourceKind kind);
 

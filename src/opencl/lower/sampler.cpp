@@ -84,6 +84,8 @@ Expr Sampler::orBlack(Expr texel, Value *black) const {
 Sampler::Site Sampler::locate(const Lookup &lookup) const {
   Expr coordinate = code_(lookup.coordinate);
   Site site{.reference = lookup.reference, .offset = lookup.offset};
+  if (isKnown_)
+    llvm::copy(lookup.aligned, site.aligned.begin());
   if (isCube()) {
     Expr direction = code_.head(coordinate, 3);
     CubeFace face = CubeFace::hitBy(code_, direction);
@@ -193,7 +195,10 @@ Expr Sampler::sample(const Lookup &lookup) const {
 
 Expr Sampler::gather(const Lookup &lookup, unsigned component) const {
   llvm::SmallVector<Expr, 3> weights;
-  llvm::SmallVector<Expr, 8> taps = footprint(locate(lookup), weights);
+  Site site = locate(lookup);
+  for (AlignedTap &tap : site.aligned)
+    tap.weight = 0.5; // so that both texels are read
+  llvm::SmallVector<Expr, 8> taps = footprint(site, weights);
   constexpr unsigned kOrder[] = {2, 3, 1, 0}; // counter-clockwise from the upper left
   Expr texels = code_.generate(4, [&](unsigned i) { return taps[kOrder[i]][component]; });
   return orBlack(texels, texels.with(int(component == 3)));

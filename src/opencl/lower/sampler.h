@@ -1,6 +1,7 @@
 // Texture filtering in code, as OpenGL 4.6 defines it in sections 8.13 to 8.15 and 8.23.
 #pragma once
 
+#include "opencl/lower/aligned.h"
 #include "opencl/lower/surface.h"
 
 namespace glslcl::opencl {
@@ -10,6 +11,7 @@ struct Lookup {
   Value *coordinate = nullptr, *reference = nullptr;
   Value *bias = nullptr, *lod = nullptr, *ddx = nullptr, *ddy = nullptr;
   Value *offset = nullptr;
+  std::array<AlignedTap, 2> aligned; // with the offset; these say the same as the coordinate
 };
 
 inline Expr lerp(Expr from, Expr to, Expr weight) { return from + (to - from) * weight; }
@@ -35,6 +37,7 @@ private:
     Value *position = nullptr; // within one layer or face; a tap's is a whole texel
     Value *layer = nullptr, *face = nullptr, *reference = nullptr, *offset = nullptr;
     Value *lod = nullptr, *level = nullptr, *isLinear = nullptr;
+    std::array<AlignedTap, 3> aligned; // only for a known state
   };
   using Step = Expr (Sampler::*)(const Site &) const;
 
@@ -57,6 +60,7 @@ private:
   Expr filterLevel(const Site &site) const;
   Expr inTexels(const Site &site, unsigned axis, Expr size) const;
   Expr wrap(Expr texel, Expr size, unsigned axis) const;
+  Expr wrapInteger(Expr texel, unsigned axis) const;
   Expr nearest(const Site &site) const;
   bool filtersPairs(const Site &site) const;
   Expr bilinearFromPairs(const Site &site) const;

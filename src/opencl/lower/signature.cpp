@@ -59,7 +59,8 @@ Signature chooseSignature(const Lowering &lowering) {
   for (unsigned i = 0; i < lowering.memories.resources.size(); ++i) {
     ir::Global *memory = lowering.memories.resources[i];
     if (memory && memory->space == ir::Space::ImageObject)
-      signature.push_back({{Argument::ImageObject, i}, memory});
+      signature.push_back(
+          {{Argument::ImageObject, i}, memory, lowering.interface.resources[i].writes});
     else if (memory)
       signature.push_back({{Argument::Buffer, i},
                            memory,

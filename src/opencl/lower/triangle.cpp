@@ -3,8 +3,6 @@
 
 namespace glslcl::opencl {
 
-constexpr float kSubpixels = 256; // vertices snap to these, as on graphics hardware
-
 void Triangle::forEach(const Entry &entry, Expr centre,
                        llvm::function_ref<void(Triangle &)> visit) {
   Code &code = entry.code;
@@ -142,11 +140,10 @@ Expr Triangle::inverseW() const {
 
 Value *Triangle::varying(const ir::InterfaceLeaf &leaf, unsigned word) const {
   const Type *scalar = code_.types().scalar(leaf.type->scalar());
-  bool isFlat = leaf.interpolation == ir::Interpolation::Flat || scalar->scalar() != Scalar::Float;
   Value *weights = leaf.interpolation == ir::Interpolation::NoPerspective ? linear_ : perspective_;
   return code_.generate(leaf.type->count(), [&](unsigned i) -> Value * {
     unsigned first = word + i * ir::bytesOf(scalar->scalar()) / 4;
-    if (!isFlat)
+    if (!isFlat(leaf))
       return blend(weights, [&](const Corner &c) { return read(c, first); });
     return code_.fromWords(
         scalar, [&](unsigned part, Scalar as) { return read(corners_.back(), first + part, as); });

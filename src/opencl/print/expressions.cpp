@@ -303,6 +303,11 @@ StringRef Expressions::spell(Inst &inst) {
   case Op::Read:
     return guarded(inst, rawPlace(inst, inst.type()));
   case Op::Write: {
+    if (auto *object = dyn_cast<Global>(first); object && object->space == Space::ImageObject) {
+      StringRef x = use(RawAccess(inst).index()), y = use(RawAccess(inst).row());
+      return guarded(inst, texts_("write_imagef(", use(object), ", (int2)((int)", x, ", (int)", y,
+                                  "), ", bare(use(RawAccess(inst).value())), ")"));
+    }
     StringRef target = rawPlace(inst, RawAccess(inst).value()->type());
     return guarded(inst, texts_(target, " = ", bare(use(RawAccess(inst).value()))));
   }

@@ -121,6 +121,10 @@ constexpr PatternRow kPatterns[] = {
     // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
     {Op::RoundToInt, OnCpu, "as_$T(as_$U($0 + 12582912.0f) - 0x4b400000u)"},
     {Op::RoundToInt, 0,     "convert_$T_rte($0)"},
+    {Op::HalfToFloat, OnCpu | OfVector, "@from_halves($0)"},
+    {Op::FloatToHalf, OnCpu | OfVector, "@to_halves($0)"},
+    {Op::HalfToFloat, OnCpu, "@from_one_half($0)"},
+    {Op::FloatToHalf, OnCpu, "@to_one_half($0)"},
     {Op::HalfToFloat, 0, "@from_half($0)"},
     {Op::FloatToHalf, 0, "@to_half($0)"},
     {Op::Bitcast, 0, "as_$T($0)"},
@@ -157,6 +161,16 @@ constexpr PatternRow kPatterns[] = {
   "#if defined(__clang__) && __clang_major__ >= 14\n#define $F __builtin_elementwise_" BUILTIN     \
   "\n#else\n#define $F " STANDARD "\n#endif"
 
+// A CPU driver's library converts halves a few at a time, where the processor has an instruction.
+#define GLSLCL_IF_NATIVE_HALVES                                                                    \
+  "#if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__F16C__) || defined(__aarch64__))\n"
+#define GLSLCL_FROM_HALF                                                                           \
+  "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n"                              \
+  "  return vload_half$N(0, (const half *)&h);\n}"
+#define GLSLCL_TO_HALF                                                                             \
+  "static $T $F(float$N x) {\n  ushort$N h;\n"                                                     \
+  "  vstore_half$N_rte(x, 0, (half *)&h);\n  return convert_$T(h);\n}"
+
 struct HelperRow {
   llvm::StringLiteral name, source;
 };
@@ -179,6 +193,8 @@ constexpr HelperRow kHelperRows[] = {
     {"nearest_clamp", GLSLCL_SAMPLER("NEAREST", "CLAMP_TO_EDGE")},
     {"nearest_repeat", GLSLCL_SAMPLER("NEAREST", "REPEAT")},
     {"nearest_mirror", GLSLCL_SAMPLER("NEAREST", "MIRRORED_REPEAT")},
+    {"nearest_border", GLSLCL_SAMPLER("NEAREST", "CLAMP")},
+    {"linear_border", GLSLCL_SAMPLER("LINEAR", "CLAMP")},
     {"linear_clamp", GLSLCL_SAMPLER("LINEAR", "CLAMP_TO_EDGE")},
     {"linear_repeat", GLSLCL_SAMPLER("LINEAR", "REPEAT")},
     {"linear_mirror", GLSLCL_SAMPLER("LINEAR", "MIRRORED_REPEAT")},
@@ -202,10 +218,26 @@ constexpr HelperRow kHelperRows[] = {
     {"signed_divisor",
      "static $T $F($T a, $T b) {\n"
      "  return (b == 0) | ((b == -1) & (as_$U(a) << 1 == 0) & (a != 0)) ? ($T)1 : b;\n}"},
-    {"from_half", "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n"
-                  "  return vload_half$N(0, (const half *)&h);\n}"},
-    {"to_half", "static $T $F(float$N x) {\n  ushort$N h;\n"
-                "  vstore_half$N_rte(x, 0, (half *)&h);\n  return convert_$T(h);\n}"},
+    {"from_halves", GLSLCL_IF_NATIVE_HALVES
+     "typedef __fp16 $F_type __attribute__((ext_vector_type($N)));\n"
+     "#define $F(x) __builtin_convertvector(__builtin_astype(__builtin_convertvector(x, ushort$N), "
+     "$F_type), $T)\n"
+     "#else\n" GLSLCL_FROM_HALF "\n#endif"},
+    {"to_halves", GLSLCL_IF_NATIVE_HALVES
+     "typedef __fp16 $F_type __attribute__((ext_vector_type($N)));\n"
+     "#define $F(x) __builtin_convertvector(as_ushort$N(__builtin_convertvector(x, $F_type)), $T)\n"
+     "#else\n" GLSLCL_TO_HALF "\n#endif"},
+    {"from_one_half", GLSLCL_IF_NATIVE_HALVES
+     "typedef __fp16 $F_type __attribute__((ext_vector_type(4)));\n"
+     "#define $F(bits) __builtin_convertvector(__builtin_astype((ushort4)((ushort)(bits)), "
+     "$F_type), float4).x\n"
+     "#else\n" GLSLCL_FROM_HALF "\n#endif"},
+    {"to_one_half", GLSLCL_IF_NATIVE_HALVES
+     "typedef __fp16 $F_type __attribute__((ext_vector_type(4)));\n"
+     "#define $F(f) ((uint)as_ushort4(__builtin_convertvector((float4)(f), $F_type)).x)\n"
+     "#else\n" GLSLCL_TO_HALF "\n#endif"},
+    {"from_half", GLSLCL_FROM_HALF},
+    {"to_half", GLSLCL_TO_HALF},
 };
 
 bool isSafeConstant(const Constant *value) {
@@ -252,7 +284,8 @@ StringRef reduction(Texts &texts, const Inst &inst, const Dialect &dialect) {
 }
 
 StringRef hardwareSample(Texts &texts, uint64_t sampler) {
-  const char *wrap = sampler & WrapMirror ? "mirror" : sampler & WrapRepeat ? "repeat" : "clamp";
+  constexpr const char *kWraps[] = {"clamp", "repeat", "mirror", "border"}; // by the two bits
+  const char *wrap = kWraps[sampler / WrapRepeat];
   return texts("read_imagef($0, @", sampler & FilterLinear ? "linear_" : "nearest_", wrap, ", $1)");
 }
 

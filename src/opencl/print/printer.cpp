@@ -97,7 +97,8 @@ private:
       return bindPointer(memory, "global const uchar *", "parameters", "parameters");
     case Argument::ImageObject: { // these cannot lie in a struct
       StringRef name = outside_.names[memory] = namer_.unique(texts_, "r_", memory->name);
-      arguments_.push_back(texts_("read_only image2d_t ", name));
+      arguments_.push_back(
+          texts_(parameter.mayBeWritten ? "write_only" : "read_only", " image2d_t ", name));
       hiddenParams_ += texts_(", ", arguments_.back());
       hiddenArguments_ += texts_(", ", name);
       return;

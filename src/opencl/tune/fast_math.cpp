@@ -78,8 +78,6 @@ private:
     case Op::Sin:
     case Op::Cos:
       return wave(inst, x);
-    case Op::HalfToFloat:
-      return target_ == Target::Cpu ? widenHalf(x) : x.with(&inst);
     case Op::Rsqrt:
       return target_ == Target::Cpu ? 1 / x.apply(Op::Sqrt) : x.with(&inst);
     case Op::Div:

@@ -23,6 +23,9 @@ bool LaneMemory::isInterleaved(Inst &access) const {
 }
 
 std::optional<int32_t> LaneMemory::strideOf(Inst &access) const {
+  if (auto *object = dyn_cast<Global>(RawAccess(access).memory());
+      object && object->space == Space::ImageObject)
+    return std::nullopt; // it takes one texel at a time
   Variation index = values_.variations[RawAccess(access).index()];
   if (values_.variations[RawAccess(access).row()].x || index.isArbitrary())
     return std::nullopt;

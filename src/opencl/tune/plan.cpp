@@ -19,31 +19,87 @@ constexpr unsigned kCpuRegisters = 14; // of AVX2's 16, leaving some for constan
 // A GPU needs about this many work-items to be kept busy.
 constexpr uint64_t kGpuWorkItems = 128 * 1024;
 
+using Group = std::array<unsigned, 3>;
+
+// Which shapes are legal: they give the right result, and the device can run them.
+class ShapeRules {
+public:
+  ShapeRules(const Lowering &lowering, Demands demands)
+      : options_(lowering.options), shader_(lowering.module.shader), demands_(demands) {}
+
+  // Why a work-item must run one invocation alone, or null.
+  const char *obstacle() const {
+    return demands_.order ? "invocations may wait for each other through coherent memory" : nullptr;
+  }
+
+  // The nearest legal block. Declared groups that are too large for the device take more lanes.
+  LaneShape fit(LaneShape lanes) const {
+    for (auto [axis, count] : {std::pair{0U, &lanes.x}, std::pair{1U, &lanes.y}}) {
+      while (*count > knownExtent(options_, axis).value_or(*count) && *count > 1)
+        *count /= 2;
+      while (demands_.groups && shader_.localSize[axis] % *count)
+        *count /= 2;
+      if (demands_.quads)
+        *count = std::max(*count, 2U);
+    }
+    for (auto [axis, count] : {std::pair{1U, &lanes.y}, std::pair{0U, &lanes.x}})
+      while (demands_.groups && !obstacle() && options_.optimize && !fits(declaredGroup(lanes)) &&
+             *count < 16 && shader_.localSize[axis] % (2 * *count) == 0)
+        *count *= 2;
+    return lanes;
+  }
+
+  // The nearest legal work-group. It keeps its rows long, so that accesses stay coalesced.
+  Group fit(Group group, LaneShape lanes) const {
+    if (demands_.groups)
+      return declaredGroup(lanes);
+    for (unsigned axis : {0, 1})
+      group[axis] = std::min(group[axis], std::max(options_.maxGroupShape[axis], 1U));
+    while (!fits(group) && group[0] * group[1] > 1)
+      group[group[1] > 1] /= 2;
+    return group;
+  }
+
+private:
+  Group declaredGroup(LaneShape lanes) const {
+    return {shader_.localSize[0] / lanes.x, shader_.localSize[1] / lanes.y, shader_.localSize[2]};
+  }
+
+  bool fits(Group group) const {
+    return uint64_t{group[0]} * group[1] * group[2] <= options_.maxGroupSize &&
+           group[0] <= options_.maxGroupShape[0] && group[1] <= options_.maxGroupShape[1];
+  }
+
+  const KernelOptions &options_;
+  const ShaderInfo &shader_;
+  Demands demands_;
+};
+
+// Which of the legal shapes is likely to be fastest, and which others might be.
 class Planner {
 public:
   Planner(const Lowering &lowering, Demands demands, bool hasTables,
           std::vector<std::string> &remarks)
-      : options_(lowering.options), shader_(lowering.module.shader), hasTables_(hasTables),
-        remarks_(remarks), profile_(profileOf(*lowering.module.entry()->body, kCpuCodeBudget)) {
+      : options_(lowering.options), shader_(lowering.module.shader), rules_(lowering, demands),
+        hasTables_(hasTables), remarks_(remarks),
+        profile_(profileOf(*lowering.module.entry()->body, kCpuCodeBudget)) {
     plan_.keepsGroups = demands.groups;
-    ordersMemory_ = demands.order;
     plan_.quads = demands.quads;
     target_ = options_.optimize ? options_.target : Target::Portable;
     flat_ = !profile_.usesY || knownExtent(options_, 1) == 1U;
   }
 
   Plan choose() {
-    chooseLanes();
-    LaneShape &lanes = plan_.lanes;
+    LaneShape &lanes = plan_.lanes = rules_.fit(wantedLanes());
     lanes.vectors =
         target_ == Target::Cpu && lanes.x > 1 && lanes.x <= 16 && profile_.weight <= kCpuCodeBudget;
     plan_.interior = target_ != Target::Portable && !plan_.keepsGroups && !plan_.quads &&
                      (lanes.count() > 1 || profile_.weight <= kGpuCodeBudget / 4);
-    if (plan_.keepsGroups)
-      plan_.group = {shader_.localSize[0] / lanes.x, shader_.localSize[1] / lanes.y,
-                     shader_.localSize[2]};
-    else
+    if (!plan_.keepsGroups)
       chooseGroup();
+    plan_.group = rules_.fit(plan_.group, lanes);
+    if (target_ == Target::Gpu && !neverWidens() && !options_.lanes[0] && !options_.group[0])
+      listAlternatives();
     remarks_.push_back("a work-item runs " + std::to_string(lanes.x) + "x" +
                        std::to_string(lanes.y) + " invocations" +
                        (lanes.vectors ? ", a row of them as one vector" : ""));
@@ -51,16 +107,16 @@ public:
   }
 
 private:
-  // Why lanes would be wrong or a loss, or null.
-  const char *obstacle() const {
+  const char *neverWidens() const {
     if (target_ == Target::Portable)
       return "nothing is known of the device";
-    if (ordersMemory_)
-      return "invocations may wait for each other through coherent memory";
     if (shader_.stage == Stage::Vertex)
       return "vertices are too few to repay a longer build";
-    if (options_.lanes[0])
-      return nullptr;
+    return rules_.obstacle();
+  }
+
+  // Why lanes would probably be a loss, or null.
+  const char *drawback() const {
     bool cpu = target_ == Target::Cpu;
     if (cpu ? profile_.weight + 4 * profile_.laneWise > kCpuCodeBudget
             : 2 * profile_.weight > kGpuCodeBudget)
@@ -78,22 +134,37 @@ private:
     return nullptr;
   }
 
-  void chooseLanes() {
-    LaneShape &lanes = plan_.lanes;
-    if (const char *why = obstacle())
-      remarks_.push_back(std::string("not widened: ") + why);
-    else if (options_.lanes[0])
-      lanes = {std::bit_floor(std::min(options_.lanes[0], 32U)),
-               std::bit_floor(std::clamp(options_.lanes[1], 1U, 16U))};
-    else
-      lanes = target_ == Target::Cpu ? cpuLanes() : gpuLanes();
-    for (auto [axis, count] : {std::pair{0U, &lanes.x}, std::pair{1U, &lanes.y}}) {
-      while (*count > knownExtent(options_, axis).value_or(*count) && *count > 1)
-        *count /= 2;
-      while (plan_.keepsGroups && shader_.localSize[axis] % *count)
-        *count /= 2;
-      if (plan_.quads)
-        *count = std::max(*count, 2U);
+  LaneShape wantedLanes() {
+    const char *why = neverWidens();
+    if (!why && options_.lanes[0])
+      return {std::bit_floor(std::min(options_.lanes[0], 32U)),
+              std::bit_floor(std::clamp(options_.lanes[1], 1U, 16U))};
+    why = why ? why : drawback();
+    if (!why)
+      return target_ == Target::Cpu ? cpuLanes() : gpuLanes();
+    remarks_.push_back(std::string("not widened: ") + why);
+    return {};
+  }
+
+  void listAlternatives() {
+    static constexpr Shape kShapes[] = {{{1, 1}, {16, 8}}, {{1, 1}, {8, 8}},  {{1, 2}, {16, 8}},
+                                        {{1, 2}, {32, 4}}, {{1, 4}, {32, 4}}, {{1, 4}, {16, 8}},
+                                        {{2, 1}, {32, 4}}, {{2, 2}, {16, 8}}, {{2, 4}, {32, 2}},
+                                        {{4, 1}, {16, 8}}, {{4, 2}, {16, 8}}, {{1, 8}, {32, 2}}};
+    std::vector<std::pair<std::array<unsigned, 2>, Group>> seen{
+        {{plan_.lanes.x, plan_.lanes.y}, plan_.group}};
+    for (const Shape &shape : kShapes) {
+      LaneShape lanes = rules_.fit({shape.lanes[0], flat_ ? 1 : shape.lanes[1]});
+      Group group = rules_.fit(flat_ ? Group{shape.group[0] * shape.group[1], 1, 1}
+                                     : Group{shape.group[0], shape.group[1], 1},
+                               lanes);
+      bool isTooLong =
+          lanes.count() > 1 && (lanes.count() * profile_.weight > 2 * kGpuCodeBudget ||
+                                lanes.count() * profile_.privateBytes > kGpuPrivateBytes);
+      if (isTooLong || llvm::is_contained(seen, std::pair(std::array{lanes.x, lanes.y}, group)))
+        continue;
+      seen.push_back({{lanes.x, lanes.y}, group});
+      plan_.alternatives.push_back({{lanes.x, lanes.y}, {group[0], group[1]}});
     }
   }
 
@@ -174,7 +245,8 @@ private:
 
   const KernelOptions &options_;
   const ShaderInfo &shader_;
-  bool hasTables_, flat_, ordersMemory_;
+  ShapeRules rules_;
+  bool hasTables_, flat_;
   Target target_;
   std::vector<std::string> &remarks_;
   Profile profile_;

@@ -16,9 +16,10 @@ struct Plan {
   LaneShape lanes;
   std::array<unsigned, 3> group = {1, 1, 1}; // work-items
   std::array<unsigned, 2> repeat = {1, 1};   // blocks that each runs, one after another
-  bool keepsGroups = false; // the shader can tell how it is grouped, so its work-groups stay
-  bool quads = false;       // it takes derivatives, so lanes run even beyond the extent
-  bool interior = false;    // blocks away from the edges get a path of their own
+  bool keepsGroups = false;        // the shader can tell how it is grouped, so its work-groups stay
+  bool quads = false;              // it takes derivatives, so lanes run even beyond the extent
+  bool interior = false;           // blocks away from the edges get a path of their own
+  std::vector<Shape> alternatives; // legal too, and worth timing against this one
 
   unsigned groupSize() const { return group[0] * group[1] * group[2]; }
 };

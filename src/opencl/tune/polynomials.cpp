@@ -80,13 +80,4 @@ Expr polynomialWave(Expr x, bool cosine) {
   return (value.as(Scalar::Int) ^ (whole << 31)).as(Scalar::Float);
 }
 
-Expr widenHalf(Expr bits) {
-  constexpr int kRebias = (127 - 15) << 23;
-  Expr half = bits.to(Scalar::Int), magnitude = half & 0x7fff, moved = (magnitude << 13) + kRebias;
-  Expr isSpecial = magnitude >= 0x7c00, large = select(isSpecial, moved + kRebias, moved);
-  Expr isSubnormal = magnitude < 0x400, small = magnitude.to(Scalar::Float) * 0x1p-24;
-  Expr positive = select(isSubnormal, small.as(Scalar::Int), large);
-  return (positive | ((half & 0x8000) << 16)).as(Scalar::Float);
-}
-
 } // namespace glslcl::opencl

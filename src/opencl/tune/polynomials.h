@@ -11,6 +11,5 @@ ir::Expr polynomialLog2(ir::Expr x);
 ir::Expr polynomialWave(ir::Expr x, bool cosine);
 // An angle with the same sine and cosine, within two turns of zero unless it is huge.
 ir::Expr withoutTurns(ir::Expr angle);
-ir::Expr widenHalf(ir::Expr bits); // exact
 
 } // namespace glslcl::opencl

@@ -1,0 +1,55 @@
+#include "opencl/lower/aligned.h"
+
+#include "opencl/lower/sampler.h"
+
+#include <set>
+
+namespace glslcl::opencl {
+
+Value *AlignedTap::coordinate(ir::Builder &builder, Value *handle, unsigned axis) const {
+  Expr centre = Expr(builder, texel).to(Scalar::Float) + (0.5F + weight);
+  Expr size(builder, builder.insert(Op::ImageSize, builder.types().vector(Scalar::Int, 2),
+                                    {handle, builder.module.i32(0)}));
+  return centre / size[axis].to(Scalar::Float);
+}
+
+AlignedTap AlignedTap::of(const ir::Inst &lookup, unsigned axis) {
+  // An operand of `value`, if that is such an instruction.
+  auto into = [](Value *value, Op op, unsigned operand) -> Value * {
+    ir::Inst *inst = value ? ir::match(value, op) : nullptr;
+    return inst && operand < inst->operandCount() ? inst->operand(operand) : nullptr;
+  };
+  Value *quotient = into(lookup.operand(1), Op::Construct, axis), *sum = into(quotient, Op::Div, 0);
+  Value *side = into(into(quotient, Op::Div, 1), Op::Convert, 0),
+        *size = into(side, Op::Extract, 0);
+  Value *texel = into(into(sum, Op::Add, 0), Op::Convert, 0), *level = into(size, Op::ImageSize, 1);
+  auto *fraction = llvm::dyn_cast_or_null<ir::Constant>(into(sum, Op::Add, 1));
+  if (!texel || texel->type()->scalar() != Scalar::Int || !fraction || !level || !isZero(level) ||
+      into(size, Op::ImageSize, 0) != lookup.operand(0) || llvm::cast<ir::Inst>(side)->attr != axis)
+    return {};
+  auto weight = float(fraction->asDouble() - 0.5);
+  return weight >= 0 && weight < 1 ? AlignedTap{texel, weight} : AlignedTap{};
+}
+
+bool alignsTaps(const Lowering &lowering, unsigned texture) {
+  const Resource &resource = lowering.interface.resources[texture];
+  return resource.kind == ResourceKind::Sampler && resource.shape == ir::ImageShape{} &&
+         !lodMatters(lowering, texture, texture) &&
+         knownWord(lowering, samplerDescriptorOf(resource));
+}
+
+std::vector<unsigned> filteredTextures(const Lowering &lowering) {
+  std::set<unsigned> filtered;
+  ir::walk(lowering.module, ir::OpSet{Op::TextureSample, Op::TextureGather}, [&](ir::Inst &lookup) {
+    auto isOneTexel = [&](unsigned axis) {
+      AlignedTap tap = AlignedTap::of(lookup, axis);
+      return tap.texel && tap.weight == 0;
+    };
+    if (std::optional<unsigned> texture = resourceOfHandle(lowering, lookup.operand(0));
+        texture && !(isOneTexel(0) && isOneTexel(1)))
+      filtered.insert(*texture);
+  });
+  return {filtered.begin(), filtered.end()};
+}
+
+} // namespace glslcl::opencl

@@ -1,0 +1,85 @@
+#include "opencl/tune/known.h"
+
+#include "opencl/lower/parameters.h"
+
+#include <algorithm>
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+// Where the memory's bytes lie among the offsets that can be promised.
+Mirror promisableBytes(const Lowering &lowering, const Mirrors &mirrors, const Value *memory) {
+  if (memory == lowering.memories.parameters)
+    return {0, uint32_t(lowering.interface.parameters.size())};
+  const auto &resources = lowering.memories.resources;
+  auto found = std::ranges::find(resources, memory);
+  return found == resources.end() ? Mirror{} : mirrors.ofResource[found - resources.begin()];
+}
+
+Value *knownSizeOf(const Lowering &lowering, const Inst &query) {
+  std::optional<unsigned> index = resourceOfHandle(lowering, query.operand(0));
+  if (!index || query.type()->count() != 2 || query.operand(0)->type()->shape().arrayed ||
+      (query.operandCount() > 1 && !isZero(query.operand(1))))
+    return nullptr;
+  uint32_t descriptor = lowering.interface.resources[*index].descriptor;
+  std::optional<uint32_t> width =
+      knownWord(lowering, descriptor + offsetof(ImageDescriptor, width));
+  std::optional<uint32_t> height =
+      knownWord(lowering, descriptor + offsetof(ImageDescriptor, height));
+  Module &module = lowering.module;
+  if (!width || !height)
+    return nullptr;
+  return module.composite(query.type(),
+                          {module.i32(int32_t(*width)), module.i32(int32_t(*height))});
+}
+
+} // namespace
+
+// A block's row is its offset in the buffer, which the mirror leaves out.
+std::optional<uint32_t> promisableWord(const Lowering &lowering, const Mirrors &mirrors,
+                                       const Inst &inst) {
+  if (!inst.is(Op::Read) || !inst.type()->isScalar() || bytesOf(inst.type()->scalar()) != 4 ||
+      constantInt(inst.operand(3)) != 1)
+    return std::nullopt;
+  std::optional<int64_t> index = constantInt(inst.operand(2));
+  Mirror bytes = index ? promisableBytes(lowering, mirrors, inst.operand(0)) : Mirror{};
+  if (!index || 4 * *index >= bytes.bytes)
+    return std::nullopt;
+  return bytes.offset + 4 * *index;
+}
+
+bool foldKnownWords(const Lowering &lowering) {
+  if (lowering.options.known.words.empty())
+    return false;
+  const Mirrors mirrors(lowering.interface);
+  bool changed = false;
+  walk(lowering.module, OpSet{Op::Read, Op::ImageSize}, [&](Inst &inst) {
+    Value *known = inst.is(Op::ImageSize) ? knownSizeOf(lowering, inst) : nullptr;
+    if (std::optional<uint32_t> offset = promisableWord(lowering, mirrors, inst))
+      if (std::optional<uint32_t> bits = knownWord(lowering, *offset))
+        known = lowering.module.scalarBits(inst.type(), *bits);
+    if (known)
+      inst.replaceAndRemove(known);
+    changed |= known != nullptr;
+  });
+  return changed;
+}
+
+std::vector<ByteRange> bytesStillRead(const Lowering &lowering) {
+  const Mirrors mirrors(lowering.interface);
+  std::vector<ByteRange> ranges;
+  walk(lowering.module, OpSet{Op::Read}, [&](Inst &read) {
+    if (std::optional<uint32_t> offset = promisableWord(lowering, mirrors, read))
+      ranges.push_back({*offset, *offset + 4});
+    else if (Mirror all = promisableBytes(lowering, mirrors, read.operand(0)); all.bytes)
+      ranges.push_back({all.offset, all.offset + all.bytes});
+  });
+  std::ranges::sort(ranges, {}, [](ByteRange range) { return std::pair(range.begin, range.end); });
+  ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
+  return ranges;
+}
+
+} // namespace glslcl::opencl

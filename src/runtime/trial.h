@@ -1,0 +1,46 @@
+// Finds the fastest shape of a kernel by timing it. The shapes all compute the same, so they take
+// turns at the launches that the program makes anyway, and nothing runs twice or waits.
+#pragma once
+
+#include "runtime/builder.h"
+
+#include <list>
+
+namespace glslcl::runtime {
+
+class Trial {
+public:
+  // Starts to build the alternatives of `first`, which was built with `options`.
+  Trial(ContextImpl &context, const compiler::LinkedStage &stage, opencl::KernelOptions options,
+        const BuiltKernel &first);
+
+  // The kernel to time at this launch, or null while builds are running or when all are timed.
+  const BuiltKernel *nextRunner();
+  // Stands for `enqueue` on the main queue, and times it as the runner's.
+  cl_int time(Enqueue enqueue, cl_command_queue main, cl_uint count, const cl_event *waits,
+              cl_event *event);
+  void wait(); // for the builds and the timed launches so far
+  // Once every time is in. The winner's shape is then in the disk cache.
+  std::optional<BuiltKernel> winner();
+
+private:
+  struct Runner {
+    opencl::Shape shape; // zeros for the cost model's
+    BuiltKernel built;
+    std::vector<cl::Event> launches;
+  };
+
+  void collect(bool waits);
+  static uint64_t medianTime(const Runner &runner);
+
+  ContextImpl &context_;
+  const compiler::LinkedStage &stage_;
+  const opencl::KernelOptions options_;
+  cl::Queue queue_; // the main one does not profile
+  std::vector<Runner> runners_;
+  size_t turns_ = 0;
+  cl::Event latest_;
+  std::list<std::pair<opencl::Shape, PendingKernel>> pending_;
+};
+
+} // namespace glslcl::runtime

@@ -1,0 +1,64 @@
+// The kernels of one stage. A launch takes the best one whose promises it keeps, and waits for a
+// build only if there is none. Better ones are built behind it.
+#pragma once
+
+#include "runtime/specializer.h"
+#include "runtime/trial.h"
+
+#include <list>
+
+namespace glslcl::runtime {
+
+// The resources of a launch that may be image objects, and those of them that should be. Sorted.
+struct ObjectChoice {
+  bool operator==(const ObjectChoice &) const = default;
+
+  llvm::SmallVector<unsigned> allowed, wanted;
+};
+
+class Variants {
+public:
+  Variants(ContextImpl &context, const compiler::LinkedStage &stage, opencl::KernelOptions options,
+           const opencl::Mirrors &mirrors);
+
+  void markVarying(uint32_t offset) { specializer_.markVarying(offset); }
+  const BuiltKernel &choose(const LaunchState &state, const ObjectChoice &objects);
+  const BuiltKernel *current() const { return current_ ? &current_->built : nullptr; }
+  // Call it after choose(), for a real launch. Returns the trial that wants this launch, if any.
+  Trial *advance();
+  // Does now what a long run would. Returns false if that needs more launches.
+  bool settle();
+
+private:
+  struct Variant {
+    opencl::Specialization promises;
+    BuiltKernel built;
+    uint64_t launches = 0;
+  };
+
+  bool suits(const Variant &variant) const;
+  void pickBest();
+  opencl::KernelOptions optionsFor(opencl::Specialization promises) const;
+  opencl::Specialization withObjects(opencl::Specialization promises) const;
+  opencl::Specialization steadyPromises(Moment since, bool onlyUnchanged) const;
+  bool startBuild(const opencl::Specialization &promises);
+  void startTrial();
+  void finishWork(bool waits);
+
+  ContextImpl &context_;
+  const compiler::LinkedStage &stage_;
+  const opencl::KernelOptions options_;
+  Specializer specializer_;
+  LaunchState state_;
+  ObjectChoice objects_;
+  std::list<Variant> variants_;
+  Variant *current_ = nullptr;
+
+  Moment lookedAhead_;
+  std::vector<opencl::Specialization> started_; // in the background; the last is `pending_`'s
+  std::optional<PendingKernel> pending_;
+  Variant *onTrial_ = nullptr;
+  std::optional<Trial> trial_;
+};
+
+} // namespace glslcl::runtime
