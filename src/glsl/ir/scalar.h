@@ -50,6 +50,11 @@ constexpr Scalar unsignedOf(Scalar scalar) {
   return scalarOf(NumberKind::Unsigned, bytesOf(scalar));
 }
 
+// A narrow scalar as the 32-bit one of its kind; any other as it is.
+constexpr Scalar promoted(Scalar scalar) {
+  return bytesOf(scalar) < 4 ? scalarOf(kindOf(scalar), 4) : scalar;
+}
+
 // Whether GLSL has it only through an extension for sized types.
 constexpr bool isSized(Scalar scalar) { return bytesOf(scalar) != 4 && scalar != Scalar::Double; }
 

@@ -143,17 +143,17 @@ private:
 
   void addUniform(const ir::Global &global) {
     size_t first = words_.size();
-    uint64_t end = first + uint64_t{packed_.sizeOf(global.valueType()).words};
+    uint64_t end = first + (uint64_t{packed_.sizeOf(global.valueType()).bytes} + 3) / 4;
     requireAtMost(4 * end, kMaxUniformBytes, "the uniforms outside blocks take", "bytes");
     ir::Decorations next = global.decorations;
-    addUniformParts(global.name.str(), global.valueType(), first, next);
+    addUniformParts(global.name.str(), global.valueType(), 4 * first, next);
     if (global.initializer)
       appendWords(*global.initializer, packed_, words_);
     words_.resize(end);
   }
 
   // `next` holds the binding and location of the next part.
-  void addUniformParts(const std::string &name, const Type *type, uint32_t word,
+  void addUniformParts(const std::string &name, const Type *type, uint32_t offset,
                        ir::Decorations &next) {
     if (type->isOpaque()) {
       takeNumbers(next.location, 1);
@@ -169,7 +169,7 @@ private:
     } else if (isOneMember(type)) {
       Member &member = result_.uniforms.emplace_back(newMember(name, type));
       uint32_t columnBytes = member.rows * ir::bytesOf(member.scalar);
-      member.offset = 4 * word;
+      member.offset = offset;
       member.arrayStride = member.isArray ? member.columns * columnBytes : 0;
       member.matrixStride = member.columns > 1 ? columnBytes : 0;
       member.location = takeNumbers(next.location, member.count);
@@ -182,7 +182,7 @@ private:
           next.memory |= own.memory;
         }
         addUniformParts(nameOfPart(name, type, i), type->element(i),
-                        word + packed_.offsetOf(type, i).words, next);
+                        offset + packed_.offsetOf(type, i).bytes, next);
         next.format = outer.format;
         next.memory = outer.memory;
       }
@@ -295,7 +295,7 @@ private:
                      .name = nameOfLeaf(global, leaf),
                      .type = leaf.type->name(),
                      .binding = int(leaf.location),
-                     .scalar = leaf.type->scalar()});
+                     .scalar = ir::promoted(leaf.type->scalar())});
       Resource &resource =
           isAttribute ? result_.resources.back() : result_.resources[output->second];
       resource.used |= used;
@@ -364,7 +364,7 @@ private:
     for (const ir::Global *table : module_.globals) {
       if (table->space != ir::Space::Constant || !origins_.references(*table))
         continue;
-      uint64_t size = 4 * packed_.sizeOf(table->valueType()).total();
+      uint64_t size = 4 * packed_.sizeOf(table->valueType()).totalWords();
       requireAtMost(total += size, kMaxTableBytes, "the constant arrays take", "bytes");
       if (inConstantMemory + size <= kConstantBytes) {
         inConstantMemory += size;

@@ -101,8 +101,6 @@ Value *Code::fromWords(const Type *type, llvm::function_ref<Value *(unsigned, Sc
   if (ir::bytesOf(type->scalar()) == 8)
     return emit(Op::Bitcast, type,
                 {generate(2, [&](unsigned i) { return word(i, Scalar::Uint); })});
-  if (ir::bytesOf(type->scalar()) < 4)
-    return convert(word(0, Scalar::Uint), type->scalar());
   return word(0, type->scalar());
 }
 
@@ -112,8 +110,7 @@ Values Code::toWords(Value *value) {
     return {numberOf(value)};
   if (ir::bytesOf(type->scalar()) == 8)
     return elements(emit(Op::Bitcast, types().vector(Scalar::Uint, 2), {value}));
-  bool isWord = !type->isBool() && ir::bytesOf(type->scalar()) == 4;
-  return {isWord ? value : convert(value, Scalar::Uint)};
+  return {type->isBool() ? convert(value, Scalar::Uint) : value};
 }
 
 Expr Code::numberOf(Value *handle) {

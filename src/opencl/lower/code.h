@@ -51,7 +51,7 @@ public:
   // Fills up to four components from (0, 0, 0, 1).
   Expr padded(Value *vector);
 
-  // A scalar or a handle as 32-bit words: `word(i, scalar)` reads the i-th as that type.
+  // A handle or a scalar of 32 or 64 bits as words: `word(i, scalar)` reads the i-th as that type.
   Value *fromWords(const Type *type, llvm::function_ref<Value *(unsigned, Scalar)> word);
   Values toWords(Value *value);
   Expr numberOf(Value *handle);

@@ -4,6 +4,9 @@
 #include "opencl/interface/origins.h"
 #include "opencl/lower/parameters.h"
 
+#include <bit>
+#include <numeric>
+
 namespace glslcl::opencl {
 
 constexpr uint64_t kMostUnrolledScalars = 64;
@@ -38,10 +41,10 @@ Place::Place(Code &code, const Type *type, Value *memory)
 Place Place::inWords(Code &code, PackedLayout &packed, const Type *type, Value *memory,
                      bool componentMajor, uint32_t firstWord) {
   Place place(code, type, memory);
-  place.word_.constant = firstWord;
+  place.byte_.constant = 4 * firstWord;
   place.packed_ = &packed;
   if (const Type *inner = type->withoutArrays(); componentMajor && inner->isVector())
-    place.planeWords_ = packed.sizeOf(type).words / inner->count();
+    place.planeBytes_ = packed.sizeOf(type).bytes / inner->count();
   return place;
 }
 
@@ -51,7 +54,7 @@ Place Place::ofUniform(Code &code, PackedLayout &packed, const ir::Global &unifo
   auto [word, resource] = lowering.interface.placementOf(uniform);
   bool isCounter = uniform.valueType()->withoutArrays()->is(Type::AtomicCounter);
   place.lowering_ = &lowering;
-  place.word_.constant = word;
+  place.byte_.constant = 4 * word;
   place.handle_.constant = isCounter ? (resource << kCounterWordBits) + word : resource;
   return place;
 }
@@ -73,14 +76,24 @@ void Place::advance(Offset &offset, Value *index, uint32_t stride) const {
   if (std::optional<int64_t> known = ir::constantInt(index)) {
     offset.constant += uint32_t(*known) * stride;
   } else if (stride != 0) {
-    Expr step = code_->times(index, code_->u32(stride));
-    offset.variable = offset.variable ? code_->plus(offset.variable, step) : step;
+    uint32_t unit = std::gcd(offset.unit, stride);
+    Expr step = code_->times(index, code_->u32(stride / unit));
+    if (offset.variable)
+      step = code_->plus(code_->times(offset.variable, code_->u32(offset.unit / unit)), step);
+    offset.variable = step;
+    offset.unit = unit;
   }
 }
 
-Expr Place::sum(Offset offset, uint32_t more) const {
-  Expr constant = code_->u32(offset.constant + more);
-  return offset.variable ? code_->plus(offset.variable, constant) : constant;
+// The offset in units of a power of two that divides it, plus `more`.
+Expr Place::countOf(uint32_t unit, const Offset &offset, uint32_t more) const {
+  Expr constant = code_->u32(offset.constant / unit + more);
+  if (!offset.variable)
+    return constant;
+  Expr variable = (*code_)(offset.variable);
+  return code_->plus(unit > offset.unit ? variable >> std::countr_zero(unit / offset.unit)
+                                        : code_->times(variable, code_->u32(offset.unit / unit)),
+                     constant);
 }
 
 Place Place::part(Value *index) const {
@@ -98,10 +111,10 @@ Place Place::part(Value *index) const {
     step = packed_->sizeOf(part.type_);
     index = clampedIndex(*code_, index, type_->count());
   }
-  if (planeWords_)
-    step.words = type_->isVector() ? planeWords_ : step.words / type_->withoutArrays()->count();
+  if (planeBytes_)
+    step.bytes = type_->isVector() ? planeBytes_ : step.bytes / type_->withoutArrays()->count();
   // A uniform's handles are numbered; elsewhere they are stored.
-  advance(part.word_, index, lowering_ ? step.words : step.total());
+  advance(part.byte_, index, lowering_ ? step.bytes : step.totalBytes());
   advance(part.handle_, index, lowering_ ? step.handles : 0);
   return part;
 }
@@ -112,13 +125,13 @@ Place Place::blockPart(Value *index) const {
   if (type_->is(Type::Struct)) {
     unsigned field = ir::constantInt(index).value_or(0);
     part.layout_ = layout.element(field);
-    part.word_.constant += offsets_->ofField(layout, field) / 4;
+    part.byte_.constant += offsets_->ofField(layout, field);
     part.flags_ |= accessFlags(type_->fields()[field].decorations.memory);
   } else {
     Expr number = (*code_)(index).as(Scalar::Uint);
     part.layout_ = layout.element();
     part.inBounds_ = code_->both(inBounds_, number < length());
-    advance(part.word_, number, offsets_->strideOf(layout) / 4);
+    advance(part.byte_, number, offsets_->strideOf(layout));
   }
   part.type_ = part.layout_->type();
   return part;
@@ -129,7 +142,7 @@ Expr Place::length() const {
     return code_->u32(type_->count());
   Expr bytes =
       Descriptor::ofResource(*code_, *lowering_, resource_).read(offsetof(BufferDescriptor, size));
-  if (uint32_t start = 4 * word_.constant)
+  if (uint32_t start = byte_.constant)
     bytes = max(bytes, start) - start;
   return bytes / offsets_->strideOf(*layout_);
 }
@@ -144,7 +157,7 @@ Value *Place::perform(const ir::Inst &inst) const {
   case Op::ArrayLength:
     return length().as(Scalar::Int);
   default:
-    Values operands{memory_, row_, sum(word_), inBounds_};
+    Values operands{memory_, row_, countOf(ir::bytesOf(type_->scalar()), byte_), inBounds_};
     llvm::append_range(operands, inst.operands().drop_front());
     return code_->insert(Op::Update, type_, operands, inst.attr);
   }
@@ -204,35 +217,48 @@ void Place::store(Value *value) const {
   }
 }
 
-// Only a block aligns its doubles; elsewhere they are pairs of words.
-bool Place::isNativeDouble() const { return layout_ && type_->scalar() == Scalar::Double; }
+bool Place::isWordPair() const {
+  return packed_ && !type_->isOpaque() && ir::bytesOf(type_->scalar()) > packed_->widest();
+}
 
-Expr Place::doubleIndex() const {
-  Value *variable = word_.variable ? static_cast<Value *>((*code_)(word_.variable) >> 1) : nullptr;
-  return sum({variable, word_.constant / 2});
+// Raw memory holds a narrow scalar as its unsigned bits, and a bool or a handle as a uint.
+Scalar Place::storedScalar() const {
+  if (type_->isOpaque() || type_->isBool() || isWordPair())
+    return Scalar::Uint;
+  return ir::bytesOf(type_->scalar()) < 4 ? ir::unsignedOf(type_->scalar()) : type_->scalar();
+}
+
+// The parameter block is read in whole words, which the host may have promised.
+Value *Place::loadUniform() const {
+  if (type_->isOpaque())
+    return code_->handle(type_, countOf(1, handle_));
+  if (ir::bytesOf(type_->scalar()) >= 4)
+    return code_->fromWords(type_, [&](unsigned i, Scalar scalar) -> Value * {
+      return Descriptor(*code_, *lowering_, countOf(4, byte_, i)).read(0, scalar);
+    });
+  Expr byte = countOf(1, byte_);
+  Expr word = Descriptor(*code_, *lowering_, byte >> 2).read(0);
+  return code_->shift(Op::Shr, word, (byte & 3) * 8).to(storedScalar()).as(type_->scalar());
 }
 
 Value *Place::loadScalar() const {
-  if (isNativeDouble())
-    return code_->read(type_, memory_, row_, doubleIndex(), inBounds_, flags_);
-  bool isUniform = lowering_ && !layout_;
-  if (isUniform && type_->isOpaque())
-    return code_->handle(type_, sum(handle_));
-  return code_->fromWords(type_, [&](unsigned i, Scalar scalar) -> Value * {
-    if (isUniform)
-      return Descriptor(*code_, *lowering_, sum(word_, i)).read(0, scalar);
-    return code_->read(code_->types().scalar(scalar), memory_, row_, sum(word_, i), inBounds_,
-                       flags_);
-  });
+  if (lowering_ && !layout_)
+    return loadUniform();
+  auto read = [&](unsigned more, Scalar scalar) {
+    return code_->read(code_->types().scalar(scalar), memory_, row_,
+                       countOf(ir::bytesOf(scalar), byte_, more), inBounds_, flags_);
+  };
+  if (ir::bytesOf(storedScalar()) == 4)
+    return code_->fromWords(type_, read);
+  return code_->bitcast(read(0, storedScalar()), type_->scalar());
 }
 
 void Place::storeScalar(Value *value) const {
-  if (isNativeDouble()) {
-    code_->write(memory_, row_, doubleIndex(), inBounds_, value, flags_);
-    return;
-  }
-  for (const auto &word : llvm::enumerate(code_->toWords(value)))
-    code_->write(memory_, row_, sum(word_, word.index()), inBounds_, word.value(), flags_);
+  unsigned bytes = ir::bytesOf(storedScalar());
+  Values pieces =
+      bytes == 4 ? code_->toWords(value) : Values{code_->bitcast(value, storedScalar())};
+  for (unsigned i = 0; i < pieces.size(); ++i)
+    code_->write(memory_, row_, countOf(bytes, byte_, i), inBounds_, pieces[i], flags_);
 }
 
 } // namespace glslcl::opencl

@@ -48,20 +48,21 @@ public:
   bool mayAddVariables = true;
 
 private:
-  // A number that is kept as a sum, so that the constants of a path add up.
+  // The number `variable * unit + constant`, kept apart so that the constants of a path add up.
   struct Offset {
     Value *variable = nullptr;
-    uint32_t constant = 0;
+    uint32_t constant = 0, unit = 1;
   };
 
   Place(Code &code, const Type *type, Value *memory);
   Place blockPart(Value *index) const;
   void advance(Offset &offset, Value *index, uint32_t stride) const;
-  Expr sum(Offset offset, uint32_t more = 0) const;
+  Expr countOf(uint32_t unit, const Offset &offset, uint32_t more = 0) const;
   Expr length() const;
   bool isLargeArray() const;
-  bool isNativeDouble() const;
-  Expr doubleIndex() const;
+  bool isWordPair() const;
+  Scalar storedScalar() const;
+  Value *loadUniform() const;
   Value *load() const;
   Value *loadScalar() const;
   void store(Value *value) const;
@@ -70,10 +71,10 @@ private:
   Code *code_;
   const Type *type_;
   Value *memory_, *row_, *inBounds_;
-  Offset word_, handle_;
+  Offset byte_{.unit = 4}, handle_;
   uint64_t flags_ = 0;
   PackedLayout *packed_ = nullptr;     // outside blocks
-  uint32_t planeWords_ = 0;            // if component-major
+  uint32_t planeBytes_ = 0;            // if component-major
   std::optional<ir::Layout> layout_;   // in a block
   BlockOffsets *offsets_ = nullptr;    // in a block
   unsigned resource_ = 0;              // in a block

@@ -32,7 +32,7 @@ void requireRoom(uint64_t words, uint64_t limitBytes, const char *what) {
 ir::Constant *asWords(ir::Module &module, PackedLayout &packed, const ir::Constant &constant) {
   std::vector<uint32_t> words;
   appendWords(constant, packed, words);
-  std::vector<ir::Constant *> elements(packed.sizeOf(constant.type()).total(), module.u32(0));
+  std::vector<ir::Constant *> elements(packed.sizeOf(constant.type()).totalWords(), module.u32(0));
   llvm::transform(words, elements.begin(), [&](uint32_t word) { return module.u32(word); });
   return module.composite(module.types.array(module.types.u32(), elements.size()), elements);
 }
@@ -79,7 +79,7 @@ private:
   // Scalars, vectors and matrices are left out: long code has many, but few at a time.
   void countPrivate(const Type *type, uint64_t &words) {
     if (!type->isBasic())
-      words += packed_.sizeOf(type).total();
+      words += packed_.sizeOf(type).totalWords();
     requireRoom(globalWords_ + localWords_, ir::kMaxPrivateBytes, kPrivateVariables);
   }
 
@@ -96,8 +96,8 @@ private:
     bool componentMajor = global.space == ir::Space::Shared && lowering_.options.optimize &&
                           lowering_.options.target == Target::Cpu;
     auto [memory, firstWord] = wordsOf(global);
-    Place whole =
-        Place::inWords(code, packed_, global.valueType(), memory, componentMajor, firstWord);
+    Place whole = Place::inWords(code, layoutOf(global), global.valueType(), memory, componentMajor,
+                                 firstWord);
     return descend(whole, path).perform(inst);
   }
 
@@ -124,6 +124,10 @@ private:
     });
   }
 
+  PackedLayout &layoutOf(const ir::Global &global) {
+    return global.space == ir::Space::Shared ? sharedLayout_ : packed_;
+  }
+
   struct Words {
     ir::Global *memory = nullptr;
     uint32_t first = 0;
@@ -132,7 +136,7 @@ private:
   Words wordsOf(ir::Global &global) {
     if (Words known = replaced_[&global]; known.memory)
       return known;
-    uint64_t count = packed_.sizeOf(global.valueType()).total();
+    uint64_t count = layoutOf(global).sizeOf(global.valueType()).totalWords();
     if (global.space == ir::Space::Shared)
       requireRoom(sharedWords_ += count, ir::kMaxSharedBytes, "the shared variables");
     else
@@ -153,6 +157,7 @@ private:
   Lowering &lowering_;
   ir::Module &module_;
   PackedLayout packed_;
+  PackedLayout sharedLayout_{8};                 // atomics need their 64-bit scalars aligned
   llvm::DenseMap<ir::Global *, Words> replaced_; // with its words, once it has been used
   std::map<ir::Packing, BlockOffsets> blockOffsets_;
   llvm::DenseSet<ir::Global *> counted_;
@@ -226,7 +231,7 @@ private:
   }
 
   void addWords(Code &code, Value &owner, const Type *type) {
-    uint64_t count = packed_.sizeOf(type).total();
+    uint64_t count = packed_.sizeOf(type).totalWords();
     // Inlining and copies multiply what lowerVariables has allowed.
     requireRoom(totalWords_ += count, 4 * ir::kMaxPrivateBytes, kPrivateVariables);
     words_[&owner] = code.var(module_.types.array(module_.types.u32(), count), owner.name);
