@@ -50,7 +50,7 @@ private:
   uint64_t checkType(const Type *type) {
     if (uint64_t known = nodes_.lookup(type))
       return known;
-    require(!type->isBasic() || (!ir::isSized(type->scalar()) && type->count() <= 4),
+    require(!type->isBasic() || type->count() <= 4,
             "GLSL has no type '" + llvm::Twine(type->name()) + "'");
     uint64_t nodes = 1;
     if (type->is(Type::Array) || type->is(Type::Pointer))
@@ -67,7 +67,6 @@ private:
   void checkDecorations(const ir::Decorations &given) const {
     require(given.location < glsl::limits::kUniformLocations && given.component < 4,
             "a location or component is out of range");
-    require(given.offset < 0 || given.offset % 4 == 0, "an offset must be a multiple of 4");
     require(given.align < 0 || llvm::isPowerOf2_32(given.align), "'align' must be a power of two");
   }
 
@@ -79,6 +78,8 @@ private:
             "raw memory belongs to the back end");
     checkType(type);
     checkDecorations(global.decorations);
+    require(global.decorations.offset < 0 || global.decorations.offset % 4 == 0,
+            "an offset must be a multiple of 4");
     require(global.space == Space::Uniform || !type->containsOpaque(),
             "only a uniform can be opaque");
     require(global.space != Space::Shared || isCompute, "only a compute shader shares memory");

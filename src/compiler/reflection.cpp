@@ -13,7 +13,6 @@ namespace {
 using namespace opencl;
 
 // Each in the order of its enumeration.
-constexpr const char *kScalarNames[] = {"bool", "int", "uint", "float", "double"};
 constexpr const char *kArgumentKinds[] = {"parameters", "parametersBuffer", "buffer",
                                           "imageObject"};
 constexpr struct {
@@ -107,7 +106,7 @@ private:
   void member(const Member &member) {
     text("name", member.name);
     text("type", member.type);
-    text("scalar", kScalarNames[static_cast<unsigned>(member.scalar)]);
+    text("scalar", ir::info(member.scalar).name);
     number("columns", member.columns);
     number("rows", member.rows);
     number("offset", member.offset);

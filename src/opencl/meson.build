@@ -6,7 +6,7 @@ opencl_sources = files(
   'lower/handles.cpp', 'lower/parameters.cpp', 'lower/place.cpp', 'lower/quad.cpp',
   'lower/sampler.cpp', 'lower/stage.cpp', 'lower/surface.cpp', 'lower/texel.cpp',
   'lower/triangle.cpp', 'lower/variables.cpp', 'lower/vertex.cpp',
-  'lower/extent.cpp', 'lower/signature.cpp',
+  'lower/extent.cpp', 'lower/halves.cpp', 'lower/signature.cpp',
   'tune/atomics.cpp', 'tune/combine.cpp', 'tune/extremes.cpp', 'tune/fast_math.cpp',
   'tune/interior.cpp', 'tune/lane_memory.cpp', 'tune/lane_values.cpp', 'tune/lanes.cpp',
   'tune/launch.cpp', 'tune/linear.cpp', 'tune/plan.cpp', 'tune/polynomials.cpp',
@@ -15,7 +15,7 @@ opencl_sources = files(
   'tune/affine.cpp', 'tune/known.cpp', 'tune/taps.cpp',
   'lower/aligned.cpp', 'lower/hardware.cpp', 'lower/planes.cpp',
   'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/patterns.cpp',
-  'print/statements.cpp', 'print/text.cpp')
+  'print/halves.cpp', 'print/statements.cpp', 'print/text.cpp')
 
 opencl_backend_lib = static_library('opencl_backend', opencl_sources, dependencies: ir_dep)
 opencl_backend_dep = declare_dependency(link_with: opencl_backend_lib, dependencies: ir_dep)

@@ -133,6 +133,8 @@ private:
     done("lowerStage");
     lowerVariables(lowering_);
     done("lowerVariables");
+    lowerHalves(module_);
+    done("lowerHalves");
   }
 
   // Makes handles constants, and unrolls loops of image loads while they are still short.

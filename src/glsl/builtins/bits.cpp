@@ -48,13 +48,13 @@ Expr powerOfTwo(Expr exponent, FloatLayout layout) {
 
 // Three steps reach from the largest number to below the smallest. A subnormal float becomes a
 // signed zero, so that folding agrees with devices that have none.
-Expr ldexp(Body &b) {
-  const FloatLayout layout(b[0].type());
+Expr scaledByTwos(Expr x, Expr power) {
+  const FloatLayout layout(x.type());
   const int reach = 3 * (layout.bias - 3);
-  const Expr exponent = clamp(b[1], -reach, reach);
+  const Expr exponent = clamp(power, -reach, reach);
   const Expr third = exponent / 3;
   const Expr step = powerOfTwo(third, layout);
-  const Expr partly = b[0] * step * step;
+  const Expr partly = x * step * step;
   const Expr result = partly * powerOfTwo(exponent - 2 * third, layout);
   if (layout.isDouble())
     return result;
@@ -62,11 +62,15 @@ Expr ldexp(Body &b) {
   return select(result.apply(Op::Abs) < layout.smallestNormal(), zero, result);
 }
 
-Expr frexp(Body &b) {
+// A half goes through a float, which holds it exactly.
+Expr widened(Expr x) { return x.to(ir::promoted(x.type()->scalar())); }
+Expr ldexp(Body &b) { return scaledByTwos(widened(b[0]), b[1]).to(b.resultType()->scalar()); }
+
+Expr fractionOf(Body &b, Expr value) {
   constexpr int kLift = 64; // makes any subnormal number normal
-  const FloatLayout layout(b[0].type());
-  const Expr isTiny = b[0].apply(Op::Abs) < layout.smallestNormal();
-  const Expr x = select(isTiny, b[0] * std::ldexp(1.0, kLift), b[0]);
+  const FloatLayout layout(value.type());
+  const Expr isTiny = value.apply(Op::Abs) < layout.smallestNormal();
+  const Expr x = select(isTiny, value * std::ldexp(1.0, kLift), value);
   const Expr isZero = equal(x, 0.0);
   const auto halfToOne = [&](Expr word) {
     return (word & ~layout.mask()) | (layout.bias - 1) << layout.shift;
@@ -75,7 +79,8 @@ Expr frexp(Body &b) {
   const Expr word = layout.isDouble() ? perComponent(x, [](Expr part) { return wordsOf(part)[1]; })
                                       : x.as(Scalar::Int);
   const Expr exponent = ((word & layout.mask()) >> layout.shift) - (layout.bias - 1);
-  b.store(b[1], select(isZero, 0, select(isTiny, exponent - kLift, exponent)));
+  const Expr power = select(isZero, 0, select(isTiny, exponent - kLift, exponent));
+  b.store(b[1], power.to(b[1].type()->element()->scalar()));
   if (!layout.isDouble())
     return select(isZero, x, halfToOne(word).as(Scalar::Float));
   return select(isZero, x, perComponent(x, [&](Expr part) {
@@ -84,6 +89,8 @@ Expr frexp(Body &b) {
                   return doubleOf(low, halfToOne(words[1]));
                 }));
 }
+
+Expr frexp(Body &b) { return fractionOf(b, widened(b[0])).to(b.resultType()->scalar()); }
 
 // Equal fields of a uint, the first lowest.
 Expr joinFields(Expr fields) {
@@ -146,23 +153,25 @@ Expr multiplyExtended(Body &b) {
   return low;
 }
 
-// Shift counts are masked, so fields that are 0 or 32 bits wide need care.
+int widthOf(Expr x) { return int(ir::bitsOf(x.type()->scalar())); }
+
+// Shift counts are masked, so fields of no bits or of all bits need care.
 Expr extractField(Body &b) {
-  const Expr spare = 32 - b[2];
+  const Expr spare = widthOf(b[0]) - b[2];
   const Expr field = b[0] << (spare - b[1]) >> spare;
   return select(equal(b[2], 0), 0, field);
 }
 
 Expr insertField(Body &b) {
   const Expr ones = (b[0].with(1) << b[3]) - 1;
-  const Expr mask = select(b[3] < 32, ones, -1) << b[2];
+  const Expr mask = select(b[3] < widthOf(b[0]), ones, -1) << b[2];
   return b[0] ^ ((b[0] ^ b[1] << b[2]) & mask);
 }
 
 Expr reverseBits(Body &b) {
-  Expr x = b[0].as(Scalar::Uint);
-  uint32_t mask = ~0U;
-  for (unsigned distance = 16; distance > 0; distance /= 2) {
+  Expr x = b[0].as(ir::unsignedOf(b[0].type()->scalar()));
+  uint64_t mask = UINT64_MAX;
+  for (int distance = widthOf(x) / 2; distance > 0; distance /= 2) {
     mask ^= mask << distance;
     const Expr raised = (x & mask) << distance;
     x = raised | (x >> distance & mask);
@@ -170,10 +179,13 @@ Expr reverseBits(Body &b) {
   return x.as(b.resultType()->scalar());
 }
 
-Expr highestOne(Expr x) { return 31 - x.apply(Op::Clz).as(Scalar::Int); }
-Expr countBits(Body &b) { return b[0].apply(Op::Popcount).as(Scalar::Int); }
+Expr asCount(Expr x) { return widthOf(x) == 32 ? x.as(Scalar::Int) : x.to(Scalar::Int); }
+Expr highestOne(Expr x) { return widthOf(x) - 1 - asCount(x.apply(Op::Clz)); }
+Expr countBits(Body &b) { return asCount(b[0].apply(Op::Popcount)); }
 Expr findLsb(Body &b) { return highestOne(b[0] & -b[0]); }
-Expr findMsb(Body &b) { return highestOne(b[0].type()->isSigned() ? b[0] ^ b[0] >> 31 : b[0]); }
+Expr findMsb(Body &b) {
+  return highestOne(b[0].type()->isSigned() ? b[0] ^ b[0] >> (widthOf(b[0]) - 1) : b[0]);
+}
 
 constexpr Extension kPackingExtension = Extension::ARB_shading_language_packing;
 constexpr Availability kEncoding =
@@ -183,6 +195,10 @@ constexpr Availability kUnorm16 = since(400, 300, {kPackingExtension, Extension:
 constexpr Availability kNorm8 = since(400, 310, {kPackingExtension, Extension::ARB_gpu_shader5});
 constexpr Availability kPacking = since(420, 300, {kPackingExtension});
 
+constexpr GenericType GenI16{kI16}, GenU16{kU16}, GenI64{kI64}, GenU64{kU64}, GenHalf{kHalf},
+    GenDouble{kDouble};
+constexpr GenericType OneI16{kI16, 1}, OneU16{kU16, 1}, OneI64{kI64, 1}, OneU64{kU64, 1},
+    Gen2{0, 2}, Gen4{0, 4};
 constexpr Direction kOut = Direction::Out;
 constexpr std::array<GenericType, 4> Value = {Gen("value")}, Packed = {OneUint("p")},
                                      Product = {Gen("x"), Gen("y"), Gen("msb", kOut),
@@ -195,6 +211,7 @@ constexpr GenericRow kRows[] = {
     {"intBitsToFloat",  kInt,   GenFloat, Value,                           bitcast, kEncoding},
     {"uintBitsToFloat", kUint,  GenFloat, Value,                           bitcast, kEncoding},
     {"frexp",           kReals, Gen,      {Gen("x"), GenInt("exp", kOut)}, frexp,   kFields},
+    {"frexp",           kHalf,  Gen,      {Gen("x"), GenI16("exp", kOut)}, frexp},
     {"ldexp",           kReals, Gen,      {Gen("x"), GenInt("exp")},       ldexp,   kFields},
 
     {"packUnorm2x16",    kFloat,  OneUint, {Vec2("v")},  packNorm<false>,   kUnorm16},
@@ -210,16 +227,64 @@ constexpr GenericRow kRows[] = {
     {"unpackHalf2x16",   kFloat,  Vec2,    Packed,       unpackHalf,        kPacking},
     {"unpackDouble2x32", kDouble, Uvec2,   {One("v")},   bitcast},
 
-    {"uaddCarry",       kUint,     Gen,     {Gen("x"), Gen("y"), Gen("carry", kOut)},  addCarry,         kFields},
-    {"usubBorrow",      kUint,     Gen,     {Gen("x"), Gen("y"), Gen("borrow", kOut)}, subtractBorrow,   kFields},
-    {"umulExtended",    kUint,     Nothing, Product,                                   multiplyExtended, kFields},
-    {"imulExtended",    kInt,      Nothing, Product,                                   multiplyExtended, kFields},
-    {"bitfieldReverse", kIntegers, Gen,     Value,                                     reverseBits,      kFields},
-    {"bitCount",        kIntegers, GenInt,  Value,                                     countBits,        kFields},
-    {"findLSB",         kIntegers, GenInt,  Value,                                     findLsb,          kFields},
-    {"findMSB",         kIntegers, GenInt,  Value,                                     findMsb,          kFields},
-    {"bitfieldExtract", kIntegers, Gen, {Gen("value"), OneInt("offset"), OneInt("bits")},               extractField, kFields},
-    {"bitfieldInsert",  kIntegers, Gen, {Gen("base"), Gen("insert"), OneInt("offset"), OneInt("bits")}, insertField,  kFields},
+    {"doubleBitsToInt64",   kDouble, GenI64,    Value,       bitcast},
+    {"doubleBitsToUint64",  kDouble, GenU64,    Value,       bitcast},
+    {"int64BitsToDouble",   kI64,    GenDouble, Value,       bitcast},
+    {"uint64BitsToDouble",  kU64,    GenDouble, Value,       bitcast},
+    {"halfBitsToInt16",     kHalf,   GenI16,    Value,       bitcast},
+    {"halfBitsToUint16",    kHalf,   GenU16,    Value,       bitcast},
+    {"float16BitsToInt16",  kHalf,   GenI16,    Value,       bitcast},
+    {"float16BitsToUint16", kHalf,   GenU16,    Value,       bitcast},
+    {"int16BitsToHalf",     kI16,    GenHalf,   Value,       bitcast},
+    {"uint16BitsToHalf",    kU16,    GenHalf,   Value,       bitcast},
+    {"int16BitsToFloat16",  kI16,    GenHalf,   Value,       bitcast},
+    {"uint16BitsToFloat16", kU16,    GenHalf,   Value,       bitcast},
+
+    {"packFloat2x16",       kHalf,   OneUint,   {Gen2("v")}, bitcast},
+    {"packInt2x16",         kI16,    OneInt,    {Gen2("v")}, bitcast},
+    {"packInt4x16",         kI16,    OneI64,    {Gen4("v")}, bitcast},
+    {"packInt2x32",         kInt,    OneI64,    {Gen2("v")}, bitcast},
+    {"pack16",              kI8,     OneI16,    {Gen2("v")}, bitcast},
+    {"pack32",              kI8,     OneInt,    {Gen4("v")}, bitcast},
+    {"pack32",              kI16,    OneInt,    {Gen2("v")}, bitcast},
+    {"pack64",              kI16,    OneI64,    {Gen4("v")}, bitcast},
+    {"pack64",              kInt,    OneI64,    {Gen2("v")}, bitcast},
+    {"packUint2x16",        kU16,    OneUint,   {Gen2("v")}, bitcast},
+    {"packUint4x16",        kU16,    OneU64,    {Gen4("v")}, bitcast},
+    {"packUint2x32",        kUint,   OneU64,    {Gen2("v")}, bitcast},
+    {"pack16",              kU8,     OneU16,    {Gen2("v")}, bitcast},
+    {"pack32",              kU8,     OneUint,   {Gen4("v")}, bitcast},
+    {"pack32",              kU16,    OneUint,   {Gen2("v")}, bitcast},
+    {"pack64",              kU16,    OneU64,    {Gen4("v")}, bitcast},
+    {"pack64",              kUint,   OneU64,    {Gen2("v")}, bitcast},
+    {"unpackFloat2x16",     kHalf,   Gen2,      {OneUint("v")}, bitcast},
+    {"unpackInt2x16",       kI16,    Gen2,      {OneInt("v")}, bitcast},
+    {"unpackInt4x16",       kI16,    Gen4,      {OneI64("v")}, bitcast},
+    {"unpackInt2x32",       kInt,    Gen2,      {OneI64("v")}, bitcast},
+    {"unpack8",             kI8,     Gen2,      {OneI16("v")}, bitcast},
+    {"unpack8",             kI8,     Gen4,      {OneInt("v")}, bitcast},
+    {"unpack16",            kI16,    Gen2,      {OneInt("v")}, bitcast},
+    {"unpack16",            kI16,    Gen4,      {OneI64("v")}, bitcast},
+    {"unpack32",            kInt,    Gen2,      {OneI64("v")}, bitcast},
+    {"unpackUint2x16",      kU16,    Gen2,      {OneUint("v")}, bitcast},
+    {"unpackUint4x16",      kU16,    Gen4,      {OneU64("v")}, bitcast},
+    {"unpackUint2x32",      kUint,   Gen2,      {OneU64("v")}, bitcast},
+    {"unpack8",             kU8,     Gen2,      {OneU16("v")}, bitcast},
+    {"unpack8",             kU8,     Gen4,      {OneUint("v")}, bitcast},
+    {"unpack16",            kU16,    Gen2,      {OneUint("v")}, bitcast},
+    {"unpack16",            kU16,    Gen4,      {OneU64("v")}, bitcast},
+    {"unpack32",            kUint,   Gen2,      {OneU64("v")}, bitcast},
+
+    {"uaddCarry",       kUint,        Gen,     {Gen("x"), Gen("y"), Gen("carry", kOut)},  addCarry,         kFields},
+    {"usubBorrow",      kUint,        Gen,     {Gen("x"), Gen("y"), Gen("borrow", kOut)}, subtractBorrow,   kFields},
+    {"umulExtended",    kUint,        Nothing, Product,                                   multiplyExtended, kFields},
+    {"imulExtended",    kInt,         Nothing, Product,                                   multiplyExtended, kFields},
+    {"bitfieldReverse", kWords | kLongs, Gen,     Value,                                     reverseBits,      kFields},
+    {"bitCount",        kWords | kLongs, GenInt,  Value,                                     countBits,        kFields},
+    {"findLSB",         kWords | kLongs, GenInt,  Value,                                     findLsb,          kFields},
+    {"findMSB",         kWords | kLongs, GenInt,  Value,                                     findMsb,          kFields},
+    {"bitfieldExtract", kWords | kLongs, Gen, {Gen("value"), OneInt("offset"), OneInt("bits")},               extractField, kFields},
+    {"bitfieldInsert",  kWords | kLongs, Gen, {Gen("base"), Gen("insert"), OneInt("offset"), OneInt("bits")}, insertField,  kFields},
 };
 // clang-format on
 

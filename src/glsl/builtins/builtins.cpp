@@ -43,13 +43,17 @@ const char *qualifierOf(const BuiltinParam &param) {
 
 } // namespace
 
-llvm::SmallVector<ir::Scalar, 5> scalarsIn(unsigned kinds) {
+llvm::SmallVector<ir::Scalar, 12> scalarsIn(unsigned kinds) {
   using enum ir::Scalar;
-  llvm::SmallVector<ir::Scalar, 5> scalars;
-  for (ir::Scalar scalar : {Float, Double, Int, Uint, Bool})
-    if (kinds >> static_cast<unsigned>(scalar) & 1)
+  llvm::SmallVector<ir::Scalar, 12> scalars;
+  for (ir::Scalar scalar : {Float, Double, Half, Int, Uint, I8, U8, I16, U16, I64, U64, Bool})
+    if (kinds & bitOf(scalar))
       scalars.push_back(scalar);
   return scalars;
+}
+
+llvm::SmallVector<ir::Scalar, 12> OverloadSet::scalars(unsigned kinds) const {
+  return scalarsIn(wantsSizedTypes ? kinds : kinds & (kTexels | kDouble | kBool));
 }
 
 ir::Expr Body::intrinsic(ir::Function::Intrinsic meaning, const ir::Type *result,
@@ -82,10 +86,11 @@ std::string Overload::prototype() const {
   return text + ");";
 }
 
-llvm::ArrayRef<Overload *> Builtins::declared(llvm::StringRef name) {
-  auto [entry, isNew] = declared_.try_emplace(name);
+llvm::ArrayRef<Overload *> Builtins::declared(llvm::StringRef name, bool withSizedTypes) {
+  auto [entry, isNew] = declared_[withSizedTypes].try_emplace(name);
   if (isNew) {
-    OverloadSet set{entry->first(), module_.types, language_.stage, storage_, entry->second};
+    OverloadSet set{entry->first(), module_.types, language_.stage,
+                    withSizedTypes, storage_,      entry->second};
     for (const Family *family : kFamilies)
       family->declare(set);
   }
@@ -99,14 +104,18 @@ std::optional<Availability> Builtins::closedGate(const Overload &overload) const
   for (const BuiltinParam &param : overload.params)
     if (const Availability gate = availabilityOf(*param.type); !language_.has(gate))
       return gate;
-  if (const Availability gate = availabilityOf(*overload.result); !language_.has(gate))
+  // A result may be converted at once, as in int(float16BitsToInt16(x)), with its type never named.
+  const ir::Type &result = *overload.result;
+  if (const Availability gate =
+          ir::isSized(result.scalar()) ? anySizedType() : availabilityOf(result);
+      !language_.has(gate))
     return gate;
   return std::nullopt;
 }
 
 llvm::SmallVector<const Overload *, 32> Builtins::overloads(llvm::StringRef name) {
   llvm::SmallVector<const Overload *, 32> available;
-  for (const Overload *overload : declared(name))
+  for (const Overload *overload : declared(name, language_.has(anySizedType())))
     if (!closedGate(*overload))
       available.push_back(overload);
   return available;
@@ -133,7 +142,7 @@ ir::Function *Builtins::define(const Overload &overload) {
 }
 
 std::string Builtins::whyUnavailable(llvm::StringRef name) {
-  llvm::ArrayRef<Overload *> all = declared(name);
+  llvm::ArrayRef<Overload *> all = declared(name, true);
   if (all.empty())
     return whyVariableUnavailable(language_, name);
   if (!overloads(name).empty())
@@ -152,7 +161,7 @@ std::string Builtins::whyUnavailable(llvm::StringRef name) {
 
 std::string Builtins::whyUnavailable(llvm::StringRef name,
                                      llvm::ArrayRef<const ir::Type *> arguments) {
-  for (const Overload *overload : declared(name))
+  for (const Overload *overload : declared(name, true))
     if (hasTypes(overload->params, arguments, [](const BuiltinParam &param) { return param.type; }))
       if (std::optional<Availability> gate = closedGate(*overload))
         return language_.whyNot(*gate);

@@ -97,13 +97,13 @@ public:
   std::vector<std::string> prototypes();
 
 private:
-  llvm::ArrayRef<Overload *> declared(llvm::StringRef name);
+  llvm::ArrayRef<Overload *> declared(llvm::StringRef name, bool withSizedTypes);
   std::optional<Availability> closedGate(const Overload &overload) const;
 
   ir::Module &module_;
   const Language &language_;
   llvm::SpecificBumpPtrAllocator<Overload> storage_;
-  llvm::StringMap<std::vector<Overload *>> declared_;
+  std::array<llvm::StringMap<std::vector<Overload *>>, 2> declared_; // without and with sized types
 };
 
 } // namespace glslcl::glsl

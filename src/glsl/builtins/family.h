@@ -35,9 +35,12 @@ struct OverloadSet {
   llvm::StringRef name;
   ir::Types &types;
   Stage stage;
+  bool wantsSizedTypes; // most shaders have none, and are spared those overloads
   llvm::SpecificBumpPtrAllocator<Overload> &storage;
   std::vector<Overload *> &overloads;
 
+  // Those of the Kinds that this set wants.
+  llvm::SmallVector<ir::Scalar, 12> scalars(unsigned kinds) const;
   Overload &add(const ir::Type *result, llvm::ArrayRef<BuiltinParam> params, Availability gate,
                 std::function<ir::Value *(Body &)> build);
 };
@@ -63,19 +66,32 @@ constexpr Family familyOf() {
           }};
 }
 
-// Sets of scalar kinds, for table rows.
-enum Kinds : uint8_t {
-  kBool = 1 << static_cast<int>(ir::Scalar::Bool),
-  kInt = 1 << static_cast<int>(ir::Scalar::Int),
-  kUint = 1 << static_cast<int>(ir::Scalar::Uint),
-  kFloat = 1 << static_cast<int>(ir::Scalar::Float),
-  kDouble = 1 << static_cast<int>(ir::Scalar::Double),
-  kIntegers = kInt | kUint,
-  kReals = kFloat | kDouble,
-  kTexels = kFloat | kIntegers,
+constexpr uint16_t bitOf(ir::Scalar scalar) { return 1U << static_cast<unsigned>(scalar); }
+
+// Sets of scalars, for table rows.
+enum Kinds : uint16_t {
+  kBool = bitOf(ir::Scalar::Bool),
+  kInt = bitOf(ir::Scalar::Int),
+  kUint = bitOf(ir::Scalar::Uint),
+  kFloat = bitOf(ir::Scalar::Float),
+  kDouble = bitOf(ir::Scalar::Double),
+  kHalf = bitOf(ir::Scalar::Half),
+  kI8 = bitOf(ir::Scalar::I8),
+  kU8 = bitOf(ir::Scalar::U8),
+  kI16 = bitOf(ir::Scalar::I16),
+  kU16 = bitOf(ir::Scalar::U16),
+  kI64 = bitOf(ir::Scalar::I64),
+  kU64 = bitOf(ir::Scalar::U64),
+  kWords = kInt | kUint,
+  kLongs = kI64 | kU64,
+  kSigned = kInt | kI8 | kI16 | kI64,
+  kIntegers = kSigned | kUint | kU8 | kU16 | kU64,
+  kFloats = kFloat | kHalf,
+  kReals = kFloats | kDouble,
+  kTexels = kFloat | kWords,
   kNumbers = kReals | kIntegers,
 };
-llvm::SmallVector<ir::Scalar, 5> scalarsIn(unsigned kinds);
+llvm::SmallVector<ir::Scalar, 12> scalarsIn(unsigned kinds);
 
 constexpr ir::Function::Intrinsic atomicIntrinsic(ir::Op op, ir::AtomicOp kind) {
   return {op, static_cast<uint64_t>(kind)};

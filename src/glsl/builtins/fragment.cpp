@@ -13,7 +13,8 @@ using namespace generic_types;
 // The plain forms are the fine ones: a quad's four pixels are all at hand.
 template <unsigned flags>
 Expr derivative(Body &b) {
-  return b.expr(b.emit(ir::Op::Derivative, b[0].type(), {b[0]}, flags));
+  const Expr x = b[0].to(ir::Scalar::Float);
+  return b.expr(b.emit(ir::Op::Derivative, x.type(), {x}, flags)).to(b[0].type()->scalar());
 }
 
 template <unsigned flags>
@@ -26,7 +27,8 @@ Expr width(Body &b) {
 Expr atCentre(Body &b) { return b[0]; }
 
 Expr atOffset(Body &b) {
-  const Expr x = b[1][0], y = b[1][1];
+  const Expr offset = b[1].to(b[0].type()->scalar());
+  const Expr x = offset[0], y = offset[1];
   const Expr moved = b[0] + derivative<0>(b) * x;
   return moved + derivative<AlongY>(b) * y;
 }
@@ -43,19 +45,19 @@ constexpr GenericType Input{.name = "interpolant", .rule = BuiltinParam::Interpo
 
 // clang-format off
 constexpr GenericRow kRows[] = {
-    {"dFdx",         kFloat, Gen, {Gen("p")}, derivative<0>,               kPlain},
-    {"dFdy",         kFloat, Gen, {Gen("p")}, derivative<AlongY>,          kPlain},
-    {"fwidth",       kFloat, Gen, {Gen("p")}, width<0>,                    kPlain},
-    {"dFdxFine",     kFloat, Gen, {Gen("p")}, derivative<0>,               kControlled},
-    {"dFdyFine",     kFloat, Gen, {Gen("p")}, derivative<AlongY>,          kControlled},
-    {"fwidthFine",   kFloat, Gen, {Gen("p")}, width<0>,                    kControlled},
-    {"dFdxCoarse",   kFloat, Gen, {Gen("p")}, derivative<Coarse>,          kControlled},
-    {"dFdyCoarse",   kFloat, Gen, {Gen("p")}, derivative<Coarse | AlongY>, kControlled},
-    {"fwidthCoarse", kFloat, Gen, {Gen("p")}, width<Coarse>,               kControlled},
+    {"dFdx",         kFloats, Gen, {Gen("p")}, derivative<0>,               kPlain},
+    {"dFdy",         kFloats, Gen, {Gen("p")}, derivative<AlongY>,          kPlain},
+    {"fwidth",       kFloats, Gen, {Gen("p")}, width<0>,                    kPlain},
+    {"dFdxFine",     kFloats, Gen, {Gen("p")}, derivative<0>,               kControlled},
+    {"dFdyFine",     kFloats, Gen, {Gen("p")}, derivative<AlongY>,          kControlled},
+    {"fwidthFine",   kFloats, Gen, {Gen("p")}, width<0>,                    kControlled},
+    {"dFdxCoarse",   kFloats, Gen, {Gen("p")}, derivative<Coarse>,          kControlled},
+    {"dFdyCoarse",   kFloats, Gen, {Gen("p")}, derivative<Coarse | AlongY>, kControlled},
+    {"fwidthCoarse", kFloats, Gen, {Gen("p")}, width<Coarse>,               kControlled},
 
-    {"interpolateAtCentroid", kFloat, Gen, {Input},                   atCentre, kInterpolate, kNotConstant},
-    {"interpolateAtSample",   kFloat, Gen, {Input, OneInt("sample")}, atCentre, kInterpolate, kNotConstant},
-    {"interpolateAtOffset",   kFloat, Gen, {Input, Vec2("offset")},   atOffset, kInterpolate, kNotConstant},
+    {"interpolateAtCentroid", kFloats, Gen, {Input},                   atCentre, kInterpolate, kNotConstant},
+    {"interpolateAtSample",   kFloats, Gen, {Input, OneInt("sample")}, atCentre, kInterpolate, kNotConstant},
+    {"interpolateAtOffset",   kFloats, Gen, {Input, Vec2("offset")},   atOffset, kInterpolate, kNotConstant},
 };
 // clang-format on
 

@@ -22,7 +22,10 @@ bool isDeclared(const OverloadSet &set, llvm::ArrayRef<BuiltinParam> params) {
 } // namespace
 
 void declareGenericRow(OverloadSet &set, const GenericRow &row) {
-  for (ir::Scalar scalar : scalarsIn(row.kinds)) {
+  for (ir::Scalar scalar : set.scalars(row.kinds)) {
+    Availability gate = row.gate;
+    if (scalar == ir::Scalar::Double || ir::isSized(scalar))
+      gate = {.stages = gate.stages};
     for (unsigned width = row.flags & kVectorsOnly ? 2 : 1; width <= 4; ++width) {
       llvm::SmallVector<BuiltinParam, 4> params;
       for (const GenericType &generic : row.params)
@@ -31,8 +34,8 @@ void declareGenericRow(OverloadSet &set, const GenericRow &row) {
                             generic.direction, generic.rule});
       if (isDeclared(set, params))
         continue;
-      Overload &overload = set.add(concreteType(set.types, row.result, scalar, width), params,
-                                   scalar == ir::Scalar::Double ? since(110) : row.gate, row.build);
+      Overload &overload =
+          set.add(concreteType(set.types, row.result, scalar, width), params, gate, row.build);
       overload.isConstant =
           !(row.flags & kNotConstant) &&
           llvm::all_of(params, [](const auto &param) { return param.direction == Direction::In; });

@@ -7,7 +7,7 @@ namespace glslcl::glsl {
 
 // A parameter or result type, in terms of the width and scalar kind that a row is expanded for.
 struct GenericType {
-  uint8_t kind = 0;  // one of Kinds, or 0 for the row's
+  uint16_t kind = 0; // one of Kinds, or 0 for the row's
   uint8_t width = 0; // 0 for the row's
   bool isVoid = false;
   const char *name = nullptr; // null where a row has no more parameters
@@ -39,7 +39,7 @@ struct GenericRow {
   GenericType result;
   std::array<GenericType, 4> params;
   ir::Expr (*build)(Body &);
-  Availability gate = {}; // an overload for doubles needs only doubles
+  Availability gate = {}; // an overload for doubles or a sized type needs only that, and the stage
   uint8_t flags = 0;
 };
 

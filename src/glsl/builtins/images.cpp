@@ -39,14 +39,14 @@ constexpr auto onTexel(ir::AtomicOp kind) { return atomicIntrinsic(ir::Op::Image
 constexpr ImageRow kImageRows[] = {
     {"imageLoad",           ImageForm::Load,        {ir::Op::ImageLoad},             kTexels,   kLoadStore},
     {"imageStore",          ImageForm::Store,       {ir::Op::ImageStore},            kTexels,   kLoadStore},
-    {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kIntegers, kImageAtomics},
-    {"imageAtomicMin",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Min),      kIntegers, kImageAtomics},
-    {"imageAtomicMax",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Max),      kIntegers, kImageAtomics},
-    {"imageAtomicAnd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::And),      kIntegers, kImageAtomics},
-    {"imageAtomicOr",       ImageForm::Atomic,      onTexel(ir::AtomicOp::Or),       kIntegers, kImageAtomics},
-    {"imageAtomicXor",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Xor),      kIntegers, kImageAtomics},
-    {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kIntegers, kImageAtomics},
-    {"imageAtomicCompSwap", ImageForm::CompareSwap, onTexel(ir::AtomicOp::CompSwap), kIntegers, kImageAtomics},
+    {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kWords, kImageAtomics},
+    {"imageAtomicMin",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Min),      kWords, kImageAtomics},
+    {"imageAtomicMax",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Max),      kWords, kImageAtomics},
+    {"imageAtomicAnd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::And),      kWords, kImageAtomics},
+    {"imageAtomicOr",       ImageForm::Atomic,      onTexel(ir::AtomicOp::Or),       kWords, kImageAtomics},
+    {"imageAtomicXor",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Xor),      kWords, kImageAtomics},
+    {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kWords, kImageAtomics},
+    {"imageAtomicCompSwap", ImageForm::CompareSwap, onTexel(ir::AtomicOp::CompSwap), kWords, kImageAtomics},
     {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kFloat,    kFloatExchange},
     {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kFloat,    kFloatAdd},
     {"imageSize",           ImageForm::Size,        {ir::Op::ImageSize},             kTexels,   kImageSize},
@@ -104,7 +104,7 @@ void declareImageRow(OverloadSet &set, const ImageRow &row) {
   for (const ir::ImageShape &shape : ir::imageShapes()) {
     if (row.form == ImageForm::Samples && !shape.multisample)
       continue;
-    for (ir::Scalar scalar : scalarsIn(row.kinds)) {
+    for (ir::Scalar scalar : set.scalars(row.kinds)) {
       const ir::Type *image = set.types.opaque(ir::Type::Image, scalar, shape);
       llvm::SmallVector<BuiltinParam, 5> params = {imageParam(row.form, image)};
       const ir::Type *result = imageSignature(set.types, row.form, *image, params);

@@ -72,7 +72,53 @@ Availability imageAvailability(ir::ImageShape shape) {
   return since(420, 310, {kImages});
 }
 
+constexpr Availability sizedArithmetic(ir::Scalar scalar) {
+  constexpr Extension kAll = EXT_shader_explicit_arithmetic_types;
+  const bool isReal = ir::kindOf(scalar) == ir::NumberKind::Real;
+  switch (ir::bytesOf(scalar)) {
+  case 1:
+    return since(0, 0, {kAll, EXT_shader_explicit_arithmetic_types_int8});
+  case 2:
+    return isReal ? since(0, 0,
+                          {kAll, EXT_shader_explicit_arithmetic_types_float16,
+                           AMD_gpu_shader_half_float})
+                  : since(0, 0,
+                          {kAll, EXT_shader_explicit_arithmetic_types_int16, AMD_gpu_shader_int16});
+  case 4:
+    return since(0, 0,
+                 {kAll, isReal ? EXT_shader_explicit_arithmetic_types_float32
+                               : EXT_shader_explicit_arithmetic_types_int32});
+  default:
+    return isReal ? since(0, 0, {kAll, EXT_shader_explicit_arithmetic_types_float64})
+                  : since(0, 0,
+                          {kAll, EXT_shader_explicit_arithmetic_types_int64, ARB_gpu_shader_int64,
+                           AMD_gpu_shader_int64});
+  }
+}
+
+constexpr Availability sizedStorage(ir::Scalar scalar) {
+  Availability result = sizedArithmetic(scalar);
+  if (ir::bytesOf(scalar) < 4)
+    result.extensions.set(ir::bytesOf(scalar) == 1 ? EXT_shader_8bit_storage
+                                                   : EXT_shader_16bit_storage);
+  return result;
+}
+
 } // namespace
+
+Availability explicitArithmeticOf(ir::Scalar scalar) { return sizedArithmetic(scalar); }
+
+Availability anySizedType() {
+  static constexpr Availability kAny = [] {
+    Availability result = since(0, 0, {EXT_shader_image_int64});
+    for (const ir::ScalarInfo &row : ir::kScalars)
+      for (const ExtensionInfo &extension : kExtensions)
+        if (ir::isSized(row.id) && sizedStorage(row.id).extensions.contains(extension.id))
+          result.extensions.set(extension.id);
+    return result;
+  }();
+  return kAny;
+}
 
 std::string_view stageName(Stage stage) {
   constexpr std::string_view kNames[] = {"vertex", "fragment", "compute"};
@@ -125,7 +171,8 @@ std::string Language::whyNot(const Availability &feature) const {
 Availability availabilityOf(const ir::Type &type) {
   switch (type.kind()) {
   case ir::Type::Image:
-    return imageAvailability(type.shape());
+    return ir::isSized(type.scalar()) ? since(0, 0, {EXT_shader_image_int64})
+                                      : imageAvailability(type.shape());
   case ir::Type::Sampler:
     return samplerAvailability(type.shape(), type.scalar() != ir::Scalar::Float);
   case ir::Type::Texture:
@@ -140,7 +187,11 @@ Availability availabilityOf(const ir::Type &type) {
   if (!type.isBasic())
     return {};
   if (type.scalar() == ir::Scalar::Double)
-    return since(400, 0, {ARB_gpu_shader_fp64});
+    return since(400, 0,
+                 {ARB_gpu_shader_fp64, EXT_shader_explicit_arithmetic_types,
+                  EXT_shader_explicit_arithmetic_types_float64});
+  if (ir::isSized(type.scalar()))
+    return sizedStorage(type.scalar());
   if (type.scalar() == ir::Scalar::Uint)
     return since(130, 300);
   return type.count() != type.rows() ? since(120, 300) : Availability{};

@@ -36,12 +36,13 @@ public:
     words_[index / 64] = on ? words_[index / 64] | bit : words_[index / 64] & ~bit;
   }
   constexpr bool intersects(const ExtensionSet &other) const {
-    return ((words_[0] & other.words_[0]) | (words_[1] & other.words_[1])) != 0;
+    return ((words_[0] & other.words_[0]) | (words_[1] & other.words_[1]) |
+            (words_[2] & other.words_[2])) != 0;
   }
   constexpr bool contains(Extension member) const { return intersects({member}); }
 
 private:
-  std::array<uint64_t, 2> words_ = {};
+  std::array<uint64_t, 3> words_ = {};
 };
 
 // The versions, extensions and stages that have a feature. The default is everywhere.
@@ -125,6 +126,11 @@ struct Language {
 // Where a scalar, vector, matrix or opaque type exists. samplerExternalOES is not among them: it is
 // another spelling of sampler2D.
 Availability availabilityOf(const ir::Type &type);
+// Where a scalar's explicit name, such as int32_t or float16_t, can be used for computing. The
+// extensions for storage give the narrow types too, but only to load, store and convert.
+Availability explicitArithmeticOf(ir::Scalar scalar);
+// Where any type exists for which ir::isSized holds.
+Availability anySizedType();
 
 // What the gl_Max* constants report, and what sema and the linker enforce.
 namespace limits {

@@ -122,7 +122,7 @@ void declareForMatrix(OverloadSet &set, const MatrixRow &row, const ir::Type *ma
 }
 
 void declareMatrixRow(OverloadSet &set, const MatrixRow &row) {
-  for (ir::Scalar scalar : scalarsIn(kReals))
+  for (ir::Scalar scalar : set.scalars(kReals))
     for (unsigned columns = 2; columns <= 4; ++columns)
       for (unsigned rows = 2; rows <= 4; ++rows)
         declareForMatrix(set, row, set.types.matrix(scalar, columns, rows));

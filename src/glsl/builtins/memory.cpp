@@ -31,7 +31,7 @@ void addAtomic(OverloadSet &set, const MemoryRow &row, BuiltinParam target, cons
 }
 
 void variableAtomic(OverloadSet &set, const MemoryRow &row) {
-  for (ir::Scalar scalar : scalarsIn(row.kinds)) {
+  for (ir::Scalar scalar : set.scalars(row.kinds)) {
     const ir::Type *type = set.types.scalar(scalar);
     addAtomic(set, row, {"mem", type, Direction::InOut, BuiltinParam::Memory}, type);
   }
@@ -76,14 +76,14 @@ constexpr Availability kGroupBarriers = kNamedFences.in(Stage::Compute);
 
 // clang-format off
 constexpr MemoryRow kMemoryRows[] = {
-    {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kBufferAtomics, kIntegers},
-    {"atomicMin",      variableAtomic, onVariable(AtomicOp::Min),      kBufferAtomics, kIntegers},
-    {"atomicMax",      variableAtomic, onVariable(AtomicOp::Max),      kBufferAtomics, kIntegers},
-    {"atomicAnd",      variableAtomic, onVariable(AtomicOp::And),      kBufferAtomics, kIntegers},
-    {"atomicOr",       variableAtomic, onVariable(AtomicOp::Or),       kBufferAtomics, kIntegers},
-    {"atomicXor",      variableAtomic, onVariable(AtomicOp::Xor),      kBufferAtomics, kIntegers},
-    {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kBufferAtomics, kIntegers},
-    {"atomicCompSwap", variableAtomic, onVariable(AtomicOp::CompSwap), kBufferAtomics, kIntegers},
+    {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kBufferAtomics, kWords},
+    {"atomicMin",      variableAtomic, onVariable(AtomicOp::Min),      kBufferAtomics, kWords},
+    {"atomicMax",      variableAtomic, onVariable(AtomicOp::Max),      kBufferAtomics, kWords},
+    {"atomicAnd",      variableAtomic, onVariable(AtomicOp::And),      kBufferAtomics, kWords},
+    {"atomicOr",       variableAtomic, onVariable(AtomicOp::Or),       kBufferAtomics, kWords},
+    {"atomicXor",      variableAtomic, onVariable(AtomicOp::Xor),      kBufferAtomics, kWords},
+    {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kBufferAtomics, kWords},
+    {"atomicCompSwap", variableAtomic, onVariable(AtomicOp::CompSwap), kBufferAtomics, kWords},
     {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kFloatAtomics,  kFloat},
     {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kFloatAtomics,  kFloat},
 

@@ -8,12 +8,13 @@ namespace {
 // The leaf's 32-bit components, numbered through all locations.
 auto componentsOf(const ir::InterfaceLeaf &leaf) {
   const uint64_t first = uint64_t{4} * leaf.location + leaf.component;
-  return llvm::seq(first, first + leaf.type->count() * ir::bytesOf(leaf.type->scalar()) / 4);
+  return llvm::seq(first,
+                   first + leaf.type->count() * ir::bytesOf(ir::promoted(leaf.type->scalar())) / 4);
 }
 
 // Signed and unsigned integers may share a location.
 ir::Scalar numericClass(ir::Scalar scalar) {
-  return scalar == ir::Scalar::Uint ? ir::Scalar::Int : scalar;
+  return ir::kindOf(scalar) == ir::NumberKind::Signed ? ir::unsignedOf(scalar) : scalar;
 }
 
 // A struct fills its locations, whatever components its members leave.

@@ -122,12 +122,28 @@ constexpr Keyword kKeywords[] = {
 static_assert(std::is_sorted(std::begin(kKeywords), std::end(kKeywords),
                              [](const Keyword &a, const Keyword &b) { return a.text < b.text; }));
 
+// GL_EXT_shader_explicit_arithmetic_types has second names for the usual types.
+struct ExplicitName {
+  std::string_view start, usual;
+};
+constexpr ExplicitName kExplicitNames[] = {
+    {"int32_t", "int"}, {"uint32_t", "uint"}, {"float32_t", "float"}, {"float64_t", "double"},
+    {"i32vec", "ivec"}, {"u32vec", "uvec"},   {"f32vec", "vec"},      {"f64vec", "dvec"},
+    {"f32mat", "mat"},  {"f64mat", "dmat"}};
+
+const ExplicitName *explicitNameOf(std::string_view text) {
+  for (const ExplicitName &row : kExplicitNames)
+    if (row.start.ends_with("_t") ? text == row.start : text.starts_with(row.start))
+      return &row;
+  return nullptr;
+}
+
 // Many types were reserved before they came.
 Availability reservationOf(const ir::Type &type) {
   if (type.isBasic())
     return type.scalar() == ir::Scalar::Double ? kEverywhere : kNowhere;
   if (type.is(ir::Type::Image))
-    return since(130, 300);
+    return ir::isSized(type.scalar()) ? kNowhere : since(130, 300);
   if (type.is(ir::Type::AtomicCounter))
     return since(420, 300);
   if (!type.is(ir::Type::Sampler))
@@ -163,10 +179,11 @@ void classify(Name &name, ir::Types &types) {
       name.type = types.opaque(ir::Type::Sampler);
     return;
   }
-  // The IR also has types that GLSL lacks.
+  // The IR also has vectors that GLSL lacks.
   const ir::Type *type = types.named(name.text);
-  if (type && !type->is(ir::Type::Error) &&
-      (!type->isBasic() || (!ir::isSized(type->scalar()) && type->count() <= 4)))
+  if (const ExplicitName *alias = type ? nullptr : explicitNameOf(name.text))
+    type = types.named(std::string(alias->usual).append(text.substr(alias->start.size())));
+  if (type && !type->is(ir::Type::Error) && (!type->isBasic() || type->count() <= 4))
     name.type = type;
 }
 
@@ -175,6 +192,8 @@ std::optional<Availability> availabilityOf(const Name &name) {
     return name.keyword->availability;
   if (!name.type)
     return std::nullopt;
+  if (explicitNameOf(name.text))
+    return explicitArithmeticOf(name.type->scalar());
   if (name.type->is(ir::Type::Matrix) && name.type->scalar() == ir::Scalar::Float &&
       name.text.contains('x'))
     return since(120, 300); // even mat2x2, which is mat2
@@ -187,7 +206,7 @@ std::optional<Availability> availabilityOf(const Name &name) {
 bool isReserved(const Name &name, const Language &language) {
   if (name.keyword)
     return language.has(name.keyword->reservation);
-  return name.type && language.has(reservationOf(*name.type));
+  return name.type && !explicitNameOf(name.text) && language.has(reservationOf(*name.type));
 }
 
 } // namespace glslcl::glsl

@@ -3,6 +3,8 @@
 #include "glsl/preprocess/refused.h"
 #include "glsl/source/limits.h"
 
+#include <llvm/Support/MathExtras.h>
+
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -137,11 +139,22 @@ void Parser::require(const Availability &feature, llvm::StringRef what) {
 // GLSL 4.60, section 4.1.3. A literal gives its 32 bits unchanged, so 0xffffffff is -1.
 ir::Constant *Parser::integerLiteral() {
   llvm::StringRef digits = token_.text();
+  const unsigned bytes = digits.consume_back_insensitive("l")   ? 8
+                         : digits.consume_back_insensitive("s") ? 2
+                                                                : 4;
   const bool isUnsigned = digits.consume_back_insensitive("u");
   const std::optional<uint64_t> value = integerValue(digits);
   if (!value) {
     diags_.report(Diag::BadNumber, token_.range, token_.text());
     return nullptr;
+  }
+  if (bytes != 4) {
+    const ir::Type *type = module_.types.scalar(
+        ir::scalarOf(isUnsigned ? ir::NumberKind::Unsigned : ir::NumberKind::Signed, bytes));
+    require(explicitArithmeticOf(type->scalar()), "a literal of type '" + type->name() + "'");
+    if (uint64_t exact = 0; digits.getAsInteger(0, exact) || !llvm::isUIntN(8 * bytes, exact))
+      diags_.report(Diag::SizedLiteralTooLarge, token_.range, token_.text(), 8 * bytes);
+    return module_.scalarBits(type, *value);
   }
   if (isUnsigned)
     require(since(130, 300), "an unsigned literal");
@@ -156,19 +169,24 @@ ir::Constant *Parser::integerLiteral() {
 ir::Constant *Parser::realLiteral() {
   llvm::StringRef digits = token_.text();
   const bool isDouble = digits.consume_back("lf") || digits.consume_back("LF");
-  if (isDouble)
+  const bool isHalf = !isDouble && (digits.consume_back("hf") || digits.consume_back("HF"));
+  const ir::Scalar scalar = isDouble ? ir::Scalar::Double
+                            : isHalf ? ir::Scalar::Half
+                                     : ir::Scalar::Float;
+  if (isHalf)
+    require(explicitArithmeticOf(scalar), "the suffix 'hf'");
+  else if (isDouble)
     require(availabilityOf(*module_.types.scalar(ir::Scalar::Double)), "the suffix 'lf'");
   else if (digits.consume_back_insensitive("f") && !language_.atLeast(120, 300))
     diags_.report(Diag::EarlyFloatSuffix, token_.range, language_.name());
 
   const std::optional<double> value =
-      isDouble ? realValue<double>(digits) : realValue<float>(digits);
+      isDouble || isHalf ? realValue<double>(digits) : realValue<float>(digits);
   if (!value) {
     diags_.report(Diag::BadNumber, token_.range, token_.text());
     return nullptr;
   }
-  return module_.real(module_.types.scalar(isDouble ? ir::Scalar::Double : ir::Scalar::Float),
-                      *value);
+  return module_.real(module_.types.scalar(scalar), *value);
 }
 
 } // namespace glslcl::glsl

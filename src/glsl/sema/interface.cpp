@@ -50,7 +50,7 @@ void Sema::checkInputOrOutput(const Variable &variable) {
   using enum Extension;
   const Type *type = variable.type, *element = type->withoutArrays();
   const TypeFacts facts = factsOf(type);
-  const bool hasInteger = facts.has(ir::Scalar::Int) || facts.has(ir::Scalar::Uint);
+  const bool hasInteger = facts.hasIntegers();
   const bool hasDouble = facts.has(ir::Scalar::Double);
   const Site site = variable.site;
   const SourceRange range = variable.range();
@@ -61,7 +61,7 @@ void Sema::checkInputOrOutput(const Variable &variable) {
 
   if (facts.has(ir::Scalar::Bool) ||
       (element->is(Type::Struct) && (site & (AtVertexInput | AtFragmentOutput))) ||
-      (site == AtFragmentOutput && (hasDouble || element->is(Type::Matrix))) ||
+      (site == AtFragmentOutput && (facts.has64Bits() || element->is(Type::Matrix))) ||
       (language_.isEs() && (site & kInputsAndOutputs) && isTooNestedForEs(type))) {
     diags_.report(Diag::WrongTypeForSite, range, describe(site), type);
     return;
@@ -97,7 +97,7 @@ void Sema::checkLocation(const Variable &variable) {
     diags_.report(Diag::OutOfRange, qualifiers.range(Layout::Index), "index",
                   qualifiers[Layout::Index], 0, 1);
 
-  const int width = factsOf(element).has(ir::Scalar::Double) ? 2 : 1;
+  const int width = factsOf(element).has64Bits() ? 2 : 1;
   if (const int first = qualifiers[Layout::Component]; first >= 0) {
     if (!element->isScalarOrVector())
       diags_.report(Diag::LayoutNeeds, qualifiers.range(Layout::Component), "component",

@@ -66,9 +66,20 @@ bool shapesFit(const OperatorRow &row, const ir::Type *a, const ir::Type *b) {
   }
 }
 
+// Whether any version converts implicitly: to a type that is wider, or as wide and of a later kind
+// among signed, unsigned and floating-point.
+bool widens(ir::Scalar from, ir::Scalar to) {
+  const ir::NumberKind first = ir::kindOf(from), second = ir::kindOf(to);
+  if (first == ir::NumberKind::Bool || second == ir::NumberKind::Bool ||
+      (first == ir::NumberKind::Real && second != first))
+    return false;
+  return std::pair(ir::bytesOf(from), first) < std::pair(ir::bytesOf(to), second);
+}
+
 // Ends a message about numbers of two kinds, which newer desktop versions would reconcile.
 std::string conversionHint(const Language &language, const ir::Type *from, const ir::Type *to) {
-  if (!isNumeric(from) || !isNumeric(to) || from->scalar() >= to->scalar())
+  if (!isNumeric(from) || !isNumeric(to) || !widens(from->scalar(), to->scalar()) ||
+      ir::isSized(from->scalar()) || ir::isSized(to->scalar()))
     return "";
   if (from->scalar() == ir::Scalar::Int && to->scalar() == ir::Scalar::Uint)
     return "; " + language.name() + " does not convert int to uint implicitly";
@@ -77,11 +88,17 @@ std::string conversionHint(const Language &language, const ir::Type *from, const
 
 } // namespace
 
-// The enumerators stand in the order in which they convert.
 bool Sema::converts(ir::Scalar from, ir::Scalar to) const {
   using enum Extension;
-  if (from >= to || from == ir::Scalar::Bool)
+  if (!widens(from, to))
     return from == to;
+  // GL_ARB_gpu_shader_int64 lacks this one, which Vulkan's compilers allow all the same.
+  if (from == ir::Scalar::Uint && to == ir::Scalar::I64)
+    return language_.vulkan || language_.has(since(0, 0,
+                                                   {EXT_shader_explicit_arithmetic_types,
+                                                    EXT_shader_explicit_arithmetic_types_int64}));
+  if (ir::isSized(from) || ir::isSized(to))
+    return true;
   if (to == ir::Scalar::Uint)
     return language_.has(since(400, 0, {ARB_gpu_shader5, EXT_shader_implicit_conversions}));
   return language_.has(since(120, 0, {EXT_shader_implicit_conversions}));
@@ -104,6 +121,12 @@ Operand Sema::convert(const Operand &operand, const Type *to, const llvm::Twine 
               haveSameShape(operand.type, to) ? conversionHint(language_, operand.type, to) : "");
 }
 
+bool Sema::requireArithmetic(const Type *type, const ast::Expr &expr) {
+  return !type->isBasic() || ir::bytesOf(type->scalar()) >= 4 ||
+         require(explicitArithmeticOf(type->scalar()), expr.opRange,
+                 "arithmetic on '" + llvm::Twine(type->name()) + "'");
+}
+
 Operand Sema::unary(const ast::Expr &expr) {
   const Operand operand = rvalue(*expr.left);
   const Type *type = operand.type;
@@ -114,6 +137,8 @@ Operand Sema::unary(const ast::Expr &expr) {
                                 : isNumeric(type)))
     return fail(Diag::BadOperand, expr.opRange, spelling(expr.op), type);
   if (expr.op == Tok::Tilde && !require(kIntegers, expr.opRange, "the operator '~'"))
+    return error();
+  if (!requireArithmetic(type, expr))
     return error();
   if (expr.op == Tok::Plus)
     return {type, operand.value};
@@ -136,6 +161,8 @@ Operand Sema::binary(const ast::Expr &expr, Tok op, const Operand &left, const O
   if ((row.operands == Operands::Integers || row.operands == Operands::Shift) &&
       !require(kIntegers, expr.opRange, "the operator '" + spelling(expr.op) + "'"))
     return error();
+  if (!requireArithmetic(left.type, expr) || !requireArithmetic(right.type, expr))
+    return error();
   if (left.type->is(Type::Array) && !require(kArrayValues, expr.opRange, "comparing arrays"))
     return error();
   const bool isFolded = isa<ir::Constant>(left.value) && isa<ir::Constant>(right.value);
@@ -146,7 +173,7 @@ Operand Sema::binary(const ast::Expr &expr, Tok op, const Operand &left, const O
 
   Value *a = left.value, *b = right.value;
   if (row.operands != Operands::Shift && left.type->scalar() != right.type->scalar()) {
-    const bool isLeftWider = left.type->scalar() > right.type->scalar();
+    const bool isLeftWider = widens(right.type->scalar(), left.type->scalar());
     const Type *narrow = isLeftWider ? right.type : left.type,
                *wide = isLeftWider ? left.type : right.type;
     if (!converts(narrow->scalar(), wide->scalar()))

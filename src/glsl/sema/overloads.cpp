@@ -4,22 +4,38 @@
 namespace glslcl::glsl {
 namespace {
 
-// Better ones first. The last is neither better nor worse than the two before it.
-enum class Match : uint8_t { Exact, FloatToDouble, IntegerToFloat, IntegerToDouble, IntToUint };
+// Better ones first. Those after IntegerToDouble are neither better nor worse than it, or than
+// IntegerToFloat.
+enum class Match : uint8_t { Exact, Promotion, IntegerToFloat, IntegerToDouble, OtherConversion };
 
 Match matchOf(const BuiltinParam &param, const ir::Type *argument) {
   const bool isOut = param.direction == Direction::Out;
   const ir::Scalar from = (isOut ? param.type : argument)->scalar(),
                    to = (isOut ? argument : param.type)->scalar();
+  const bool fromReal = ir::kindOf(from) == ir::NumberKind::Real;
   if (param.type == argument)
     return Match::Exact;
+  if (to == (fromReal ? ir::Scalar::Double : ir::Scalar::Int))
+    return Match::Promotion;
   if (to == ir::Scalar::Double)
-    return from == ir::Scalar::Float ? Match::FloatToDouble : Match::IntegerToDouble;
-  return to == ir::Scalar::Float ? Match::IntegerToFloat : Match::IntToUint;
+    return Match::IntegerToDouble;
+  return to == ir::Scalar::Float && !fromReal ? Match::IntegerToFloat : Match::OtherConversion;
 }
 
 bool isBetterMatch(Match a, Match b) {
-  return a < b && (a < Match::IntegerToFloat || b != Match::IntToUint);
+  return a < b && (a < Match::IntegerToFloat || b != Match::OtherConversion);
+}
+
+// Sized types give a built-in so many overloads that the ranks often tie, as in max(half, 0.0).
+// Then the one with the narrowest parameters is meant.
+const Overload *narrowestOf(llvm::ArrayRef<const Overload *> viable) {
+  auto widthOf = [](const Overload *overload) {
+    unsigned sum = 0;
+    for (const BuiltinParam &param : overload->params)
+      sum += 4 * ir::bytesOf(param.type->scalar()) + unsigned(ir::kindOf(param.type->scalar()));
+    return sum;
+  };
+  return *std::ranges::min_element(viable, {}, widthOf);
 }
 
 bool isBetterOverload(const Overload &a, const Overload &b,
@@ -91,9 +107,11 @@ const Overload *Sema::chooseOverload(const ast::Expr &call,
     return viable.front();
 
   using enum Extension;
+  const bool hasSizedTypes = language_.has(anySizedType());
   if (!viable.empty() &&
-      language_.has(
-          since(400, 0, {ARB_gpu_shader5, ARB_gpu_shader_fp64, EXT_shader_implicit_conversions}))) {
+      (hasSizedTypes ||
+       language_.has(since(
+           400, 0, {ARB_gpu_shader5, ARB_gpu_shader_fp64, EXT_shader_implicit_conversions})))) {
     const Overload *best = viable.front();
     for (const Overload *each : viable)
       if (isBetterOverload(*each, *best, types))
@@ -102,6 +120,8 @@ const Overload *Sema::chooseOverload(const ast::Expr &call,
           return each == best || isBetterOverload(*best, *each, types);
         }))
       return best;
+    if (hasSizedTypes && !userOverloads_.count(viable.front()))
+      return narrowestOf(viable);
   }
   reportNoOverload(call, viable.empty() ? candidates : viable, types, !viable.empty());
   return nullptr;

@@ -169,6 +169,8 @@ Operand Sema::index(const ast::Expr &expr) {
     return element(std::move(base), *known);
 
   Value *position = index.value;
+  if (ir::isSized(index.type->scalar()))
+    position = builder_.convert(position, ir::scalarOf(ir::kindOf(index.type->scalar()), 4));
   if (auto *constant = dyn_cast<ir::Constant>(base.value)) {
     base.value = module_.table(constant, base.variable ? base.variable->name->text : "table");
   } else if (!base.isPlace()) {

@@ -95,7 +95,7 @@ const ir::Type *precisionKey(ir::Types &types, const ir::Type *type) {
   if (type->isOpaque())
     return type;
   if (type->isInteger())
-    return types.i32();
+    return ir::isSized(type->scalar()) ? nullptr : types.i32();
   return type->isFloating() && type->scalar() == ir::Scalar::Float ? types.f32() : nullptr;
 }
 

@@ -47,6 +47,17 @@ struct TypeFacts {
   bool hasCounter = false;
 
   bool has(ir::Scalar scalar) const { return (scalars >> static_cast<unsigned>(scalar) & 1) != 0; }
+  bool hasAny(llvm::function_ref<bool(const ir::ScalarInfo &)> test) const {
+    return llvm::any_of(ir::kScalars, [&](auto &row) { return has(row.id) && test(row); });
+  }
+  bool hasIntegers() const {
+    return hasAny([](auto &row) {
+      return row.kind == ir::NumberKind::Signed || row.kind == ir::NumberKind::Unsigned;
+    });
+  }
+  bool has64Bits() const {
+    return hasAny([](auto &row) { return row.bytes == 8; });
+  }
 };
 
 class Sema {
@@ -252,6 +263,7 @@ private:
   bool converts(ir::Scalar from, ir::Scalar to) const;
   bool converts(const Type *from, const Type *to) const;
   Operand convert(const Operand &operand, const Type *to, const llvm::Twine &context);
+  bool requireArithmetic(const Type *type, const ast::Expr &expr);
   Operand unary(const ast::Expr &expr);
   Operand binary(const ast::Expr &expr, Tok op, const Operand &left, const Operand &right);
   Value *arithmetic(ir::Op op, Value *left, Value *right);

@@ -179,6 +179,9 @@ void Sema::switchStatement(const Stmt &stmt) {
   Operand selector = rvalue(*stmt.value);
   if (!selector.isError() && !(selector.type->isScalar() && selector.type->isInteger()))
     selector = fail(Diag::NotAnInteger, selector.range, "the value of a switch", selector.type);
+  if (!selector.isError() && ir::isSized(selector.type->scalar()))
+    selector = convert(selector, selector.type->isSigned() ? types_.i32() : types_.u32(),
+                       "for the value of a switch");
   const Stmt *first = stmt.body->body;
   if (!first)
     return;

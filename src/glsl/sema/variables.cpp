@@ -149,11 +149,11 @@ ir::Value *Sema::specialize(const Variable &variable, Value *value) {
     return value; // checkVariable reports it
   if (auto given = options_.specializations.find(id); given != options_.specializations.end()) {
     const double number = given->second;
-    const double lowest = type->isSigned() ? INT32_MIN : 0,
-                 highest = type->isSigned() ? INT32_MAX : UINT32_MAX;
+    const double end = std::ldexp(1.0, int(ir::bitsOf(type->scalar())) - type->isSigned());
     if (type->isFloating() ||
-        (number >= lowest && number <= highest && number == std::trunc(number)))
-      constant = module_.real(type, number);
+        (number >= (type->isSigned() ? -end : 0) && number < end && number == std::trunc(number)))
+      constant = cast<ir::Constant>(builder_.convert(
+          module_.real(types_.scalar(ir::Scalar::Double), number), type->scalar()));
     else
       diags_.report(Diag::BadSpecialization, variable.range(), variable.name(), type);
   }

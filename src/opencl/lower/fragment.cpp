@@ -104,7 +104,7 @@ private:
       else if (triangle_ || planes_)
         entry_.forEachVarying(input, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
           Value *varying = planes_ ? planes_->varying(leaf, word) : triangle_->varying(leaf, word);
-          code_.store(entry_.pointerTo(input, leaf), varying);
+          entry_.store(input, leaf, varying);
         });
     }
   }
@@ -155,8 +155,8 @@ private:
     for (ir::Global *output : entry_.outputs) {
       if (!isColorOutput(ir::Stage::Fragment, *output))
         continue;
-      for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*output)) {
-        Expr value = code_(code_.load(entry_.pointerTo(output, leaf)));
+      for (const ir::InterfaceLeaf &leaf : entry_.leavesOf(*output)) {
+        Expr value = entry_.load(output, leaf);
         Values &color = colors[int(leaf.location)];
         if (color.empty())
           color = code_.elements(code_.padded(value.with(0)));

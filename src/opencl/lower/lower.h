@@ -34,6 +34,10 @@ void lowerStage(Lowering &lowering);
 // Dynamic indices into private variables are clamped.
 void lowerVariables(Lowering &lowering);
 
+// Leaves on halves only `add`, `sub`, `mul`, `fma`, what moves values, `convert` to and from float,
+// and `bitcast` to and from uint16_t.
+void lowerHalves(ir::Module &module);
+
 // Leaves no image, texture or counter instruction.
 void lowerHandles(Lowering &lowering);
 

@@ -43,18 +43,34 @@ ir::Global *Entry::output(ir::StageOutput wanted) const {
   return found == outputs.end() ? nullptr : *found;
 }
 
-Value *Entry::pointerTo(ir::Global *global, const ir::InterfaceLeaf &leaf) const {
+std::vector<ir::InterfaceLeaf> Entry::leavesOf(const ir::Global &global) const {
+  std::vector<ir::InterfaceLeaf> leaves = ir::interfaceLeaves(global);
+  for (ir::InterfaceLeaf &leaf : leaves)
+    leaf.type = code.types().withScalar(leaf.type, ir::promoted(leaf.type->scalar()));
+  return leaves;
+}
+
+static Value *pointerTo(Code &code, ir::Global *global, const ir::InterfaceLeaf &leaf) {
   Value *pointer = global;
   for (unsigned index : leaf.path)
     pointer = code.access(pointer, index);
   return pointer;
 }
 
+Expr Entry::load(ir::Global *global, const ir::InterfaceLeaf &leaf) const {
+  return code(code.load(pointerTo(code, global, leaf))).to(leaf.type->scalar());
+}
+
+void Entry::store(ir::Global *global, const ir::InterfaceLeaf &leaf, Value *value) const {
+  Value *pointer = pointerTo(code, global, leaf);
+  code.store(pointer, code.convert(value, pointer->type()->element()->scalar()));
+}
+
 void Entry::forEachVarying(
     ir::Global *global, llvm::function_ref<void(const ir::InterfaceLeaf &, unsigned)> visit) const {
   bool isClip = ir::outputOf(*global) == ir::StageOutput::ClipDistance;
   if (isClip || ir::outputOf(*global) == ir::StageOutput::CullDistance) {
-    for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*global))
+    for (const ir::InterfaceLeaf &leaf : leavesOf(*global))
       if (leaf.path.size() == 1 && leaf.path[0] < kMaxDistances)
         visit(leaf, (isClip ? kClipWord : kCullWord) + leaf.path[0]);
     return;
@@ -64,7 +80,7 @@ void Entry::forEachVarying(
   if (global->decorations.location < 0 &&
       llvm::none_of(global->valueType()->withoutArrays()->fields(), isLocated))
     return;
-  for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*global)) {
+  for (const ir::InterfaceLeaf &leaf : leavesOf(*global)) {
     uint64_t word = kVaryingsWord + 4 * uint64_t{leaf.location} + leaf.component;
     if (4 * word + leaf.type->count() * ir::bytesOf(leaf.type->scalar()) <=
         lowering.interface.vertexBytes)

@@ -19,7 +19,10 @@ struct Entry {
   Expr launch(size_t field) const { return Descriptor::ofLaunch(code, lowering).read(field); }
   Expr extent(unsigned axis) const { return launch(offsetof(LaunchDescriptor, extent) + 4 * axis); }
   ir::Global *output(ir::StageOutput wanted) const;
-  Value *pointerTo(ir::Global *global, const ir::InterfaceLeaf &leaf) const;
+  // Between stages a narrow scalar travels as a 32-bit one, and has that type in these leaves.
+  std::vector<ir::InterfaceLeaf> leavesOf(const ir::Global &global) const;
+  Expr load(ir::Global *global, const ir::InterfaceLeaf &leaf) const;
+  void store(ir::Global *global, const ir::InterfaceLeaf &leaf, Value *value) const;
   // Calls `visit` with each scalar or vector of an input or output, and the first of its words in
   // a vertex. Those that a vertex has no room for are left out.
   void forEachVarying(ir::Global *global,

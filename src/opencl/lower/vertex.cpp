@@ -44,9 +44,9 @@ void feedVertexInput(const Entry &entry, ir::Global *input, Expr firstVertex, Ex
     return feed(entry.code.u32(0));
   case ir::VertexInput::Attribute:
     unsigned resource = entry.lowering.interface.placementOf(*input).resource;
-    for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*input)) {
+    for (const ir::InterfaceLeaf &leaf : entry.leavesOf(*input)) {
       Value *attribute = fetchAttribute(entry, resource++, leaf, vertex);
-      entry.code.store(entry.pointerTo(input, leaf), attribute);
+      entry.store(input, leaf, attribute);
     }
   }
 }
@@ -84,7 +84,7 @@ void storeVertex(const Entry &entry, Expr index) {
     // OpenGL clamps gl_FrontColor and its like, unless told otherwise.
     bool isColor = ir::outputOf(*output) == ir::StageOutput::ClampedColor;
     entry.forEachVarying(output, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
-      Expr value = code(code.load(entry.pointerTo(output, leaf)));
+      Expr value = entry.load(output, leaf);
       write(word, isColor ? clamp(value, 0, 1) : value);
     });
   }

@@ -93,9 +93,10 @@ void Expressions::define(Inst &inst) {
     return;
   }
   StringRef text = spell(inst);
-  // Device reads stay where the optimiser put them.
+  // Device reads stay where the optimiser put them. A name also keeps a narrow read narrow.
   bool movable = inst.name.empty() && !inst.is(Op::HardwareSample) && !isVolatile &&
-                 (!inst.is(Op::Read) || isa<Constant>(RawAccess(inst).index()));
+                 (!inst.is(Op::Read) ||
+                  (isa<Constant>(RawAccess(inst).index()) && bytesOf(inst.type()->scalar()) >= 4));
   if (!movable || own.uses > 1 || own.leavesBlock || consumed_.depth >= kMaxExpressionDepth)
     return lines_.add(declare(&inst), " = ", bare(text), ";");
   own.text = text;
@@ -258,16 +259,20 @@ StringRef Expressions::rawPlace(Inst &inst, const Type *type) {
 
 StringRef Expressions::update(Inst &inst) {
   constexpr const char *kNames[] = {"add", "min", "max", "and", "or", "xor", "xchg", "cmpxchg"};
-  StringRef name = texts_("atomic_", kNames[inst.attr]);
-  if (inst.type()->isFloating() && AtomicOp(inst.attr) == AtomicOp::Add)
-    name = file_.expand(addressSpaceOf(RawAccess(inst).memory()) == "local" ? "@add_local"
-                                                                            : "@add_global",
-                        inst.type());
-  llvm::SmallVector<StringRef, 3> list{
-      rawAddress(inst, texts_("volatile ", file_.type(inst.type())))};
+  const Type *type = inst.type();
+  StringRef name = texts_(file_.expand("$A", type), kNames[inst.attr]);
+  bool addsReals = type->isFloating() && AtomicOp(inst.attr) == AtomicOp::Add;
+  if (addsReals)
+    name = file_.expand(
+        addressSpaceOf(RawAccess(inst).memory()) == "local" ? "@add_local" : "@add_global", type);
+  // Exchanging a float is exchanging its bits.
+  bool asBits = type->isFloating() && !addsReals;
+  StringRef cell = file_.expand(asBits ? "$U" : "$T", type);
+  llvm::SmallVector<StringRef, 3> list{rawAddress(inst, texts_("volatile ", cell))};
   for (Value *data : RawAccess(inst).data())
-    list.push_back(bare(use(data)));
-  return texts_(name, "(", texts_.join(list), ")");
+    list.push_back(asBits ? texts_("as_", cell, "(", bare(use(data)), ")") : bare(use(data)));
+  StringRef call = texts_(name, "(", texts_.join(list), ")");
+  return asBits && isUsed(inst) ? texts_("as_", file_.type(type), "(", call, ")") : call;
 }
 
 StringRef Expressions::guarded(Inst &inst, StringRef access) {

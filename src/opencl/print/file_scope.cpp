@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -21,6 +22,16 @@ StringRef realLiteral(Texts &texts, Real value, StringRef suffix) {
   return texts(digits, digits.contains('.') || digits.contains('e') ? "" : ".0", suffix);
 }
 
+// A half has no name that every device knows.
+StringRef nameInC(Scalar scalar) {
+  // By kind, and then by width.
+  constexpr std::string_view kNames[][4] = {{"", "", "bool"},
+                                            {"char", "short", "int", "long"},
+                                            {"uchar", "ushort", "uint", "ulong"},
+                                            {"", "", "float", "double"}};
+  return kNames[static_cast<unsigned>(kindOf(scalar))][std::countr_zero(bytesOf(scalar))];
+}
+
 StringRef literalOf(Texts &texts, const Constant &value) {
   auto inHex = [&](StringRef before, StringRef after) {
     return texts(before, "0x", llvm::utohexstr(value.bits(), true), after);
@@ -31,6 +42,12 @@ StringRef literalOf(Texts &texts, const Constant &value) {
     return value.isZero() ? "false" : "true";
   case Scalar::Float:
     return std::isfinite(real) ? realLiteral(texts, float(real), "f") : inHex("as_float(", "u)");
+  case Scalar::Half: // the arguments of @half_literal
+    return texts(std::isfinite(real) ? realLiteral(texts, float(real), "f")
+                 : std::isnan(real)  ? "NAN"
+                 : real < 0          ? "-INFINITY"
+                                     : "INFINITY",
+                 inHex(", ", ""));
   case Scalar::Double:
     return std::isfinite(real) ? realLiteral(texts, real, "") : inHex("as_double(", "ul)");
   case Scalar::Int:
@@ -41,8 +58,8 @@ StringRef literalOf(Texts &texts, const Constant &value) {
     return texts(std::to_string(value.bits()), "ul");
   case Scalar::Uint:
     return value.bits() > 0xffffff ? inHex("", "u") : texts(texts.decimal(value.asInt()), "u");
-  default:
-    return inHex(value.type()->scalar() == Scalar::U8 ? "(uchar)" : "(ushort)", "");
+  default: // a narrow integer
+    return texts("(", nameInC(value.type()->scalar()), ")", texts.decimal(value.asInt()));
   }
 }
 
@@ -66,15 +83,15 @@ StringRef FileScope::once(const void *subject, const Type *type,
 
 // A vector of bools holds -1 for true, as OpenCL's comparisons give it.
 StringRef FileScope::basicType(Scalar scalar, unsigned count) {
-  static constexpr llvm::StringLiteral kNames[] = {"bool",  "int",    "uint", "float", "double",
-                                                   "uchar", "ushort", "long", "ulong"};
   usesDoubles_ |= scalar == Scalar::Double;
   if (count == 1)
-    return kNames[static_cast<unsigned>(scalar)];
+    return nameInC(scalar);
   return texts(basicType(scalar == Scalar::Bool ? Scalar::Int : scalar, 1), texts.decimal(count));
 }
 
 StringRef FileScope::type(const Type *type) {
+  if (type->isScalarOrVector() && type->scalar() == Scalar::Half)
+    return helper("half", type);
   if (type->isScalar())
     return basicType(type->scalar(), 1);
   return once(type, nullptr, [&] { return spellType(type); });
@@ -145,6 +162,8 @@ StringRef FileScope::spellConstant(const Constant &value) {
   StringRef name = type(of);
   if (of->isScalar()) {
     StringRef text = literalOf(texts, value);
+    if (of->scalar() == Scalar::Half)
+      return texts(helper("half_literal", of), "(", text, ")");
     return text[0] == '-' ? texts("(", text, ")") : text;
   }
   if (!of->isComposite())
@@ -156,14 +175,19 @@ StringRef FileScope::spellConstant(const Constant &value) {
     components = components.take_front();
   llvm::SmallVector<StringRef, 4> list;
   for (Constant *component : components)
-    list.push_back(of->isBool() ? texts.decimal(-component->asInt())
-                                : literalOf(texts, *component));
+    list.push_back(of->isBool()                   ? texts.decimal(-component->asInt())
+                   : of->scalar() == Scalar::Half ? constant(*component)
+                                                  : literalOf(texts, *component));
   return texts("((", name, ")(", list.empty() ? "0" : texts.join(list), "))");
 }
 
 StringRef FileScope::helper(StringRef name, const Type *type) {
   StringRef source = helperSource(name);
-  StringRef key = source.contains("$T") ? texts(name, "_", this->type(type)) : name;
+  StringRef key = name;
+  if (source.contains("$T"))
+    key = texts(name, "_", this->type(type));
+  else if (type->isVector() && (source.contains("$H") || source.contains("$N")))
+    key = texts(name, texts.decimal(type->count()));
   StringRef &own = declared_[key];
   if (own.empty()) {
     own = newName(key);
@@ -186,7 +210,14 @@ StringRef FileScope::fillIn(StringRef pattern, const Type *type, StringRef ownNa
     } else if (pattern.consume_front("$T")) {
       text += this->type(type);
     } else if (pattern.consume_front("$U")) {
-      text += basicType(bytesOf(type->scalar()) == 8 ? Scalar::U64 : Scalar::Uint, type->count());
+      text += basicType(unsignedOf(type->scalar()), type->count());
+    } else if (pattern.consume_front("$H")) {
+      text += helper("half", type);
+    } else if (pattern.consume_front("$A")) {
+      bool isWide = bytesOf(type->scalar()) == 8;
+      if (isWide)
+        helper("wide_atomics", type);
+      text += isWide ? "atom_" : "atomic_";
     } else if (pattern.consume_front("$N")) {
       text += type->isVector() ? texts.decimal(type->count()) : "";
     } else if (pattern.consume_front("$F")) {

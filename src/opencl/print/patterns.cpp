@@ -1,5 +1,7 @@
 #include "opencl/print/patterns.h"
 
+#include "opencl/print/halves.h"
+
 #include <cmath>
 
 namespace glslcl::opencl {
@@ -27,7 +29,7 @@ enum Trait : unsigned {
   OnGpu = 1 << 14,
   OnCpu = 1 << 15,
   IsPrecise = 1 << 16,
-  ToSigned = 1 << 17,
+  ToSigned = 1 << 17,   // a 32-bit int
   ForReading = 1 << 18, // not tuned for a device
   Approximate = OnGpu | OfFloat | OfScalar,
 };
@@ -40,6 +42,14 @@ struct PatternRow {
 
 // clang-format off
 constexpr PatternRow kPatterns[] = {
+    // C computes a narrow scalar as an int, and a narrow vector wraps by itself.
+    {Op::Mul, OfNarrowInts | OfScalar, "((uint)$0 * $1)"},
+    {Op::Shl, OfNarrowInts | OfScalar, "((uint)$0 << ($1 & (8 * sizeof($T) - 1)))"},
+    {Op::Shr, OfNarrowInts | OfScalar, "($0 >> ($1 & (8 * sizeof($T) - 1)))"},
+    {Op::Add, OfNarrowInts, "($0 + $1)"},
+    {Op::Sub, OfNarrowInts, "($0 - $1)"},
+    {Op::Neg, OfNarrowInts, "(-$0)"},
+    {Op::Abs, OfNarrowInts, "as_$T(abs($0))"},
     // Signed overflow is undefined in OpenCL C, and wraps in GLSL.
     {Op::Add, OfSigned | ForReading, "@add($0, $1)"},
     {Op::Sub, OfSigned | ForReading, "@sub($0, $1)"},
@@ -108,6 +118,7 @@ constexpr PatternRow kPatterns[] = {
     {Op::Le, 0, "($0 <= $1)"},
 
     {Op::Convert, ToBool | OfScalar,  "($0 != 0)"},
+    {Op::Convert, ToBool | OfNarrowInts, "@convert($0 != (char)0, $T)"},
     {Op::Convert, ToBool,             "@convert($0 != 0, $T)"},
     {Op::Convert, OfBool | OfVector,  "@convert($0 & 1, $T)"},
     // The same as the next row, without a library call.
@@ -147,10 +158,10 @@ constexpr PatternRow kPatterns[] = {
   "static float $F(float x) {\n" GLSLCL_ON_NVIDIA "  asm(\"" INSTRUCTION                           \
   ".approx.ftz.f32 %0, %0;\" : \"+f\"(x));\n  return x;\n#else\n  return " EXACT ";\n#endif\n}"
 #define GLSLCL_FLOAT_ADD(SPACE)                                                                    \
-  "static float $F(volatile " SPACE " float *p, float x) {\n"                                      \
-  "  uint old, now = as_uint(*p);\n  do {\n    old = now;\n"                                       \
-  "    now = atomic_cmpxchg((volatile " SPACE " uint *)p, old, as_uint(as_float(old) + x));\n"     \
-  "  } while (now != old);\n  return as_float(old);\n}"
+  "static $T $F(volatile " SPACE " $T *p, $T x) {\n"                                               \
+  "  $U old, now = as_$U(*p);\n  do {\n    old = now;\n"                                           \
+  "    now = $Acmpxchg((volatile " SPACE " $U *)p, old, as_$U(as_$T(old) + x));\n"                 \
+  "  } while (now != old);\n  return as_$T(old);\n}"
 
 // NVIDIA takes a sampler's flags for a handle unless they initialise a variable.
 #define GLSLCL_SAMPLER(FILTER, WRAP)                                                               \
@@ -198,6 +209,8 @@ constexpr HelperRow kHelperRows[] = {
     {"linear_clamp", GLSLCL_SAMPLER("LINEAR", "CLAMP_TO_EDGE")},
     {"linear_repeat", GLSLCL_SAMPLER("LINEAR", "REPEAT")},
     {"linear_mirror", GLSLCL_SAMPLER("LINEAR", "MIRRORED_REPEAT")},
+    {"wide_atomics", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+                     "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable"},
     {"add_global", GLSLCL_FLOAT_ADD("global")},
     {"add_local", GLSLCL_FLOAT_ADD("local")},
     {"fence", "static void $F(void) {\n" GLSLCL_ON_NVIDIA
@@ -217,7 +230,7 @@ constexpr HelperRow kHelperRows[] = {
                 "#else\n#define $F(x, T) convert_##T(x)\n#endif"},
     {"signed_divisor",
      "static $T $F($T a, $T b) {\n"
-     "  return (b == 0) | ((b == -1) & (as_$U(a) << 1 == 0) & (a != 0)) ? ($T)1 : b;\n}"},
+     "  return (b == ($T)0) | ((b == ($T)-1) & (as_$U(a) << 1 == ($U)0) & (a != ($T)0)) ? ($T)1 : b;\n}"},
     {"from_halves", GLSLCL_IF_NATIVE_HALVES
      "typedef __fp16 $F_type __attribute__((ext_vector_type($N)));\n"
      "#define $F(x) __builtin_convertvector(__builtin_astype(__builtin_convertvector(x, ushort$N), "
@@ -249,11 +262,11 @@ bool isSafeConstant(const Constant *value) {
 }
 
 unsigned traitsOf(const Inst &inst, const Dialect &dialect) {
-  unsigned traits = OnGpu * (dialect.target == Target::Gpu) |
-                    OnCpu * (dialect.target == Target::Cpu) | IsPrecise * dialect.precise |
-                    ForReading * (dialect.target == Target::Portable) |
-                    ToBool * inst.type()->isBool() | ToSigned * inst.type()->isSigned() |
-                    ToInteger * inst.type()->isInteger();
+  unsigned traits =
+      OnGpu * (dialect.target == Target::Gpu) | OnCpu * (dialect.target == Target::Cpu) |
+      IsPrecise * dialect.precise | ForReading * (dialect.target == Target::Portable) |
+      ToBool * inst.type()->isBool() | ToSigned * (inst.type()->scalar() == Scalar::Int) |
+      ToInteger * inst.type()->isInteger();
   if (inst.operandCount() == 0)
     return traits;
   const auto *first = dyn_cast<Constant>(inst.operand(0));
@@ -331,20 +344,23 @@ StringRef patternOf(Texts &texts, const Inst &inst, const Dialect &dialect) {
   default:
     break;
   }
+  if (StringRef pattern = halfPatternOf(inst); !pattern.empty())
+    return pattern;
   StringRef pattern = fromTable(texts, inst, dialect);
   // Comparing vectors gives a mask as wide as their components.
   if (info(inst.op).rule == Rule::Compare && inst.type()->isVector() &&
       bytesOf(inst.operand(0)->type()->scalar()) != 4)
     return texts("@convert(", pattern, ", $T)");
   // C widens narrow scalars before it computes.
-  if (isElementwise(inst.op) && inst.type()->isScalar() && bytesOf(inst.type()->scalar()) < 4 &&
-      !inst.is(Op::Convert))
+  if ((isElementwise(inst.op) || inst.is(Op::Select)) && inst.type()->isScalar() &&
+      bytesOf(inst.type()->scalar()) < 4 && !inst.is(Op::Convert))
     return texts("(($T)", pattern, ")");
   return pattern;
 }
 
 StringRef helperSource(StringRef name) {
-  return std::ranges::find(kHelperRows, name, &HelperRow::name)->source;
+  const HelperRow *row = std::ranges::find(kHelperRows, name, &HelperRow::name);
+  return row == std::end(kHelperRows) ? halfHelperSource(name) : StringRef(row->source);
 }
 
 } // namespace glslcl::opencl

@@ -1,6 +1,7 @@
 // How OpenCL C writes each operation, as a pattern:
 //   $0 to $9  operands        $T  the result's type     $U  its unsigned twin
 //   $N  its width, if any     @name  a helper, in whose source $F is its own name
+//   $H  a half of that width  $A  what starts the names of the atomic functions on the type
 #pragma once
 
 #include "opencl/interface/kernel.h"

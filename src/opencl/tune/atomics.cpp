@@ -47,7 +47,7 @@ private:
     Block *top = inst.parent();
     while (top->owner())
       top = top->owner()->parent();
-    return top == &body_ && inst.is(Op::Update) && !uses_.count(&inst) &&
+    return top == &body_ && inst.is(Op::Update) && !uses_.count(&inst) && isWord(&inst) &&
            reductionOf(module_, inst);
   }
 
@@ -168,18 +168,18 @@ void waitForGroup(Builder &builder, llvm::ArrayRef<AtomicTable> tables, unsigned
 
 std::optional<Reduction> reductionOf(Module &module, const Inst &update) {
   const Type *type = update.type();
-  int64_t highest = type->isSigned() ? INT32_MAX : UINT32_MAX;
+  uint64_t highest = UINT64_MAX >> (64 - bitsOf(type->scalar()) + type->isSigned());
   struct Row {
     AtomicOp atomic;
     Op op;
-    int64_t identity;
+    uint64_t identity;
   };
   for (Row row : {Row{AtomicOp::Add, Op::Add, 0}, Row{AtomicOp::Min, Op::Min, highest},
-                  Row{AtomicOp::Max, Op::Max, highest + 1}, Row{AtomicOp::And, Op::And, -1},
+                  Row{AtomicOp::Max, Op::Max, highest + 1}, Row{AtomicOp::And, Op::And, UINT64_MAX},
                   Row{AtomicOp::Or, Op::Or, 0}, Row{AtomicOp::Xor, Op::Xor, 0}})
     // Regrouping a float sum would change its rounding beyond any one order of the atomics.
     if (AtomicOp(update.attr) == row.atomic && type->isInteger())
-      return Reduction{row.op, module.integer(type, row.identity)};
+      return Reduction{row.op, module.scalarBits(type, row.identity)};
   return std::nullopt;
 }
 

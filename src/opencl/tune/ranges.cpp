@@ -65,8 +65,9 @@ std::optional<Interval> Ranges::compute(Inst &inst) const {
   if (inst.operandCount() == 0)
     return std::nullopt;
   Value *first = inst.operands().front(), *last = inst.operands().back();
-  if (inst.is(Op::Convert) && !first->type()->isFloating() && bytesOf(first->type()->scalar()) < 4)
-    return Interval{0, (1 << 8 * bytesOf(first->type()->scalar())) - 1};
+  if (inst.is(Op::Convert) && !first->type()->isFloating() && !first->type()->isSigned() &&
+      bytesOf(first->type()->scalar()) < 4)
+    return Interval{0, (1 << bitsOf(first->type()->scalar())) - 1};
   if (inst.is(Op::Convert) && first->type()->isBool())
     return Interval{0, 1};
   if (inst.is(Op::Select))

@@ -24,6 +24,21 @@ bool isFinite(Value *value) {
   return conversion && !conversion->operand(0)->type()->isFloating();
 }
 
+// Whether a half can hold this float exactly.
+bool fitsHalf(Value *value, unsigned depth = 0) {
+  constexpr OpSet kExact{Op::Neg,   Op::Abs,  Op::Min,   Op::Max,
+                         Op::Floor, Op::Ceil, Op::Trunc, Op::RoundEven};
+  if (auto *constant = dyn_cast<Constant>(value))
+    return value->type()->isScalar() &&
+           decodeHalf(encodeHalf(constant->asDouble())) == constant->asDouble();
+  auto *inst = dyn_cast<Inst>(value);
+  if (inst && inst->is(Op::Convert))
+    return inst->operand(0)->type()->scalar() == Scalar::Half;
+  return inst && depth < 6 && kExact.has(inst->op) &&
+         llvm::all_of(inst->operands(),
+                      [&](Value *operand) { return fitsHalf(operand, depth + 1); });
+}
+
 class Folder {
 public:
   Folder(Module &module, Inst &inst) : module_(module), inst_(inst), builder_(module, inst) {}
@@ -143,8 +158,11 @@ private:
   }
 
   bool undoes(Inst *inner) {
-    return inner && inst_.is(Op::Bitcast) && inner->is(Op::Bitcast) &&
-           inner->operand(0)->type() == inst_.type();
+    if (!inner || inner->op != inst_.op || inner->operand(0)->type() != inst_.type())
+      return false;
+    Scalar outer = inst_.type()->scalar(), middle = inner->type()->scalar();
+    return inst_.is(Op::Bitcast) || (outer == Scalar::Half && middle == Scalar::Float) ||
+           (outer == Scalar::Float && middle == Scalar::Half && fitsHalf(inner->operand(0)));
   }
 
   Value *selection() {

@@ -91,7 +91,8 @@ private:
     auto kind = static_cast<AtomicOp>(attr_);
     bool isBitwise = kind == AtomicOp::And || kind == AtomicOp::Or || kind == AtomicOp::Xor;
     gives(scalar, 1);
-    need(result_->isInteger() || (scalar == Scalar::Float && !isBitwise), "integers");
+    need(result_->isInteger() || (result_->isFloating() && !isBitwise), "integers");
+    need(bytesOf(scalar) >= 4, "32 or 64 bits");
     if (kind == AtomicOp::CompSwap)
       takes(scalar, 1, "comparand");
     takes(scalar, 1, "data");
