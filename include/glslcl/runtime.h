@@ -37,7 +37,20 @@ typedef enum glslcl_status {
 /* Why this thread's latest failed call failed. Valid until its next failure. */
 GLSLCL_API const char *glslcl_error_message(void);
 
-enum { GLSLCL_BOOL, GLSLCL_INT, GLSLCL_UINT, GLSLCL_FLOAT, GLSLCL_DOUBLE };
+enum {
+  GLSLCL_BOOL,
+  GLSLCL_INT,
+  GLSLCL_UINT,
+  GLSLCL_FLOAT,
+  GLSLCL_DOUBLE,
+  GLSLCL_UINT8,
+  GLSLCL_UINT16,
+  GLSLCL_INT64,
+  GLSLCL_UINT64,
+  GLSLCL_INT8,
+  GLSLCL_INT16,
+  GLSLCL_HALF
+};
 enum {
   GLSLCL_IMAGE_1D,
   GLSLCL_IMAGE_1D_ARRAY,

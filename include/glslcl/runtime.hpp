@@ -44,7 +44,20 @@ private:
   std::shared_ptr<const std::vector<Diagnostic>> diagnostics_;
 };
 
-enum class ScalarType { Bool, Int, Uint, Float, Double };
+enum class ScalarType {
+  Bool,
+  Int,
+  Uint,
+  Float,
+  Double,
+  Uint8,
+  Uint16,
+  Int64,
+  Uint64,
+  Int8,
+  Int16,
+  Half
+};
 
 // One of GLSL's 39 image formats.
 class GLSLCL_API Format {
@@ -301,12 +314,15 @@ public:
   void bindNothing(std::string_view name) const;
 
   // Whole elements, matrices by column; "a[2]" starts there. The scalar type must be the
-  // uniform's, but a bool takes any. The name of a member of a uniform or push-constant block
+  // uniform's, but a bool takes any, and an 8- or 16-bit type takes the 32-bit one of its kind.
+  // The name of a member of a uniform or push-constant block
   // gives that block memory of the program's own, in place of any bound buffer.
   void setUniform(std::string_view name, std::span<const float> values) const;
   void setUniform(std::string_view name, std::span<const double> values) const;
   void setUniform(std::string_view name, std::span<const int32_t> values) const;
   void setUniform(std::string_view name, std::span<const uint32_t> values) const;
+  void setUniform(std::string_view name, std::span<const int64_t> values) const;
+  void setUniform(std::string_view name, std::span<const uint64_t> values) const;
   template <class T>
   void setUniform(std::string_view name, std::initializer_list<T> values) const {
     setUniform(name, std::span<const T>(values.begin(), values.size()));

@@ -143,8 +143,11 @@ glslcl_status glslcl_program_set_uniform(glslcl_program *program, const char *na
                                    setUniformFromC<uint32_t>, setUniformFromC<float>,
                                    setUniformFromC<double>};
   return attempt([&] {
-    kSetters[checked<size_t>(scalar, GLSLCL_DOUBLE, "scalar type")](
-        valueOf(program), required(name), required(values), count);
+    const auto set = scalar == GLSLCL_INT64 ? setUniformFromC<int64_t>
+                     : scalar == GLSLCL_UINT64
+                         ? setUniformFromC<uint64_t>
+                         : kSetters[checked<size_t>(scalar, GLSLCL_DOUBLE, "scalar type")];
+    set(valueOf(program), required(name), required(values), count);
   });
 }
 

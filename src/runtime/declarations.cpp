@@ -64,18 +64,22 @@ template <class T>
 double scalarAt(const uint8_t *bytes) {
   T value;
   std::memcpy(&value, bytes, sizeof value);
-  return value;
+  return static_cast<double>(value);
 }
+
+double halfAt(const uint8_t *bytes) { return ir::decodeHalf(bytes[0] | bytes[1] << 8); }
 
 std::vector<double> initialValueOf(const VariableInfo &uniform,
                                    const std::vector<uint8_t> &parameters) {
-  // In the order of ScalarType. Other types have no initialisers that we report.
+  // In the order of ScalarType.
   constexpr std::array kReaders = {scalarAt<uint32_t>, scalarAt<int32_t>, scalarAt<uint32_t>,
-                                   scalarAt<float>, scalarAt<double>};
+                                   scalarAt<float>,    scalarAt<double>,  scalarAt<uint8_t>,
+                                   scalarAt<uint16_t>, scalarAt<int64_t>, scalarAt<uint64_t>,
+                                   scalarAt<int8_t>,   scalarAt<int16_t>, halfAt};
   std::vector<double> values(size_t{uniform.count} * uniform.columns * uniform.rows);
-  if (const auto scalar = static_cast<size_t>(uniform.scalar); scalar < kReaders.size())
-    for (size_t index = 0; index < values.size(); ++index)
-      values[index] = kReaders[scalar](&parameters[offsetOfScalar(uniform, index)]);
+  const auto scalar = static_cast<size_t>(uniform.scalar);
+  for (size_t index = 0; index < values.size(); ++index)
+    values[index] = kReaders[scalar](&parameters[offsetOfScalar(uniform, index)]);
   return values;
 }
 

@@ -40,8 +40,10 @@ std::string declaration(const VariableInfo &uniform) {
 }
 
 void checkValues(const VariableInfo &uniform, unsigned first, ScalarType scalar, size_t count) {
-  if (uniform.scalar != scalar && uniform.scalar != ScalarType::Bool)
-    misuse(declaration(uniform), " needs ", scalarName(uniform.scalar), " values, but got ",
+  const auto wanted =
+      static_cast<ScalarType>(ir::promoted(static_cast<ir::Scalar>(uniform.scalar)));
+  if (wanted != scalar && wanted != ScalarType::Bool)
+    misuse(declaration(uniform), " needs ", scalarName(wanted), " values, but got ",
            scalarName(scalar));
   if (first >= uniform.count)
     misuse(declaration(uniform), " has no element ", first);
@@ -49,6 +51,21 @@ void checkValues(const VariableInfo &uniform, unsigned first, ScalarType scalar,
   if (count == 0 || count % each != 0 || count > room)
     misuse(declaration(uniform), " needs ", each, each == 1 ? " value" : " values",
            room > each ? concat(" an element, at most ", room) : "", ", but got ", count);
+}
+
+// Calls `write` with the value as a variable of this type holds it. An integer keeps its low bits.
+template <class T>
+void asStored(T value, ir::Scalar scalar, auto write) {
+  if (scalar == ir::Scalar::Bool)
+    write(uint32_t{value != 0});
+  else if (scalar == ir::Scalar::Half)
+    write(ir::encodeHalf(static_cast<double>(value)));
+  else if (ir::bytesOf(scalar) == 2)
+    write(static_cast<uint16_t>(value));
+  else if (ir::bytesOf(scalar) == 1)
+    write(static_cast<uint8_t>(value));
+  else
+    write(value);
 }
 
 // Sets the member in every uniform block that has one of this name. Returns whether there was one.
@@ -73,12 +90,9 @@ bool writeMembers(ProgramImpl &program, std::string_view name, ScalarType scalar
       slot.ownBytesChanged |= !std::equal(bytes.begin(), bytes.end(), place);
       llvm::copy(bytes, place);
     };
-    for (size_t index = 0; index < values.size(); ++index) {
-      if (member->scalar == ScalarType::Bool)
-        write(index, uint32_t{values[index] != 0});
-      else
-        write(index, values[index]);
-    }
+    for (size_t index = 0; index < values.size(); ++index)
+      asStored(values[index], static_cast<ir::Scalar>(member->scalar),
+               [&](auto stored) { write(index, stored); });
     slot.isBound = found = true;
   }
   return found;
@@ -102,10 +116,8 @@ void writeUniform(ProgramImpl &program, std::string_view name, ScalarType scalar
       const uint32_t offset = member->offset + element * member->arrayStride +
                               index % each / member->rows * member->matrixStride +
                               index % member->rows * size;
-      if (member->scalar == ir::Scalar::Bool)
-        stage->write(offset, uint32_t{values[index] != 0});
-      else
-        stage->write(offset, values[index]);
+      asStored(values[index], member->scalar,
+               [&, runner = stage](auto stored) { runner->write(offset, stored); });
     }
   }
 }
@@ -113,8 +125,8 @@ void writeUniform(ProgramImpl &program, std::string_view name, ScalarType scalar
 } // namespace
 
 std::string_view runtime::scalarName(ScalarType scalar) {
-  static constexpr std::string_view kNames[] = {"bool", "int", "uint", "float", "double"};
-  return kNames[static_cast<size_t>(scalar)];
+  static_assert(static_cast<int>(ScalarType::Half) == static_cast<int>(ir::Scalar::Half));
+  return ir::info(static_cast<ir::Scalar>(scalar)).name;
 }
 
 // Queued launches keep reading the old buffer, so new values need no wait.
@@ -166,6 +178,14 @@ void Program::markVarying(std::string_view name) const {
   if (!found)
     for (const auto &[stage, member] : program.uniformUses[requireUniform(program, name).uniform])
       stage->markVarying(member->offset, std::nullopt);
+}
+
+void Program::setUniform(std::string_view name, std::span<const int64_t> values) const {
+  writeUniform(Access::impl(*this), name, ScalarType::Int64, values);
+}
+
+void Program::setUniform(std::string_view name, std::span<const uint64_t> values) const {
+  writeUniform(Access::impl(*this), name, ScalarType::Uint64, values);
 }
 
 // Each stage numbers its own functions.

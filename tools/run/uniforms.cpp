@@ -38,10 +38,19 @@ void withScalars(std::span<const double> values, ScalarType type, Use use) {
   switch (type) {
   case ScalarType::Bool:
     return convert(+[](double value) -> uint32_t { return value != 0; });
+  case ScalarType::Int64:
+    return convert(scalarFrom<int64_t>);
+  case ScalarType::Uint64:
+    return convert(scalarFrom<uint64_t>);
+  case ScalarType::Int8:
+  case ScalarType::Int16:
   case ScalarType::Int:
     return convert(scalarFrom<int32_t>);
+  case ScalarType::Uint8:
+  case ScalarType::Uint16:
   case ScalarType::Uint:
     return convert(scalarFrom<uint32_t>);
+  case ScalarType::Half:
   case ScalarType::Float:
     return convert(scalarFrom<float>);
   case ScalarType::Double:

@@ -10,16 +10,16 @@ namespace {
 using Kind = ResourceInfo::Kind;
 
 void store(const Buffer &buffer, uint64_t offset, ScalarType type,
-           const std::vector<double> &values) {
+           const std::vector<Exact> &values) {
   std::vector<std::byte> bytes;
-  for (const double value : values)
+  for (const Exact value : values)
     appendScalar(bytes, type, value);
   buffer.range(offset, bytes.size()).upload(bytes);
 }
 
 template <class T>
 void setUniformAs(const Program &program, const std::string &name,
-                  const std::vector<double> &values) {
+                  const std::vector<Exact> &values) {
   const std::vector<T> typed(values.begin(), values.end());
   program.setUniform(name, std::span(typed));
 }
@@ -45,7 +45,7 @@ std::string Runner::uniformAt(int location) const {
 }
 
 bool Runner::setBlockMember(const std::string &name, const ValueType &type,
-                            const std::vector<double> &values) {
+                            const std::vector<Exact> &values) {
   for (const ResourceInfo &block : program().resources()) {
     const std::string blockName = block.name.substr(0, block.name.find('['));
     if (block.kind != Kind::UniformBlock ||
@@ -56,7 +56,7 @@ bool Runner::setBlockMember(const std::string &name, const ValueType &type,
       element = element ? element : elementOf(name, blockName + "." + member.name);
       if (!element)
         continue;
-      const unsigned size = type.scalar == ScalarType::Double ? 8 : 4;
+      const unsigned size = bytesOf(type.scalar);
       for (unsigned index = 0; index < values.size(); ++index) {
         const unsigned column = index / type.rows, row = index % type.rows;
         const bool byRows = member.rowMajor && member.columns > 1;
@@ -76,7 +76,7 @@ void Runner::uniform(Words &words) {
   std::string name = words.word();
   if (std::isdigit(static_cast<unsigned char>(name[0])))
     name = uniformAt(static_cast<int>(Words(name).natural()));
-  std::vector<double> values = words.numbers(type.columns * type.rows, type.scalar);
+  std::vector<Exact> values = words.exacts(type.columns * type.rows, type.scalar);
   values.resize(type.columns * type.rows);
 
   if (!program().findUniform(name)) {
@@ -88,9 +88,10 @@ void Runner::uniform(Words &words) {
         return;
       }
   }
-  constexpr std::array kSetters = {setUniformAs<int32_t>, setUniformAs<int32_t>,
-                                   setUniformAs<uint32_t>, setUniformAs<float>,
-                                   setUniformAs<double>};
+  constexpr std::array kSetters = {
+      setUniformAs<int32_t>,  setUniformAs<int32_t>,  setUniformAs<uint32_t>, setUniformAs<float>,
+      setUniformAs<double>,   setUniformAs<uint32_t>, setUniformAs<uint32_t>, setUniformAs<int64_t>,
+      setUniformAs<uint64_t>, setUniformAs<int32_t>,  setUniformAs<int32_t>,  setUniformAs<float>};
   kSetters[static_cast<size_t>(type.scalar)](program(), name, values);
 }
 
@@ -126,7 +127,7 @@ void Runner::storageBuffer(Words &words) {
   }
   const ScalarType type = parseValueType(words.word()).scalar;
   const uint32_t offset = words.natural();
-  store(blockBuffer(Kind::StorageBlock, binding), offset, type, words.numbers(SIZE_MAX, type));
+  store(blockBuffer(Kind::StorageBlock, binding), offset, type, words.exacts(SIZE_MAX, type));
 }
 
 void Runner::atomicCounters(Words &words) {

@@ -196,11 +196,11 @@ void Runner::feed(const VertexColumn &column, bool isConstant) {
   if (!attribute)
     throw Failure("the vertex shader has no input '" + column.attribute + "'");
   std::vector<std::byte> bytes;
-  for (const double value : column.values)
+  for (const Exact value : column.values)
     appendScalar(bytes, attribute->scalar, value);
   const Buffer buffer = context_.createBuffer(bytes.size());
   buffer.upload(bytes);
-  const uint32_t stride = column.components * (attribute->scalar == ScalarType::Double ? 8 : 4);
+  const uint32_t stride = column.components * bytesOf(attribute->scalar);
   program().bind(attribute->name, buffer, {column.components, 0, isConstant ? 0 : stride});
 }
 

@@ -9,21 +9,23 @@
 namespace glslcl::shader_test {
 namespace {
 
+std::string spell(Exact value, int digits) {
+  std::array<char, 32> buffer = {};
+  std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::general, digits);
+  return buffer.data();
+}
+
 std::string spell(std::span<const double> values, int digits) {
   std::string text;
-  for (const double value : values) {
-    std::array<char, 32> buffer = {};
-    std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::general, digits);
-    text += (text.empty() ? "" : " ") + std::string(buffer.data());
-  }
+  for (const double value : values)
+    text += (text.empty() ? "" : " ") + spell(value, digits);
   return text;
 }
 
-template <class T>
-double fetch(const Buffer &buffer, uint64_t offset) {
-  T value = {};
-  buffer.range(offset, sizeof value).download(std::as_writable_bytes(std::span(&value, 1)));
-  return value;
+Exact fetch(const Buffer &buffer, uint64_t offset, ScalarType type) {
+  std::vector<std::byte> bytes(bytesOf(type));
+  buffer.range(offset, bytes.size()).download(bytes);
+  return loadScalar(bytes, type);
 }
 
 // piglit compares a rectangle of 8-bit pixels as codes, which is a little more lenient.
@@ -88,24 +90,22 @@ void Runner::probePixels(Words &words, bool isRelative) {
 }
 
 void Runner::probeBuffer(Words &words, const Buffer &buffer, uint64_t offset, ScalarType type) {
-  constexpr std::array kFetchers = {fetch<int32_t>, fetch<int32_t>, fetch<uint32_t>, fetch<float>,
-                                    fetch<double>};
   const std::string relation = words.word();
-  for (const double expected : words.numbers(SIZE_MAX, type)) {
-    const double observed = kFetchers[static_cast<size_t>(type)](buffer, offset);
-    const bool holds =
-        Words(relation).choice<bool>({{"==", observed == expected},
-                                      {"!=", observed != expected},
-                                      {"<", observed < expected},
-                                      {"<=", observed <= expected},
-                                      {">", observed > expected},
-                                      {">=", observed >= expected},
-                                      {"~=", isClose(observed, expected, tolerance_[0], false)}});
-    const int digits = type == ScalarType::Float ? 9 : 17;
+  for (const Exact expected : words.exacts(SIZE_MAX, type)) {
+    const Exact observed = fetch(buffer, offset, type);
+    const bool holds = Words(relation).choice<bool>(
+        {{"==", observed == expected},
+         {"!=", observed != expected},
+         {"<", observed < expected},
+         {"<=", observed <= expected},
+         {">", observed > expected},
+         {">=", observed >= expected},
+         {"~=", isClose(double(observed), double(expected), tolerance_[0], false)}});
+    const int digits = type == ScalarType::Float ? 9 : type == ScalarType::Double ? 17 : 20;
     if (!holds)
       report("at byte " + std::to_string(offset) + " expected " + relation + " " +
-             spell({&expected, 1}, digits) + ", observed " + spell({&observed, 1}, digits));
-    offset += type == ScalarType::Double ? 8 : 4;
+             spell(expected, digits) + ", observed " + spell(observed, digits));
+    offset += bytesOf(type);
   }
 }
 

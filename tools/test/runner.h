@@ -53,7 +53,7 @@ private:
   void atomicCounters(Words &words);
   void atomicCounter(Words &words);
   bool setBlockMember(const std::string &name, const ValueType &type,
-                      const std::vector<double> &values);
+                      const std::vector<Exact> &values);
   std::string uniformAt(int location) const;
   Buffer createBlockBuffer(ResourceInfo::Kind kind, unsigned binding, uint64_t bytes);
   Buffer &blockBuffer(ResourceInfo::Kind kind, unsigned binding);

@@ -188,7 +188,9 @@ private:
                                               {"byte", Int},
                                               {"uint", Uint},
                                               {"ushort", Uint},
-                                              {"ubyte", Uint}});
+                                              {"ubyte", Uint},
+                                              {"int64_t", Int64},
+                                              {"uint64_t", Uint64}});
     const std::string shape = parts.word();
     const bool isCount = shape.size() == 1 && shape[0] >= '1' && shape[0] <= '4';
     column.components = isCount ? shape[0] - '0' : parseValueType(shape).rows;
@@ -204,7 +206,7 @@ private:
     }
     for (VertexColumn &column : script_.vertexData)
       for (unsigned component = 0; component < column.components; ++component)
-        column.values.push_back(words.number(column.scalar));
+        column.values.push_back(words.exact(column.scalar));
   }
 
   std::string name_, version_ = "110";

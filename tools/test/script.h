@@ -13,6 +13,9 @@ struct Skip : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Holds every double and every 64-bit integer.
+using Exact = long double;
+
 // The words of one line, taken from the front. Brackets and commas only separate them.
 class Words {
 public:
@@ -21,10 +24,12 @@ public:
   bool empty() const { return next_ == words_.size(); }
   bool accept(std::string_view phrase); // takes these words if they come next
   std::string word();
-  // "0x..." is the bit pattern of a float or a double.
-  double number(ScalarType type = ScalarType::Float);
+  // "0x..." is the bit pattern of a floating-point number.
+  Exact exact(ScalarType type);
+  double number(ScalarType type = ScalarType::Float) { return static_cast<double>(exact(type)); }
   uint32_t natural();
   // At least one, and no more than there are.
+  std::vector<Exact> exacts(size_t most, ScalarType type);
   std::vector<double> numbers(size_t most, ScalarType type = ScalarType::Float);
   std::array<double, 4> color();
 
@@ -50,13 +55,15 @@ struct ValueType {
   unsigned columns = 1, rows = 1;
 };
 ValueType parseValueType(std::string_view name);
-void appendScalar(std::vector<std::byte> &bytes, ScalarType type, double value);
+unsigned bytesOf(ScalarType type);
+void appendScalar(std::vector<std::byte> &bytes, ScalarType type, Exact value);
+Exact loadScalar(std::span<const std::byte> bytes, ScalarType type);
 
 struct VertexColumn {
   std::string attribute;
   ScalarType scalar = ScalarType::Float;
   unsigned components = 1, matrixColumn = 0;
-  std::vector<double> values;
+  std::vector<Exact> values;
 };
 
 struct Command {

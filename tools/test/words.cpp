@@ -4,8 +4,39 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <cstring>
 
 namespace glslcl::shader_test {
+namespace {
+
+struct ScalarRow {
+  ScalarType scalar;
+  const char *single, *prefix;
+  unsigned bytes;
+  bool isReal = false, isSigned = false;
+};
+
+constexpr ScalarRow kScalarRows[] = {
+    {ScalarType::Int, "int", "i", 4, false, true},
+    {ScalarType::Uint, "uint", "u", 4},
+    {ScalarType::Float, "float", "", 4, true},
+    {ScalarType::Double, "double", "d", 8, true},
+    {ScalarType::Half, "float16_t", "f16", 2, true},
+    {ScalarType::Int8, "int8_t", "i8", 1, false, true},
+    {ScalarType::Uint8, "uint8_t", "u8", 1},
+    {ScalarType::Int16, "int16_t", "i16", 2, false, true},
+    {ScalarType::Uint16, "uint16_t", "u16", 2},
+    {ScalarType::Int64, "int64_t", "i64", 8, false, true},
+    {ScalarType::Uint64, "uint64_t", "u64", 8},
+};
+
+// A bool is stored like an int.
+const ScalarRow &scalarRowOf(ScalarType type) {
+  const ScalarRow *row = std::ranges::find(kScalarRows, type, &ScalarRow::scalar);
+  return row == std::end(kScalarRows) ? kScalarRows[0] : *row;
+}
+
+} // namespace
 
 Words::Words(std::string_view line) {
   constexpr std::string_view kSeparators = " \t\r\n,();";
@@ -36,24 +67,29 @@ std::string Words::word() {
 }
 
 // A suffix, as in 1.0f or 3u, is ignored.
-double Words::number(ScalarType type) {
+Exact Words::exact(ScalarType type) {
   const std::string text = word();
+  const ScalarRow &row = scalarRowOf(type);
   char *end = nullptr;
-  double value = 0;
-  if (type != ScalarType::Float && type != ScalarType::Double) {
-    const auto bits = static_cast<uint32_t>(std::strtoll(text.c_str(), &end, 0));
-    value = type == ScalarType::Uint ? static_cast<double>(bits) : static_cast<int32_t>(bits);
-  } else if (text.starts_with("0x")) {
-    const uint64_t bits = std::strtoull(text.c_str(), &end, 16);
-    value = type == ScalarType::Double ? std::bit_cast<double>(bits)
-                                       : std::bit_cast<float>(static_cast<uint32_t>(bits));
+  Exact value = 0;
+  if (!row.isReal || text.starts_with("0x")) {
+    const uint64_t bits = std::strtoull(text.c_str(), &end, 0);
+    value = loadScalar(std::as_bytes(std::span(&bits, 1)), type);
   } else {
-    value = std::strtod(text.c_str(), &end);
-    value = type == ScalarType::Float ? static_cast<float>(value) : value;
+    std::vector<std::byte> rounded;
+    appendScalar(rounded, type, std::strtod(text.c_str(), &end));
+    value = loadScalar(rounded, type);
   }
   if (end == text.c_str())
     throw Failure("'" + text + "' is not a number");
   return value;
+}
+
+std::vector<Exact> Words::exacts(size_t most, ScalarType type) {
+  std::vector<Exact> values = {exact(type)};
+  while (values.size() < most && !empty())
+    values.push_back(exact(type));
+  return values;
 }
 
 uint32_t Words::natural() {
@@ -64,10 +100,8 @@ uint32_t Words::natural() {
 }
 
 std::vector<double> Words::numbers(size_t most, ScalarType type) {
-  std::vector<double> values = {number(type)};
-  while (values.size() < most && !empty())
-    values.push_back(number(type));
-  return values;
+  const std::vector<Exact> values = exacts(most, type);
+  return {values.begin(), values.end()};
 }
 
 std::array<double, 4> Words::color() {
@@ -77,42 +111,58 @@ std::array<double, 4> Words::color() {
 }
 
 ValueType parseValueType(std::string_view name) {
-  struct Family {
-    ScalarType scalar;
-    std::string single, prefix;
-  };
-  using enum ScalarType;
-  for (const Family &family : {Family{Float, "float", ""}, Family{Double, "double", "d"},
-                               Family{Int, "int", "i"}, Family{Uint, "uint", "u"}}) {
+  for (const ScalarRow &family : kScalarRows) {
     if (name == family.single)
       return {family.scalar};
     for (unsigned rows = 2; rows <= 4; ++rows) {
-      const std::string size = std::to_string(rows);
-      if (name == family.prefix + "vec" + size)
+      const std::string size = std::to_string(rows), prefix = family.prefix;
+      if (name == prefix + "vec" + size)
         return {family.scalar, 1, rows};
-      if (name == family.prefix + "mat" + size)
+      if (name == prefix + "mat" + size)
         return {family.scalar, rows, rows};
       for (unsigned columns = 2; columns <= 4; ++columns)
-        if (name == family.prefix + "mat" + std::to_string(columns) + "x" + size)
+        if (name == prefix + "mat" + std::to_string(columns) + "x" + size)
           return {family.scalar, columns, rows};
     }
   }
   throw Failure("'" + std::string(name) + "' is not a type");
 }
 
-void appendScalar(std::vector<std::byte> &bytes, ScalarType type, double value) {
-  const auto append = [&](auto typed) {
-    const auto raw = std::as_bytes(std::span(&typed, 1));
-    bytes.insert(bytes.end(), raw.begin(), raw.end());
-  };
+unsigned bytesOf(ScalarType type) { return scalarRowOf(type).bytes; }
+
+void appendScalar(std::vector<std::byte> &bytes, ScalarType type, Exact value) {
+  uint64_t bits = 0;
   if (type == ScalarType::Double)
-    append(value);
+    bits = std::bit_cast<uint64_t>(static_cast<double>(value));
   else if (type == ScalarType::Float)
-    append(static_cast<float>(value));
+    bits = std::bit_cast<uint32_t>(static_cast<float>(value));
+  else if (type == ScalarType::Half)
+    Format("r16f").encode(std::array{static_cast<double>(value), 0.0, 0.0, 0.0},
+                          std::as_writable_bytes(std::span(&bits, 1)).first(2));
   else if (type == ScalarType::Bool)
-    append(uint32_t{value != 0});
-  else
-    append(static_cast<uint32_t>(std::abs(value) < 0x1p32 ? static_cast<int64_t>(value) : 0));
+    bits = value != 0;
+  else if (value >= -0x1p63L && value < 0x1p64L)
+    bits = value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value))
+                     : static_cast<uint64_t>(value);
+  const auto raw = std::as_bytes(std::span(&bits, 1)).first(bytesOf(type));
+  bytes.insert(bytes.end(), raw.begin(), raw.end());
+}
+
+Exact loadScalar(std::span<const std::byte> bytes, ScalarType type) {
+  const ScalarRow &row = scalarRowOf(type);
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data(), row.bytes);
+  if (type == ScalarType::Half) {
+    std::array<double, 4> rgba = {};
+    Format("r16f").decode(bytes.first(2), rgba);
+    return rgba[0];
+  }
+  if (row.isReal)
+    return row.bytes == 8 ? std::bit_cast<double>(bits)
+                          : std::bit_cast<float>(static_cast<uint32_t>(bits));
+  const unsigned spare = 64 - 8 * row.bytes;
+  return row.isSigned ? static_cast<Exact>(static_cast<int64_t>(bits << spare) >> spare)
+                      : static_cast<Exact>(bits);
 }
 
 } // namespace glslcl::shader_test

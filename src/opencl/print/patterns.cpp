@@ -228,9 +228,9 @@ constexpr HelperRow kHelperRows[] = {
     {"convert", "#if defined(__clang__) && !defined(__NV_CL_C_VERSION)\n"
                 "#define $F(x, T) __builtin_convertvector(x, T)\n"
                 "#else\n#define $F(x, T) convert_##T(x)\n#endif"},
-    {"signed_divisor",
-     "static $T $F($T a, $T b) {\n"
-     "  return (b == ($T)0) | ((b == ($T)-1) & (as_$U(a) << 1 == ($U)0) & (a != ($T)0)) ? ($T)1 : b;\n}"},
+    {"signed_divisor", "static $T $F($T a, $T b) {\n"
+                       "  return (b == ($T)0) | ((b == ($T)-1) & (as_$U(a) << 1 == ($U)0) & (a != "
+                       "($T)0)) ? ($T)1 : b;\n}"},
     {"from_halves", GLSLCL_IF_NATIVE_HALVES
      "typedef __fp16 $F_type __attribute__((ext_vector_type($N)));\n"
      "#define $F(x) __builtin_convertvector(__builtin_astype(__builtin_convertvector(x, ushort$N), "
