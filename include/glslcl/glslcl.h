@@ -16,7 +16,15 @@ typedef struct glslcl_result glslcl_result;
 typedef struct glslcl_include glslcl_include;
 
 /* The functions take these as int, and a compile reports a value that is not listed. */
-enum { GLSLCL_STAGE_INFER, GLSLCL_STAGE_VERTEX, GLSLCL_STAGE_FRAGMENT, GLSLCL_STAGE_COMPUTE };
+enum {
+  GLSLCL_STAGE_INFER,
+  GLSLCL_STAGE_VERTEX,
+  GLSLCL_STAGE_FRAGMENT,
+  GLSLCL_STAGE_COMPUTE,
+  GLSLCL_STAGE_TESS_CONTROL, /* these three give no OpenCL C */
+  GLSLCL_STAGE_TESS_EVALUATION,
+  GLSLCL_STAGE_GEOMETRY
+};
 enum { GLSLCL_LANGUAGE_GLSL, GLSLCL_LANGUAGE_IR };
 enum { GLSLCL_ENVIRONMENT_OPENGL, GLSLCL_ENVIRONMENT_VULKAN };
 enum { GLSLCL_TARGET_PORTABLE, GLSLCL_TARGET_GPU, GLSLCL_TARGET_CPU };

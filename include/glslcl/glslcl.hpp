@@ -14,8 +14,9 @@
 
 namespace glslcl {
 
-// Infer asks `#pragma shader_stage`, then the extension of the source's name.
-enum class Stage { Infer, Vertex, Fragment, Compute };
+// Infer asks `#pragma shader_stage`, then the extension of the source's name. The last three can be
+// checked, linked and written as IR, but give no OpenCL C.
+enum class Stage { Infer, Vertex, Fragment, Compute, TessControl, TessEvaluation, Geometry };
 enum class Language { Glsl, Ir };
 enum class Environment { OpenGl, Vulkan };
 enum class Target { Portable, Gpu, Cpu };
@@ -113,6 +114,7 @@ struct CompileResult {
 };
 
 // Compiles one shader, or links a vertex and a fragment shader into one program of two kernels.
+// For IR or diagnostics, the program may also have tessellation and geometry shaders.
 // Whatever is wrong with the sources or the options is reported in the result.
 GLSLCL_API CompileResult compile(const std::vector<Source> &sources,
                                  const CompileOptions &options = {});

@@ -26,7 +26,7 @@ inline Source sourceFromC(const glslcl_source &source) {
   if (!source.text && source.size)
     throw std::invalid_argument("a source has a size but no text");
   return {source.name ? source.name : "", source.size ? std::string(source.text, source.size) : "",
-          enumerator(source.stage, Stage::Compute, "stage"),
+          enumerator(source.stage, Stage::Geometry, "stage"),
           enumerator(source.language, Language::Ir, "language")};
 }
 

@@ -17,9 +17,8 @@ namespace {
 std::optional<ir::Stage> irStage(Stage stage) {
   if (stage == Stage::Infer)
     return std::nullopt;
-  return stage == Stage::Vertex     ? ir::Stage::Vertex
-         : stage == Stage::Fragment ? ir::Stage::Fragment
-                                    : ir::Stage::Compute;
+  static_assert(static_cast<int>(Stage::Geometry) - 1 == static_cast<int>(ir::Stage::Geometry));
+  return static_cast<ir::Stage>(static_cast<int>(stage) - 1);
 }
 
 glsl::IncludeResult include(const Includer &includer, const glsl::IncludeRequest &request) {
@@ -104,29 +103,48 @@ void collect(const std::vector<FrontStage> &stages, CompileResult &result) {
 ir::Stage stageOf(const FrontStage &stage) { return stage.shader->module->shader.stage; }
 
 void linkStages(std::vector<FrontStage> &stages, CompileResult &result) {
-  bool isPair = stages.size() == 2;
-  if (isPair && stageOf(stages[1]) == ir::Stage::Vertex)
-    std::swap(stages[0], stages[1]);
-  if (isPair &&
-      (stageOf(stages[0]) != ir::Stage::Vertex || stageOf(stages[1]) != ir::Stage::Fragment))
-    return addError(result, stages[1].name,
-                    "this " + std::string(glsl::stageName(stageOf(stages[1]))) +
-                        " shader cannot be linked with the " +
-                        std::string(glsl::stageName(stageOf(stages[0]))) + " shader '" +
-                        stages[0].name + "'; a pair is a vertex and a fragment shader");
-
-  std::optional<unsigned> locations =
-      isPair ? glsl::link(*stages[0].shader, *stages[1].shader) : glsl::link(*stages[0].shader);
+  llvm::stable_sort(stages, [](const FrontStage &a, const FrontStage &b) {
+    return glsl::pipelineOrder(stageOf(a)) < glsl::pipelineOrder(stageOf(b));
+  });
+  for (size_t i = 1; i < stages.size(); ++i) {
+    const ir::Stage earlier = stageOf(stages[i - 1]), later = stageOf(stages[i]);
+    if (earlier == later || later == ir::Stage::Compute || stageOf(stages[0]) != ir::Stage::Vertex)
+      return addError(
+          result, stages[i].name,
+          "this " + std::string(glsl::stageName(later)) + " shader cannot be linked with the " +
+              std::string(glsl::stageName(earlier)) + " shader '" + stages[i - 1].name +
+              (ir::hasKernel(earlier) && ir::hasKernel(later)
+                   ? "'; a pair is a vertex and a fragment shader"
+                   : "'; a program is a vertex shader and at most one of each later stage"));
+  }
+  std::vector<glsl::Shader *> shaders(stages.size());
+  llvm::transform(stages, shaders.begin(), [](FrontStage &stage) { return stage.shader.get(); });
+  std::optional<unsigned> locations = glsl::link(shaders);
   for (FrontStage &stage : stages)
     stage.drawing = {stageOf(stages[0]) == ir::Stage::Vertex, locations.value_or(0)};
 }
 
+// Reports the first stage that cannot give what `options` ask for.
+bool canGiveOutput(llvm::ArrayRef<FrontStage> stages, const CompileOptions &options,
+                   CompileResult &result) {
+  const auto *stage =
+      llvm::find_if(stages, [](const FrontStage &each) { return !ir::hasKernel(stageOf(each)); });
+  if (options.output != Output::OpenClC || stage == stages.end())
+    return true;
+  addError(result, stage->name,
+           "a " + std::string(glsl::stageName(stageOf(*stage))) +
+               " shader cannot become OpenCL C; it can only be checked (-fsyntax-only) or written "
+               "as IR (-S)");
+  return false;
+}
+
 void checkRequest(const std::vector<Source> &sources, const CompileOptions &options) {
-  if (sources.empty() || sources.size() > 2)
-    throw std::invalid_argument("a program is one shader, or a vertex and a fragment shader; " +
+  constexpr size_t kStagesOfADraw = 5;
+  if (sources.empty() || sources.size() > kStagesOfADraw)
+    throw std::invalid_argument("a program is one shader, or the stages of one draw; " +
                                 std::to_string(sources.size()) + " sources were given");
-  if (sources.size() == 2 &&
-      (sources[0].language == Language::Ir || sources[1].language == Language::Ir))
+  if (sources.size() > 1 &&
+      llvm::any_of(sources, [](const Source &each) { return each.language == Language::Ir; }))
     throw std::invalid_argument("IR text cannot be linked with another source");
   languageOf(options, Stage::Infer);
 }
@@ -137,7 +155,8 @@ std::map<std::string, int *> namedLimits(glsl::WorkGroupLimits &limits) {
   return {{"MaxComputeWorkGroupSizeX", &limits.size[0]},
           {"MaxComputeWorkGroupSizeY", &limits.size[1]},
           {"MaxComputeWorkGroupSizeZ", &limits.size[2]},
-          {"MaxComputeWorkGroupInvocations", &limits.invocations}};
+          {"MaxComputeWorkGroupInvocations", &limits.invocations},
+          {"MaxUnsizedArrayLength", &limits.unsizedArrayLength}};
 }
 
 glsl::Language languageOf(const CompileOptions &options, Stage stage) {
@@ -171,6 +190,8 @@ std::vector<FrontStage> runFront(const std::vector<Source> &sources, const Compi
   if (sources[0].language == Language::Ir) {
     if (std::optional<FrontStage> stage = readIr(sources[0], options, result))
       stages.push_back(std::move(*stage));
+    if (!canGiveOutput(stages, options, result))
+      stages.clear();
     return stages;
   }
 
@@ -179,7 +200,8 @@ std::vector<FrontStage> runFront(const std::vector<Source> &sources, const Compi
     stages.push_back({source.name, run(source.name, source.text, frontOptions(source, options))});
   bool haveModules =
       llvm::all_of(stages, [](const FrontStage &stage) { return stage.shader->module != nullptr; });
-  if (haveModules && (options.output != Output::Diagnostics || stages.size() == 2))
+  if (haveModules && (options.output != Output::Diagnostics || stages.size() > 1) &&
+      canGiveOutput(stages, options, result))
     linkStages(stages, result);
   collect(stages, result);
   if (!haveModules || hasErrors(result))

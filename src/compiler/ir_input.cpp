@@ -85,7 +85,8 @@ private:
     require(global.space != Space::Shared || isCompute, "only a compute shader shares memory");
     require(global.space < Space::Input || names_.insert({global.space, global.name}).second,
             "another variable of its kind has this name");
-    if (isStageVariable && (isCompute || std::string_view(global.name).starts_with("gl_")))
+    if (isStageVariable && ir::hasKernel(module_.shader.stage) &&
+        (isCompute || std::string_view(global.name).starts_with("gl_")))
       checkBuiltin(global);
     if (global.decorations.format && type->withoutArrays()->is(Type::Image))
       require(global.decorations.format->scalar() == type->withoutArrays()->scalar(),
@@ -96,6 +97,8 @@ private:
     glsl::Language widest = language_;
     widest.version = 460;
     widest.profile = glsl::Profile::Compatibility;
+    for (const glsl::ExtensionInfo &extension : glsl::extensions())
+      widest.enabled.set(extension.id);
     widest.stage = module_.shader.stage;
     std::optional<glsl::BuiltinVariable> builtin;
     for (bool vulkan : {false, true}) {
@@ -142,8 +145,14 @@ private:
             "this '" + llvm::StringRef(ir::info(op).mnemonic) + "' belongs to the back end");
     require(op != Op::Derivative || module_.shader.stage == ir::Stage::Fragment,
             "only a fragment shader has derivatives");
-    require(op != Op::Barrier || module_.shader.stage == ir::Stage::Compute,
+    require(op != Op::Barrier || module_.shader.stage == ir::Stage::Compute ||
+                module_.shader.stage == ir::Stage::TessControl,
             "only a compute shader has barriers");
+    require((op != Op::Demote && op != Op::IsHelper) || module_.shader.stage == ir::Stage::Fragment,
+            "only a fragment shader has helper invocations");
+    require((op != Op::EmitVertex && op != Op::EndPrimitive) ||
+                module_.shader.stage == ir::Stage::Geometry,
+            "only a geometry shader emits primitives");
     if (op == Op::Atomic && !(function.isBuiltin && isa<ir::Param>(operands[0])))
       require(isSharedMemory(operands[0]), "an atomic needs a storage block or shared memory");
     if (op == Op::Call)

@@ -102,7 +102,7 @@ TEST_F(Cli, MisuseIsNamed) {
       {"-std=999 a.comp", "'999' is not a version"},
       {"--target=fpga a.comp", "choose from portable, gpu, cpu"},
       {"--target-env=opengl_compat a.comp", "target environment"},
-      {"-fshader-stage=geometry a.comp", "no geometry or tessellation"},
+      {"-fshader-stage=mesh a.comp", "not a valid stage"},
       {"--constant x=1 a.comp", "'x' is not a valid constant_id"},
       {"-flimit=MaxComputeWorkGroupSizeX a.comp", "value for MaxComputeWorkGroupSizeX"},
   };
@@ -203,6 +203,48 @@ TEST_F(Cli, APairLinksAndReflects) {
   for (const char *file : {"a.cl", "r.json"})
     EXPECT_THAT(dir.read(file),
                 testing::AllOf(HasSubstr("draw_vertex"), HasSubstr("draw_fragment")));
+}
+
+TEST_F(Cli, OtherStagesAreCheckedLinkedAndWrittenAsIr) {
+  dir.write("s.vert", "#version 450\nout vec3 v;\nvoid main() { v = vec3(1); }\n");
+  dir.write("s.tesc", "#version 450\nlayout(vertices = 3) out;\nin vec3 v[];\npatch out vec3 p;\n"
+                      "void main() { p = v[0]; barrier(); gl_TessLevelInner[0] = 1.0;\n"
+                      "  gl_out[gl_InvocationID].gl_Position = gl_in[0].gl_Position; }\n");
+  dir.write("s.tese", "#version 450\nlayout(quads, cw) in;\npatch in vec3 p;\nout vec3 e;\n"
+                      "void main() { e = p * gl_TessCoord; }\n");
+  dir.write("s.geom", "#version 450\nlayout(triangles) in;\nlayout(points, max_vertices = 2) out;\n"
+                      "in vec3 e[];\nout vec3 g;\nvoid main() { g = e[2]; EmitVertex(); }\n");
+  dir.write("s.frag", "#version 450\nin vec3 g;\nout vec3 c;\nvoid main() { c = g; }\n");
+  succeeds("glslcl --verify --link -fsyntax-only s.*");
+  EXPECT_THAT(fails("glslcl --link -fsyntax-only s.vert s.geom"),
+              HasSubstr("'e' is read here, but the vertex shader has no output"));
+  EXPECT_THAT(fails("glslcl --link -fsyntax-only s.vert s.tesc"),
+              HasSubstr("needs a tessellation"));
+  EXPECT_THAT(
+      fails("sed 's/vec3 p/float p/' s.tese >b.tese; glslcl --link -S s.{vert,tesc} b.tese"),
+      HasSubstr("but 'vec3' in the tessellation control shader"));
+  EXPECT_THAT(succeeds("glslcl -S -o- s.geom"),
+              HasSubstr("shader geometry input=triangles output=points vertices=2"));
+  for (const std::string stage : {"s.tesc", "s.tese", "s.geom"}) {
+    EXPECT_EQ(succeeds("glslcl -S -o- " + stage + " | glslcl -x ir -S -o- -"),
+              succeeds("glslcl -S -o- " + stage));
+    succeeds("glslcl -O -S --verify " + stage);
+    EXPECT_THAT(fails("glslcl " + stage), testing::AllOf(HasSubstr("cannot become OpenCL C"),
+                                                         EndsWith("1 error generated.\n")));
+  }
+  EXPECT_THAT(succeeds("glslcl -fshader-stage=geom --list-builtins"),
+              HasSubstr("void EmitStreamVertex(int stream);"));
+}
+
+TEST_F(Cli, LoopAttributesSteerTheUnroller) {
+  dir.write("u.comp", "#version 450\n#extension GL_EXT_control_flow_attributes : require\n"
+                      "layout(local_size_x = 1) in;\nbuffer B { float x; };\n"
+                      "void main() { [[HINT]] for (int i = 0; i < N; ++i) x = x * x + 1.0; }\n");
+  const std::string loops = "glslcl -O --target=gpu --print-after=lowerHandles u.comp 2>&1 ";
+  EXPECT_THAT(succeeds(loops + "-DN=2 -DHINT=dependency_infinite"), Not(HasSubstr("loop")));
+  EXPECT_THAT(succeeds(loops + "-DN=2 -DHINT=dont_unroll"), HasSubstr("loop"));
+  EXPECT_THAT(succeeds(loops + "-DN=250 -DHINT=dependency_infinite"), HasSubstr("loop"));
+  EXPECT_THAT(succeeds(loops + "-DN=250 -DHINT=unroll"), Not(HasSubstr("loop")));
 }
 
 TEST_F(Cli, ExplainPrintsRemarks) {

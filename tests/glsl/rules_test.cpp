@@ -1,6 +1,6 @@
 // Runs rules/*.glsl, and compares the IR of golden/* with the files beside them.
 //
-// In a rules file each shader starts at a line `//=== NAME.STAGE [vulkan] [main]`. A comment
+// In a rules file each shader starts at a line `//=== NAME.STAGE [vulkan] [main] [all]`. A comment
 // `// error: TEXT` or `// warning: TEXT` expects such a message at its line, `// file error: TEXT`
 // one without a line, and no other message may come. A shader without errors must give valid IR.
 #include "glsl/frontend.h"
@@ -39,8 +39,9 @@ std::vector<Expectation> expectationsIn(llvm::StringRef source) {
 void checkRuleShader(llvm::StringRef header, llvm::StringRef source) {
   SCOPED_TRACE(header.str());
   const auto [name, flags] = header.split(' ');
-  const auto shader = compile(
-      name, source, {.vulkan = flags.contains("vulkan"), .requireMain = flags.contains("main")});
+  Options options{.vulkan = flags.contains("vulkan"), .requireMain = flags.contains("main")};
+  options.warnings.apply(flags.contains("all") ? "all" : "no-all");
+  const auto shader = compile(name, source, options);
 
   std::vector<Expectation> expected = expectationsIn(source);
   for (const Diagnostic &message : shader->diagnostics.all()) {
@@ -78,7 +79,8 @@ TEST_P(Rules, GiveExactlyTheAnnotatedMessages) {
 INSTANTIATE_TEST_SUITE_P(Glsl, Rules,
                          testing::Values("preprocessor.glsl", "syntax.glsl", "declarations.glsl",
                                          "expressions.glsl", "functions.glsl", "interface.glsl",
-                                         "images.glsl"),
+                                         "images.glsl", "stages.glsl", "vulkan.glsl",
+                                         "warnings.glsl"),
                          firstWordOf);
 
 using WholeShader = testing::TestWithParam<const char *>;

@@ -38,18 +38,22 @@ std::string defaultOutput(const std::string &input, const char *extension) {
   size_t dot = name.rfind('.');
   std::string old = dot == std::string::npos ? "" : name.substr(dot);
   std::ranges::transform(old, old.begin(), [](unsigned char c) { return std::tolower(c); });
-  bool namesStage = old == ".vert" || old == ".frag" || old == ".comp";
+  bool namesStage = old == ".vert" || old == ".frag" || old == ".comp" || old == ".tesc" ||
+                    old == ".tese" || old == ".geom";
   return (namesStage ? name : name.substr(0, dot)) + extension;
 }
 
 void checkFlags(const Request &request) {
   bool writesRule = request.ruleOnly || request.ruleToo;
-  bool severalPrograms = request.mode != Mode::Link && request.inputs.size() > 1;
+  bool severalPrograms = request.mode != Mode::Link && !request.links && request.inputs.size() > 1;
   refuseIf(request.inputs.empty(), "no input files");
   refuseIf(std::ranges::count(request.inputs, "-", &Input::path) > 1,
            "stdin can be read only once");
   refuseIf(request.mode == Mode::Link && request.inputs.size() > 2,
-           "only a vertex and a fragment shader can be linked; -c compiles each file on its own");
+           "only a vertex and a fragment shader can be linked into OpenCL C; -c compiles each file "
+           "on its own, and --link -fsyntax-only checks more stages together");
+  refuseIf(request.links && request.mode == Mode::EachToOpenClC,
+           "--link and -c cannot be used together");
   refuseIf(request.ruleOnly && request.ruleToo, "-M and -MD cannot be used together");
   refuseIf(!writesRule && !(request.ruleFile.empty() && request.ruleTarget.empty()),
            "-MF and -MT need -M or -MD");
@@ -114,7 +118,7 @@ void checkNothingIsLost(const Request &request, const std::vector<Job> &jobs) {
 
 std::vector<Job> planJobs(const Request &request) {
   std::vector<Job> jobs;
-  if (request.mode == Mode::Link)
+  if (request.mode == Mode::Link || request.links)
     jobs.push_back(planJob(request, request.inputs));
   else
     for (const Input &input : request.inputs)

@@ -23,6 +23,7 @@ struct Request {
   CompileOptions options;
   std::vector<std::string> includeDirectories;
   std::string output, reflection;
+  bool links = false; // the inputs of -S or -fsyntax-only are one program
   bool embedSources = false;
   Embedding embedding = Embedding::None;
   bool explain = false;

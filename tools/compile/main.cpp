@@ -82,6 +82,8 @@ private:
         {"-E", "", "Only preprocess, to stdout.", selects(Mode::Preprocess)},
         {"-fsyntax-only", "", "Only report errors; main is not required.",
          selects(Mode::SyntaxOnly)},
+        {"--link", "", "With -S or -fsyntax-only, link the inputs as the stages of one program.",
+         sets(request_.links)},
         {"--reflect", "FILE", "Write JSON that describes the kernels' arguments and launch.",
          keeps(request_.reflection)},
         {"-mfmt=", "bin|c|num",
@@ -105,7 +107,8 @@ private:
            language_ =
                choose<Language>(name, "language", {{"glsl", Language::Glsl}, {"ir", Language::Ir}});
          }},
-        {"-fshader-stage=", "STAGE", "The stage of later inputs: vertex, fragment or compute.",
+        {"-fshader-stage=", "STAGE",
+         "The stage of later inputs: vertex, fragment, compute, tesscontrol, tesseval or geometry.",
          [&](Word name) { stage_ = stageNamed(name); }},
         {"-std=", "VERSION", "Override #version, with 420, 330core, 310es or the like.",
          keeps(options_.version)},

@@ -35,18 +35,20 @@ std::array<unsigned, 3> sizeIn(Word word) {
 }
 
 Stage stageNamed(Word name) {
-  for (const char *other : {"geometry", "geom", "tesscontrol", "tesc", "tesseval", "tese"})
-    if (name == other)
-      throw std::runtime_error("the stage '" + name +
-                               "' is not supported: there are no geometry or tessellation shaders");
   using enum Stage;
   return choose<Stage>(name, "stage",
                        {{"vertex", Vertex},
                         {"fragment", Fragment},
                         {"compute", Compute},
+                        {"tesscontrol", TessControl},
+                        {"tesseval", TessEvaluation},
+                        {"geometry", Geometry},
                         {"vert", Vertex},
                         {"frag", Fragment},
-                        {"comp", Compute}});
+                        {"comp", Compute},
+                        {"tesc", TessControl},
+                        {"tese", TessEvaluation},
+                        {"geom", Geometry}});
 }
 
 Environment environmentNamed(Word name) {

@@ -59,6 +59,7 @@ struct BuiltinVariable {
     PerVertex = 2,    // a member of `out gl_PerVertex`, or of `in gl_PerFragment`
     Flat = 4,
     WorkGroupSize = 8, // gl_WorkGroupSize: sema makes the constant from the declared local size
+    Block = 16,        // gl_in and gl_out, whose members are the PerVertex outputs
   };
 
   llvm::StringRef name; // for the ir::Global: gl_FragDepthEXT gives "gl_FragDepth"

@@ -121,7 +121,9 @@ Availability anySizedType() {
 }
 
 std::string_view stageName(Stage stage) {
-  constexpr std::string_view kNames[] = {"vertex", "fragment", "compute"};
+  constexpr std::string_view kNames[] = {
+      "vertex",  "fragment", "compute", "tessellation control", "tessellation evaluation",
+      "geometry"};
   return kNames[static_cast<unsigned>(stage)];
 }
 

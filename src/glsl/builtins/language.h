@@ -51,7 +51,7 @@ struct Availability {
   uint16_t desktop = 110, es = 100;    // the first versions with it; 0 is never
   ExtensionSet extensions;             // any one of them also gives it
   uint16_t coreUntil = 0, esUntil = 0; // the first versions without it, whatever the extensions
-  uint8_t stages = 7;                  // a bit per Stage
+  uint8_t stages = 0xFF;               // a bit per Stage
   bool inOpenGl = true, inVulkan = true;
 
   constexpr bool isIn(Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
@@ -85,6 +85,13 @@ constexpr Availability since(uint16_t desktop, uint16_t es = 0, ExtensionSet ext
   return {desktop, es, extensions};
 }
 
+inline constexpr Availability kGeometryShaders =
+    since(150, 320, {Extension::EXT_geometry_shader, Extension::OES_geometry_shader});
+inline constexpr Availability kTessellationShaders =
+    since(400, 320,
+          {Extension::ARB_tessellation_shader, Extension::EXT_tessellation_shader,
+           Extension::OES_tessellation_shader});
+
 enum class Profile : uint8_t { Core, Compatibility, Es };
 enum class Precision : uint8_t { None, Low, Medium, High };
 
@@ -92,6 +99,8 @@ enum class Precision : uint8_t { None, Low, Medium, High };
 struct WorkGroupLimits {
   std::array<int, 3> size = {1024, 1024, 1024};
   int invocations = 1024;
+  // Of an array of samplers, images or blocks that has no size and is indexed by a variable.
+  int unsizedArrayLength = 16;
 };
 
 struct Language {
@@ -155,6 +164,10 @@ constexpr int kTransformFeedbackBuffers = 4;
 constexpr int kTransformFeedbackComponents = 128;
 constexpr int kMinTexelOffset = -8, kMaxTexelOffset = 7;
 constexpr int kMinGatherOffset = -32, kMaxGatherOffset = 31;
+constexpr int kPatchVertices = 32;
+constexpr int kGeometryOutputVertices = 256;
+constexpr int kGeometryInvocations = 32;
+constexpr int kVertexStreams = 4;
 constexpr int kWorkGroupCount = 65535;
 } // namespace limits
 

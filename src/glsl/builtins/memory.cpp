@@ -48,6 +48,21 @@ void barrier(OverloadSet &set, const MemoryRow &row) {
   addMemoryOverload(set, row, set.types.voidType(), {});
 }
 
+void onStream(OverloadSet &set, const MemoryRow &row) {
+  addMemoryOverload(set, row, set.types.voidType(),
+                    BuiltinParam{.name = "stream",
+                                 .type = set.types.i32(),
+                                 .rule = BuiltinParam::Constant,
+                                 .high = limits::kVertexStreams - 1});
+}
+void question(OverloadSet &set, const MemoryRow &row) {
+  addMemoryOverload(set, row, set.types.boolean(), {});
+}
+template <ir::Op op>
+ir::Value *onFirstStream(Body &b) {
+  return b.intrinsic({op}, b.resultType(), {b.module.i32(0)});
+}
+
 constexpr auto onVariable(AtomicOp kind) { return atomicIntrinsic(ir::Op::Atomic, kind); }
 constexpr auto onCounter(AtomicOp kind) { return atomicIntrinsic(ir::Op::CounterAtomic, kind); }
 constexpr ir::Function::Intrinsic fence(ir::Scope scope) {
@@ -73,6 +88,11 @@ constexpr Availability kFence =
     since(420, 310, {Extension::ARB_shader_image_load_store, Extension::ARB_compute_shader});
 constexpr Availability kNamedFences = since(430, 310, {Extension::ARB_compute_shader});
 constexpr Availability kGroupBarriers = kNamedFences.in(Stage::Compute);
+constexpr Availability kPatchBarrier = Availability{}.in(Stage::TessControl);
+constexpr Availability kEmit = Availability{}.in(Stage::Geometry);
+constexpr Availability kStreams = since(400, 0, {Extension::ARB_gpu_shader5}).in(Stage::Geometry);
+constexpr Availability kDemotion =
+    since(0, 0, {Extension::EXT_demote_to_helper_invocation}).in(Stage::Fragment);
 
 // clang-format off
 constexpr MemoryRow kMemoryRows[] = {
@@ -110,12 +130,19 @@ constexpr MemoryRow kMemoryRows[] = {
     {"atomicCounterCompSwapARB", counterAtomic, onCounter(AtomicOp::CompSwap), kCounterOpsArb},
 
     {"barrier",                    barrier, {ir::Op::Barrier},        kGroupBarriers},
+    {"barrier",                    barrier, {ir::Op::Barrier},        kPatchBarrier},
     {"memoryBarrier",              barrier, fence(ir::Scope::Device), kFence},
     {"memoryBarrierAtomicCounter", barrier, fence(ir::Scope::Device), kNamedFences},
     {"memoryBarrierBuffer",        barrier, fence(ir::Scope::Device), kNamedFences},
     {"memoryBarrierImage",         barrier, fence(ir::Scope::Device), kNamedFences},
     {"memoryBarrierShared",        barrier, fence(ir::Scope::Shared), kGroupBarriers},
     {"groupMemoryBarrier",         barrier, fence(ir::Scope::Group),  kGroupBarriers},
+
+    {"EmitVertex",          barrier,  {},                     kEmit, kUint, onFirstStream<ir::Op::EmitVertex>},
+    {"EndPrimitive",        barrier,  {},                     kEmit, kUint, onFirstStream<ir::Op::EndPrimitive>},
+    {"EmitStreamVertex",    onStream, {ir::Op::EmitVertex},   kStreams},
+    {"EndStreamPrimitive",  onStream, {ir::Op::EndPrimitive}, kStreams},
+    {"helperInvocationEXT", question, {ir::Op::IsHelper},     kDemotion},
 };
 // clang-format on
 

@@ -31,7 +31,9 @@ constexpr Availability kSample =
     since(400, 320, {ARB_sample_shading, OES_sample_variables}).in(Fragment);
 constexpr Availability kSampleMaskIn =
     since(400, 320, {ARB_gpu_shader5, OES_sample_variables}).in(Fragment);
-constexpr Availability kLayer = since(430, 320, {ARB_fragment_layer_viewport}).in(Fragment);
+constexpr Availability kLayer =
+    since(430, 320, {ARB_fragment_layer_viewport, EXT_geometry_shader, OES_geometry_shader})
+        .in(Fragment);
 constexpr Availability kViewport = since(430, 0, {ARB_fragment_layer_viewport}).in(Fragment);
 constexpr Availability kHelper = since(450, 310, {ARB_ES3_1_compatibility}).in(Fragment);
 constexpr Availability kVertexId = since(130, 300).openGlOnly().in(Vertex);
@@ -41,6 +43,22 @@ constexpr Availability kIndex = kAll.vulkanOnly().in(Vertex);
 constexpr Availability kDraw = since(460).in(Vertex);
 constexpr Availability kDrawArb = since(0, 0, {ARB_shader_draw_parameters}).in(Vertex);
 constexpr Availability kDepthExt = since(0, 0, {EXT_frag_depth}).in(Fragment);
+constexpr Availability kTessellating = kAll.in(TessControl, TessEvaluation);
+constexpr Availability kInvocation = since(400, 310, {ARB_gpu_shader5}).in(Geometry);
+constexpr Availability kViewportOut = since(410, 0, {ARB_viewport_array}).in(Geometry);
+constexpr Availability kEarlyLayer =
+    since(0, 0, {ARB_shader_viewport_layer_array}).in(Vertex, TessEvaluation);
+constexpr Availability kGeometrySize =
+    since(110, 0, {EXT_geometry_point_size, OES_geometry_point_size}).in(Geometry);
+constexpr Availability kTessellatedSize =
+    since(110, 0, {EXT_tessellation_point_size, OES_tessellation_point_size}).in(TessEvaluation);
+constexpr Availability kShadingRate = since(0, 0, {EXT_fragment_shading_rate});
+
+// The stages whose outputs describe one vertex.
+constexpr Availability ofVertex(Availability gate) {
+  return gate.in(Vertex, TessEvaluation, Geometry);
+}
+
 constexpr unsigned kVarying = PerVertex | Redeclarable;
 constexpr int kDistances = -limits::kClipDistances, kCoords = -limits::kTextureCoords;
 
@@ -70,23 +88,44 @@ constexpr VariableRow kVariables[] = {
     {"gl_MultiTexCoord5",       "vec4",  In,  kLegacyVertex},
     {"gl_MultiTexCoord6",       "vec4",  In,  kLegacyVertex},
     {"gl_MultiTexCoord7",       "vec4",  In,  kLegacyVertex},
-    {"gl_Position",             "vec4",  Out, kAll.in(Vertex),  High, PerVertex},
+    {"gl_Position",             "vec4",  Out, ofVertex(kAll),   High, PerVertex},
     {"gl_PointSize",            "float", Out, kAll.in(Vertex),  High, PerVertex},
-    {"gl_ClipDistance",         "float", Out, kClip.in(Vertex), High, kVarying, kDistances},
-    {"gl_CullDistance",         "float", Out, kCull.in(Vertex), High, kVarying, kDistances},
-    {"gl_ClipVertex",           "vec4",  Out, kLegacyVertex,    High, PerVertex},
-    {"gl_FrontColor",           "vec4",  Out, kLegacyVertex,    High, kVarying},
-    {"gl_BackColor",            "vec4",  Out, kLegacyVertex,    High, kVarying},
-    {"gl_FrontSecondaryColor",  "vec4",  Out, kLegacyVertex,    High, kVarying},
-    {"gl_BackSecondaryColor",   "vec4",  Out, kLegacyVertex,    High, kVarying},
-    {"gl_TexCoord",             "vec4",  Out, kLegacyVertex,    High, kVarying, kCoords},
-    {"gl_FogFragCoord",         "float", Out, kLegacyVertex,    High, PerVertex},
+    {"gl_PointSize",            "float", Out, kTessellatedSize, High, PerVertex},
+    {"gl_PointSize",            "float", Out, kGeometrySize,    High, PerVertex},
+    {"gl_ClipDistance",         "float", Out, ofVertex(kClip),  High, kVarying, kDistances},
+    {"gl_CullDistance",         "float", Out, ofVertex(kCull),  High, kVarying, kDistances},
+    {"gl_ClipVertex",           "vec4",  Out, ofVertex(kLegacy), High, PerVertex},
+    {"gl_FrontColor",           "vec4",  Out, ofVertex(kLegacy), High, kVarying},
+    {"gl_BackColor",            "vec4",  Out, ofVertex(kLegacy), High, kVarying},
+    {"gl_FrontSecondaryColor",  "vec4",  Out, ofVertex(kLegacy), High, kVarying},
+    {"gl_BackSecondaryColor",   "vec4",  Out, ofVertex(kLegacy), High, kVarying},
+    {"gl_TexCoord",             "vec4",  Out, ofVertex(kLegacy), High, kVarying, kCoords},
+    {"gl_FogFragCoord",         "float", Out, ofVertex(kLegacy), High, PerVertex},
+    {"gl_Layer",                "int",   Out, kEarlyLayer},
+    {"gl_ViewportIndex",        "int",   Out, kEarlyLayer},
+    {"gl_PrimitiveShadingRateEXT", "int", Out, kShadingRate.in(Vertex, Geometry)},
+
+    {"gl_in",                   "",      In,  kAll.in(TessControl, TessEvaluation, Geometry), High, Block},
+    {"gl_out",                  "",      Out, kAll.in(TessControl),                           High, Block},
+    {"gl_PatchVerticesIn",      "int",   In,  kTessellating},
+    {"gl_PrimitiveID",          "int",   In,  kTessellating},
+    {"gl_InvocationID",         "int",   In,  kAll.in(TessControl)},
+    {"gl_TessLevelOuter",       "float", Out, kAll.in(TessControl),    High, 0, 4},
+    {"gl_TessLevelInner",       "float", Out, kAll.in(TessControl),    High, 0, 2},
+    {"gl_TessLevelOuter",       "float", In,  kAll.in(TessEvaluation), High, 0, 4},
+    {"gl_TessLevelInner",       "float", In,  kAll.in(TessEvaluation), High, 0, 2},
+    {"gl_TessCoord",            "vec3",  In,  kAll.in(TessEvaluation)},
+    {"gl_PrimitiveIDIn",        "int",   In,  kAll.in(Geometry)},
+    {"gl_InvocationID",         "int",   In,  kInvocation},
+    {"gl_PrimitiveID",          "int",   Out, kAll.in(Geometry)},
+    {"gl_Layer",                "int",   Out, kAll.in(Geometry)},
+    {"gl_ViewportIndex",        "int",   Out, kViewportOut},
 
     {"gl_FragCoord",            "vec4",  In,  kAll.in(Fragment),            High,   Redeclarable},
     {"gl_FrontFacing",          "bool",  In,  kAll.in(Fragment),            None},
     {"gl_PointCoord",           "vec2",  In,  since(120, 100).in(Fragment), Medium},
     {"gl_HelperInvocation",     "bool",  In,  kHelper,                      None},
-    {"gl_PrimitiveID",          "int",   In,  since(150, 320).in(Fragment), High,   Flat},
+    {"gl_PrimitiveID",          "int",   In,  kGeometryShaders.in(Fragment), High,   Flat},
     {"gl_Layer",                "int",   In,  kLayer,                       High,   Flat},
     {"gl_ViewportIndex",        "int",   In,  kViewport,                    High,   Flat},
     {"gl_SampleID",             "int",   In,  kSample,                      Low,    Flat},
@@ -126,13 +165,13 @@ constexpr Availability kStageImages = since(420, 320, {ARB_shader_image_load_sto
 constexpr Availability kCounters = since(420, 310, {ARB_shader_atomic_counters});
 constexpr Availability kStageCounters = since(420, 320, {ARB_shader_atomic_counters});
 constexpr Availability kGroups = since(430, 310, {ARB_compute_shader});
-constexpr Availability kGeometry = since(150, 320), kTessellation = since(400, 320);
+constexpr Availability kGeometry = kGeometryShaders, kTessellation = kTessellationShaders;
 constexpr Availability kFeedback = since(440, 0, {ARB_enhanced_layouts});
 constexpr Availability kMaxSamples =
     since(450, 320, {ARB_ES3_1_compatibility, OES_sample_variables});
 constexpr int kComponents = 4 * limits::kVaryingLocations, kGroupCount = limits::kWorkGroupCount;
 
-// The stages that are refused report the least that the specification allows.
+// The stages without kernels report the least that the specification allows.
 // clang-format off
 constexpr ConstantRow kConstants[] = {
     {"gl_MaxVertexAttribs",                         {limits::kVertexAttribs},               kAll},
@@ -160,11 +199,20 @@ constexpr ConstantRow kConstants[] = {
     {"gl_MaxClipDistances",                         {limits::kClipDistances},               kClip},
     {"gl_MaxCullDistances",                         {limits::kClipDistances},               kCull},
     {"gl_MaxCombinedClipAndCullDistances",          {limits::kClipDistances},               kCull},
-    {"gl_MaxViewports",                             {16},                                   since(410)},
+    {"gl_MaxViewports",                             {16},                                   since(410, 0, {ARB_viewport_array})},
     {"gl_MaxSamples",                               {4},                                    kMaxSamples},
     {"gl_NumSamples",                               {1},                                    kSample},
     {"gl_MaxTransformFeedbackBuffers",              {limits::kTransformFeedbackBuffers},    kFeedback},
     {"gl_MaxTransformFeedbackInterleavedComponents", {limits::kTransformFeedbackComponents}, kFeedback},
+
+    // A draw has one view on one device, and shades each pixel.
+    {"gl_ViewIndex",                                {0}, since(0, 0, {EXT_multiview}).in(Vertex, TessControl, TessEvaluation, Geometry, Fragment)},
+    {"gl_DeviceIndex",                              {0}, since(0, 0, {EXT_device_group})},
+    {"gl_ShadingRateEXT",                           {0}, kShadingRate.in(Fragment)},
+    {"gl_ShadingRateFlag2VerticalPixelsEXT",        {1}, kShadingRate},
+    {"gl_ShadingRateFlag4VerticalPixelsEXT",        {2}, kShadingRate},
+    {"gl_ShadingRateFlag2HorizontalPixelsEXT",      {4}, kShadingRate},
+    {"gl_ShadingRateFlag4HorizontalPixelsEXT",      {8}, kShadingRate},
 
     {"gl_MaxImageUnits",                            {limits::kImageUnits},                  kImages},
     {"gl_MaxImageSamples",                          {32},                                   kDesktopImages},
@@ -193,14 +241,14 @@ constexpr ConstantRow kConstants[] = {
     {"gl_MaxGeometryInputComponents",               {64},   kGeometry},
     {"gl_MaxGeometryOutputComponents",              {128},  kGeometry},
     {"gl_MaxGeometryTextureImageUnits",             {16},   kGeometry},
-    {"gl_MaxGeometryOutputVertices",                {256},  kGeometry},
+    {"gl_MaxGeometryOutputVertices",                {limits::kGeometryOutputVertices}, kGeometry},
     {"gl_MaxGeometryTotalOutputComponents",         {1024}, kGeometry},
     {"gl_MaxGeometryUniformComponents",             {1024}, kGeometry},
     {"gl_MaxGeometryVaryingComponents",             {64},   since(150)},
     {"gl_MaxGeometryImageUniforms",                 {0},    kStageImages},
     {"gl_MaxGeometryAtomicCounters",                {0},    kStageCounters},
     {"gl_MaxGeometryAtomicCounterBuffers",          {0},    kStageCounters},
-    {"gl_MaxPatchVertices",                         {32},   kTessellation},
+    {"gl_MaxPatchVertices",                         {limits::kPatchVertices}, kTessellation},
     {"gl_MaxTessGenLevel",                          {64},   kTessellation},
     {"gl_MaxTessPatchComponents",                   {120},  kTessellation},
     {"gl_MaxTessControlInputComponents",            {128},  kTessellation},
@@ -276,6 +324,18 @@ BuiltinVariable makeVariable(ir::Types &types, const VariableRow &row) {
           static_cast<uint8_t>(row.flags)};
 }
 
+// An unsized array of gl_PerVertex. A control shader has the members of an evaluation shader.
+BuiltinVariable makeVertexArray(ir::Types &types, Language language, const VariableRow &array) {
+  if (language.stage == TessControl)
+    language.stage = TessEvaluation;
+  std::vector<ir::Field> members;
+  for (const VariableRow &row : kVariables)
+    if ((row.flags & PerVertex) && language.has(row.gate))
+      members.push_back({std::string(row.name), makeVariable(types, row).type});
+  const ir::Type *type = types.array(types.structure("gl_PerVertex", std::move(members)), 0);
+  return {array.name, type, array.space, nullptr, None, limits::kClipDistances, Block};
+}
+
 BuiltinVariable makeConstant(llvm::StringRef name, ir::Constant *value, Precision precision) {
   return {name, value->type(), ir::Space::Constant, value, precision, 0, 0};
 }
@@ -318,7 +378,9 @@ std::optional<BuiltinVariable> Builtins::variable(llvm::StringRef name) {
   };
   for (const variables::VariableRow &row : variables::kVariables)
     if (matches(row))
-      return variables::makeVariable(module_.types, row);
+      return row.flags & BuiltinVariable::Block
+                 ? variables::makeVertexArray(module_.types, language_, row)
+                 : variables::makeVariable(module_.types, row);
   for (const variables::ConstantRow &row : variables::kConstants)
     if (matches(row))
       return variables::makeConstant(module_, language_, row);

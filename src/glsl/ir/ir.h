@@ -265,7 +265,31 @@ public:
   bool neverInline = false; // a large helper that lowering shares between its uses
 };
 
-enum class Stage : uint8_t { Vertex, Fragment, Compute };
+// Only the first three become kernels.
+enum class Stage : uint8_t { Vertex, Fragment, Compute, TessControl, TessEvaluation, Geometry };
+constexpr bool hasKernel(Stage stage) { return stage <= Stage::Compute; }
+
+enum class Primitive : uint8_t {
+  Points,
+  Lines,
+  LinesAdjacency,
+  Triangles,
+  TrianglesAdjacency,
+  Quads,
+  Isolines,
+  LineStrip,
+  TriangleStrip,
+};
+
+// The layout of a geometry or tessellation shader. Each is -1 unless the shader declares it.
+struct PrimitiveLayout {
+  int input = -1, output = -1; // a Primitive
+  int vertices = -1;           // of an output patch, or the most that a geometry shader emits
+  int invocations = -1;
+  int spacing = -1; // equal, fractional even or fractional odd
+  int winding = -1; // clockwise or counter-clockwise
+  int pointMode = -1;
+};
 
 // What a shader says about itself as a whole.
 struct ShaderInfo {
@@ -275,6 +299,7 @@ struct ShaderInfo {
   bool earlyFragmentTests = false;
   bool originUpperLeft = false;
   bool pixelCenterInteger = false;
+  PrimitiveLayout primitives;
 };
 
 struct SourceLine {

@@ -46,7 +46,10 @@ private:
 
 Layout::Extent Layout::arrayOf(Extent element, unsigned count) const {
   uint64_t alignment = std::max<uint64_t>(element.alignment, packing_ == Packing::Std140 ? 16 : 1);
-  return {cappedProduct(llvm::alignTo(element.size, alignment), count), alignment};
+  uint64_t stride = llvm::alignTo(element.size, alignment);
+  // In the scalar layout, what follows may start in the padding of the last element.
+  uint64_t unpadded = packing_ == Packing::Scalar && count != 0 ? stride - element.size : 0;
+  return {cappedProduct(stride, count) - unpadded, alignment};
 }
 
 Layout::Extent Layout::placeFields(std::vector<uint64_t> *offsets) const {
@@ -67,7 +70,8 @@ Layout::Extent Layout::placeFields(std::vector<uint64_t> *offsets) const {
 Layout::Extent Layout::extent() const {
   auto vectorOf = [&](unsigned count) {
     uint64_t bytes = bytesOf(type_->scalar());
-    return Extent{bytes * count, bytes * llvm::PowerOf2Ceil(count)};
+    return Extent{bytes * count,
+                  packing_ == Packing::Scalar ? bytes : bytes * llvm::PowerOf2Ceil(count)};
   };
   switch (type_->kind()) {
   case Type::Struct:
@@ -83,8 +87,10 @@ Layout::Extent Layout::extent() const {
 }
 
 uint64_t Layout::stride() const {
-  if (type_->is(Type::Array))
-    return arrayOf(element().extent(), 1).size;
+  if (type_->is(Type::Array)) {
+    const Extent one = arrayOf(element().extent(), 1);
+    return llvm::alignTo(one.size, one.alignment);
+  }
   if (type_->is(Type::Matrix) && !rowMajor_)
     return size() / type_->count();
   return componentStride_ ? componentStride_ : bytesOf(type_->scalar());
@@ -123,9 +129,9 @@ uint64_t locationCount(const Type *type) {
   return total;
 }
 
-std::vector<InterfaceLeaf> interfaceLeaves(const Global &global) {
+std::vector<InterfaceLeaf> interfaceLeaves(const Type *type, const Decorations &decorations) {
   LeafCollector collector;
-  collector.visit(global.valueType(), global.decorations, Interpolation::Default);
+  collector.visit(type, decorations, Interpolation::Default);
   return std::move(collector.leaves);
 }
 

@@ -46,6 +46,9 @@ struct InterfaceLeaf {
   Interpolation interpolation;
 };
 // A global without a location counts from 0.
-std::vector<InterfaceLeaf> interfaceLeaves(const Global &global);
+std::vector<InterfaceLeaf> interfaceLeaves(const Type *type, const Decorations &decorations);
+inline std::vector<InterfaceLeaf> interfaceLeaves(const Global &global) {
+  return interfaceLeaves(global.valueType(), global.decorations);
+}
 
 } // namespace glslcl::ir

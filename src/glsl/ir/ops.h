@@ -36,6 +36,7 @@ enum class AttrKind : uint8_t {
   Scope,      // a Scope
   Derivative, // DerivativeFlag bits
   Access,     // AccessFlag bits
+  Loop,       // LoopHint bits
 };
 
 enum class AtomicOp : uint8_t { Add, Min, Max, And, Or, Xor, Exchange, CompSwap };
@@ -43,6 +44,7 @@ enum class Scope : uint8_t { Device, Group, Shared };
 // A sample with neither Lod nor Grad takes derivatives in a fragment shader, and level 0 elsewhere.
 enum TextureFlag : uint8_t { HasBias = 1, HasLod = 2, HasGrad = 4, HasOffset = 8 };
 enum DerivativeFlag : uint8_t { AlongY = 1, Coarse = 2 };
+enum LoopHint : uint8_t { Unroll = 1, DontUnroll = 2 };
 enum AccessFlag : uint8_t {
   IsVolatile = 1,  // `coherent` or `volatile`: never merged, moved or dropped
   IsAligned = 2,   // a vector access whose address is a multiple of its whole size

@@ -41,7 +41,7 @@ enum MemoryQualifier : uint8_t {
 };
 enum class Interpolation : uint8_t { Default, Smooth, Flat, NoPerspective };
 enum class MatrixOrder : uint8_t { Default, ColumnMajor, RowMajor };
-enum class Packing : uint8_t { Std140, Std430 }; // `shared` and `packed` blocks use std140
+enum class Packing : uint8_t { Std140, Std430, Scalar }; // `shared` and `packed` blocks use std140
 
 // The qualifiers that outlive sema, on a global or a field. A number is -1 where none was given.
 struct Decorations {
@@ -52,6 +52,8 @@ struct Decorations {
   uint8_t memory = 0; // MemoryQualifier bits
   Interpolation interpolation = Interpolation::Default;
   MatrixOrder order = MatrixOrder::Default;
+  int stream = -1;
+  bool patch = false;
   bool operator==(const Decorations &) const = default;
 };
 

@@ -19,8 +19,8 @@ const Variable *findWritten(const Variables &outputs, llvm::StringRef name) {
 }
 
 // GLSL 4.60, section 7.1.
-void checkClipping(Shader &vertex) {
-  const Variables outputs = variablesIn(vertex, ir::Space::Output);
+void checkClipping(Shader &shader) {
+  const Variables outputs = variablesIn(shader, ir::Space::Output);
   unsigned distances = 0;
   for (const char *name : {"gl_ClipDistance", "gl_CullDistance"}) {
     const Variable *output = findWritten(outputs, name);
@@ -30,7 +30,7 @@ void checkClipping(Shader &vertex) {
       output->failAgainst(*clipVertex, Diag::LinkClipVertex);
     distances += output->type()->count();
     if (distances > limits::kClipDistances)
-      vertex.diagnostics.report(Diag::LinkTooManyDistances, output->info.range, distances,
+      shader.diagnostics.report(Diag::LinkTooManyDistances, output->info.range, distances,
                                 limits::kClipDistances);
   }
 }
@@ -48,36 +48,66 @@ void checkInvariantBuiltins(Shader &vertex, Shader &fragment) {
   }
 }
 
-bool checkPair(Shader &vertex, Shader &fragment) {
-  if (stageOf(vertex) != Stage::Vertex || stageOf(fragment) != Stage::Fragment) {
-    fragment.diagnostics.report(Diag::LinkWrongStages, {}, stageName(stageOf(vertex)),
-                                stageName(stageOf(fragment)));
-    return false;
-  }
-  if (vertex.isEs != fragment.isEs || (vertex.isEs && vertex.version != fragment.version)) {
-    fragment.diagnostics.report(Diag::LinkVersions, {}, languageName(fragment),
-                                languageName(vertex));
-    return false;
-  }
+// Section 4.4.2.3.
+void checkStreams(Shader &geometry) {
+  bool usesOthers = false;
+  ir::walk(*geometry.module, ir::OpSet{ir::Op::Call}, [&](ir::Inst &call) {
+    const auto *callee = llvm::cast<ir::Function>(call.operand(0));
+    usesOthers |= callee->isBuiltin && callee->name.contains("Stream") &&
+                  ir::constantInt(call.operand(1)) != 0;
+  });
+  if (usesOthers && geometry.module->shader.primitives.output != int(ir::Primitive::Points))
+    geometry.diagnostics.report(Diag::LinkStreamsNeedPoints, {});
+}
+
+bool checkNeighbours(Shader &first, Shader &second, bool startsProgram) {
+  const Stage earlier = stageOf(first), later = stageOf(second);
+  if ((startsProgram && earlier != Stage::Vertex) || later == Stage::Compute ||
+      pipelineOrder(earlier) >= pipelineOrder(later))
+    second.diagnostics.report(Diag::LinkWrongStages, {}, stageName(earlier), stageName(later));
+  else if (first.isEs != second.isEs || (first.isEs && first.version != second.version))
+    second.diagnostics.report(Diag::LinkVersions, {}, languageName(second), stageName(later),
+                              languageName(first), stageName(earlier));
+  else
+    return true;
+  return false;
+}
+
+bool checkProgram(llvm::ArrayRef<Shader *> stages) {
+  for (size_t i = 1; i < stages.size(); ++i)
+    if (!checkNeighbours(*stages[i - 1], *stages[i], i == 1))
+      return false;
+  for (size_t i = 0; i < stages.size(); ++i)
+    if (stageOf(*stages[i]) == Stage::TessControl &&
+        (i + 1 == stages.size() || stageOf(*stages[i + 1]) != Stage::TessEvaluation))
+      stages[i]->diagnostics.report(Diag::LinkNoEvaluation, {});
+  Shader &vertex = *stages.front();
   if (!vertex.isEs && vertex.version < 140 &&
       !findWritten(variablesIn(vertex, ir::Space::Output), "gl_Position"))
     vertex.diagnostics.report(Diag::LinkNoPosition, {}, languageName(vertex));
   if (vertex.isEs && vertex.version == 100)
-    checkInvariantBuiltins(vertex, fragment);
+    checkInvariantBuiltins(vertex, *stages.back());
   return true;
 }
 
 void linkStage(Shader &shader) {
-  if (stageOf(shader) == Stage::Vertex) {
-    checkClipping(shader);
+  checkClipping(shader);
+  if (stageOf(shader) == Stage::Vertex)
     placeAttributes(shader);
-  } else if (stageOf(shader) == Stage::Fragment) {
+  else if (stageOf(shader) == Stage::Fragment)
     placeColors(shader);
-  }
+  else if (stageOf(shader) == Stage::Geometry)
+    checkStreams(shader);
 }
 
 } // namespace
 } // namespace linker
+
+unsigned pipelineOrder(Stage stage) {
+  constexpr Stage kOrder[] = {Stage::Vertex, Stage::TessControl, Stage::TessEvaluation,
+                              Stage::Geometry, Stage::Fragment};
+  return llvm::find(kOrder, stage) - kOrder;
+}
 
 std::optional<unsigned> link(Shader &shader) {
   linker::linkStage(shader);
@@ -87,14 +117,24 @@ std::optional<unsigned> link(Shader &shader) {
 }
 
 std::optional<unsigned> link(Shader &vertex, Shader &fragment) {
-  if (!linker::checkPair(vertex, fragment))
+  return link({&vertex, &fragment});
+}
+
+std::optional<unsigned> link(llvm::ArrayRef<Shader *> stages) {
+  if (stages.size() == 1)
+    return link(*stages.front());
+  if (!linker::checkProgram(stages))
     return std::nullopt;
-  linker::linkStage(vertex);
-  linker::linkStage(fragment);
-  linker::mergeUniforms(vertex, fragment);
-  linker::checkUniformPlaces({&vertex, &fragment});
-  const unsigned locations = linker::connectVaryings(vertex, fragment);
-  if (vertex.diagnostics.hasErrors() || fragment.diagnostics.hasErrors())
+  for (size_t later = 0; later < stages.size(); ++later) {
+    linker::linkStage(*stages[later]);
+    for (size_t earlier = 0; earlier < later; ++earlier)
+      linker::mergeUniforms(*stages[earlier], *stages[later]);
+  }
+  linker::checkUniformPlaces(stages);
+  unsigned locations = 0;
+  for (size_t i = 1; i < stages.size(); ++i)
+    locations = linker::connectVaryings(*stages[i - 1], *stages[i]);
+  if (llvm::any_of(stages, [](const Shader *each) { return each->diagnostics.hasErrors(); }))
     return std::nullopt;
   return locations;
 }

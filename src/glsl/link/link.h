@@ -5,9 +5,12 @@
 
 namespace glslcl::glsl {
 
-// Both take shaders that have a module, and return the number of varying locations. An error goes
+// All take shaders that have a module, and return the number of varying locations. An error goes
 // to the diagnostics of the shader that it is about, and then there is no result.
 std::optional<unsigned> link(Shader &shader); // one stage on its own
 std::optional<unsigned> link(Shader &vertex, Shader &fragment);
+// The stages of a draw, in their order. The result is about the last two.
+std::optional<unsigned> link(llvm::ArrayRef<Shader *> stages);
+unsigned pipelineOrder(Stage stage); // a compute shader comes last
 
 } // namespace glslcl::glsl

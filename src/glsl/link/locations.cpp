@@ -51,7 +51,8 @@ bool Locations::occupy(const Variable &variable, const ir::InterfaceLeaf &leaf) 
     }
     const GlobalInfo &mine = variable.info, &theirs = occupancy.first->info;
     if (occupancy.scalar != scalar || occupancy.interpolation != effective(leaf.interpolation) ||
-        mine.isCentroid != theirs.isCentroid || mine.isSample != theirs.isSample) {
+        mine.isCentroid != theirs.isCentroid || mine.isSample != theirs.isSample ||
+        mine.isPerVertex != theirs.isPerVertex) {
       variable.failAgainst(*occupancy.first, Diag::LinkSharedLocation, location,
                            occupancy.first->name(),
                            occupancy.scalar != scalar ? "its numeric type" : "its interpolation");
@@ -68,7 +69,7 @@ bool Locations::claim(const Variable &variable) {
   // Members of a block can share a location, four at most.
   std::vector<ir::InterfaceLeaf> leaves;
   if (ir::locationCount(variable.type()) <= 4 * limit_)
-    leaves = ir::interfaceLeaves(*variable.global);
+    leaves = variable.leaves();
   if (leaves.empty() || !llvm::all_of(leaves, fits)) {
     variable.fail(Diag::LinkLocationRange, limit_, what_);
     return false;
@@ -91,7 +92,7 @@ bool Locations::allocate(const Variable &variable, unsigned end) {
     return false;
   }
   variable.decorations().location = first;
-  for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*variable.global))
+  for (const ir::InterfaceLeaf &leaf : variable.leaves())
     occupy(variable, leaf);
   return true;
 }
@@ -112,7 +113,7 @@ void Locations::place(const Variables &variables, unsigned end) {
 const Variable *Locations::findOverlap(const Variable &other) const {
   if (!hasExplicitLocation(other))
     return nullptr;
-  for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*other.global))
+  for (const ir::InterfaceLeaf &leaf : other.leaves())
     for (uint64_t component : componentsOf(leaf))
       if (component / 4 < count() && occupancies_[component / 4].owners[component % 4])
         return occupancies_[component / 4].owners[component % 4];

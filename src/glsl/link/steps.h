@@ -9,10 +9,10 @@ void placeAttributes(Shader &vertex);
 void placeColors(Shader &fragment);
 // Both return the number of varying locations.
 unsigned placeVaryings(Shader &alone);
-unsigned connectVaryings(Shader &vertex, Shader &fragment);
+unsigned connectVaryings(Shader &producer, Shader &consumer);
 
 // Makes the two declarations of each uniform and block agree.
-void mergeUniforms(Shader &vertex, Shader &fragment);
+void mergeUniforms(Shader &earlier, Shader &later);
 // Looks for overlapping uniform locations and atomic counters, in a whole program.
 void checkUniformPlaces(llvm::ArrayRef<Shader *> shaders);
 

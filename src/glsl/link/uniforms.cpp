@@ -133,12 +133,13 @@ llvm::StringMap<Variable> ownersOfNames(Shader &shader) {
   return owners;
 }
 
-void checkOwners(Shader &vertex, Shader &fragment) {
-  const llvm::StringMap<Variable> first = ownersOfNames(vertex);
-  for (const auto &entry : ownersOfNames(fragment)) {
+void checkOwners(Shader &earlier, Shader &later) {
+  const llvm::StringMap<Variable> first = ownersOfNames(earlier);
+  for (const auto &entry : ownersOfNames(later)) {
     const auto other = first.find(entry.first());
     if (other != first.end() && other->second.name() != entry.second.name())
-      entry.second.failAgainst(other->second, Diag::LinkNameTaken, entry.first());
+      entry.second.failAgainst(other->second, Diag::LinkNameTaken, entry.first(),
+                               other->second.stage());
   }
 }
 
@@ -204,11 +205,11 @@ void checkCounters(const Variables &uniforms) {
 
 } // namespace
 
-void mergeUniforms(Shader &vertex, Shader &fragment) {
+void mergeUniforms(Shader &earlier, Shader &later) {
   for (ir::Space space : {ir::Space::Uniform, ir::Space::UniformBlock, ir::Space::StorageBlock}) {
-    const Variables first = sharedVariables(vertex, space);
+    const Variables first = sharedVariables(earlier, space);
     const llvm::StringMap<const Variable *> named = byName(first);
-    for (const Variable &second : sharedVariables(fragment, space)) {
+    for (const Variable &second : sharedVariables(later, space)) {
       const Variable *twin = named.lookup(second.name());
       if (!twin)
         continue;
@@ -217,10 +218,10 @@ void mergeUniforms(Shader &vertex, Shader &fragment) {
       if (!checkSameType(*twin, second))
         continue;
       if (const char *difference = mergeQualifiers(*twin, second))
-        second.failAgainst(*twin, Diag::LinkMismatch, difference);
+        second.failAgainst(*twin, Diag::LinkMismatch, difference, twin->stage());
     }
   }
-  checkOwners(vertex, fragment);
+  checkOwners(earlier, later);
 }
 
 void checkUniformPlaces(llvm::ArrayRef<Shader *> shaders) {

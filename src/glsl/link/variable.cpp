@@ -66,17 +66,18 @@ const Variable *findVariable(const Variables &variables, llvm::StringRef name) {
   return found == variables.end() ? nullptr : &*found;
 }
 
-bool checkSameType(const Variable &vertex, const Variable &fragment) {
+bool checkSameType(const Variable &earlier, const Variable &later) {
   // OpenGL 4.6, section 7.4.1: the structs of an input and an output match by their members.
-  const bool isVarying = fragment.global->space == ir::Space::Input;
-  const std::string difference = TypeComparison(!isVarying || fragment.global->isBlock)
-                                     .difference(vertex.type(), fragment.type(), !isVarying);
+  const bool isVarying = later.global->space == ir::Space::Input;
+  const std::string difference = TypeComparison(!isVarying || later.global->isBlock)
+                                     .difference(earlier.type(), later.type(), !isVarying);
   if (difference.empty())
     return true;
-  if (vertex.type()->name() != fragment.type()->name())
-    fragment.failAgainst(vertex, Diag::LinkTypeMismatch, fragment.type(), vertex.type());
+  if (earlier.type()->name() != later.type()->name())
+    later.failAgainst(earlier, Diag::LinkTypeMismatch, later.type(), earlier.type(),
+                      earlier.stage());
   else
-    fragment.failAgainst(vertex, Diag::LinkMismatch, difference);
+    later.failAgainst(earlier, Diag::LinkMismatch, difference, earlier.stage());
   return false;
 }
 

@@ -1,6 +1,7 @@
 // A global as the linker sees it, and how two stages' declarations are compared.
 #pragma once
 
+#include "glsl/ir/layout.h"
 #include "glsl/source/shader.h"
 
 namespace glslcl::glsl::linker {
@@ -10,7 +11,14 @@ struct Variable {
   ir::Global *global;
   GlobalInfo info;
 
-  const ir::Type *type() const { return global->valueType(); }
+  // Of an array with an element for each vertex, only the element counts.
+  const ir::Type *type() const {
+    return info.isPerVertex ? global->valueType()->element() : global->valueType();
+  }
+  std::vector<ir::InterfaceLeaf> leaves() const {
+    return ir::interfaceLeaves(type(), decorations());
+  }
+  std::string_view stage() const { return stageName(shader->module->shader.stage); }
   ir::Decorations &decorations() const { return global->decorations; }
   // What the other stage knows it by: a block's name, not its instance's.
   llvm::StringRef name() const;
@@ -36,7 +44,7 @@ using Variables = std::vector<Variable>;
 Variables variablesIn(Shader &shader, ir::Space space); // in the order of declaration
 const Variable *findVariable(const Variables &variables, llvm::StringRef name);
 
-// Whether the types agree, member by member. If not, reports it at `fragment`.
-bool checkSameType(const Variable &vertex, const Variable &fragment);
+// Whether the types agree, member by member. If not, reports it at `later`.
+bool checkSameType(const Variable &earlier, const Variable &later);
 
 } // namespace glslcl::glsl::linker

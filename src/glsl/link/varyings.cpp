@@ -1,5 +1,5 @@
-// Places a stage's inputs and outputs, and connects the vertex shader's outputs to the fragment
-// shader's inputs (GLSL 4.60, sections 4.3.4 and 4.3.9; OpenGL 4.6, section 7.4.1).
+// Places a stage's inputs and outputs, and connects one stage's outputs to the next one's
+// inputs (GLSL 4.60, sections 4.3.4 and 4.3.9; OpenGL 4.6, section 7.4.1).
 #include "glsl/link/locations.h"
 #include "glsl/link/steps.h"
 
@@ -38,20 +38,19 @@ Variables interfaceOf(Shader &shader, ir::Space space, bool (*keepsBuiltin)(llvm
   return variables;
 }
 
-Variables varyingsOf(Shader &shader) {
-  const bool isVertex = shader.module->shader.stage == Stage::Vertex;
-  return interfaceOf(shader, isVertex ? ir::Space::Output : ir::Space::Input, isLegacyVarying);
-}
-
 bool samePlace(const ir::Decorations &a, const ir::Decorations &b) {
   return a.location == b.location && std::max(a.component, 0) == std::max(b.component, 0);
 }
 
 class Connection {
 public:
-  Connection(Shader &vertex, Shader &fragment)
-      : outputs_(varyingsOf(vertex)), inputs_(varyingsOf(fragment)), isEs_(vertex.isEs),
-        isVulkan_(vertex.isVulkan), version_(std::max(vertex.version, fragment.version)) {}
+  Connection(Shader &producer, Shader &consumer)
+      : outputs_(interfaceOf(producer, ir::Space::Output, isLegacyVarying)),
+        inputs_(interfaceOf(consumer, ir::Space::Input, isLegacyVarying)),
+        producer_(producer.module->shader.stage),
+        hasKernels_(ir::hasKernel(producer_) && ir::hasKernel(consumer.module->shader.stage)),
+        isEs_(producer.isEs), isVulkan_(producer.isVulkan),
+        version_(std::max(producer.version, consumer.version)) {}
 
   unsigned connect() {
     Locations read("varyings", limits::kVaryingLocations);
@@ -75,8 +74,9 @@ public:
     }
     for (auto [output, input] : pairs)
       join(*output, *input);
+    // Other stages may read an output too: a control shader its own, or the next through gl_in.
     for (const Variable &output : outputs_)
-      if (!hasExplicitLocation(output))
+      if (!hasExplicitLocation(output) && hasKernels_)
         output.makePrivate();
     return written_.count();
   }
@@ -110,7 +110,8 @@ private:
       input.fail(isForgiving() ? Diag::LinkReadsZero : Diag::LinkNoOutput,
                  hasExplicitLocation(input)
                      ? "at location " + std::to_string(input.decorations().location)
-                     : std::string("of that name"));
+                     : std::string("of that name"),
+                 stageName(producer_));
     input.makePrivate();
   }
 
@@ -118,10 +119,12 @@ private:
   void checkCovered(const Variable &input) const {
     if (!input.info.isRead)
       return input.makePrivate();
-    for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(*input.global))
+    for (const ir::InterfaceLeaf &leaf : input.leaves())
       if (!written_.covers(leaf))
-        return input.fail(Diag::LinkNoOutput, "of type '" + leaf.type->name() + "' at location " +
-                                                  std::to_string(leaf.location));
+        return input.fail(Diag::LinkNoOutput,
+                          "of type '" + leaf.type->name() + "' at location " +
+                              std::to_string(leaf.location),
+                          stageName(producer_));
   }
 
   void join(const Variable &output, const Variable &input) {
@@ -130,13 +133,16 @@ private:
       output.resize(count);
       input.resize(count);
     }
+    if (output.decorations().patch != input.decorations().patch)
+      return input.failAgainst(output, Diag::LinkMismatch, "having the 'patch' qualifier",
+                               output.stage());
     if (!checkSameType(output, input))
       return;
     if (!isEs_ && version_ <= 120 && input.info.isRead && !output.info.isWritten &&
         !input.info.isBuiltin)
-      input.failAgainst(output, Diag::LinkNotWritten);
+      input.failAgainst(output, Diag::LinkNotWritten, output.stage());
     if (const char *difference = qualifierDifference(output, input))
-      input.failAgainst(output, Diag::LinkMismatch, difference);
+      input.failAgainst(output, Diag::LinkMismatch, difference, output.stage());
 
     if (!input.info.isRead)
       return input.makePrivate();
@@ -170,7 +176,8 @@ private:
 
   const Variables outputs_, inputs_;
   Locations written_{"varyings", limits::kVaryingLocations};
-  bool isEs_, isVulkan_;
+  Stage producer_;
+  bool hasKernels_, isEs_, isVulkan_;
   unsigned version_;
 };
 
@@ -203,14 +210,21 @@ void placeColors(Shader &fragment) {
 }
 
 unsigned placeVaryings(Shader &alone) {
-  const Variables varyings = varyingsOf(alone);
-  Locations locations("varyings", limits::kVaryingLocations);
-  locations.place(varyings, kUnpackedLocations);
-  return locations.count();
+  const Stage stage = alone.module->shader.stage;
+  unsigned count = 0;
+  for (ir::Space space : {ir::Space::Input, ir::Space::Output}) {
+    if (stage == (space == ir::Space::Input ? Stage::Vertex : Stage::Fragment))
+      continue;
+    const Variables varyings = interfaceOf(alone, space, isLegacyVarying);
+    Locations locations("varyings", limits::kVaryingLocations);
+    locations.place(varyings, kUnpackedLocations);
+    count = locations.count();
+  }
+  return count;
 }
 
-unsigned connectVaryings(Shader &vertex, Shader &fragment) {
-  return Connection(vertex, fragment).connect();
+unsigned connectVaryings(Shader &producer, Shader &consumer) {
+  return Connection(producer, consumer).connect();
 }
 
 } // namespace glslcl::glsl::linker

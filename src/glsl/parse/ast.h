@@ -46,6 +46,7 @@ struct Expr {
     Member,      // left.name
     Call,        // left(right...)
     Braces,      // {right...}
+    NonUniform,  // nonuniformEXT(left)
   };
 
   Kind kind;
@@ -131,6 +132,7 @@ struct Stmt {
     Break,
     Continue,
     Discard,
+    Demote,
     Return,
   };
 
@@ -141,6 +143,7 @@ struct Stmt {
   Decl *decl = nullptr;
   Expr *step = nullptr;
   Stmt *next = nullptr;
+  List<Declarator> attributes = {}; // of [[name, name(values)]]
 
   List<Stmt> statements() const { return {body, nullptr}; }
 };

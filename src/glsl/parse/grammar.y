@@ -55,8 +55,8 @@ using namespace glslcl::glsl::ast;
 %token <op> LOGICAL_AND LOGICAL_XOR LOGICAL_OR COMPOUND_ASSIGN
 %token LEFT_PAREN "(" RIGHT_PAREN ")" LEFT_BRACKET "[" RIGHT_BRACKET "]" LEFT_BRACE "{"
 %token RIGHT_BRACE "}" DOT "." COMMA "," COLON ":" SEMICOLON ";" QUESTION "?" ASSIGN "="
-%token LAYOUT SUBROUTINE BREAK CASE CONTINUE DEFAULT DISCARD DO ELSE FOR IF PRECISION RETURN
-%token STRUCT SWITCH WHILE
+%token LAYOUT SUBROUTINE NONUNIFORM BREAK CASE CONTINUE DEFAULT DEMOTE DISCARD DO ELSE FOR IF
+%token PRECISION RETURN STRUCT SWITCH WHILE
 /* After an error the parser skips to the end of the statement, and then sends this. */
 %token RESUME
 
@@ -77,8 +77,8 @@ using namespace glslcl::glsl::ast;
 %type <expr> postfix unary binary conditional assignment expression optional_expression initializer
 %type <exprs> arguments initializers
 %type <sizes> sizes
-%type <declarator> declarator initialized layout_item
-%type <declarators> declarators fields layout_items identifiers
+%type <declarator> declarator initialized layout_item attribute
+%type <declarators> declarators fields layout_items identifiers attributes
 %type <qualifier> qualifier
 %type <qualifiers> qualifiers
 %type <type> type named_type struct_type
@@ -231,6 +231,7 @@ qualifiers
 qualifier
   : QUALIFIER                      { $$ = p.make(Qualifier{$1, @1}); }
   | LAYOUT "(" layout_items ")"    { $$ = p.make(Qualifier{Word::Layout, @1, $3}); }
+  | NONUNIFORM                     { $$ = p.make(Qualifier{Word::NonUniform, @1}); }
   | SUBROUTINE                     { $$ = p.make(Qualifier{Word::Subroutine, @1}); }
   | SUBROUTINE "(" identifiers ")" { $$ = p.make(Qualifier{Word::Subroutine, @1, $3}); }
   ;
@@ -283,7 +284,20 @@ statement
   | BREAK ";"                                 { $$ = p.make(Stmt{Stmt::Break, @1}); }
   | CONTINUE ";"                              { $$ = p.make(Stmt{Stmt::Continue, @1}); }
   | DISCARD ";"                               { $$ = p.make(Stmt{Stmt::Discard, @1}); }
+  | DEMOTE ";"                                { $$ = p.make(Stmt{Stmt::Demote, @1}); }
   | RETURN optional_expression ";"            { $$ = p.make(Stmt{Stmt::Return, @1, $2}); }
+  | "[" "[" attributes "]" "]" statement
+    { $$ = $6; $3.last->next = $$->attributes.first; $$->attributes = $3; }
+  ;
+
+attributes
+  : attribute                { $$ = listOf($1); }
+  | attributes "," attribute { $$ = $1.with($3); }
+  ;
+
+attribute
+  : IDENTIFIER                   { $$ = p.make(Declarator{$1, @1}); }
+  | IDENTIFIER "(" arguments ")" { $$ = p.make(Declarator{$1, @1, {}, $3.first}); }
   ;
 
 loop_condition
@@ -346,6 +360,7 @@ postfix
   | IDENTIFIER                 { $$ = p.make(Expr{.kind = Expr::Identifier, .range = @1, .name = $1}); }
   | TYPE_NAME                  { $$ = p.make(Expr{.kind = Expr::TypeName, .range = @1, .name = $1}); }
   | "(" expression ")"         { $$ = $2; $$->isParenthesized = true; }
+  | NONUNIFORM "(" assignment ")" { $$ = p.operation(Expr::NonUniform, Tok::End, @1, @$, $3); }
   | postfix "[" "]"            { $$ = p.operation(Expr::Index, Tok::End, @2.to(@3), @$, $1); }
   | postfix "[" expression "]" { $$ = p.operation(Expr::Index, Tok::End, @2.to(@4), @$, $1, $3); }
   | postfix "(" ")"            { $$ = p.operation(Expr::Call, Tok::End, @2, @$, $1); }

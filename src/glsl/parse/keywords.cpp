@@ -22,6 +22,10 @@ constexpr Keyword reserved(std::string_view text, Availability where = kEverywhe
   return {text, Word::Reserved, kNowhere, where};
 }
 
+constexpr Keyword subpass(std::string_view text) {
+  return {text, Word::SubpassInput, kEverywhere.vulkanOnly().in(Stage::Fragment)};
+}
+
 // Sorted.
 constexpr Keyword kKeywords[] = {
     reserved("active", since(130, 300)),
@@ -38,6 +42,7 @@ constexpr Keyword kKeywords[] = {
     {"const", Word::Const},
     {"continue", Word::Continue},
     {"default", Word::Default, since(130, 300), kEverywhere},
+    {"demote", Word::Demote, since(0, 0, {EXT_demote_to_helper_invocation})},
     {"discard", Word::Discard},
     {"do", Word::Do},
     {"else", Word::Else},
@@ -69,19 +74,22 @@ constexpr Keyword kKeywords[] = {
     reserved("input"),
     reserved("interface"),
     {"invariant", Word::Invariant, since(120, 100)},
+    subpass("isubpassInput"),
+    subpass("isubpassInputMS"),
     {"layout", Word::Layout, kLayoutWord},
     reserved("long"),
     {"lowp", Word::Lowp, since(130, 100), since(120)},
     {"mediump", Word::Mediump, since(130, 100), since(120)},
     reserved("namespace"),
     reserved("noinline"),
+    {"nonuniformEXT", Word::NonUniform, since(0, 0, {EXT_nonuniform_qualifier})},
     {"noperspective", Word::NoPerspective, since(130, 0, {NV_shader_noperspective_interpolation}),
      since(130, 300)},
     {"out", Word::Out},
     reserved("output"),
     reserved("packed", kEverywhere.until(140, 300)),
     reserved("partition", since(130, 300)),
-    {"patch", Word::Patch, since(400, 320), since(400, 300)},
+    {"patch", Word::Patch, kTessellationShaders, since(400, 300)},
     {"precise", Word::Precise, since(400, 320, {ARB_gpu_shader5, EXT_gpu_shader5, OES_gpu_shader5}),
      since(400, 310)},
     {"precision", Word::Precision, since(130, 100), since(120)},
@@ -102,11 +110,14 @@ constexpr Keyword kKeywords[] = {
     {"smooth", Word::Smooth, since(130, 300)},
     reserved("static"),
     {"struct", Word::Struct},
+    subpass("subpassInput"),
+    subpass("subpassInputMS"),
     {"subroutine", Word::Subroutine, since(400, 0, {ARB_shader_subroutine}).openGlOnly(),
      since(400, 300)},
     reserved("superp", since(130, 100)),
     {"switch", Word::Switch, since(130, 300), kEverywhere},
     reserved("template"),
+    {"terminateInvocation", Word::Discard, since(0, 0, {EXT_terminate_invocation})},
     reserved("this"),
     {"true", Word::True},
     reserved("typedef"),
@@ -114,6 +125,8 @@ constexpr Keyword kKeywords[] = {
     reserved("union"),
     reserved("unsigned"),
     reserved("using"),
+    subpass("usubpassInput"),
+    subpass("usubpassInputMS"),
     {"varying", Word::Varying, kEverywhere.until(420, 300), kEverywhere},
     {"volatile", Word::Volatile, kMemoryWords, kEverywhere},
     {"while", Word::While},
@@ -177,6 +190,9 @@ void classify(Name &name, ir::Types &types) {
     name.keyword = found;
     if (found->word == Word::ExternalSampler)
       name.type = types.opaque(ir::Type::Sampler);
+    if (found->word == Word::SubpassInput) // a texture that is only read at the fragment's pixel
+      name.type = types.named(std::string(text.substr(0, text.find("subpass"))) + "texture2D" +
+                              (text.ends_with("MS") ? "MS" : ""));
     return;
   }
   // The IR also has vectors that GLSL lacks.

@@ -11,10 +11,10 @@ enum class Word : uint8_t {
   // clang-format off
   Const, In, Out, InOut, Attribute, Varying, Uniform, Buffer, Shared,
   Centroid, Sample, Patch, Smooth, Flat, NoPerspective, Invariant, Precise, Lowp, Mediump, Highp,
-  Coherent, Volatile, Restrict, ReadOnly, WriteOnly, Layout, Subroutine,
-  Break, Case, Continue, Default, Discard, Do, Else, For, If, Precision, Return, Struct, Switch,
+  Coherent, Volatile, Restrict, ReadOnly, WriteOnly, Layout, Subroutine, NonUniform,
+  Break, Case, Continue, Default, Demote, Discard, Do, Else, For, If, Precision, Return, Struct, Switch,
   While, True, False,
-  ExternalSampler, Reserved,
+  ExternalSampler, SubpassInput, Reserved,
   // clang-format on
 };
 

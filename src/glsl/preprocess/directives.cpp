@@ -211,7 +211,7 @@ void Preprocessor::onPragma(const Directive &directive) {
   if (text == "STDGLinvariant(all)") {
     invariantAll = language.atLeast(120, 100);
   } else if (rest[0].isWord("optimize") || rest[0].isWord("debug")) {
-    if (braceDepth_ > 0)
+    if (braceDepth_ > 0 && !language.vulkan)
       diags_.report(Diag::PragmaInFunction, rest[0].range, rest[0].text());
   } else if (rest[0].isWord("shader_stage")) {
     if (rest.size() != 4 || !rest[1].is(Tok::LeftParen) || !rest[2].is(Tok::Identifier) ||

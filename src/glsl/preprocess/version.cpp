@@ -130,6 +130,11 @@ void Preprocessor::setBehavior(const Token &name, const Token &behavior) {
   auto set = [&](const ExtensionInfo &extension) {
     language.enabled.set(extension.id, !behavior.isWord("disable"));
     warned_.set(extension.id, behavior.isWord("warn"));
+    // The extensions that bring GLSL ES its other stages bring their blocks too.
+    if (language.isEs() && language.has(extension.id) &&
+        (kGeometryShaders.extensions.contains(extension.id) ||
+         kTessellationShaders.extensions.contains(extension.id)))
+      language.enabled.set(Extension::EXT_shader_io_blocks);
   };
   if (name.isWord("all")) {
     if (isRequired || behavior.isWord("enable"))

@@ -22,12 +22,20 @@ constexpr BlockKind kBlockKinds[] = {
     {Word::Uniform, AtUniformBlock, AtUniformMember, ir::Space::UniformBlock,
      since(140, 300, {ARB_uniform_buffer_object})},
     {Word::Buffer, AtBufferBlock, AtBufferMember, ir::Space::StorageBlock, {}},
-    {Word::In, AtInputBlock, AtInputMember, ir::Space::Input, kIoBlocks.in(Stage::Fragment)},
-    {Word::Out, AtOutputBlock, AtOutputMember, ir::Space::Output, kIoBlocks.in(Stage::Vertex)},
+    {Word::In, AtInputBlock, AtInputMember, ir::Space::Input,
+     kIoBlocks.in(Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment)},
+    {Word::Out, AtOutputBlock, AtOutputMember, ir::Space::Output,
+     kIoBlocks.in(Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry)},
 };
 
 const BlockKind &blockKindOf(Site site) {
   return *llvm::find_if(kBlockKinds, [&](const BlockKind &kind) { return kind.site == site; });
+}
+
+ir::Packing packingOf(int packing) {
+  return packing == PackingScalar   ? ir::Packing::Scalar
+         : packing == PackingStd430 ? ir::Packing::Std430
+                                    : ir::Packing::Std140;
 }
 
 void checkExplicitLayout(const Qualifiers &qualifiers, int packing, Diagnostics &diags) {
@@ -81,6 +89,10 @@ std::vector<ir::Field> Sema::readMembers(const ast::Decl &decl, const Qualifiers
           requireSized(language_.isEs() && site != AtBufferBlock ? member.type
                                                                  : member.type->element(),
                        member.range(), describe(member.site));
+        if (member.qualifiers.has(Layout::Stream) &&
+            member.qualifiers[Layout::Stream] != std::max(streamOf(qualifiers, defaultStream_), 0))
+          diags_.report(Diag::StreamDiffers, member.qualifiers.range(Layout::Stream),
+                        member.name());
         if (!(site & kMemoryBlocks))
           return;
 
@@ -128,7 +140,7 @@ void Sema::checkMemberLocations(const Variable &block, llvm::ArrayRef<ir::Field>
       fields, [](const ir::Field &field) { return field.decorations.location >= 0; });
   const bool hasComponent =
       llvm::any_of(fields, [](const ir::Field &field) { return field.decorations.component >= 0; });
-  if (located != 0 && block.type->is(Type::Array))
+  if (located != 0 && (isPerVertex(block) ? block.type->element() : block.type)->is(Type::Array))
     diags_.report(Diag::LocationInBlockArray, block.range());
   else if ((located != 0 || hasComponent) && located != fields.size() &&
            !block.qualifiers.has(Layout::Location))
@@ -156,9 +168,13 @@ void Sema::declareBlock(const ast::Decl &decl) {
     return;
   }
   checkPlacement(qualifiers, *site);
-  if (decl.name->text == (*site == AtOutputBlock ? "gl_PerVertex" : "gl_PerFragment") &&
+  const ast::Declarator anonymous{decl.name, decl.range};
+  const bool isFragment = language_.stage == Stage::Fragment;
+  if (decl.name->text == (isFragment ? "gl_PerFragment" : "gl_PerVertex") &&
       (*site & kVaryingBlocks))
-    return redeclarePerVertex(decl, *site);
+    return isPerVertex({anonymous, qualifiers, *site, types_.error()})
+               ? redeclareVertexArray(decl, qualifiers, *site)
+               : redeclarePerVertex(decl, *site);
   introduceBlockName(decl, *site);
 
   std::vector<SourceRange> ranges;
@@ -169,14 +185,20 @@ void Sema::declareBlock(const ast::Decl &decl) {
   const Type *block =
       isValid ? withinLimits(types_.structure(decl.name->text.str(), fields), decl.range)
               : types_.error();
-  const ast::Declarator anonymous{decl.name, decl.range};
   Variable variable{instance ? *instance : anonymous, qualifiers, *site,
                     instance ? withSizes(block, instance->sizes) : block};
 
-  if (!requireSized(variable.type, variable.range(), "an array of blocks"))
+  variable.type = sizePerVertex(variable);
+  const bool mayBeUnsized =
+      variable.type->is(Type::Array) &&
+      (isPerVertex(variable) ||
+       ((*site & kMemoryBlocks) && (language_.vulkan || language_.has(EXT_nonuniform_qualifier))));
+  if (!requireSized(mayBeUnsized ? variable.type->element() : variable.type, variable.range(),
+                    "an array of blocks"))
     variable.type = types_.error();
   Symbol symbol{Symbol::Variable, variable.declarator.name, variable.range(), variable.type, *site};
   symbol.memory = qualifiers.memory;
+  symbol.isPerVertex = isPerVertex(variable);
   if (!variable.type->is(Type::Error)) {
     checkBlock(variable, ranges);
     symbol.value = addBlockGlobal(variable, !instance);
@@ -185,6 +207,8 @@ void Sema::declareBlock(const ast::Decl &decl) {
         llvm::any_of(fields, [](const ir::Field &field) { return field.type->isUnsizedArray(); });
     if (hasImplicitMember)
       symbol.impliedSizes.resize(1 + fields.size());
+    else if (variable.type->isUnsizedArray())
+      symbol.impliedSizes = {0};
   }
   if (instance) {
     require(since(150, 300, {ARB_shader_storage_buffer_object}), instance->range,
@@ -208,10 +232,10 @@ void Sema::checkBlock(const Variable &variable, llvm::ArrayRef<SourceRange> rang
   checkBinding(variable);
   checkExplicitLayout(qualifiers, packing, diags_);
   if (packing >= PackingStd140)
-    checkOffsets(block, packing == PackingStd430 ? ir::Packing::Std430 : ir::Packing::Std140,
-                 ranges);
+    checkOffsets(block, packingOf(packing), ranges);
   if (!qualifiers.has(Layout::PushConstant)) {
-    if (variable.site == AtUniformBlock && qualifiers[Layout::Packing] == PackingStd430)
+    if (variable.site == AtUniformBlock && qualifiers[Layout::Packing] == PackingStd430 &&
+        !language_.has(EXT_scalar_block_layout))
       diags_.report(Diag::MisplacedQualifier, qualifiers.range(Layout::Packing), "std430",
                     describe(AtUniformBlock));
     return;
@@ -233,9 +257,7 @@ ir::Global *Sema::addBlockGlobal(const Variable &variable, bool isAnonymous) {
   global->isBlock = true;
   global->isAnonymous = isAnonymous;
   if (variable.site & kMemoryBlocks)
-    global->packing = blockLayout(variable.qualifiers, variable.site).packing == PackingStd430
-                          ? ir::Packing::Std430
-                          : ir::Packing::Std140;
+    global->packing = packingOf(blockLayout(variable.qualifiers, variable.site).packing);
   return global;
 }
 

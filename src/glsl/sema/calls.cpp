@@ -54,6 +54,8 @@ Operand Sema::call(const ast::Expr &expr) {
     return callSubroutine(expr, expression(callee));
 
   const Candidates candidates = candidatesFor(callee.name);
+  if (candidates.empty() && language_.vulkan && callee.name->text == "subpassLoad")
+    return subpassLoad(expr);
   if (candidates.empty() && callee.name->symbol)
     return callSubroutine(expr, expression(callee));
   if (candidates.empty())
@@ -148,10 +150,11 @@ bool Sema::checkArgument(const Overload &overload, const BuiltinParam &param,
   case BuiltinParam::Memory: // section 8.11
     if (!(site & (AtBufferBlock | AtBufferMember | AtShared)))
       return mustBe("a buffer or shared variable");
-    return (argument.memory & ir::WriteOnly) ? mustBe("readable, and this is writeonly")
-                                             : checkWritable(argument, "update");
+    return (argument.memory & ir::WriteOnly) && !language_.vulkan
+               ? mustBe("readable, and this is writeonly")
+               : checkWritable(argument, "update");
   case BuiltinParam::Interpolant: // section 8.13.2
-    if (!(site & (AtFragmentInput | AtInputBlock | AtInputMember)))
+    if (!(site & (AtVaryingInput | AtInputBlock | AtInputMember)))
       return mustBe("a shader input");
     return !argument.isSwizzled || require(since(440), argument.range, "interpolating a swizzle");
   default:
@@ -175,6 +178,8 @@ bool Sema::readArguments(const Overload &overload, Arguments &arguments, ir::Val
     const Operand &argument = arguments[i];
     Operand value = checkArgument(overload, param, argument) ? argument : error();
     builder_.moveTo(block, positions[i]);
+    if (param.direction != Direction::In && argument.variable)
+      argument.variable->isUnset = false;
     if (param.rule == BuiltinParam::Memory) {
       markUse(argument, &GlobalInfo::isRead);
       markUse(argument, &GlobalInfo::isWritten);
@@ -198,6 +203,8 @@ Operand Sema::emitCall(const ast::Expr &expr, const Overload &overload, Argument
   UserFunction *user = userOverloads_.lookup(&overload);
   if (user)
     (function_ ? function_->calls : globalCalls_).push_back({user, expr.left->range});
+  else if (language_.stage == Stage::TessControl && overload.name == "barrier")
+    checkPatchBarrier(expr.left->range);
   for (const Availability &gate : overload.gates)
     noteUse_(gate, expr.left->range);
   ir::Function *callee = user ? overload.function : builtins_.define(overload);

@@ -69,6 +69,8 @@ Operand Sema::constructBasic(const Type *type, llvm::ArrayRef<Operand> arguments
     if (isMatrix && argument.type->is(Type::Matrix) && arguments.size() > 1)
       return fail(Diag::MatrixAmongArguments, argument.range);
     given += argument.type->leafCount();
+    if (isa<ir::Constant>(argument.value)) // converting another quotient by hand is deliberate
+      checkQuotient(argument, type);
   }
 
   const Operand &first = arguments.front();

@@ -61,6 +61,9 @@ Operand Sema::evaluate(const ast::Expr &expr) {
     return member(expr);
   case Expr::Call:
     return call(expr);
+  case Expr::NonUniform: // any index may differ between invocations here
+    ++nonConstants_;
+    return expression(*expr.left);
   default: // the grammar allows braces only where `initializer` takes them
     return fail(Diag::NotAValue, expr.range, expr.name->text, "a type");
   }
@@ -70,6 +73,7 @@ Operand Sema::operandFor(Symbol &symbol) {
   if (symbol.type->is(Type::Error))
     return error();
   symbol.isUsed = true;
+  specializedUses_ += symbol.isSpecialized;
   if (symbol.block) {
     Operand member = element(operandFor(*symbol.block), symbol.field);
     member.variable = &symbol;
@@ -108,6 +112,8 @@ Operand Sema::identifier(const ast::Expr &expr) {
 Operand Sema::assignment(const ast::Expr &expr) {
   const Operand target = expression(*expr.left);
   Operand value = rvalue(*expr.right);
+  if (value.isError() && target.variable)
+    target.variable->isUnset = false;
   if (!checkWritable(target, "assign to") || value.isError())
     return error();
   if (target.type->is(Type::Array) && !require(kArrayValues, expr.opRange, "assigning an array"))
@@ -115,8 +121,14 @@ Operand Sema::assignment(const ast::Expr &expr) {
   if (expr.op != Tok::Assign) {
     const auto op = static_cast<Tok>(static_cast<int>(expr.op) - static_cast<int>(Tok::StarAssign) +
                                      static_cast<int>(Tok::Star));
-    value = binary(expr, op, read(target), value);
+    checkQuotient(value, target.type);
+    Operand old = target;
+    if (language_.vulkan) // its compilers count this as a write alone
+      old.memory &= ~ir::WriteOnly;
+    value = binary(expr, op, read(old), value);
     value.range = expr.opRange;
+  } else {
+    target.variable->isUnset = false;
   }
   value = convert(value, target.type, "in an assignment");
   if (!value.isError())
@@ -156,8 +168,9 @@ Operand Sema::binaryChain(const ast::Expr &expr) {
     } else if (each->op == Tok::AndAnd || each->op == Tok::OrOr) {
       left = logical(*each, read(left));
     } else {
-      left = read(left);
-      left = binary(*each, each->op, left, rvalue(*each->right));
+      const Operand first = read(left), second = rvalue(*each->right);
+      left = binary(*each, each->op, first, second);
+      checkBinary(*each, first, second, left);
     }
     left.range = each->range;
   }

@@ -155,7 +155,7 @@ UserFunction *Sema::mergeDeclaration(const ast::Decl &decl, UserFunction functio
 }
 
 void Sema::declareFunction(const ast::Decl &decl) {
-  if (!scopes_.isGlobal() && language_.version != 110)
+  if (!scopes_.isGlobal() && language_.version != 110 && !language_.vulkan)
     diags_.report(Diag::OnlyGlobal, decl.range, describe(AtFunction));
   const Qualifiers qualifiers = readQualifiers(decl.qualifiers);
   UserFunction read = readSignature(decl, qualifiers);
@@ -184,7 +184,8 @@ void Sema::defineFunction(const ast::Decl &decl, UserFunction &function) {
     const ast::Declarator &declarator = *parameter->declarators.first;
     const BuiltinParam &param = function.signature.params[i];
     if (!declarator.name) {
-      diags_.report(Diag::UnnamedParameter, declarator.range);
+      if (!language_.vulkan)
+        diags_.report(Diag::UnnamedParameter, declarator.range);
       continue;
     }
     Value *value = code.params[i];
@@ -193,9 +194,10 @@ void Sema::defineFunction(const ast::Decl &decl, UserFunction &function) {
       value = builder_.var(param.type, value->name);
       builder_.store(value, code.params[i]);
     }
-    introduce({Symbol::Variable, declarator.name, declarator.range, param.type, AtParameter, value,
-               function.constAndPrecision[i + 1].first})
-        .memory = param.memory;
+    Symbol &symbol = introduce({Symbol::Variable, declarator.name, declarator.range, param.type,
+                                AtParameter, value, function.constAndPrecision[i + 1].first});
+    symbol.memory = param.memory;
+    symbol.isUnset = param.direction == Direction::Out && diags_.warnsOf(Diag::ReadBeforeSet);
   }
   unscoped(*decl.body);
 
@@ -203,6 +205,7 @@ void Sema::defineFunction(const ast::Decl &decl, UserFunction &function) {
   if (!result->is(Type::Void) && !result->is(Type::Error)) {
     if (!sawReturn_ && !unreported_.contains("return"))
       diags_.report(Diag::NoReturn, decl.range, decl.name->text, result);
+    checkReturns(decl, *code.body);
     jump(ir::Op::Return, {module_.zero(result)}); // the value is undefined if this is reached
   }
   function_ = nullptr;

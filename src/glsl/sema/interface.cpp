@@ -39,6 +39,9 @@ bool Sema::checkVariable(const Variable &variable) {
   checkLocation(variable);
   if (variable.site == AtUniform)
     checkBinding(variable);
+  if (qualifiers.has(Layout::InputAttachmentIndex) && !type->withoutArrays()->is(Type::Texture))
+    diags_.report(Diag::LayoutNeeds, qualifiers.range(Layout::InputAttachmentIndex),
+                  "input_attachment_index", "a subpass input");
   if (qualifiers.has(Layout::ConstantId) && !(type->isScalar() && qualifiers.has(Word::Const)))
     diags_.report(Diag::LayoutNeeds, qualifiers.range(Layout::ConstantId), "constant_id",
                   "a scalar constant");
@@ -62,7 +65,8 @@ void Sema::checkInputOrOutput(const Variable &variable) {
   if (facts.has(ir::Scalar::Bool) ||
       (element->is(Type::Struct) && (site & (AtVertexInput | AtFragmentOutput))) ||
       (site == AtFragmentOutput && (facts.has64Bits() || element->is(Type::Matrix))) ||
-      (language_.isEs() && (site & kInputsAndOutputs) && isTooNestedForEs(type))) {
+      (language_.isEs() && (site & kInputsAndOutputs) &&
+       isTooNestedForEs(isPerVertex(variable) ? type->element() : type))) {
     diags_.report(Diag::WrongTypeForSite, range, describe(site), type);
     return;
   }
@@ -75,8 +79,9 @@ void Sema::checkInputOrOutput(const Variable &variable) {
   if (site == AtVertexInput && hasDouble)
     require(since(410, 0, {ARB_vertex_attrib_64bit}), range, what);
 
-  const bool isInterpolated = (site & (AtFragmentInput | AtInputMember)) ||
-                              (site == AtVertexOutput && language_.version == 300);
+  const bool isInterpolated = language_.stage == Stage::Fragment
+                                  ? (site & (AtVaryingInput | AtInputMember)) != 0
+                                  : site == AtVaryingOutput && language_.version == 300;
   if (isInterpolated && (hasInteger || hasDouble) && !variable.qualifiers.has(Word::Flat) &&
       variable.name().take_front(3) != "gl_")
     diags_.report(Diag::MustBeFlat, range, variable.name(), type);
@@ -133,7 +138,7 @@ void Sema::checkImage(const Variable &variable) {
       diags_.report(Diag::LayoutNeeds, qualifiers.range(Layout::Format), format->name, "an image");
     for (const ast::Qualifier &each : qualifiers.written)
       if (each.word >= Word::Coherent && each.word <= Word::WriteOnly &&
-          variable.site != AtBufferMember)
+          !(variable.site & kMemoryMembers))
         diags_.report(Diag::LayoutNeeds, each.range, spelling(each.word),
                       "images and buffer blocks");
     return;

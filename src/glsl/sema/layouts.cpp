@@ -19,7 +19,7 @@ struct LayoutRow {
 };
 
 constexpr Sites kBlockLayouts = kMemoryBlocks | AtUniformDefaults | AtBufferDefaults;
-constexpr Sites kCaptured = AtVertexOutput | AtOutputBlock | AtOutputMember;
+constexpr Sites kCaptured = AtVaryingOutput | AtOutputBlock | AtOutputMember;
 constexpr Availability kAttribLocation =
     since(330, 300, {ARB_explicit_attrib_location, EXT_separate_shader_objects});
 constexpr Availability kVaryingLocation =
@@ -41,6 +41,14 @@ constexpr Availability kConventions = since(150, 0, {ARB_fragment_coord_conventi
 constexpr Availability kDepthLayout =
     since(420, 0, {AMD_conservative_depth, ARB_conservative_depth, EXT_conservative_depth});
 constexpr Availability kVulkan = Availability{}.vulkanOnly();
+constexpr Availability kCapture =
+    kEnhanced.in(Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry);
+constexpr Availability kInGeometry = kGeometryShaders.in(Stage::Geometry);
+constexpr Availability kInEvaluation = Availability{}.in(Stage::TessEvaluation);
+constexpr Availability kInBoth = since(150, 310).in(Stage::Geometry, Stage::TessEvaluation);
+constexpr Availability kInvocations = since(400, 310, {ARB_gpu_shader5}).in(Stage::Geometry);
+constexpr Availability kStream = since(400, 0, {ARB_gpu_shader5}).in(Stage::Geometry);
+constexpr Availability kScalarLayout = since(0, 0, {EXT_scalar_block_layout});
 constexpr int kColumnMajor = static_cast<int>(ir::MatrixOrder::ColumnMajor);
 constexpr int kRowMajor = static_cast<int>(ir::MatrixOrder::RowMajor);
 
@@ -60,8 +68,8 @@ constexpr LayoutRow kLayoutRows[] = {
     {"align",           Layout::Align,        kMemoryBlocks | kMemoryMembers,      kEnhanced},
     {"constant_id",     Layout::ConstantId,   AtGlobal,                            kVulkan},
     {"push_constant",   Layout::PushConstant, AtUniformBlock,                      kVulkan},
-    {"xfb_buffer",      Layout::XfbBuffer,    kCaptured | AtOutputDefaults,        kEnhanced.in(Stage::Vertex)},
-    {"xfb_stride",      Layout::XfbStride,    kCaptured | AtOutputDefaults,        kEnhanced.in(Stage::Vertex)},
+    {"xfb_buffer",      Layout::XfbBuffer,    kCaptured | AtOutputDefaults,        kCapture},
+    {"xfb_stride",      Layout::XfbStride,    kCaptured | AtOutputDefaults,        kCapture},
     {"xfb_offset",      Layout::XfbOffset,    kCaptured,                           kEnhanced},
     {"local_size_x",    Layout::LocalSizeX,   AtInputDefaults,                     kLocalSize},
     {"local_size_y",    Layout::LocalSizeY,   AtInputDefaults,                     kLocalSize},
@@ -73,6 +81,8 @@ constexpr LayoutRow kLayoutRows[] = {
     {"packed",          Layout::Packing,      kBlockLayouts,                  kBlockLayout.openGlOnly(), PackingPacked},
     {"std140",          Layout::Packing,      kBlockLayouts,                  kBlockLayout, PackingStd140},
     {"std430",          Layout::Packing,      kBlockLayouts & ~AtUniformDefaults, kStd430,  PackingStd430},
+    {"std430",          Layout::Packing,      AtUniformDefaults,              kScalarLayout, PackingStd430},
+    {"scalar",          Layout::Packing,      kBlockLayouts,                  kScalarLayout, PackingScalar},
     {"column_major",    Layout::Order,        kBlockLayouts | kMemoryMembers, kBlockLayout, kColumnMajor},
     {"row_major",       Layout::Order,        kBlockLayouts | kMemoryMembers, kBlockLayout, kRowMajor},
     {"depth_any",       Layout::Depth,        AtFragDepth,                    kDepthLayout, 0},
@@ -82,6 +92,26 @@ constexpr LayoutRow kLayoutRows[] = {
     {"early_fragment_tests", Layout::EarlyFragmentTests, AtInputDefaults, kImageLayout.in(Stage::Fragment)},
     {"origin_upper_left",    Layout::OriginUpperLeft,    AtFragCoord,     kConventions},
     {"pixel_center_integer", Layout::PixelCenterInteger, AtFragCoord,     kConventions},
+    {"input_attachment_index", Layout::InputAttachmentIndex, AtUniform,   kVulkan.in(Stage::Fragment)},
+    {"stream",                  Layout::Stream,      kCaptured | AtOutputDefaults,       kStream},
+    {"max_vertices",            Layout::MaxVertices, AtOutputDefaults,                   kInGeometry},
+    {"invocations",             Layout::Invocations, AtInputDefaults,                    kInvocations},
+    {"vertices",                Layout::Vertices,    AtOutputDefaults,                   Availability{}.in(Stage::TessControl)},
+    {"points",                  Layout::Primitive,   AtInputDefaults | AtOutputDefaults, kInGeometry, int(ir::Primitive::Points)},
+    {"lines",                   Layout::Primitive,   AtInputDefaults,  kInGeometry,   int(ir::Primitive::Lines)},
+    {"lines_adjacency",         Layout::Primitive,   AtInputDefaults,  kInGeometry,   int(ir::Primitive::LinesAdjacency)},
+    {"triangles",               Layout::Primitive,   AtInputDefaults,  kInBoth,       int(ir::Primitive::Triangles)},
+    {"triangles_adjacency",     Layout::Primitive,   AtInputDefaults,  kInGeometry,   int(ir::Primitive::TrianglesAdjacency)},
+    {"quads",                   Layout::Primitive,   AtInputDefaults,  kInEvaluation, int(ir::Primitive::Quads)},
+    {"isolines",                Layout::Primitive,   AtInputDefaults,  kInEvaluation, int(ir::Primitive::Isolines)},
+    {"line_strip",              Layout::Primitive,   AtOutputDefaults, kInGeometry,   int(ir::Primitive::LineStrip)},
+    {"triangle_strip",          Layout::Primitive,   AtOutputDefaults, kInGeometry,   int(ir::Primitive::TriangleStrip)},
+    {"equal_spacing",           Layout::Spacing,     AtInputDefaults,  kInEvaluation, 0},
+    {"fractional_even_spacing", Layout::Spacing,     AtInputDefaults,  kInEvaluation, 1},
+    {"fractional_odd_spacing",  Layout::Spacing,     AtInputDefaults,  kInEvaluation, 2},
+    {"cw",                      Layout::Winding,     AtInputDefaults,  kInEvaluation, 0},
+    {"ccw",                     Layout::Winding,     AtInputDefaults,  kInEvaluation, 1},
+    {"point_mode",              Layout::PointMode,   AtInputDefaults,  kInEvaluation, 1},
 };
 // clang-format on
 constexpr LayoutRow kFormatRow = {"", Layout::Format, AtUniform | AtField, kImageLayout};
@@ -129,7 +159,9 @@ ir::Decorations Qualifiers::decorations() const {
           format(),
           memory,
           interpolation,
-          static_cast<ir::MatrixOrder>(std::max(self[Layout::Order], 0))};
+          static_cast<ir::MatrixOrder>(std::max(self[Layout::Order], 0)),
+          self[Layout::Stream],
+          has(Word::Patch)};
 }
 
 std::optional<int> Sema::layoutValue(const ast::Declarator &item) {
@@ -191,7 +223,7 @@ void Sema::checkLayoutPlacement(const Qualifiers &qualifiers, Site site) {
     }
     // Vulkan's GLSL has the layouts of the latest version in all of them.
     Availability availability = row->availability;
-    if (language_.vulkan)
+    if (language_.vulkan && availability.desktop != 0)
       availability.desktop = availability.es = 1;
     require(availability, item.written->range, "'" + name + "' on " + describe(site));
   }
@@ -245,6 +277,8 @@ void Sema::declareDefaults(const ast::Decl &decl) {
     uniformDefaults_ = blockLayout(qualifiers, AtUniformBlock);
   else if (site == AtBufferDefaults)
     bufferDefaults_ = blockLayout(qualifiers, AtBufferBlock);
+  else if (!ir::hasKernel(language_.stage))
+    declarePrimitiveLayout(qualifiers, static_cast<Site>(site));
   module_.shader.earlyFragmentTests |= qualifiers.has(Layout::EarlyFragmentTests);
   for (unsigned i = 0; i < 6; ++i)
     if (qualifiers.has(onAxis(Layout::LocalSizeX, i)))

@@ -114,6 +114,7 @@ Operand Sema::convert(const Operand &operand, const Type *to, const llvm::Twine 
     return operand;
   if (operand.isError() || to->is(Type::Error))
     return error();
+  checkQuotient(operand, to);
   if (converts(operand.type, to))
     return {to, builder_.convert(operand.value, to->scalar()), operand.range};
 

@@ -5,7 +5,7 @@
 namespace glslcl::glsl {
 namespace {
 
-constexpr Sites kWritable = AtLocal | AtGlobal | AtParameter | AtShared | AtVertexOutput |
+constexpr Sites kWritable = AtLocal | AtGlobal | AtParameter | AtShared | AtVaryingOutput |
                             AtFragmentOutput | AtBufferBlock | AtBufferMember | AtOutputBlock |
                             AtOutputMember;
 constexpr llvm::StringLiteral kComponentSets[] = {"xyzw", "rgba", "stpq"};
@@ -42,6 +42,8 @@ Operand Sema::read(const Operand &operand) {
       return error();
     }
   }
+  if (operand.variable && operand.variable->isUnset)
+    checkIsSet(*operand.variable, operand.range);
   markUse(operand, &GlobalInfo::isRead);
   Operand result = operand;
   result.value = builder_.load(operand.value);
@@ -70,6 +72,8 @@ bool Sema::checkWritable(const Operand &target, const char *action) {
     problem = "readonly";
   else if (target.type->isUnsizedArray())
     problem = "an array without a size";
+  else if (variable->isPerVertex && !target.isOwnVertex)
+    problem = "a per-vertex output, unless its index is gl_InvocationID";
   else if (target.hasRepeats)
     problem = "swizzled with a repeated component";
   else
@@ -112,21 +116,34 @@ Operand Sema::element(Operand whole, unsigned index) {
 }
 
 // Sections 4.1.7, 4.1.9 and 4.3.9.
-bool Sema::checkIndex(const Operand &base, const Operand &index) {
-  if (const std::optional<int64_t> known = ir::constantInt(index.value)) {
-    uint64_t size = base.type->count();
-    if (size == 0)
-      size = base.impliedSize && base.variable->maxSize ? base.variable->maxSize
-             : base.impliedSize                         ? kMaxTypeScalars
-                                                        : uint64_t{UINT32_MAX};
-    if (*known < 0 || static_cast<uint64_t>(*known) >= size) {
-      diags_.report(Diag::IndexOutOfRange, index.range, *known, base.type);
-      return false;
-    }
+bool Sema::checkConstantIndex(const Operand &base, const Operand &index, int64_t known) {
+  uint64_t size = base.type->count();
+  if (size == 0) {
+    const Symbol *variable = base.variable;
+    const bool hasMost = base.impliedSize && variable->maxSize != 0 &&
+                         !(variable->isPerVertex && base.type == variable->type);
+    size = hasMost ? variable->maxSize : base.impliedSize ? kMaxTypeScalars : uint64_t{UINT32_MAX};
+  }
+  if (known < 0 || static_cast<uint64_t>(known) >= size) {
+    diags_.report(Diag::IndexOutOfRange, index.range, known, base.type);
+    return false;
+  }
+  if (base.impliedSize)
+    *base.impliedSize = std::max<unsigned>(*base.impliedSize, known + 1);
+  return true;
+}
+
+bool Sema::checkVariableIndex(const Operand &base, const Operand &index) {
+  if (isDescriptorArray(base) && language_.has(Extension::EXT_nonuniform_qualifier)) {
     if (base.impliedSize)
-      *base.impliedSize = std::max<unsigned>(*base.impliedSize, *known + 1);
+      *base.impliedSize =
+          std::max<unsigned>(*base.impliedSize, language_.workGroup.unsizedArrayLength);
     return true;
   }
+  // The size of a control shader's outputs may follow in a layout.
+  if (base.impliedSize && base.variable->isPerVertex && base.type == base.variable->type &&
+      language_.stage == Stage::TessControl)
+    return true;
   if (base.impliedSize) {
     diags_.report(Diag::IndexNeedsSize, index.range);
     noteDeclaration(base.variable);
@@ -152,6 +169,7 @@ bool Sema::checkIndex(const Operand &base, const Operand &index) {
 }
 
 Operand Sema::index(const ast::Expr &expr) {
+  const uint64_t specializedBefore = specializedUses_;
   Operand base = expression(*expr.left);
   if (!expr.right)
     return base.isError() ? base : fail(Diag::Expected, expr.opRange, "an index");
@@ -163,10 +181,17 @@ Operand Sema::index(const ast::Expr &expr) {
     return fail(Diag::NotIndexable, expr.opRange, type);
   if (!index.type->isScalar() || !index.type->isInteger())
     return fail(Diag::NotAnInteger, index.range, "an index", index.type);
-  if (!checkIndex(base, index))
+  if (base.variable && base.variable->isPerVertex && type == base.variable->type)
+    base.isOwnVertex =
+        expr.right->kind == ast::Expr::Identifier && expr.right->name->text == "gl_InvocationID";
+  // Shaders guard such an index with the same constants, so it is bounded like a variable one.
+  const std::optional<int64_t> known = ir::constantInt(index.value);
+  const bool isDisabled = known && specializedUses_ != specializedBefore &&
+                          (*known < 0 || (type->count() != 0 && *known >= type->count()));
+  if (known && !isDisabled)
+    return checkConstantIndex(base, index, *known) ? element(std::move(base), *known) : error();
+  if (!known && !checkVariableIndex(base, index))
     return error();
-  if (const std::optional<int64_t> known = ir::constantInt(index.value))
-    return element(std::move(base), *known);
 
   Value *position = index.value;
   if (ir::isSized(index.type->scalar()))

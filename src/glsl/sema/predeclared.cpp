@@ -5,13 +5,9 @@ namespace glslcl::glsl {
 namespace {
 
 Site builtinSite(const BuiltinVariable &builtin, Stage stage) {
-  if (builtin.space == ir::Space::Constant)
-    return AtGlobal;
-  if (stage == Stage::Compute)
-    return AtComputeInput;
-  if (builtin.space == ir::Space::Input)
-    return stage == Stage::Vertex ? AtVertexInput : AtFragmentInput;
-  return stage == Stage::Vertex ? AtVertexOutput : AtFragmentOutput;
+  if (builtin.flags & BuiltinVariable::Block)
+    return builtin.space == ir::Space::Input ? AtInputBlock : AtOutputBlock;
+  return builtin.space == ir::Space::Constant ? AtGlobal : stageSite(builtin.space, stage);
 }
 
 } // namespace
@@ -26,12 +22,15 @@ Symbol *Sema::builtinVariable(Name *name, SourceRange use) {
       diags_.report(Diag::WorkGroupSizeTooEarly, use);
     const auto [x, y, z] = module_.shader.localSize;
     Value *size = builder_.vector({module_.u32(x), module_.u32(y), module_.u32(z)});
+    specializedUses_ += llvm::any_of(localSizeIds_, [](int id) { return id >= 0; });
     return &scopes_.keep({Symbol::Variable, name, {}, builtin->type, AtGlobal, size, true});
   }
 
   Symbol *&symbol = builtinSymbols_[builtin->name];
   if (symbol)
     return name->symbol = symbol;
+  if (builtin->flags & BuiltinVariable::Block)
+    return addVertexArray({{name, use}, {}, builtinSite(*builtin, language_.stage), builtin->type});
   if (perVertexAt_ && (builtin->flags & BuiltinVariable::PerVertex))
     diags_.report(Diag::LeftOutOfBlock, use, name->text)
         .note(Diag::PreviousDefinition, perVertexAt_);
@@ -57,6 +56,65 @@ Symbol *Sema::builtinVariable(Name *name, SourceRange use) {
     symbol->maxSize = builtin->maxSize;
   }
   return name->symbol = symbol;
+}
+
+// Makes gl_in or gl_out, as it is predeclared or as the shader declares it again.
+Symbol *Sema::addVertexArray(const Variable &variable) {
+  Variable sized = variable;
+  sized.type = sizePerVertex(variable);
+  Symbol &symbol =
+      scopes_.keep({Symbol::Variable, variable.declarator.name, {}, sized.type, variable.site});
+  if (!sized.type->is(Type::Error)) {
+    symbol.value = addBlockGlobal(sized, false);
+    shader_.globals[symbol.global()].isBuiltin = true;
+    symbol.isPerVertex = true;
+    symbol.impliedSizes.resize(1 + sized.type->element()->count());
+    symbol.maxSize = builtins_.variable(variable.name())->maxSize;
+  }
+  return variable.declarator.name->symbol = builtinSymbols_[variable.name()] = &symbol;
+}
+
+// Section 7.1: the block may leave members out and size their arrays, and is otherwise the same.
+void Sema::redeclareVertexArray(const ast::Decl &decl, const Qualifiers &qualifiers, Site site) {
+  const llvm::StringRef name = site == AtInputBlock ? "gl_in" : "gl_out";
+  const ast::Declarator *instance = decl.declarators.first;
+  if (!instance || instance->name->text != name || instance->sizes.empty() ||
+      instance->sizes.first->next) {
+    diags_.report(Diag::VertexArrayInstance, instance ? instance->range : decl.range, name);
+    if (instance)
+      unreported_.insert(instance->name->text);
+    return;
+  }
+  if (const Symbol *earlier = builtinSymbols_.lookup(name)) {
+    diags_.report(earlier->isUsed ? Diag::RedeclaredAfterUse : Diag::Redefinition, instance->range,
+                  name);
+    return;
+  }
+
+  const BuiltinVariable predeclared = *builtins_.variable(name);
+  const llvm::ArrayRef<ir::Field> members = predeclared.type->element()->fields();
+  bool isValid = true;
+  std::vector<ir::Field> fields = readFields(
+      decl, site == AtOutputBlock ? AtOutputMember : AtInputMember,
+      [&](const Variable &member, ir::Field &) {
+        const auto *known = llvm::find_if(
+            members, [&](const ir::Field &each) { return each.name == member.name(); });
+        const Type *type = member.type;
+        if (known == members.end())
+          diags_.report(Diag::NoMember, member.range(), decl.name->text, member.name(), "");
+        else if (type != known->type && !type->is(Type::Error) &&
+                 !(known->type->is(Type::Array) && type->is(Type::Array) &&
+                   type->element() == known->type->element()))
+          diags_.report(Diag::RedeclaredType, member.range(), member.name(), known->type, type);
+        else if (type->is(Type::Array) && type->count() > predeclared.maxSize)
+          diags_.report(Diag::OutOfRange, member.range(), "the size of '" + known->name + "'",
+                        type->count(), 1, predeclared.maxSize);
+        isValid &= !type->is(Type::Error);
+      });
+  const Type *block = isValid && !fields.empty()
+                          ? types_.structure("gl_PerVertex", std::move(fields))
+                          : types_.error();
+  addVertexArray({*instance, qualifiers, site, withSizes(block, instance->sizes)});
 }
 
 void Sema::applyRedeclaration(Symbol &symbol, const Variable &variable) {

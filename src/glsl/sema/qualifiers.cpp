@@ -26,8 +26,8 @@ struct WordRow {
 
 constexpr Sites kInterpolated = kVaryings | kVaryingMembers;
 constexpr Sites kInputs =
-    AtVertexInput | AtFragmentInput | AtFragCoord | AtInputBlock | AtInputMember | AtInputDefaults;
-constexpr Sites kOutputs = AtVertexOutput | AtFragmentOutput | AtFragDepth | AtOutputBlock |
+    AtVertexInput | AtVaryingInput | AtFragCoord | AtInputBlock | AtInputMember | AtInputDefaults;
+constexpr Sites kOutputs = AtVaryingOutput | AtFragmentOutput | AtFragDepth | AtOutputBlock |
                            AtOutputMember | AtOutputDefaults;
 constexpr Sites kUniforms =
     AtUniform | AtSubroutineUniform | AtUniformBlock | AtUniformMember | AtUniformDefaults;
@@ -48,7 +48,7 @@ constexpr WordRow kWordRows[] = {
     /* shared        */ {Group::Storage,       AtShared},
     /* centroid      */ {Group::Auxiliary,     kInterpolated},
     /* sample        */ {Group::Auxiliary,     kInterpolated},
-    /* patch         */ {Group::Auxiliary,     0},
+    /* patch         */ {Group::Auxiliary,     kInterpolated | kVaryingBlocks},
     /* smooth        */ {Group::Interpolation, kInterpolated},
     /* flat          */ {Group::Interpolation, kInterpolated},
     /* noperspective */ {Group::Interpolation, kInterpolated},
@@ -64,9 +64,10 @@ constexpr WordRow kWordRows[] = {
     /* writeonly     */ {Group::None,          kMemory},
     /* layout        */ {Group::None,          ~Sites{0}},
     /* subroutine    */ {Group::None,          AtFunction | AtSubroutineUniform},
+    /* nonuniformEXT */ {Group::None,          AtLocal | AtGlobal | AtParameter | AtFunction | AtVertexInput | AtVaryingInput},
 };
 // clang-format on
-static_assert(std::size(kWordRows) == static_cast<size_t>(Word::Subroutine) + 1);
+static_assert(std::size(kWordRows) == static_cast<size_t>(Word::NonUniform) + 1);
 
 const WordRow &rowOf(Word word) { return kWordRows[static_cast<unsigned>(word)]; }
 
@@ -80,6 +81,12 @@ bool excludes(Word a, Word b, bool isParameter) {
   if (std::min(x, y) == Group::Const && std::max(x, y) == Group::Storage)
     return !isParameter || (a != Word::In && b != Word::In);
   return x == y && x != Group::None;
+}
+
+// These change nothing where they stand, and glslc lets them pass.
+bool glslcTolerates(Word word, Site site) {
+  return (word == Word::Precise && site == AtField) ||
+         (rowOf(word).sites == kMemory && (site & (AtUniformBlock | AtUniformMember)));
 }
 
 bool isOutOfOrder(Word earlier, Word later) {
@@ -101,7 +108,26 @@ const ir::Type *precisionKey(ir::Types &types, const ir::Type *type) {
 
 } // namespace
 
-const char *describe(Site site) {
+Site stageSite(ir::Space direction, Stage stage) {
+  if (direction == ir::Space::Output)
+    return stage == Stage::Fragment ? AtFragmentOutput : AtVaryingOutput;
+  if (stage == Stage::Compute)
+    return AtComputeInput;
+  return stage == Stage::Vertex ? AtVertexInput : AtVaryingInput;
+}
+
+const char *Sema::describe(Site site) const {
+  // By Stage.
+  static constexpr std::pair<const char *, const char *> kInputAndOutput[] = {
+      {"a vertex shader input", "a vertex shader output"},
+      {"a fragment shader input", "a fragment shader output"},
+      {"a compute shader input", "a compute shader output"},
+      {"a tessellation control shader input", "a tessellation control shader output"},
+      {"a tessellation evaluation shader input", "a tessellation evaluation shader output"},
+      {"a geometry shader input", "a geometry shader output"}};
+  const auto [input, output] = kInputAndOutput[static_cast<unsigned>(language_.stage)];
+  if (site & kVaryings)
+    return site == AtVaryingInput ? input : output;
   static constexpr const char *kDescriptions[] = {
 #define SITE(NAME, BIT, DESCRIPTION) DESCRIPTION,
 #include "glsl/sema/sites.def"
@@ -159,8 +185,10 @@ void Sema::checkPlacement(const Qualifiers &qualifiers, Site site) {
   const bool isLegacy = qualifiers.has(Word::Varying) || qualifiers.has(Word::Attribute);
   for (const ast::Qualifier &qualifier : qualifiers.written) {
     const Word word = qualifier.word;
-    if (!(rowOf(word).sites & site))
+    if (!(rowOf(word).sites & site) && !(language_.vulkan && glslcTolerates(word, site)))
       diags_.report(Diag::MisplacedQualifier, qualifier.range, spelling(word), describe(site));
+    else if (word == Word::Patch)
+      checkPatch(qualifier, site);
     else if (isLegacy && site != AtFragCoord &&
              (word == Word::Layout || rowOf(word).group == Group::Interpolation))
       diags_.report(Diag::ConflictingQualifiers, qualifier.range, spelling(word),

@@ -12,9 +12,10 @@ enum Site : uint32_t {
 #include "glsl/sema/sites.def"
 };
 using Sites = uint32_t;
-const char *describe(Site site); // "a vertex shader input"
+// The site of a global variable in ir::Space::Input or Output.
+Site stageSite(ir::Space direction, Stage stage);
 
-constexpr Sites kVaryings = AtVertexOutput | AtFragmentInput;
+constexpr Sites kVaryings = AtVaryingOutput | AtVaryingInput;
 constexpr Sites kInputsAndOutputs = kVaryings | AtVertexInput | AtFragmentOutput;
 constexpr Sites kMemoryBlocks = AtUniformBlock | AtBufferBlock;
 constexpr Sites kMemoryMembers = AtUniformMember | AtBufferMember;
@@ -25,15 +26,22 @@ enum class Layout : uint8_t {
   // clang-format off
   // These take a value.
   Location, Component, Index, Binding, Set, Offset, Align, ConstantId, XfbBuffer, XfbOffset,
-  XfbStride, LocalSizeX, LocalSizeY, LocalSizeZ, LocalSizeXId, LocalSizeYId, LocalSizeZId,
+  XfbStride, Stream, MaxVertices, InputAttachmentIndex,
+  LocalSizeX, LocalSizeY, LocalSizeZ, LocalSizeXId, LocalSizeYId, LocalSizeZId, Invocations, Vertices,
   // These are one word of several, and the last one written counts.
-  Packing, Order, Depth, Format,
-  PushConstant, EarlyFragmentTests, OriginUpperLeft, PixelCenterInteger,
+  Packing, Order, Depth, Format, Primitive, Spacing, Winding,
+  PushConstant, PointMode, EarlyFragmentTests, OriginUpperLeft, PixelCenterInteger,
   // clang-format on
 };
 constexpr unsigned kLayoutCount = static_cast<unsigned>(Layout::PixelCenterInteger) + 1;
 
-enum BlockPacking : uint8_t { PackingShared, PackingPacked, PackingStd140, PackingStd430 };
+enum BlockPacking : uint8_t {
+  PackingShared,
+  PackingPacked,
+  PackingStd140,
+  PackingStd430,
+  PackingScalar
+};
 
 struct Qualifiers {
   ast::List<ast::Qualifier> written = {};

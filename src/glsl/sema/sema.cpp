@@ -1,6 +1,8 @@
 // The entry points, the checks on the shader as a whole, and what all the other files share.
 #include "glsl/sema/sema.h"
 
+#include "glsl/sema/hazards.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace glslcl::glsl {
@@ -12,9 +14,7 @@ Sema::Sema(Shader &shader, ir::Module &module, const Language &language, const O
       builtins_(module, language), globalInitializers_(*module.newBlock()),
       builder_(module, globalInitializers_) {
   module.shader.stage = language.stage;
-  if (language.stage == Stage::Compute &&
-      !require(since(430, 310, {Extension::ARB_compute_shader}), {}, "a compute shader"))
-    diags_.stop();
+  requireStage();
   if (language.vulkan) {
     uniformDefaults_.packing = PackingStd140;
     bufferDefaults_.packing = PackingStd430;
@@ -74,6 +74,7 @@ void Sema::rememberSkipped(SourceRange range) {
 void Sema::declare(const ast::Decl &decl) {
   if (diags_.isStopped())
     return;
+  specializedUsesBeforeDeclaration_ = specializedUses_;
   switch (decl.kind) {
   case ast::Decl::Variables:
     return declareVariables(decl);
@@ -172,12 +173,15 @@ void Sema::finish(bool invariantAll) {
   for (auto &[global, info] : shader_.globals)
     info.isInvariant |= invariantAll && global->space == ir::Space::Output;
 
+  if (!diags_.hasErrors())
+    warnOfHazards(module_, diags_);
   if (!options_.requireMain || diags_.hasErrors())
     return;
   if (!module_.entry())
     diags_.report(Diag::NoMain, {});
   else if (language_.stage == Stage::Compute && !localSizeAt_ && !language_.vulkan)
     diags_.report(Diag::NoLocalSize, {});
+  checkPrimitiveLayoutIsComplete();
 }
 
 } // namespace glslcl::glsl

@@ -31,6 +31,8 @@ struct Operand {
   Symbol *variable = nullptr;             // that it is, or is a part of
   llvm::SmallVector<unsigned, 4> swizzle; // of a place, still to be applied
   bool isSwizzled = false, hasRepeats = false;
+  bool dropsFraction = false; // a quotient of integers that most likely should have had one
+  bool isOwnVertex = false;   // an output of a control shader, indexed by gl_InvocationID
   uint8_t memory = 0;
   const ir::Format *format = nullptr;
   unsigned *impliedSize = nullptr; // of an array that takes its size from its indices
@@ -125,6 +127,7 @@ private:
   void reportUndeclared(Name *name, SourceRange range, Symbol::Kind wanted);
 
   // qualifiers.cpp
+  const char *describe(Site site) const; // "a vertex shader input"
   Qualifiers readQualifiers(ast::List<ast::Qualifier> written, bool isParameter = false);
   void checkPlacement(const Qualifiers &qualifiers, Site site);
   Precision precisionOf(const Qualifiers &qualifiers, const Type *type, SourceRange range);
@@ -188,10 +191,39 @@ private:
 
   // predeclared.cpp
   Symbol *builtinVariable(Name *name, SourceRange use);
+  Symbol *addVertexArray(const Variable &variable);
+  void redeclareVertexArray(const ast::Decl &decl, const Qualifiers &qualifiers, Site site);
   void redeclareBuiltin(const Variable &variable);
   void applyRedeclaration(Symbol &symbol, const Variable &variable);
   void redeclareFragCoord(const Variable &variable, bool isRepeat);
   void redeclarePerVertex(const ast::Decl &decl, Site site);
+
+  // mistakes.cpp
+  void checkIsSet(Symbol &variable, SourceRange use);
+  void checkReadsInLoop();
+  void checkReturns(const ast::Decl &function, ir::Block &body);
+  void checkEmptyBody(const ast::Stmt &choice);
+  void checkBinary(const ast::Expr &expr, const Operand &left, const Operand &right,
+                   Operand &result);
+  void checkQuotient(const Operand &operand, const Type *usedAs);
+
+  // stages.cpp
+  void requireStage();
+  void declarePrimitiveLayout(const Qualifiers &qualifiers, Site site);
+  void checkPatch(const ast::Qualifier &patch, Site site);
+  int streamOf(const Qualifiers &qualifiers, int inherited);
+  bool isPerVertex(const Variable &variable) const;
+  std::pair<unsigned, SourceRange> &vertexCountOf(Sites site);
+  unsigned requiredVertexCount(Sites site) const;
+  const Type *sizePerVertex(const Variable &variable);
+  void settleVertexCount(Site site, SourceRange layout);
+  void checkPatchBarrier(SourceRange call);
+  void checkPrimitiveLayoutIsComplete();
+
+  // vulkan.cpp
+  uint64_t readAttributes(const ast::Stmt &stmt);
+  bool isDescriptorArray(const Operand &operand) const;
+  Operand subpassLoad(const ast::Expr &call);
 
   // functions.cpp
   void declareFunction(const ast::Decl &decl);
@@ -218,7 +250,7 @@ private:
   Value *condition(const Operand &operand);
   void ifStatement(const ast::Stmt &stmt);
   const ast::Stmt *ifChain(const ast::Stmt &first);
-  void loopStatement(const ast::Stmt &stmt);
+  void loopStatement(const ast::Stmt &stmt, uint64_t hints);
   Value *loopCondition(const ast::Stmt &stmt);
   void switchStatement(const ast::Stmt &stmt);
   std::optional<uint32_t> caseLabel(const ast::Expr &expr, const Operand &selector);
@@ -254,7 +286,8 @@ private:
   void markUse(const Operand &operand, bool GlobalInfo::*use);
   Operand element(Operand whole, unsigned index);
   Operand index(const ast::Expr &expr);
-  bool checkIndex(const Operand &base, const Operand &index);
+  bool checkConstantIndex(const Operand &base, const Operand &index, int64_t known);
+  bool checkVariableIndex(const Operand &base, const Operand &index);
   Operand member(const ast::Expr &expr);
   Operand swizzle(Operand base, const ast::Expr &expr);
   Operand length(const ast::Expr &call);
@@ -317,6 +350,8 @@ private:
   // Grows with all that a constant expression may not hold (section 4.3.3), even if it folds away.
   uint64_t nonConstants_ = 0;
   uint64_t sequences_ = 0;
+  // Grows with each use of a specialisation constant, or of what was declared with one.
+  uint64_t specializedUses_ = 0, specializedUsesBeforeDeclaration_ = 0;
   llvm::StringSet<> unreported_; // names that were reported missing, or lost to a syntax error
   llvm::DenseMap<const Type *, TypeFacts> structFacts_;
   bool inFields_ = false;
@@ -332,6 +367,7 @@ private:
   UserFunction *function_ = nullptr;
   bool sawReturn_ = false;
   bool inLoop_ = false, inSwitch_ = false;
+  std::vector<std::pair<Symbol *, SourceRange>> readsInLoop_; // of variables that are still unset
   ir::Inst *hoistBefore_ = nullptr; // the switch whose body is the innermost scope
 
   BlockDefaults uniformDefaults_, bufferDefaults_;
@@ -339,6 +375,10 @@ private:
   std::map<uint32_t, SourceRange> constantIds_;
   llvm::StringMap<Symbol *> builtinSymbols_;
   SourceRange localSizeAt_, perVertexAt_, pushConstantAt_;
+  // The first explicit size of the per-vertex inputs, and of such outputs, and where it stands.
+  std::pair<unsigned, SourceRange> inputVertices_, outputVertices_;
+  Name fragCoordName_{"gl_FragCoord"}; // for a use that the source does not spell
+  int defaultStream_ = -1;
   int depthLayout_ = -1;
   std::array<int, 3> localSizeIds_ = {-1, -1, -1};
 };

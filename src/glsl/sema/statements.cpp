@@ -19,6 +19,7 @@ void Sema::statement(const Stmt &stmt) {
   if (!nesting)
     return;
   const llvm::SaveAndRestore<uint32_t> position(builder_.position, stmt.range.begin);
+  const uint64_t hints = stmt.attributes.empty() ? 0 : readAttributes(stmt);
   switch (stmt.kind) {
   case Stmt::Expression:
     if (stmt.value && !typeNamedBy(*stmt.value)) // `float;` declares nothing, and is allowed
@@ -37,7 +38,10 @@ void Sema::statement(const Stmt &stmt) {
     return;
   case Stmt::Loop:
   case Stmt::DoWhile:
-    return loopStatement(stmt);
+    loopStatement(stmt, hints);
+    if (!inLoop_)
+      checkReadsInLoop();
+    return;
   case Stmt::Break:
     if (!inLoop_ && !inSwitch_)
       diags_.report(Diag::MisplacedJump, stmt.range, "break", "a loop or a switch");
@@ -50,6 +54,11 @@ void Sema::statement(const Stmt &stmt) {
     if (language_.stage != Stage::Fragment)
       diags_.report(Diag::MisplacedJump, stmt.range, "discard", "a fragment shader");
     return jump(Op::Discard);
+  case Stmt::Demote:
+    if (language_.stage != Stage::Fragment)
+      diags_.report(Diag::MisplacedJump, stmt.range, "demote", "a fragment shader");
+    builder_.insert(Op::Demote, types_.voidType(), {});
+    return;
   case Stmt::Return:
     return returnStatement(stmt);
   }
@@ -85,8 +94,11 @@ const Stmt *Sema::ifChain(const Stmt &first) {
   for (unsigned i = 0; link && link->kind == Stmt::If; link = link->other, ++i, ++depth_) {
     if (i == kLinksPerChain)
       return link;
+    if (i != 0 && !link->attributes.empty())
+      readAttributes(*link);
     ir::Inst *inst = builder_.insert(Op::If, types_.voidType(), {condition(rvalue(*link->value))});
     builder_.moveToEnd(inst->block(ir::kThen));
+    checkEmptyBody(*link);
     scoped(*link->body);
     builder_.moveToEnd(inst->block(ir::kElse));
   }
@@ -127,13 +139,13 @@ ir::Value *Sema::loopCondition(const Stmt &stmt) {
 }
 
 // Section 6.3: the body of `for` and `while` shares the scope of their headers.
-void Sema::loopStatement(const Stmt &stmt) {
+void Sema::loopStatement(const Stmt &stmt, uint64_t hints) {
   const Scopes::Nested scope(scopes_);
   const llvm::SaveAndRestore<ir::Inst *> hoisting(hoistBefore_, nullptr);
   const llvm::SaveAndRestore<bool> inLoop(inLoop_, true);
   if (stmt.other)
     statement(*stmt.other);
-  ir::Inst *loop = builder_.insert(Op::Loop, types_.voidType(), {});
+  ir::Inst *loop = builder_.insert(Op::Loop, types_.voidType(), {}, hints);
   const bool testsFirst = stmt.kind == Stmt::Loop;
   builder_.within(loop->block(ir::kHeader), [&] {
     builder_.jump(Op::Yield, {testsFirst ? loopCondition(stmt) : module_.boolean(true)});

@@ -68,6 +68,9 @@ Symbol &Sema::introduce(Symbol symbol) {
   while (earlier && isApart(language_, earlier->kind, symbol.kind))
     earlier = earlier->shadowed;
 
+  if (symbol.isConst || (symbol.type && !symbol.type->isBasic()))
+    symbol.isSpecialized = specializedUses_ != specializedUsesBeforeDeclaration_;
+
   // Section 3.7.
   if (text.take_front(3) == "gl_")
     diags_.report(Diag::ReservedPrefix, symbol.range, text);

@@ -35,6 +35,9 @@ struct Symbol {
   ir::Value *value = nullptr;     // a pointer, unless it is a constant or an opaque parameter
   bool isConst = false;
   bool isUsed = false;
+  bool isUnset = false;       // nothing so far can have written it; only kept for -Wuninitialized
+  bool isPerVertex = false;   // its outermost index chooses a vertex
+  bool isSpecialized = false; // its value or a size in its type may come from a constant_id
   uint8_t memory = 0;
   const ir::Format *format = nullptr;
   // A member of a block that has no instance name.

@@ -15,6 +15,7 @@ const ir::Type *Sema::resolve(const ast::TypeSpec &spec) {
     reportUndeclared(spec.name, spec.range, Symbol::Struct);
   } else if (symbol->kind == Symbol::Struct) {
     type = symbol->type;
+    specializedUses_ += symbol->isSpecialized;
   } else {
     diags_.report(Diag::NotAType, spec.range, spec.name->text);
     noteDeclaration(symbol);
@@ -39,9 +40,13 @@ const ir::Type *Sema::typeNamedBy(const ast::Expr &expr) {
 }
 
 const ir::Type *Sema::arrayOf(const Type *element, const ast::Expr *size, SourceRange range) {
-  const std::optional<int64_t> count = size ? constantInteger(*size, "an array's size") : 0;
+  const uint64_t specializedBefore = specializedUses_;
+  std::optional<int64_t> count = size ? constantInteger(*size, "an array's size") : 0;
   if (!count || element->is(Type::Error))
     return types_.error();
+  // The constants that make an array empty also turn its uses off.
+  if (*count == 0 && specializedUses_ != specializedBefore)
+    count = 1;
   if (size && *count <= 0)
     return fail(Diag::ArraySizeNotPositive, size->range, *count).type;
   if (element->is(Type::Void))

@@ -7,9 +7,9 @@ namespace glslcl::glsl {
 namespace {
 
 ir::Space spaceOf(Site site) {
-  if (site & (AtVertexInput | AtFragmentInput))
+  if (site & (AtVertexInput | AtVaryingInput))
     return ir::Space::Input;
-  if (site & (AtVertexOutput | AtFragmentOutput))
+  if (site & (AtVaryingOutput | AtFragmentOutput))
     return ir::Space::Output;
   if (site & (AtUniform | AtSubroutineUniform))
     return ir::Space::Uniform;
@@ -22,6 +22,8 @@ std::optional<Site> Sema::siteOf(const Qualifiers &qualifiers) {
   if (!scopes_.isGlobal())
     return AtLocal;
   constexpr Availability kGraphics = Availability{}.in(Stage::Vertex, Stage::Fragment);
+  constexpr Availability kAnyGraphics = kGraphics.in(
+      Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment);
   const bool isVertex = language_.stage == Stage::Vertex;
   for (const ast::Qualifier &qualifier : qualifiers.written) {
     auto where = [&](const Availability &feature, Site site) {
@@ -31,13 +33,13 @@ std::optional<Site> Sema::siteOf(const Qualifiers &qualifiers) {
     };
     switch (qualifier.word) {
     case Word::In:
-      return where(kGraphics, isVertex ? AtVertexInput : AtFragmentInput);
+      return where(kAnyGraphics, stageSite(ir::Space::Input, language_.stage));
     case Word::Out:
-      return where(kGraphics, isVertex ? AtVertexOutput : AtFragmentOutput);
+      return where(kAnyGraphics, stageSite(ir::Space::Output, language_.stage));
     case Word::Attribute:
       return where(kGraphics.in(Stage::Vertex), AtVertexInput);
     case Word::Varying:
-      return where(kGraphics, isVertex ? AtVertexOutput : AtFragmentInput);
+      return where(kGraphics, isVertex ? AtVaryingOutput : AtVaryingInput);
     case Word::Shared:
       return where(kGraphics.in(Stage::Compute), AtShared);
     case Word::Uniform:
@@ -147,6 +149,7 @@ ir::Value *Sema::specialize(const Variable &variable, Value *value) {
   auto *constant = dyn_cast<ir::Constant>(value);
   if (!constant || !type->isScalar())
     return value; // checkVariable reports it
+  ++specializedUses_;
   if (auto given = options_.specializations.find(id); given != options_.specializations.end()) {
     const double number = given->second;
     const double end = std::ldexp(1.0, int(ir::bitsOf(type->scalar())) - type->isSigned());
@@ -194,7 +197,10 @@ void Sema::resize(Symbol &symbol, const Variable &variable) {
 
 void Sema::recordGlobal(ir::Global *global, const Variable &variable) {
   global->decorations = variable.qualifiers.decorations();
+  if (global->space == ir::Space::Output && language_.stage == Stage::Geometry)
+    global->decorations.stream = streamOf(variable.qualifiers, defaultStream_);
   GlobalInfo &info = shader_.globals[global];
+  info.isPerVertex = isPerVertex(variable);
   info.range = variable.range();
   info.isInvariant |= variable.qualifiers.has(Word::Invariant);
   info.isCentroid = variable.qualifiers.has(Word::Centroid);
@@ -210,6 +216,7 @@ Symbol &Sema::allocate(const Variable &variable, Value *initial) {
                               variable.site, initial, variable.qualifiers.has(Word::Const)});
   symbol.memory = variable.qualifiers.memory;
   symbol.format = variable.qualifiers.format();
+  symbol.isPerVertex = isPerVertex(variable);
   auto *constant = llvm::dyn_cast_or_null<ir::Constant>(initial);
   if (type->is(Type::Error) || (symbol.isConst && constant))
     return symbol;
@@ -219,6 +226,7 @@ Symbol &Sema::allocate(const Variable &variable, Value *initial) {
   if (variable.site == AtLocal) {
     ir::Builder builder = hoistBefore_ ? ir::Builder(module_, *hoistBefore_) : builder_;
     symbol.value = builder.var(type, variable.name());
+    symbol.isUnset = !variable.declarator.initializer && diags_.warnsOf(Diag::ReadBeforeSet);
   } else {
     ir::Global *global = module_.addGlobal(variable.name(), type, spaceOf(variable.site));
     symbol.value = global;
@@ -237,15 +245,17 @@ Symbol &Sema::allocate(const Variable &variable, Value *initial) {
 
 // Section 4.2.2: the name is not yet visible in its own initializer.
 void Sema::declareVariable(Variable variable) {
+  variable.type = sizePerVertex(variable);
   if (!checkVariable(variable))
     variable.type = types_.error();
   Value *initial = initialValue(variable);
 
-  // Only desktop GLSL leaves a size open, and only the outermost.
+  // Only the outermost size may be left open, and in GLSL ES only a number of vertices.
   const Type *type = variable.type;
+  const bool needsSize = language_.isEs() && !isPerVertex(variable);
   if (type->is(Type::Array) &&
-      !requireSized(language_.isEs() ? type : type->element(), variable.range(),
-                    language_.isEs() ? "an array without an initializer" : "an inner dimension"))
+      !requireSized(needsSize ? type : type->element(), variable.range(),
+                    needsSize ? "an array without an initializer" : "an inner dimension"))
     variable.type = types_.error();
   if (!resizes(variable, initial))
     allocate(variable, initial);

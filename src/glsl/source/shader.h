@@ -52,6 +52,7 @@ struct GlobalInfo {
   bool isInvariant = false, isCentroid = false, isSample = false;
   bool isImplicitlySized = false; // an array that took its length from its uses
   bool isPushConstant = false;
+  bool isPerVertex = false; // an input or output whose outermost index chooses a vertex
   Precision precision = Precision::None; // in GLSL ES; explicit or by default
   // Locations, bindings and offsets in ir::Decorations are the explicit ones, and -1 otherwise.
   // Only an atomic counter's offset is always filled in.

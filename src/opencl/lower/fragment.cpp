@@ -42,8 +42,9 @@ private:
   void testAndShade(Expr covered, Expr depth) {
     ir::Global *fragDepth = entry_.output(ir::StageOutput::FragDepth);
     // Testing first saves work, where nobody can tell.
-    bool testsEarly = shader_.earlyFragmentTests ||
-                      (!fragDepth && !entry_.flags.discarded && !entry_.flags.writesMemory);
+    bool testsEarly =
+        shader_.earlyFragmentTests || (!fragDepth && !entry_.flags.discarded &&
+                                       !entry_.flags.demotes && !entry_.flags.writesMemory);
     if (testsEarly)
       covered = testDepth(covered, depth);
     bool allRun = !triangle_ && !(testsEarly && depthImage_);
@@ -55,6 +56,8 @@ private:
       code_.call(entry_.shader, {});
       if (entry_.flags.discarded)
         live = code_.both(live, !code_(code_.load(entry_.flags.discarded)));
+      if (entry_.flags.demotes)
+        live = code_.both(live, !code_(code_.load(entry_.flags.isHelper)));
       if (!testsEarly)
         live = testDepth(live, fragDepth ? clamp(code_(code_.load(fragDepth)), 0, 1) : depth);
       code_.ifThen(live, [&] { storeOutputs(); });

@@ -54,6 +54,20 @@ void skipInHelpers(ir::Module &module, ir::Inst &inst, ir::Global *isHelper) {
   replaceByResult(inst, hasResult ? results[0] : nullptr);
 }
 
+// Without derivatives nothing that a helper computes can be seen, so it may as well stop.
+void lowerDemotion(ir::Module &module, ir::Inst &inst, ir::Global *isHelper) {
+  Code code(module, inst);
+  if (inst.is(Op::IsHelper))
+    return inst.replaceAndRemove(isHelper ? code.load(isHelper) : module.boolean(false));
+  if (isHelper)
+    code.store(isHelper, code.truth(true));
+  else // a jump must end its block
+    ir::Builder(module,
+                code.insert(Op::If, module.types.voidType(), {code.truth(true)})->block(ir::kThen))
+        .jump(Op::Discard);
+  inst.remove();
+}
+
 class DiscardLowerer {
 public:
   explicit DiscardLowerer(ir::Module &module) : module_(module) {}
@@ -133,7 +147,7 @@ InvocationFlags lowerQuadOperations(Lowering &lowering) {
   ir::Module &module = lowering.module;
   bool isFragment = module.shader.stage == ir::Stage::Fragment;
   std::optional<Origins> origins;
-  std::vector<ir::Inst *> writes;
+  std::vector<ir::Inst *> writes, demotions;
   bool needsQuads = false, discards = false;
   ir::walk(module, [&](ir::Inst &inst) {
     if (inst.is(Op::Derivative)) {
@@ -149,6 +163,8 @@ InvocationFlags lowerQuadOperations(Lowering &lowering) {
         useLevelZero(module, inst);
     } else if (writesSharedState(inst)) {
       writes.push_back(&inst);
+    } else if (inst.is(Op::Demote) || inst.is(Op::IsHelper)) {
+      demotions.push_back(&inst);
     }
     discards |= inst.is(Op::Discard);
   });
@@ -158,6 +174,10 @@ InvocationFlags lowerQuadOperations(Lowering &lowering) {
     flags.isHelper = module.addGlobal("gl_IsHelper", module.types.boolean(), ir::Space::Private);
     for (ir::Inst *write : writes)
       skipInHelpers(module, *write, flags.isHelper);
+  }
+  for (ir::Inst *inst : demotions) {
+    (needsQuads ? flags.demotes : discards) |= inst->is(Op::Demote);
+    lowerDemotion(module, *inst, flags.isHelper);
   }
   if (discards)
     flags.discarded = DiscardLowerer(module).run();

@@ -17,9 +17,11 @@ struct InvocationFlags {
   ir::Global *isHelper = nullptr;  // whole quads must run, and this keeps a pixel from writing
   ir::Global *discarded = nullptr; // set by `discard`, after which every function returns
   bool writesMemory = false;
+  bool demotes = false; // the shader itself may set isHelper
 };
 
-// Leaves no `derivative` or `discard`, and implicit levels of detail only where they matter.
+// Leaves no `derivative`, `discard`, `demote` or `is_helper`, and implicit levels of detail only
+// where they matter.
 InvocationFlags lowerQuadOperations(Lowering &lowering);
 
 } // namespace glslcl::opencl

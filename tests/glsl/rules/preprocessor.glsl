@@ -165,8 +165,8 @@ void main() { gl_Position = vec4(0.0); }
 #pragma shader_stage(frag) // error: unknown stage 'frag'
 //=== no_stage.glsl
 // file error: the stage is unknown
-//=== geometry.geom
-// file error: geometry shaders are not supported
+//=== mesh.mesh
+// file error: mesh shaders are not supported
 layout(triangles) in;
 //=== early_compute.comp
 #version 330

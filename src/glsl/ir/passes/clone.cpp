@@ -54,7 +54,7 @@ void Cloner::copy(Inst &inst) {
 
 void Cloner::copyNest(Inst &inst, llvm::ArrayRef<Value *> operands) {
   Module &module = builder_.module;
-  Inst *twin = builder_.insert(inst.op, inst.type(), operands);
+  Inst *twin = builder_.insert(inst.op, inst.type(), operands, inst.attr);
   auto copyParams = [&](llvm::ArrayRef<Param *> from, llvm::SmallVectorImpl<Param *> &to) {
     for (Param *param : from) {
       map(param, to.emplace_back(module.newParam(param->type(), twin)));

@@ -13,6 +13,8 @@ constexpr unsigned kMaxTrips = 256, kMaxUncertainTrips = 16, kMaxSliceDepth = 12
 constexpr size_t kMaxSearchedResults = 64;
 // All loops of a function together may add this many budgets.
 constexpr uint64_t kBudgetsPerFunction = 8;
+// A loop marked [[unroll]] may take this many of them, whatever it holds.
+constexpr uint64_t kBudgetsIfHinted = 4;
 
 using KnownValues = llvm::DenseMap<Value *, Constant *>;
 
@@ -131,16 +133,20 @@ bool unrollLoops(Module &module, Function &function, UnrollBudget budget) {
   llvm::DenseSet<Inst *> heavy;             // too much so to repeat, and so not worth weighing
   for (Inst *loop : llvm::reverse(loops)) { // inner loops first
     uint64_t weight = heavy.contains(loop) ? UINT32_MAX : weightOf(*loop), most = 1;
-    bool isLight = weight <= std::max(budget.indexing, budget.plain);
-    if (isLight) {
-      uint64_t room =
-          std::min(allowance, contains(*loop, gainsFromConstants) ? budget.indexing : budget.plain);
+    uint64_t largest = std::max(budget.indexing, budget.plain);
+    bool isLight = weight <= kBudgetsIfHinted * largest / 2;
+    if (isLight && !(loop->attr & DontUnroll)) {
+      uint64_t room = (loop->attr & Unroll)                 ? kBudgetsIfHinted * largest
+                      : contains(*loop, gainsFromConstants) ? budget.indexing
+                                                            : budget.plain;
+      room = std::min(allowance, room);
       most = std::clamp<uint64_t>(room / weight, 1, kMaxTrips);
     }
     for (Inst *outer = loop; !isLight && (outer = outer->parent()->owner());)
       if (!heavy.insert(outer).second)
         break;
-    if (auto trips = countTrips(module, *loop, most, isLight && contains(*loop, indexesVariable))) {
+    if (auto trips = countTrips(module, *loop, most,
+                                weight <= largest && contains(*loop, indexesVariable))) {
       Unroller(module, *loop).run(*trips);
       allowance -= trips->most > 1 ? trips->most * weight : 0;
       changed = true;

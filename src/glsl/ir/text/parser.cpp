@@ -61,16 +61,29 @@ private:
     ShaderInfo &shader = module_.shader;
     std::optional<unsigned> stage = acceptOneOf(vocabulary::kStages);
     if (!stage)
-      expected("'vertex', 'fragment' or 'compute'");
+      expected("a stage, such as 'vertex', 'fragment' or 'compute'");
     shader.stage = static_cast<Stage>(*stage);
     if (accept("local_size"))
       for (unsigned axis = 0; axis < 3; ++axis) {
         expect(axis ? "," : "=");
         shader.localSize[axis] = readInteger<unsigned>();
       }
+    for (const auto &[word, member, values] : vocabulary::kPrimitiveProperties)
+      if (accept(word))
+        shader.primitives.*member = readSetting(values);
     while (acceptFlag(shader, vocabulary::kShaderFlags))
       ;
     endLine();
+  }
+
+  int readSetting(vocabulary::Words values) {
+    expect("=");
+    if (values.empty())
+      return readInteger<int>();
+    const std::optional<unsigned> value = acceptOneOf(values);
+    if (!value)
+      expected("one of " + llvm::join(values, ", "));
+    return static_cast<int>(value.value_or(0));
   }
 
   Declaration readDeclaration(char sigil) {
@@ -86,6 +99,8 @@ private:
     while (true) {
       if (accept("std140")) {
         global->packing = Packing::Std140;
+      } else if (accept("scalar")) {
+        global->packing = Packing::Scalar;
       } else if (accept("alias")) {
         expect("=");
         global->aliasClass = readInteger<unsigned>();

@@ -138,6 +138,8 @@ std::string decorationsText(const Decorations &decorations) {
   for (const auto &[word, member] : vocabulary::kNumberedDecorations)
     if (decorations.*member != -1)
       text += spaced(word) + '=' + std::to_string(decorations.*member);
+  if (decorations.patch)
+    text += " patch";
   if (decorations.format)
     text += spaced(decorations.format->name);
   return text + spaced(flagsText(vocabulary::kMemoryQualifiers, decorations.memory, " ")) +
@@ -151,6 +153,9 @@ std::string headerText(const ShaderInfo &shader) {
   if (shader.localSize != ShaderInfo().localSize)
     for (unsigned axis = 0; axis < 3; ++axis)
       text += (axis ? "," : " local_size=") + std::to_string(shader.localSize[axis]);
+  for (const auto &[word, member, values] : vocabulary::kPrimitiveProperties)
+    if (const int value = shader.primitives.*member; value >= 0)
+      text += spaced(word) + '=' + (values.empty() ? std::to_string(value) : values[value].str());
   return text + propertiesText(shader, vocabulary::kShaderFlags) + '\n';
 }
 
@@ -260,8 +265,8 @@ private:
     out_ += vocabulary::kSpaces[static_cast<unsigned>(global.space)];
     out_ += ' ' + valueText(&global) + ": ";
     out_ += typeText(global.valueType()) + propertiesText(global, vocabulary::kGlobalFlags);
-    if (global.packing == Packing::Std140)
-      out_ += " std140";
+    if (global.packing != Packing::Std430)
+      out_ += global.packing == Packing::Std140 ? " std140" : " scalar";
     if (global.aliasClass)
       out_ += " alias=" + std::to_string(global.aliasClass);
     out_ += decorationsText(global.decorations);

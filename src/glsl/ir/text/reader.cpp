@@ -250,6 +250,8 @@ bool TextReader::acceptDecoration(Decorations &decorations) {
   if (const Format *format = findFormat(token_)) {
     take();
     decorations.format = format;
+  } else if (accept("patch")) {
+    decorations.patch = true;
   } else if (auto bit = acceptOneOf(vocabulary::kMemoryQualifiers)) {
     decorations.memory |= 1U << *bit;
   } else if (auto interpolation = acceptOneOf(vocabulary::kInterpolations)) {

@@ -330,6 +330,11 @@ private:
       need(attr_ < 16, "a valid attribute");
       need(result_->isScalar(), "a scalar");
       takes(result_, "operand");
+    } else if (op_ == Op::IsHelper) {
+      gives(Scalar::Bool, 1);
+    } else if (op_ == Op::EmitVertex || op_ == Op::EndPrimitive) {
+      takes(Scalar::Int, 1, "stream");
+      givesNothing();
     } else if (op_ == Op::Derivative) {
       need(result_->isScalarOrVector() && result_->scalar() == Scalar::Float, "floats");
       takes(result_, "operand");

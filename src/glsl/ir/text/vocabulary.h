@@ -10,7 +10,14 @@ namespace glslcl::ir::vocabulary {
 using Words = llvm::ArrayRef<llvm::StringLiteral>;
 
 // Each list is in the order of its enumeration, or of its flags' bits.
-inline constexpr llvm::StringLiteral kStages[] = {"vertex", "fragment", "compute"};
+inline constexpr llvm::StringLiteral kStages[] = {"vertex",       "fragment",        "compute",
+                                                  "tess_control", "tess_evaluation", "geometry"};
+inline constexpr llvm::StringLiteral kPrimitives[] = {
+    "points", "lines",    "lines_adjacency", "triangles",     "triangles_adjacency",
+    "quads",  "isolines", "line_strip",      "triangle_strip"};
+inline constexpr llvm::StringLiteral kSpacings[] = {"equal", "fractional_even", "fractional_odd"};
+inline constexpr llvm::StringLiteral kWindings[] = {"cw", "ccw"};
+inline constexpr llvm::StringLiteral kLoopHints[] = {"unroll", "dont_unroll"};
 inline constexpr llvm::StringLiteral kSpaces[] = {
     "private",       "constant",      "shared",     "input",  "output",      "uniform",
     "uniform_block", "storage_block", "parameters", "device", "image_object"};
@@ -37,7 +44,21 @@ inline constexpr Property<Decorations, int> kNumberedDecorations[] = {
     {"location", &Decorations::location}, {"component", &Decorations::component},
     {"index", &Decorations::index},       {"binding", &Decorations::binding},
     {"set", &Decorations::set},           {"offset", &Decorations::offset},
-    {"align", &Decorations::align}};
+    {"align", &Decorations::align},       {"stream", &Decorations::stream}};
+// Each is written as word=value, where the value is one of `values`, or a number if there are none.
+struct PrimitiveProperty {
+  llvm::StringLiteral word;
+  int PrimitiveLayout::*member;
+  Words values = {};
+};
+inline constexpr PrimitiveProperty kPrimitiveProperties[] = {
+    {"input", &PrimitiveLayout::input, kPrimitives},
+    {"output", &PrimitiveLayout::output, kPrimitives},
+    {"vertices", &PrimitiveLayout::vertices},
+    {"invocations", &PrimitiveLayout::invocations},
+    {"spacing", &PrimitiveLayout::spacing, kSpacings},
+    {"winding", &PrimitiveLayout::winding, kWindings},
+    {"point_mode", &PrimitiveLayout::pointMode}};
 inline constexpr Property<ShaderInfo, bool> kShaderFlags[] = {
     {"precise", &ShaderInfo::precise},
     {"early_fragment_tests", &ShaderInfo::earlyFragmentTests},
@@ -66,6 +87,8 @@ inline AttributeWords wordsFor(AttrKind kind) {
     return {kTextureFlags, true};
   case AttrKind::Derivative:
     return {kDerivativeFlags, true};
+  case AttrKind::Loop:
+    return {kLoopHints, true};
   case AttrKind::Access:
     return {kAccessFlags, true};
   default:
