@@ -65,6 +65,7 @@ class Kernel:
         struct.pack_into("3I", self.parameters, offset, *extent)
         launch = self.info["launch"]
         items = [-(-extent[axis] // launch["invocationsPerItem"][axis]) for axis in range(3)]
+        items[0] *= launch["widthFactor"]
         size = list(map(round_up, items, launch["localSize"]))
         arguments = [self.argument(argument) for argument in self.info["arguments"]]
         self.kernel(self.queue, size, launch["localSize"], *arguments)

@@ -59,24 +59,24 @@ enum class ScalarType {
   Half
 };
 
-// One of GLSL's 39 image formats.
+// One of GLSL's 39 image formats, or r64i or r64ui.
 class GLSLCL_API Format {
 public:
   Format(std::string_view qualifier); // "rgba8"; throws if there is none such
   Format(const char *qualifier) : Format(std::string_view(qualifier)) {}
   static std::optional<Format> find(std::string_view qualifier);
-  static std::vector<Format> all();
+  static std::vector<Format> all(); // the 39
 
   std::string_view name() const;
   unsigned bytes() const; // of a texel
   unsigned channels() const;
   unsigned bits(unsigned channel) const; // 0 if absent
-  ScalarType scalar() const;             // what a shader sees: Float, Int or Uint
+  ScalarType scalar() const;             // what a shader sees: Float, Int, Uint, Int64 or Uint64
   bool isNormalized() const;             // unorm or snorm
   bool operator==(const Format &) const = default;
 
   // Between packed texels and four values a texel, as imageLoad and imageStore convert. A double
-  // holds every value of every format exactly. Integer formats keep their integer values.
+  // holds every value of the 39 formats exactly. Integer formats keep their integer values.
   void decode(std::span<const std::byte> texels, std::span<float> rgba) const;
   void decode(std::span<const std::byte> texels, std::span<double> rgba) const;
   void encode(std::span<const float> rgba, std::span<std::byte> texels) const;

@@ -42,6 +42,8 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     back.optimize = options.optimize;
     back.target = static_cast<opencl::Target>(options.target);
     back.verify = options.verify;
+    back.subgroupSize = options.subgroupSize;
+    back.hasWarps = options.subgroupsAreWarps;
     back.printAfter = options.printAfter;
     back.name = options.kernelName;
     if (stages.size() > 1)

@@ -141,7 +141,8 @@ private:
               "a constant cannot be opaque");
     }
     bool castsHandle = op == Op::Bitcast && (type->isOpaque() || operands[0]->type()->isOpaque());
-    require(op < Op::Read && !castsHandle,
+    bool namesLanes = ir::kSubgroupOps.has(op) && operands.size() > ir::info(op).minOperands;
+    require(op < Op::Read && !castsHandle && !namesLanes,
             "this '" + llvm::StringRef(ir::info(op).mnemonic) + "' belongs to the back end");
     require(op != Op::Derivative || module_.shader.stage == ir::Stage::Fragment,
             "only a fragment shader has derivatives");

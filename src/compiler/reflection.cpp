@@ -179,6 +179,8 @@ private:
       triple("invocationsPerItem", kernel.launch.invocationsPerItem);
       triple("localSize", kernel.launch.localSize);
       number("localBytes", kernel.launch.localBytes);
+      number("widthFactor", kernel.launch.widthFactor);
+      number("subgroupSize", kernel.launch.subgroupSize);
     });
     objects("arguments", kernel.arguments, [&](const Argument &argument) {
       text("kind", kArgumentKinds[argument.kind]);

@@ -7,6 +7,7 @@
 #include "glsl/ir/passes/passes.h"
 #include "glsl/ir/text/text.h"
 #include "opencl/lower/aligned.h"
+#include "opencl/lower/subgroups.h"
 #include "opencl/print/printer.h"
 #include "opencl/tune/barriers.h"
 #include "opencl/tune/combine.h"
@@ -15,6 +16,7 @@
 #include "opencl/tune/known.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
+#include "opencl/tune/subgroups.h"
 #include "opencl/tune/tables.h"
 #include "opencl/tune/taps.h"
 
@@ -54,21 +56,13 @@ public:
     lowerHandles(lowering_);
     done("lowerHandles");
     module_.functions = calleesFirst(module_);
-    // Derivatives need lanes. Lanes, like moving a barrier, need optimised code.
-    bool tuned = options_.optimize ||
-                 (module_.shader.stage == Stage::Fragment && demandsOf(module_).quads) ||
-                 needsBarriersMoved(module_);
-    Plan plan = tuned ? tune() : literalPlan(module_.shader);
-    if (!tuned) {
-      checkGrowth(module_);
-      if (!plan.keepsGroups) // otherwise the extent is made of whole groups
-        guardExtent(lowering_);
-    }
-    kernel_.launch.localSize = plan.group;
-    kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],
-                                         plan.lanes.y * plan.repeat[1], 1};
+    // Derivatives and subgroups need lanes. Lanes, like moving a barrier, need optimised code.
+    if (options_.optimize || needsLanes() || needsBarriersMoved(module_))
+      tune();
+    else
+      launchLiterally();
+    kernel_.launch.subgroupSize = subgroupSizeOf(options_, module_.shader.stage);
     kernel_.bytesRead = bytesStillRead(lowering_);
-    kernel_.alternatives = plan.alternatives;
     Signature signature = chooseSignature(lowering_);
     for (const KernelParameter &parameter : signature)
       kernel_.arguments.push_back(parameter.argument);
@@ -176,28 +170,54 @@ private:
       markScatteredReads(module_, entry);
   }
 
-  Plan tune() {
+  bool needsLanes() const {
+    return llvm::any_of(module_.functions, [](Function *function) {
+      return function->body->mayHold(kSubgroupOps) || function->body->mayHold({Op::QuadRead});
+    });
+  }
+
+  void follow(const Plan &plan) {
+    kernel_.launch.localSize = plan.group;
+    kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],
+                                         plan.lanes.y * plan.repeat[1], 1};
+    kernel_.alternatives = plan.alternatives;
+  }
+
+  void launchLiterally() {
+    checkGrowth(module_);
+    Plan plan = literalPlan(module_.shader);
+    if (!plan.keepsGroups) // otherwise the extent is made of whole groups
+      guardExtent(lowering_);
+    follow(plan);
+  }
+
+  void tune() {
     optimize();
     Function &entry = *module_.entry();
     Demands demands = demandsOf(module_);
     Ranges ranges(lowering_, demands.quads);
     refineInvocation(demands, ranges);
     std::vector<AtomicTable> tables;
-    if (options_.optimize && !demands.order && !demands.groups)
+    if (options_.optimize && !demands.order && !demands.groups && !demands.subgroups)
       tables = privatizeAtomics(lowering_, ranges);
     if (!tables.empty()) {
       ranges.refine(*entry.body);
       clean("privatizeAtomics");
     }
 
-    Plan plan = choosePlan(lowering_, demands, !tables.empty(), kernel_.remarks);
     std::set<std::string> remarks;
     for (const AtomicTable &table : tables)
       remarks.insert("atomics on '" + table.device->name.str() + "' are combined in local memory");
-    launchBlocks(lowering_, plan, tables, remarks);
+    if (demands.subgroups) {
+      kernel_.launch = launchSubgroups(lowering_, remarks);
+    } else {
+      Plan plan = choosePlan(lowering_, demands, !tables.empty(), kernel_.remarks);
+      launchBlocks(lowering_, plan, tables, remarks);
+      follow(plan);
+    }
     module_.functions = calleesFirst(module_);
     llvm::append_range(kernel_.remarks, remarks);
-    if (plan.groupSize() == 1)
+    if (kernel_.launch.localSize == Launch().localSize)
       relaxLocalAtomics(module_, entry);
     clean("lanes");
     if (knowsDevice()) {
@@ -206,7 +226,6 @@ private:
       combineAccesses(module_, entry, options_.target);
       clean("combineAccesses");
     }
-    return plan;
   }
 
   Module &module_;

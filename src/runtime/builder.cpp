@@ -37,7 +37,8 @@ std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &s
   const Device &device = context.device;
   Packer key = keyOf("kernel", stage);
   key(options.optimize, options.target, options.vectorWidth, options.verify, options.name,
-      options.lanes, options.group, options.maxGroupSize, options.maxGroupShape);
+      options.lanes, options.group, options.maxGroupSize, options.maxGroupShape,
+      options.subgroupSize, options.hasWarps);
   key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
       options.known.coversViewport);
   for (const opencl::SizeRatio &ratio : options.known.ratios)

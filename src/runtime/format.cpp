@@ -52,7 +52,8 @@ struct SmallFloat {
 class Channel {
 public:
   Channel(const ir::Format &format, unsigned index)
-      : encoding_(format.encoding), bits_(format.bits[index]), mask_((uint64_t{1} << bits_) - 1),
+      : encoding_(format.encoding), bits_(format.bits[index]),
+        mask_((uint64_t{1} << std::min(bits_, 32U)) - 1),
         isSigned_(encoding_ == ir::Encoding::Snorm || encoding_ == ir::Encoding::Int),
         highest_(isSigned_ ? mask_ >> 1 : mask_), absent_(index == 3) {
     for (unsigned below = 0; below < index; ++below)
@@ -63,11 +64,13 @@ public:
       lowest_ = encoding_ == ir::Encoding::Int ? -highest_ - 1 : -highest_;
   }
 
-  using Words = std::array<uint32_t, 4>; // a texel; no channel straddles two
+  using Words = std::array<uint32_t, 4>; // a texel; only a 64-bit channel takes two
 
   double load(const Words &texel) const {
     if (bits_ == 0)
       return absent_;
+    if (bits_ == 64)
+      return texel[0] + 0x1p32 * (isSigned_ ? double(static_cast<int32_t>(texel[1])) : texel[1]);
     const uint32_t code = texel[shift_ / 32] >> shift_ % 32 & mask_;
     if (encoding_ == ir::Encoding::Float)
       return bits_ == 32 ? std::bit_cast<float>(code) : SmallFloat(bits_).decode(code);
@@ -77,6 +80,8 @@ public:
   void store(double value, Words &texel) const {
     if (bits_ == 0)
       return;
+    if (bits_ == 64)
+      return storeWide(std::isnan(value) ? 0 : std::rint(value), texel);
     uint32_t code = 0;
     if (encoding_ == ir::Encoding::Float)
       code = bits_ == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
@@ -87,6 +92,16 @@ public:
   }
 
 private:
+  void storeWide(double value, Words &texel) const {
+    const double end = isSigned_ ? 0x1p63 : 0x1p64;
+    const uint64_t code = value >= end ? UINT64_MAX >> int{isSigned_}
+                          : value >= 0 ? static_cast<uint64_t>(value)
+                          : isSigned_
+                              ? static_cast<uint64_t>(static_cast<int64_t>(std::max(value, -end)))
+                              : 0;
+    texel = {static_cast<uint32_t>(code), static_cast<uint32_t>(code >> 32)};
+  }
+
   ir::Encoding encoding_;
   unsigned bits_, shift_ = 0;
   uint32_t mask_;
@@ -141,7 +156,7 @@ std::optional<Format> Format::find(std::string_view qualifier) {
 
 std::vector<Format> Format::all() {
   std::vector<Format> all;
-  for (const ir::Format &format : ir::formats())
+  for (const ir::Format &format : ir::coreFormats())
     all.push_back(Access::format(format));
   return all;
 }

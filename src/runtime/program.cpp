@@ -20,7 +20,9 @@ opencl::KernelOptions kernelOptions(const ContextImpl &context, const ProgramOpt
           .group = settings.group[0] ? settings.group : options.group,
           .maxGroupSize = unsigned(context.device.maxGroupSize),
           .maxGroupShape = {unsigned(context.device.maxGroupShape[0]),
-                            unsigned(context.device.maxGroupShape[1])}};
+                            unsigned(context.device.maxGroupShape[1])},
+          .subgroupSize = options.compile.subgroupSize,
+          .hasWarps = context.device.info.platform == "NVIDIA CUDA"};
 }
 
 } // namespace

@@ -168,7 +168,8 @@ void StageRunner::launch(const opencl::LaunchDescriptor &launch) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     local[axis] = shape.localSize[axis];
     global[axis] = llvm::alignTo(
-        llvm::divideCeil(uint64_t{launch.extent[axis]}, uint64_t{shape.invocationsPerItem[axis]}),
+        llvm::divideCeil(uint64_t{launch.extent[axis]}, uint64_t{shape.invocationsPerItem[axis]}) *
+            (axis == 0 ? shape.widthFactor : 1),
         local[axis]);
   }
   const auto run =

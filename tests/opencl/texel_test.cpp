@@ -127,7 +127,7 @@ void expectLoadAndStore(Codecs &codecs, const ir::Format &format, Bits fields, b
 
 TEST(TexelCodec, EveryFormatLoadsItsValuesAndStoresThemBack) {
   std::mt19937 random(1);
-  for (const ir::Format &format : ir::formats()) {
+  for (const ir::Format &format : ir::coreFormats()) {
     SCOPED_TRACE(format.name);
     Codecs codecs(format);
     for (unsigned round = 0; round < 24; ++round) {
@@ -156,7 +156,7 @@ TEST(TexelCodec, EveryNarrowCodeSurvives) {
 TEST(TexelCodec, TheGeneralCodeStoresTheSameBits) {
   std::mt19937 random(2);
   std::normal_distribution<float> nearUnit(0.3F, 0.8F);
-  for (const ir::Format &format : ir::formats()) {
+  for (const ir::Format &format : ir::coreFormats()) {
     Codecs codecs(format);
     for (unsigned round = 0; round < 16; ++round) {
       Bits texel;

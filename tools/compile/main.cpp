@@ -144,6 +144,14 @@ private:
                options_.target = choose<Target>(
                    name, "target", {{"portable", Portable}, {"gpu", Gpu}, {"cpu", Cpu}});
              }},
+            {"--subgroups", "4|8|16|32|warp",
+             "The size of a subgroup. warp is for NVIDIA's GPUs alone, with --target=gpu.",
+             [&](Word name) {
+               options_.subgroupSize =
+                   choose<unsigned>(name, "subgroup size",
+                                    {{"4", 4}, {"8", 8}, {"16", 16}, {"32", 32}, {"warp", 32}});
+               options_.subgroupsAreWarps = name == "warp";
+             }},
             {"--explain", "", "Say on stderr what -O widened, what it did not, and why.",
              sets(request_.explain)},
             {"-fentry-point=", "NAME", "Name the kernel. The default, and main, is glslcl_main.",

@@ -6,7 +6,7 @@ namespace {
 
 constexpr const Family *kFamilies[] = {&kImageFamily,  &kSamplingFamily, &kTexelFamily,
                                        &kMemoryFamily, &kMathFamily,     &kMatrixFamily,
-                                       &kBitFamily,    &kFragmentFamily};
+                                       &kBitFamily,    &kFragmentFamily, &kSubgroupFamily};
 
 std::string intrinsicName(ir::Function::Intrinsic meaning) {
   constexpr std::string_view kAtomics[] = {"_add", "_min", "_max",      "_and",
@@ -74,7 +74,7 @@ ir::Expr Body::intrinsic(ir::Function::Intrinsic meaning, const ir::Type *result
 Overload &OverloadSet::add(const ir::Type *result, llvm::ArrayRef<BuiltinParam> params,
                            Availability gate, std::function<ir::Value *(Body &)> build) {
   return *overloads.emplace_back(new (storage.Allocate()) Overload{
-      name, result, {params.begin(), params.end()}, false, {gate}, std::move(build)});
+      name, result, {params.begin(), params.end()}, false, false, {gate}, std::move(build)});
 }
 
 std::string Overload::prototype() const {
@@ -121,6 +121,12 @@ llvm::SmallVector<const Overload *, 32> Builtins::overloads(llvm::StringRef name
   return available;
 }
 
+ir::Value *Builtins::expand(const Overload &overload, ir::Block &block,
+                            llvm::ArrayRef<ir::Value *> arguments) {
+  Body body(module_, block, arguments, overload.result);
+  return overload.build(body);
+}
+
 ir::Function *Builtins::define(const Overload &overload) {
   if (overload.function)
     return overload.function;
@@ -134,10 +140,10 @@ ir::Function *Builtins::define(const Overload &overload) {
   function->isBuiltin = true;
   function->body = module_.newBlock();
 
-  Body body(module_, *function);
-  ir::Value *result = overload.build(body);
+  ir::Value *result = expand(overload, *function->body,
+                             ir::Values(function->params.begin(), function->params.end()));
   if (!overload.result->is(ir::Type::Void))
-    body.jump(ir::Op::Return, result);
+    ir::Builder(module_, *function->body).jump(ir::Op::Return, result);
   return overload.function = function;
 }
 

@@ -18,20 +18,21 @@ struct BuiltinParam {
     Any,
     Constant,     // a constant expression whose components all lie in low..high
     GatherOffset, // the same, but it may be variable where kGpuShader5 holds
+    PowerOfTwo,   // a constant expression that is one
     // An l-value of exactly this type in a storage block or a shared variable. Pass its real
     // pointer, not a temporary.
     Memory,
     Interpolant, // a shader input, or an element, field or swizzle of one. Pass its value.
     // An image that has a format, unless GL_EXT_shader_image_load_formatted is enabled.
     ReadableImage,
-    AtomicImage, // an image whose format is r32i, r32ui or r32f, as its type says
+    AtomicImage, // an image whose format is r32i, r32ui, r32f, r64i or r64ui, as its type says
   };
 
   llvm::StringRef name;
   const ir::Type *type; // of the value, even where the function takes a pointer
   Direction direction = Direction::In;
   Rule rule = Any;
-  uint8_t memory = 0; // the ir::MemoryQualifier bits that an image argument may have
+  uint8_t memory = 0; // the ir::MemoryQualifier bits that an image or Memory argument may have
   int low = 0, high = 0;
 };
 
@@ -46,6 +47,9 @@ struct Overload {
   // With constant arguments the call is a constant expression, which ir::evaluateCall computes.
   // GLSL 1.10 allows that nowhere; sema knows.
   bool isConstant = false;
+  // Its constant arguments choose its instructions, so Builtins::expand builds it where it is
+  // called.
+  bool isExpanded = false;
   llvm::SmallVector<Availability, 2> gates; // all must hold, as must those of its types
   std::function<ir::Value *(Body &)> build; // returns the result, or null
   mutable ir::Function *function = nullptr; // once defined
@@ -82,6 +86,9 @@ public:
   llvm::SmallVector<const Overload *, 32> overloads(llvm::StringRef name);
   // Adds the function to the module the first time. Out and InOut parameters are pointers.
   ir::Function *define(const Overload &overload);
+  // Builds the body at the end of `block`, and returns its result.
+  ir::Value *expand(const Overload &overload, ir::Block &block,
+                    llvm::ArrayRef<ir::Value *> arguments);
 
   // Adds nothing to the module: sema makes the global, on first use or redeclaration.
   std::optional<BuiltinVariable> variable(llvm::StringRef name);

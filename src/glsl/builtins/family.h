@@ -10,13 +10,14 @@ namespace glslcl::glsl {
 // operands of an expression would both emit instructions, so that every C++ compiler gives one IR.
 class Body : public ir::Builder {
 public:
-  Body(ir::Module &module, ir::Function &function)
-      : Builder(module, *function.body), function_(function) {}
+  Body(ir::Module &module, ir::Block &block, llvm::ArrayRef<ir::Value *> arguments,
+       const ir::Type *result)
+      : Builder(module, block), arguments_(arguments), result_(result) {}
 
   ir::Expr expr(ir::Value *value) { return {*this, value}; }
-  ir::Expr operator[](unsigned index) { return expr(function_.params[index]); }
-  ir::Values arguments() const { return {function_.params.begin(), function_.params.end()}; }
-  const ir::Type *resultType() const { return function_.type(); }
+  ir::Expr operator[](unsigned index) { return expr(arguments_[index]); }
+  ir::Values arguments() const { return {arguments_.begin(), arguments_.end()}; }
+  const ir::Type *resultType() const { return result_; }
 
   // Calls the bodiless `__intrinsic_*` function that stands for an instruction.
   ir::Expr intrinsic(ir::Function::Intrinsic meaning, const ir::Type *result,
@@ -27,7 +28,8 @@ public:
   }
 
 private:
-  ir::Function &function_;
+  llvm::ArrayRef<ir::Value *> arguments_;
+  const ir::Type *result_;
 };
 
 // The overloads of one name, as they are declared.
@@ -50,7 +52,17 @@ struct Family {
   void (*listNames)(std::vector<std::string> &names);
 };
 extern const Family kImageFamily, kSamplingFamily, kTexelFamily, kMemoryFamily, kMathFamily,
-    kMatrixFamily, kBitFamily, kFragmentFamily;
+    kMatrixFamily, kBitFamily, kFragmentFamily, kSubgroupFamily;
+
+// Each of the other subgroup extensions enables the basic one.
+inline constexpr Availability kSubgroups =
+    since(0, 0,
+          {Extension::KHR_shader_subgroup_basic, Extension::KHR_shader_subgroup_vote,
+           Extension::KHR_shader_subgroup_ballot, Extension::KHR_shader_subgroup_arithmetic,
+           Extension::KHR_shader_subgroup_shuffle, Extension::KHR_shader_subgroup_shuffle_relative,
+           Extension::KHR_shader_subgroup_clustered, Extension::KHR_shader_subgroup_quad});
+inline constexpr Availability kBallots = since(0, 0, {Extension::KHR_shader_subgroup_ballot});
+inline constexpr Availability kMemoryScopes = since(0, 0, {Extension::KHR_memory_scope_semantics});
 
 // The family of a table whose rows have a `name`. `declareRow` makes one row's overloads.
 template <const auto &rows, auto declareRow>

@@ -1,5 +1,5 @@
-// The image functions (GLSL 4.60, section 8.12): one row an operation, one loop over the 33 types.
-#include "glsl/builtins/family.h"
+// The image functions (GLSL 4.60, section 8.12): one row an operation, one loop over the types.
+#include "glsl/builtins/scopes.h"
 
 namespace glslcl::glsl {
 namespace {
@@ -10,6 +10,8 @@ enum class ImageForm : uint8_t {
   Store,       // coordinate, texel
   Atomic,      // coordinate, scalar -> scalar
   CompareSwap, // coordinate, scalar, scalar -> scalar
+  AtomicLoad,  // coordinate -> scalar
+  AtomicStore, // coordinate, scalar
   Size,        // -> one int an axis
   Samples,     // -> int; multisample images only
 };
@@ -18,7 +20,7 @@ struct ImageRow {
   std::string_view name;
   ImageForm form;
   ir::Function::Intrinsic intrinsic;
-  Kinds kinds;
+  unsigned kinds;
   Availability gate;
 };
 
@@ -28,29 +30,36 @@ constexpr Availability kImageAtomics =
 constexpr Availability kFloatExchange =
     since(450, 320,
           {Extension::ARB_ES3_1_compatibility, Extension::OES_shader_image_atomic,
-           Extension::NV_shader_atomic_float});
-constexpr Availability kFloatAdd = since(0, 0, {Extension::NV_shader_atomic_float});
+           Extension::NV_shader_atomic_float, Extension::EXT_shader_atomic_float});
+constexpr Availability kFloatAdd =
+    since(0, 0, {Extension::NV_shader_atomic_float, Extension::EXT_shader_atomic_float});
 constexpr Availability kImageSize = since(430, 310, {Extension::ARB_shader_image_size});
 constexpr Availability kSamples = since(450, 0, {Extension::ARB_shader_texture_image_samples});
+
+constexpr unsigned kAllTexels = kTexels | kLongs, kIntTexels = kWords | kLongs;
 
 constexpr auto onTexel(ir::AtomicOp kind) { return atomicIntrinsic(ir::Op::ImageAtomic, kind); }
 
 // clang-format off
 constexpr ImageRow kImageRows[] = {
-    {"imageLoad",           ImageForm::Load,        {ir::Op::ImageLoad},             kTexels,   kLoadStore},
-    {"imageStore",          ImageForm::Store,       {ir::Op::ImageStore},            kTexels,   kLoadStore},
-    {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kWords, kImageAtomics},
-    {"imageAtomicMin",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Min),      kWords, kImageAtomics},
-    {"imageAtomicMax",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Max),      kWords, kImageAtomics},
-    {"imageAtomicAnd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::And),      kWords, kImageAtomics},
-    {"imageAtomicOr",       ImageForm::Atomic,      onTexel(ir::AtomicOp::Or),       kWords, kImageAtomics},
-    {"imageAtomicXor",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Xor),      kWords, kImageAtomics},
-    {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kWords, kImageAtomics},
-    {"imageAtomicCompSwap", ImageForm::CompareSwap, onTexel(ir::AtomicOp::CompSwap), kWords, kImageAtomics},
-    {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kFloat,    kFloatExchange},
-    {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kFloat,    kFloatAdd},
-    {"imageSize",           ImageForm::Size,        {ir::Op::ImageSize},             kTexels,   kImageSize},
-    {"imageSamples",        ImageForm::Samples,     {ir::Op::ImageSamples},          kTexels,   kSamples},
+    {"imageLoad",           ImageForm::Load,        {ir::Op::ImageLoad},             kAllTexels, kLoadStore},
+    {"imageStore",          ImageForm::Store,       {ir::Op::ImageStore},            kAllTexels, kLoadStore},
+    {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kIntTexels, kImageAtomics},
+    {"imageAtomicMin",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Min),      kIntTexels, kImageAtomics},
+    {"imageAtomicMax",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Max),      kIntTexels, kImageAtomics},
+    {"imageAtomicAnd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::And),      kIntTexels, kImageAtomics},
+    {"imageAtomicOr",       ImageForm::Atomic,      onTexel(ir::AtomicOp::Or),       kIntTexels, kImageAtomics},
+    {"imageAtomicXor",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Xor),      kIntTexels, kImageAtomics},
+    {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kIntTexels, kImageAtomics},
+    {"imageAtomicCompSwap", ImageForm::CompareSwap, onTexel(ir::AtomicOp::CompSwap), kIntTexels, kImageAtomics},
+    {"imageAtomicExchange", ImageForm::Atomic,      onTexel(ir::AtomicOp::Exchange), kFloat,     kFloatExchange},
+    {"imageAtomicAdd",      ImageForm::Atomic,      onTexel(ir::AtomicOp::Add),      kFloat,     kFloatAdd},
+    {"imageAtomicLoad",     ImageForm::AtomicLoad,  {},                              kIntTexels, kMemoryScopes},
+    {"imageAtomicStore",    ImageForm::AtomicStore, {},                              kIntTexels, kMemoryScopes},
+    {"imageAtomicLoad",     ImageForm::AtomicLoad,  {},                              kFloat,     kFloatAdd},
+    {"imageAtomicStore",    ImageForm::AtomicStore, {},                              kFloat,     kFloatAdd},
+    {"imageSize",           ImageForm::Size,        {ir::Op::ImageSize},             kAllTexels, kImageSize},
+    {"imageSamples",        ImageForm::Samples,     {ir::Op::ImageSamples},          kAllTexels, kSamples},
 };
 // clang-format on
 
@@ -69,6 +78,8 @@ BuiltinParam imageParam(ImageForm form, const ir::Type *image) {
     break;
   case ImageForm::Atomic:
   case ImageForm::CompareSwap:
+  case ImageForm::AtomicLoad:
+  case ImageForm::AtomicStore:
     param.rule = BuiltinParam::AtomicImage;
     break;
   case ImageForm::Size:
@@ -77,6 +88,10 @@ BuiltinParam imageParam(ImageForm form, const ir::Type *image) {
     break;
   }
   return param;
+}
+
+bool isAtomic(ImageForm form) {
+  return form == ImageForm::Atomic || form == ImageForm::CompareSwap;
 }
 
 // Appends the parameters after the image, and returns the result type.
@@ -91,8 +106,9 @@ const ir::Type *imageSignature(ir::Types &types, ImageForm form, const ir::Type 
   params.push_back({"P", types.vector(ir::Scalar::Int, shape.texelCoordinates())});
   if (shape.multisample)
     params.push_back({"sample", types.i32()});
-  const bool isAtomic = form == ImageForm::Atomic || form == ImageForm::CompareSwap;
-  const ir::Type *data = types.vector(image.scalar(), isAtomic ? 1 : 4);
+  if (form == ImageForm::AtomicLoad || form == ImageForm::AtomicStore)
+    return nullptr; // scopes.cpp does the rest
+  const ir::Type *data = types.vector(image.scalar(), isAtomic(form) ? 1 : 4);
   if (form == ImageForm::CompareSwap)
     params.push_back({"compare", data});
   if (form != ImageForm::Load)
@@ -108,7 +124,14 @@ void declareImageRow(OverloadSet &set, const ImageRow &row) {
       const ir::Type *image = set.types.opaque(ir::Type::Image, scalar, shape);
       llvm::SmallVector<BuiltinParam, 5> params = {imageParam(row.form, image)};
       const ir::Type *result = imageSignature(set.types, row.form, *image, params);
-      set.add(result, params, row.gate, [&row](Body &body) { return body.forward(row.intrinsic); });
+      if (result)
+        set.add(result, params, row.gate,
+                [&row](Body &body) { return body.forward(row.intrinsic); });
+      else
+        (row.form == ImageForm::AtomicLoad ? addAtomicLoad : addAtomicStore)(
+            set, params, ir::Op::ImageAtomic, row.gate);
+      if (isAtomic(row.form))
+        addScopedAtomic(set, params, row.intrinsic, row.gate);
     }
   }
 }

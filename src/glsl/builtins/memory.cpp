@@ -1,6 +1,6 @@
 // Atomic counters, atomics on buffer and shared variables, and barriers (GLSL 4.60, sections 8.10,
 // 8.11, 8.16 and 8.17).
-#include "glsl/builtins/family.h"
+#include "glsl/builtins/scopes.h"
 
 namespace glslcl::glsl {
 namespace {
@@ -12,7 +12,7 @@ struct MemoryRow {
   void (*declare)(OverloadSet &, const MemoryRow &);
   ir::Function::Intrinsic intrinsic;
   Availability gate;
-  Kinds kinds = kUint;
+  unsigned kinds = kUint;
   ir::Value *(*build)(Body &) = nullptr; // where the stub does more than forward
 };
 
@@ -23,23 +23,51 @@ void addMemoryOverload(OverloadSet &set, const MemoryRow &row, const ir::Type *r
   });
 }
 
-void addAtomic(OverloadSet &set, const MemoryRow &row, BuiltinParam target, const ir::Type *data) {
+llvm::SmallVector<BuiltinParam, 3> atomicParams(const MemoryRow &row, BuiltinParam target,
+                                                const ir::Type *data) {
   if (row.intrinsic.attr == static_cast<uint64_t>(AtomicOp::CompSwap))
-    addMemoryOverload(set, row, data, {target, {"compare", data}, {"data", data}});
-  else
-    addMemoryOverload(set, row, data, {target, {"data", data}});
+    return {target, {"compare", data}, {"data", data}};
+  return {target, {"data", data}};
+}
+
+// One row serves 32 and 64 bits, but the wider atomics have extensions of their own.
+Availability gateFor(const MemoryRow &row, ir::Scalar scalar) {
+  if (scalar == ir::Scalar::Double)
+    return since(0, 0, {Extension::EXT_shader_atomic_float});
+  return ir::isSized(scalar)
+             ? since(0, 0, {Extension::EXT_shader_atomic_int64, Extension::NV_shader_atomic_int64})
+             : row.gate;
+}
+
+BuiltinParam memoryParam(OverloadSet &set, ir::Scalar scalar) {
+  return {"mem", set.types.scalar(scalar), Direction::InOut, BuiltinParam::Memory};
 }
 
 void variableAtomic(OverloadSet &set, const MemoryRow &row) {
   for (ir::Scalar scalar : set.scalars(row.kinds)) {
     const ir::Type *type = set.types.scalar(scalar);
-    addAtomic(set, row, {"mem", type, Direction::InOut, BuiltinParam::Memory}, type);
+    const auto params = atomicParams(row, memoryParam(set, scalar), type);
+    set.add(type, params, gateFor(row, scalar),
+            [&row](Body &b) { return b.forward(row.intrinsic); });
+    addScopedAtomic(set, params, row.intrinsic, gateFor(row, scalar));
   }
+}
+
+template <auto add>
+void variableAccess(OverloadSet &set, const MemoryRow &row) {
+  for (ir::Scalar scalar : set.scalars(row.kinds))
+    add(set, memoryParam(set, scalar), ir::Op::Atomic, gateFor(row, scalar));
+}
+
+template <auto add>
+void scopedBarrier(OverloadSet &set, const MemoryRow & /*row*/) {
+  add(set);
 }
 
 BuiltinParam counterParam(OverloadSet &set) { return {"c", set.types.named("atomic_uint")}; }
 void counterAtomic(OverloadSet &set, const MemoryRow &row) {
-  addAtomic(set, row, counterParam(set), set.types.u32());
+  addMemoryOverload(set, row, set.types.u32(),
+                    atomicParams(row, counterParam(set), set.types.u32()));
 }
 void counterStep(OverloadSet &set, const MemoryRow &row) {
   addMemoryOverload(set, row, set.types.u32(), counterParam(set));
@@ -80,7 +108,8 @@ ir::Value *subtractFromCounter(Body &b) { return addToCounter(b, -b[1]); }
 
 constexpr Availability kBufferAtomics =
     since(430, 310, {Extension::ARB_shader_storage_buffer_object, Extension::ARB_compute_shader});
-constexpr Availability kFloatAtomics = since(0, 0, {Extension::NV_shader_atomic_float});
+constexpr Availability kFloatAtomics =
+    since(0, 0, {Extension::NV_shader_atomic_float, Extension::EXT_shader_atomic_float});
 constexpr Availability kCounters = since(420, 310, {Extension::ARB_shader_atomic_counters});
 constexpr Availability kCounterOps = since(460);
 constexpr Availability kCounterOpsArb = since(0, 0, {Extension::ARB_shader_atomic_counter_ops});
@@ -96,16 +125,20 @@ constexpr Availability kDemotion =
 
 // clang-format off
 constexpr MemoryRow kMemoryRows[] = {
-    {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kBufferAtomics, kWords},
-    {"atomicMin",      variableAtomic, onVariable(AtomicOp::Min),      kBufferAtomics, kWords},
-    {"atomicMax",      variableAtomic, onVariable(AtomicOp::Max),      kBufferAtomics, kWords},
-    {"atomicAnd",      variableAtomic, onVariable(AtomicOp::And),      kBufferAtomics, kWords},
-    {"atomicOr",       variableAtomic, onVariable(AtomicOp::Or),       kBufferAtomics, kWords},
-    {"atomicXor",      variableAtomic, onVariable(AtomicOp::Xor),      kBufferAtomics, kWords},
-    {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kBufferAtomics, kWords},
-    {"atomicCompSwap", variableAtomic, onVariable(AtomicOp::CompSwap), kBufferAtomics, kWords},
-    {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kFloatAtomics,  kFloat},
-    {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kFloatAtomics,  kFloat},
+    {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kBufferAtomics, kWords | kLongs},
+    {"atomicMin",      variableAtomic, onVariable(AtomicOp::Min),      kBufferAtomics, kWords | kLongs},
+    {"atomicMax",      variableAtomic, onVariable(AtomicOp::Max),      kBufferAtomics, kWords | kLongs},
+    {"atomicAnd",      variableAtomic, onVariable(AtomicOp::And),      kBufferAtomics, kWords | kLongs},
+    {"atomicOr",       variableAtomic, onVariable(AtomicOp::Or),       kBufferAtomics, kWords | kLongs},
+    {"atomicXor",      variableAtomic, onVariable(AtomicOp::Xor),      kBufferAtomics, kWords | kLongs},
+    {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kBufferAtomics, kWords | kLongs},
+    {"atomicCompSwap", variableAtomic, onVariable(AtomicOp::CompSwap), kBufferAtomics, kWords | kLongs},
+    {"atomicAdd",      variableAtomic, onVariable(AtomicOp::Add),      kFloatAtomics,  kFloat | kDouble},
+    {"atomicExchange", variableAtomic, onVariable(AtomicOp::Exchange), kFloatAtomics,  kFloat | kDouble},
+    {"atomicLoad",     variableAccess<addAtomicLoad>,  {},             kMemoryScopes,  kWords | kLongs},
+    {"atomicStore",    variableAccess<addAtomicStore>, {},             kMemoryScopes,  kWords | kLongs},
+    {"atomicLoad",     variableAccess<addAtomicLoad>,  {},             kFloatAtomics,  kFloat | kDouble},
+    {"atomicStore",    variableAccess<addAtomicStore>, {},             kFloatAtomics,  kFloat | kDouble},
 
     {"atomicCounter",            counterStep,   {}, kCounters,      kUint, readCounter},
     {"atomicCounterIncrement",   counterStep,   {}, kCounters,      kUint, incrementCounter},
@@ -137,6 +170,8 @@ constexpr MemoryRow kMemoryRows[] = {
     {"memoryBarrierImage",         barrier, fence(ir::Scope::Device), kNamedFences},
     {"memoryBarrierShared",        barrier, fence(ir::Scope::Shared), kGroupBarriers},
     {"groupMemoryBarrier",         barrier, fence(ir::Scope::Group),  kGroupBarriers},
+    {"memoryBarrier",              scopedBarrier<addScopedMemoryBarrier>},
+    {"controlBarrier",             scopedBarrier<addControlBarrier>},
 
     {"EmitVertex",          barrier,  {},                     kEmit, kUint, onFirstStream<ir::Op::EmitVertex>},
     {"EndPrimitive",        barrier,  {},                     kEmit, kUint, onFirstStream<ir::Op::EndPrimitive>},

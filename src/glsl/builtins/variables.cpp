@@ -1,5 +1,5 @@
 // The built-in variables and constants (GLSL 4.60, chapter 7), and the state that is refused.
-#include "glsl/builtins/family.h"
+#include "glsl/builtins/scopes.h"
 
 namespace glslcl::glsl {
 namespace variables {
@@ -149,6 +149,16 @@ constexpr VariableRow kVariables[] = {
     {"gl_GlobalInvocationID",   "uvec3", In,  kCompute},
     {"gl_LocalInvocationIndex", "uint",  In,  kCompute},
     {"gl_WorkGroupSize",        "uvec3", ir::Space::Constant, kCompute, High, WorkGroupSize},
+
+    {"gl_NumSubgroups",         "uint",  In,  kSubgroups.in(Compute)},
+    {"gl_SubgroupID",           "uint",  In,  kSubgroups.in(Compute)},
+    {"gl_SubgroupSize",         "uint",  In,  kSubgroups, Medium, Flat},
+    {"gl_SubgroupInvocationID", "uint",  In,  kSubgroups, Medium, Flat},
+    {"gl_SubgroupEqMask",       "uvec4", In,  kBallots,   High,   Flat},
+    {"gl_SubgroupGeMask",       "uvec4", In,  kBallots,   High,   Flat},
+    {"gl_SubgroupGtMask",       "uvec4", In,  kBallots,   High,   Flat},
+    {"gl_SubgroupLeMask",       "uvec4", In,  kBallots,   High,   Flat},
+    {"gl_SubgroupLtMask",       "uvec4", In,  kBallots,   High,   Flat},
 };
 // clang-format on
 
@@ -229,6 +239,24 @@ constexpr ConstantRow kConstants[] = {
     {"gl_MaxVertexAtomicCounterBuffers",            {limits::kAtomicCounterBindings},       kCounters},
     {"gl_MaxFragmentAtomicCounterBuffers",          {limits::kAtomicCounterBindings},       kCounters},
     {"gl_MaxCombinedAtomicCounterBuffers",          {limits::kAtomicCounterBindings},       kCounters},
+
+    {"gl_ScopeDevice",                               {kDeviceScope},                         kMemoryScopes},
+    {"gl_ScopeWorkgroup",                            {kGroupScope},                          kMemoryScopes},
+    {"gl_ScopeSubgroup",                             {kSubgroupScope},                       kMemoryScopes},
+    {"gl_ScopeInvocation",                           {kInvocationScope},                     kMemoryScopes},
+    {"gl_ScopeQueueFamily",                          {kQueueScope},                          kMemoryScopes},
+    {"gl_SemanticsRelaxed",                          {0},                                    kMemoryScopes},
+    {"gl_SemanticsAcquire",                          {kAcquire},                             kMemoryScopes},
+    {"gl_SemanticsRelease",                          {kRelease},                             kMemoryScopes},
+    {"gl_SemanticsAcquireRelease",                   {kAcquireRelease},                      kMemoryScopes},
+    {"gl_SemanticsMakeAvailable",                    {0x2000},                               kMemoryScopes},
+    {"gl_SemanticsMakeVisible",                      {0x4000},                               kMemoryScopes},
+    {"gl_SemanticsVolatile",                         {0x8000},                               kMemoryScopes},
+    {"gl_StorageSemanticsNone",                      {0},                                    kMemoryScopes},
+    {"gl_StorageSemanticsBuffer",                    {0x40},                                 kMemoryScopes},
+    {"gl_StorageSemanticsShared",                    {kSharedStorage},                       kMemoryScopes},
+    {"gl_StorageSemanticsImage",                     {0x800},                                kMemoryScopes},
+    {"gl_StorageSemanticsOutput",                    {0x1000},                               kMemoryScopes},
 
     {"gl_MaxComputeWorkGroupCount",                 {kGroupCount, kGroupCount, kGroupCount}, kGroups},
     {"gl_MaxComputeWorkGroupSize",                  {},                                     kGroups},

@@ -50,8 +50,10 @@ constexpr Format kFormats[] = {
     {"r32ui", Uint, {32}, true},
     {"r16ui", Uint, {16}},
     {"r8ui", Uint, {8}},
+    {"r64i", Int, {64}},
+    {"r64ui", Uint, {64}},
 };
-static_assert(std::size(kFormats) == 39);
+constexpr size_t kCoreFormats = 39;
 
 } // namespace
 
@@ -60,14 +62,23 @@ unsigned Format::channels() const { return bits.size() - std::ranges::count(bits
 unsigned Format::bytes() const { return (bits[0] + bits[1] + bits[2] + bits[3]) / 8; }
 
 Scalar Format::scalar() const {
-  if (encoding == Int)
-    return Scalar::Int;
-  return encoding == Uint ? Scalar::Uint : Scalar::Float;
+  if (encoding != Int && encoding != Uint)
+    return Scalar::Float;
+  return scalarOf(encoding == Int ? NumberKind::Signed : NumberKind::Unsigned,
+                  std::max(bits[0] / 8, 4));
 }
 
 unsigned Format::code() const { return this - kFormats; }
 
 std::span<const Format> formats() { return kFormats; }
+
+std::span<const Format> coreFormats() { return formats().first(kCoreFormats); }
+
+const Format &atomicFormat(Scalar scalar) {
+  return *std::ranges::find_if(kFormats, [&](const Format &format) {
+    return format.scalar() == scalar && format.channels() == 1 && format.bytes() == bytesOf(scalar);
+  });
+}
 
 const Format *findFormat(std::string_view name) {
   const Format *found = std::ranges::find(kFormats, name, &Format::name);

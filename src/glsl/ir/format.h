@@ -1,4 +1,4 @@
-// The 39 image formats of GLSL 4.20, section 4.4.6.2.
+// The 39 image formats of GLSL 4.20, section 4.4.6.2, and the two of GL_EXT_shader_image_int64.
 #pragma once
 
 #include <array>
@@ -19,11 +19,14 @@ struct Format {
 
   unsigned channels() const;
   unsigned bytes() const;
-  Scalar scalar() const; // what a shader sees: Float, Int or Uint
+  Scalar scalar() const; // what a shader sees: Float, Int, Uint, I64 or U64
   unsigned code() const; // the position in formats(), which descriptors store
 };
 
 std::span<const Format> formats();
+std::span<const Format> coreFormats(); // the first 39
+// The one format in which images of this scalar have atomics.
+const Format &atomicFormat(Scalar scalar);
 const Format *findFormat(std::string_view name);
 
 } // namespace glslcl::ir

@@ -18,10 +18,11 @@ enum class Effect : uint8_t { Pure, Allocates, Reads, Writes, Nests, Jumps };
 
 // How the result differs between invocations.
 enum Uniformity : uint8_t {
-  AsOperands, // only where an operand does
-  PerGroup,   // between work-groups, but not within one
-  AlongAxis,  // it counts up along the axis that the attribute names
-  Divergent,  // in any way, even with equal operands
+  AsOperands,  // only where an operand does
+  PerGroup,    // between work-groups, but not within one
+  PerSubgroup, // between subgroups, but not within one
+  AlongAxis,   // it counts up along the axis that the attribute names
+  Divergent,   // in any way, even with equal operands
 };
 // The invocations that take part in the instruction together. No pass may change who reaches it.
 enum Convergence : uint8_t { Alone, WholeQuad, ActiveSubgroup, WholeGroup };
@@ -37,9 +38,11 @@ enum class AttrKind : uint8_t {
   Derivative, // DerivativeFlag bits
   Access,     // AccessFlag bits
   Loop,       // LoopHint bits
+  Combiner,   // a Combiner
 };
 
 enum class AtomicOp : uint8_t { Add, Min, Max, And, Or, Xor, Exchange, CompSwap };
+enum class Combiner : uint8_t { Add, Mul, Min, Max, And, Or, Xor };
 enum class Scope : uint8_t { Device, Group, Shared };
 // A sample with neither Lod nor Grad takes derivatives in a fragment shader, and level 0 elsewhere.
 enum TextureFlag : uint8_t { HasBias = 1, HasLod = 2, HasGrad = 4, HasOffset = 8 };
@@ -90,6 +93,11 @@ private:
   static_assert(std::size(kOps) <= 8 * sizeof(Bits));
   Bits bits_ = 0;
 };
+
+constexpr unsigned kMaxSubgroupSize = 32;
+constexpr OpSet kSubgroupOps{Op::SubgroupLane,    Op::Ballot, Op::Shuffle,
+                             Op::SubgroupBarrier, Op::Reduce, Op::InclusiveScan,
+                             Op::ExclusiveScan};
 
 constexpr const OpInfo &info(Op op) { return kOps[static_cast<unsigned>(op)]; }
 constexpr bool isElementwise(Op op) { return info(op).rule != Rule::Own; }

@@ -54,6 +54,14 @@ constexpr NamedValue<ComputeInput> kComputeInputs[] = {
     {"NumWorkGroups", ComputeInput::GroupCount},
 };
 
+constexpr NamedValue<SubgroupInput> kSubgroupInputs[] = {
+    {"SubgroupID", SubgroupInput::Id},         {"NumSubgroups", SubgroupInput::Count},
+    {"SubgroupSize", SubgroupInput::Size},     {"SubgroupInvocationID", SubgroupInput::Lane},
+    {"SubgroupEqMask", SubgroupInput::EqMask}, {"SubgroupGeMask", SubgroupInput::GeMask},
+    {"SubgroupGtMask", SubgroupInput::GtMask}, {"SubgroupLeMask", SubgroupInput::LeMask},
+    {"SubgroupLtMask", SubgroupInput::LtMask},
+};
+
 constexpr NamedValue<StageOutput> kStageOutputs[] = {
     {"Position", StageOutput::Position},
     {"PointSize", StageOutput::PointSize},
@@ -92,6 +100,10 @@ Meaning fedInput(const Global &input, std::optional<Meaning> meaning) {
 }
 
 } // namespace
+
+std::optional<SubgroupInput> subgroupInputOf(const Global &input) {
+  return meaningOf(input, kSubgroupInputs, {});
+}
 
 VertexInput vertexInputOf(const Global &input) {
   return fedInput(input, meaningOf(input, kVertexInputs, {VertexInput::Attribute}));

@@ -23,6 +23,19 @@ enum class FragmentInput : uint8_t {
 
 enum class ComputeInput : uint8_t { GlobalId, LocalId, LocalIndex, GroupId, GroupCount };
 
+// Inputs that every stage has, but for the first two, which only a compute shader has.
+enum class SubgroupInput : uint8_t {
+  Id,
+  Count,
+  Size,
+  Lane,
+  EqMask,
+  GeMask,
+  GtMask,
+  LeMask,
+  LtMask
+};
+
 // An output, or the input of the next stage that receives it.
 enum class StageOutput : uint8_t {
   Plain, // the shader's own, or a built-in varying that is passed on like one
@@ -38,6 +51,7 @@ enum class StageOutput : uint8_t {
   SampleMask,
 };
 
+std::optional<SubgroupInput> subgroupInputOf(const Global &input);
 // Text knows these variables by their names. The first three throw LimitError for a built-in name
 // that they do not know, so that a new variable cannot read zero unnoticed.
 VertexInput vertexInputOf(const Global &input);

@@ -80,7 +80,8 @@ const Type *parseMatrix(Types &types, Scalar scalar, llvm::StringRef size) {
 }
 
 const Type *parseOpaque(Types &types, Type::Kind kind, Scalar scalar, llvm::StringRef rest) {
-  if (scalar != Scalar::Float && scalar != Scalar::Int && scalar != Scalar::Uint)
+  bool isWideImage = kind == Type::Image && (scalar == Scalar::I64 || scalar == Scalar::U64);
+  if (scalar != Scalar::Float && scalar != Scalar::Int && scalar != Scalar::Uint && !isWideImage)
     return nullptr;
   bool shadow = kind == Type::Sampler && scalar == Scalar::Float && rest.consume_back("Shadow");
   for (ImageShape shape : kShapes) {

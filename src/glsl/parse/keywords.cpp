@@ -18,6 +18,11 @@ constexpr Availability kLayoutWord =
            ARB_shader_image_load_store, ARB_shader_storage_buffer_object,
            ARB_shading_language_420pack, ARB_uniform_buffer_object, EXT_separate_shader_objects});
 
+// Memory that is coherent in any scope is treated as coherent in all.
+constexpr Keyword scoped(std::string_view text) {
+  return {text, Word::Coherent, since(0, 0, {KHR_memory_scope_semantics})};
+}
+
 constexpr Keyword reserved(std::string_view text, Availability where = kEverywhere) {
   return {text, Word::Reserved, kNowhere, where};
 }
@@ -43,6 +48,7 @@ constexpr Keyword kKeywords[] = {
     {"continue", Word::Continue},
     {"default", Word::Default, since(130, 300), kEverywhere},
     {"demote", Word::Demote, since(0, 0, {EXT_demote_to_helper_invocation})},
+    scoped("devicecoherent"),
     {"discard", Word::Discard},
     {"do", Word::Do},
     {"else", Word::Else},
@@ -82,6 +88,7 @@ constexpr Keyword kKeywords[] = {
     {"mediump", Word::Mediump, since(130, 100), since(120)},
     reserved("namespace"),
     reserved("noinline"),
+    scoped("nonprivate"),
     {"nonuniformEXT", Word::NonUniform, since(0, 0, {EXT_nonuniform_qualifier})},
     {"noperspective", Word::NoPerspective, since(130, 0, {NV_shader_noperspective_interpolation}),
      since(130, 300)},
@@ -94,6 +101,7 @@ constexpr Keyword kKeywords[] = {
      since(400, 310)},
     {"precision", Word::Precision, since(130, 100), since(120)},
     reserved("public"),
+    scoped("queuefamilycoherent"),
     {"readonly", Word::ReadOnly, kMemoryWords, since(420, 300)},
     reserved("resource", since(420, 300)),
     {"restrict", Word::Restrict, kMemoryWords, since(420, 300)},
@@ -110,6 +118,7 @@ constexpr Keyword kKeywords[] = {
     {"smooth", Word::Smooth, since(130, 300)},
     reserved("static"),
     {"struct", Word::Struct},
+    scoped("subgroupcoherent"),
     subpass("subpassInput"),
     subpass("subpassInputMS"),
     {"subroutine", Word::Subroutine, since(400, 0, {ARB_shader_subroutine}).openGlOnly(),
@@ -130,6 +139,7 @@ constexpr Keyword kKeywords[] = {
     {"varying", Word::Varying, kEverywhere.until(420, 300), kEverywhere},
     {"volatile", Word::Volatile, kMemoryWords, kEverywhere},
     {"while", Word::While},
+    scoped("workgroupcoherent"),
     {"writeonly", Word::WriteOnly, kMemoryWords, since(420, 300)},
 };
 static_assert(std::is_sorted(std::begin(kKeywords), std::end(kKeywords),

@@ -2,6 +2,8 @@
 #include "glsl/ir/evaluate.h"
 #include "glsl/sema/sema.h"
 
+#include <llvm/Support/MathExtras.h>
+
 #include <bit>
 
 namespace glslcl::glsl {
@@ -104,14 +106,10 @@ bool Sema::checkImageArgument(const Overload &overload, const BuiltinParam &para
   }
   const ir::Format *format = argument.format;
   if (param.rule == BuiltinParam::AtomicImage && format &&
-      (format->channels() != 1 || format->bytes() != 4)) {
-    const ir::Scalar scalar = argument.type->scalar();
+      (format->channels() != 1 || format->bytes() != ir::bytesOf(format->scalar()))) {
     diags_
         .report(Diag::AtomicFormat, argument.range, overload.name,
-                scalar == ir::Scalar::Int    ? "r32i"
-                : scalar == ir::Scalar::Uint ? "r32ui"
-                                             : "r32f",
-                name, format->name)
+                ir::atomicFormat(argument.type->scalar()).name, name, format->name)
         .note(Diag::QualifierHere, image.range, name, format->name);
     return false;
   }
@@ -147,12 +145,16 @@ bool Sema::checkArgument(const Overload &overload, const BuiltinParam &param,
   case BuiltinParam::Constant:
   case BuiltinParam::GatherOffset:
     return checkConstantArgument(overload, param, argument);
+  case BuiltinParam::PowerOfTwo: {
+    const int64_t number = ir::constantInt(argument.value).value_or(0);
+    return (number > 0 && llvm::isPowerOf2_64(number)) || mustBe("a constant power of two");
+  }
   case BuiltinParam::Memory: // section 8.11
     if (!(site & (AtBufferBlock | AtBufferMember | AtShared)))
       return mustBe("a buffer or shared variable");
-    return (argument.memory & ir::WriteOnly) && !language_.vulkan
-               ? mustBe("readable, and this is writeonly")
-               : checkWritable(argument, "update");
+    if ((argument.memory & ~param.memory & ir::WriteOnly) && !language_.vulkan)
+      return mustBe("readable, and this is writeonly");
+    return (param.memory & ir::ReadOnly) || checkWritable(argument, "update");
   case BuiltinParam::Interpolant: // section 8.13.2
     if (!(site & (AtVaryingInput | AtInputBlock | AtInputMember)))
       return mustBe("a shader input");
@@ -207,6 +209,11 @@ Operand Sema::emitCall(const ast::Expr &expr, const Overload &overload, Argument
     checkPatchBarrier(expr.left->range);
   for (const Availability &gate : overload.gates)
     noteUse_(gate, expr.left->range);
+  if (overload.isExpanded) {
+    ++nonConstants_;
+    Value *result = builtins_.expand(overload, builder_.block(), values);
+    return {overload.result, result};
+  }
   ir::Function *callee = user ? overload.function : builtins_.define(overload);
 
   // Section 4.3.3. GLSL 1.10 has no calls in constant expressions.

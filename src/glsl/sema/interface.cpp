@@ -151,8 +151,7 @@ void Sema::checkImage(const Variable &variable) {
     if (variable.site == AtUniform && !isExcused && !qualifiers.hasUnknownLayout)
       diags_.report(Diag::ImageNeedsFormat, variable.range(), variable.name(),
                     image->scalar() == ir::Scalar::Float ? "rgba8"
-                    : image->scalar() == ir::Scalar::Int ? "r32i"
-                                                         : "r32ui",
+                                                         : ir::atomicFormat(image->scalar()).name,
                     language_.isEs() ? "" : ", unless it is writeonly");
     return;
   }
@@ -160,12 +159,12 @@ void Sema::checkImage(const Variable &variable) {
   if (format->scalar() != image->scalar())
     diags_.report(Diag::FormatMismatch, range, format->name, variable.name(), image,
                   types_.opaque(Type::Image, format->scalar(), image->shape()));
-  if (!format->inEs)
+  if (!format->inEs && !ir::isSized(format->scalar()))
     require(since(110, 0, {Extension::NV_image_formats}), range,
             "the format '" + llvm::StringRef(format->name) + "'");
   // GLSL ES 3.20, section 4.10.
   if (language_.isEs() && !(qualifiers.memory & (ir::ReadOnly | ir::WriteOnly)) &&
-      !(format->channels() == 1 && format->bytes() == 4))
+      !(format->channels() == 1 && format->bytes() >= 4))
     diags_.report(Diag::EsImageAccess, variable.range(), variable.name());
 }
 

@@ -49,6 +49,8 @@ struct KernelOptions {
   // The most work-items that a group may have: in all, and along x and y.
   unsigned maxGroupSize = 1024;
   std::array<unsigned, 2> maxGroupShape = {1024, 1024};
+  unsigned subgroupSize = 0; // of a compute shader; 0 leaves it to the target
+  bool hasWarps = false;     // Target::Gpu is NVIDIA's, so subgroups may use its instructions
 };
 
 // Values for KernelOptions::lanes and group.
@@ -72,10 +74,13 @@ struct Argument {
 };
 
 // On each axis, global size = ceil(extent / invocationsPerItem), rounded up to the local size.
+// Along x it is multiplied by widthFactor before that rounding.
 struct Launch {
   std::array<unsigned, 3> invocationsPerItem = {1, 1, 1};
   std::array<unsigned, 3> localSize = {1, 1, 1};
   uint32_t localBytes = 0;
+  unsigned widthFactor = 1;
+  unsigned subgroupSize = 0;
 };
 
 struct Kernel {

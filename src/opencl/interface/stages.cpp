@@ -4,7 +4,7 @@ namespace glslcl::opencl {
 
 bool isVertexAttribute(ir::Stage stage, const ir::Global &global) {
   return stage == ir::Stage::Vertex && global.space == ir::Space::Input &&
-         ir::vertexInputOf(global) == ir::VertexInput::Attribute;
+         !ir::subgroupInputOf(global) && ir::vertexInputOf(global) == ir::VertexInput::Attribute;
 }
 
 bool isColorOutput(ir::Stage stage, const ir::Global &global) {

@@ -1,6 +1,7 @@
 // Derivatives, helper invocations and `discard`.
 #include "opencl/lower/quad.h"
 
+#include "glsl/ir/system_values.h"
 #include "opencl/interface/origins.h"
 #include "opencl/lower/sampler.h"
 
@@ -166,8 +167,13 @@ InvocationFlags lowerQuadOperations(Lowering &lowering) {
     } else if (inst.is(Op::Demote) || inst.is(Op::IsHelper)) {
       demotions.push_back(&inst);
     }
+    needsQuads |= isFragment && ir::kSubgroupOps.has(inst.op); // a quad is a subgroup
     discards |= inst.is(Op::Discard);
   });
+
+  needsQuads |= isFragment && llvm::any_of(module.globals, [](const ir::Global *global) {
+                  return ir::subgroupInputOf(*global).has_value();
+                });
 
   InvocationFlags flags{.writesMemory = !writes.empty()};
   if (needsQuads) {

@@ -2,6 +2,7 @@
 #include "opencl/lower/stage.h"
 
 #include "opencl/interface/origins.h"
+#include "opencl/lower/subgroups.h"
 
 namespace glslcl::opencl {
 
@@ -23,12 +24,7 @@ static Value *computeInput(const Entry &entry, ir::ComputeInput input) {
   case ir::ComputeInput::LocalIndex:
     break;
   }
-  Expr index = code.u32(0);
-  for (unsigned axis : {2, 1, 0}) {
-    Expr outer = code.times(index, code.u32(size[axis]));
-    index = code.plus(outer, localId(axis));
-  }
-  return index;
+  return localIndexOf(code);
 }
 
 static void buildComputeEntry(Entry &entry) {
@@ -119,6 +115,7 @@ void VertexBuffer::write(const Vertex &vertex, unsigned word, Value *value) cons
 
 void lowerStage(Lowering &lowering) {
   ir::Module &module = lowering.module;
+  foldSubgroupSize(lowering);
   InvocationFlags flags = lowerQuadOperations(lowering);
   Origins origins(module);
   ir::Function *shader = module.entry();
@@ -131,7 +128,10 @@ void lowerStage(Lowering &lowering) {
   for (ir::Global *global : module.globals) {
     if (!origins.references(*global))
       continue;
-    if (global->space == ir::Space::Input)
+    if (std::optional<ir::SubgroupInput> input = ir::subgroupInputOf(*global))
+      code.store(global, subgroupInput(code, subgroupSizeOf(lowering.options, module.shader.stage),
+                                       *input));
+    else if (global->space == ir::Space::Input)
       entry.inputs.push_back(global);
     else if (global->space == ir::Space::Output)
       entry.outputs.push_back(global);

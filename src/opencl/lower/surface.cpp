@@ -157,7 +157,13 @@ void Surface::forEachPiece(
   }
 }
 
+// A 64-bit texel is one integer, which needs no codec. The runtime binds no other format to it.
+bool Surface::isWide() const { return ir::bytesOf(context_.type->scalar()) == 8; }
+
 Expr Surface::load(const TexelPosition &position, Value *inside) const {
+  if (isWide())
+    return code_.padded(code_.read(code_.types().scalar(context_.type->scalar()), memory_,
+                                   rowOf(position), position.x, inside, flags_));
   auto read = [&](const Address &at, const TexelCodec &codec, Value *) {
     Values words(4, code_.u32(0));
     forEachPiece(at, codec, [&](unsigned word, Scalar scalar, Value *index, Value *predicate) {
@@ -196,6 +202,10 @@ std::array<Expr, 2> Surface::loadPair(const TexelPosition &left) const {
 }
 
 void Surface::store(const TexelPosition &position, Value *inside, Value *texel) const {
+  if (isWide()) {
+    Value *row = rowOf(position);
+    return code_.write(memory_, row, position.x, inside, code_.extract(texel, 0), flags_);
+  }
   auto write = [&](const Address &at, const TexelCodec &codec, Value *value) {
     Values words = codec.encode(value);
     forEachPiece(at, codec, [&](unsigned word, Scalar scalar, Value *index, Value *predicate) {
@@ -209,7 +219,7 @@ void Surface::store(const TexelPosition &position, Value *inside, Value *texel) 
 Value *Surface::update(const TexelPosition &position, Value *inside, llvm::ArrayRef<Value *> data,
                        uint64_t atomicOp) const {
   Values operands{memory_, rowOf(position), position.x,
-                  code_.both(inside, equal(codec().bytes(), 4))};
+                  isWide() ? code_(inside) : code_.both(inside, equal(codec().bytes(), 4))};
   llvm::append_range(operands, data);
   return code_.insert(Op::Update, data.back()->type(), operands, atomicOp);
 }

@@ -58,6 +58,7 @@ private:
       llvm::function_ref<Value *(const Address &, const TexelCodec &, Value *texel)>;
 
   bool hasZ() const { return shape().texelCoordinates() == 3 || shape().arrayed; }
+  bool isWide() const;
   bool endsBelow2GiB() const;
   Expr rowOf(const TexelPosition &position) const;
   Expr formatCode() const;

@@ -57,7 +57,7 @@ uint32_t TexelCodec::describe(const ir::Format &format) {
 
 Expr TexelCodec::describe(Code &code, Value *formatCode) {
   std::vector<ir::Constant *> rows;
-  for (const ir::Format &format : ir::formats())
+  for (const ir::Format &format : ir::coreFormats())
     rows.push_back(code.module.u32(describe(format)));
   Expr index = min(code(formatCode), rows.size() - 1);
   if (std::optional<int64_t> known = ir::constantInt(index))

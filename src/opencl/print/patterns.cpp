@@ -146,6 +146,9 @@ constexpr PatternRow kPatterns[] = {
     {Op::Select, OfDouble,    "(@convert($0, long$N) ? $1 : $2)"},
     {Op::Select, OfNarrowInts, "select($2, $1, @convert($0, $T))"},
     {Op::Select, 0, "($0 ? $1 : $2)"},
+    {Op::Ballot,  0, "@ballot($0, $1)"},
+    {Op::Shuffle, 0, "@shuffle($0, $1, $2)"},
+    {Op::SubgroupBarrier, 0, "@meet_warp($0)"},
     {Op::Barrier, 0, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
 };
 // clang-format on
@@ -209,6 +212,16 @@ constexpr HelperRow kHelperRows[] = {
     {"linear_clamp", GLSLCL_SAMPLER("LINEAR", "CLAMP_TO_EDGE")},
     {"linear_repeat", GLSLCL_SAMPLER("LINEAR", "REPEAT")},
     {"linear_mirror", GLSLCL_SAMPLER("LINEAR", "MIRRORED_REPEAT")},
+    {"ballot",
+     "static uint $F(uint x, uint active) {\n"
+     "  asm volatile(\"{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, %1; }\"\n"
+     "               : \"+r\"(x) : \"r\"(active));\n  return x;\n}"},
+    {"shuffle", "static uint $F(uint x, uint lane, uint active) {\n"
+                "  asm volatile(\"shfl.sync.idx.b32 %0, %0, %1, 31, %2;\" : \"+r\"(x) : "
+                "\"r\"(lane), \"r\"(active));\n"
+                "  return x;\n}"},
+    {"meet_warp", "static void $F(uint active) {\n"
+                  "  asm volatile(\"bar.warp.sync %0;\" :: \"r\"(active) : \"memory\");\n}"},
     {"wide_atomics", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                      "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable"},
     {"add_global", GLSLCL_FLOAT_ADD("global")},

@@ -2,6 +2,7 @@
 
 #include "glsl/ir/passes/analysis.h"
 #include "opencl/tune/lane_memory.h"
+#include "opencl/tune/subgroups.h"
 
 namespace glslcl::opencl {
 
@@ -19,7 +20,13 @@ public:
       : builder_(builder), values_(builder, body, shape), memory_(values_, remarks), ids_(ids),
         uses_(countUses(body)), remarks_(remarks) {}
 
-  void run(Block &body) { widenBlock(body, values_.everyLane()); }
+  void run(Block &body, Value *activeLanes) {
+    Packets mask = values_.everyLane();
+    for (unsigned i = 0; activeLanes && i < mask.size(); ++i)
+      mask[i] = builder_.apply(
+          Op::Lt, {values_.spread(builder_.module.u32(i * values_.width()), 1), activeLanes});
+    widenBlock(body, mask);
+  }
 
 private:
   using Sources = llvm::ArrayRef<Value *>;
@@ -62,6 +69,8 @@ private:
     case Op::Call:
       return callByLane(inst, mask);
     default:
+      if (kSubgroupOps.has(inst.op))
+        return widenSubgroupOperation(values_, inst, mask);
       return hasVectorForm(inst) ? widenArithmetic(inst) : repeatByLane(inst);
     }
   }
@@ -265,8 +274,8 @@ private:
 } // namespace
 
 void widen(Builder &builder, Block &body, LaneShape shape, FirstLaneIds ids,
-           std::set<std::string> &remarks) {
-  Widener(builder, body, shape, ids, remarks).run(body);
+           std::set<std::string> &remarks, Value *activeLanes) {
+  Widener(builder, body, shape, ids, remarks).run(body, activeLanes);
 }
 
 } // namespace glslcl::opencl

@@ -14,7 +14,8 @@ namespace glslcl::opencl {
 using FirstLaneIds = llvm::function_ref<ir::Value *(const ir::Inst &id)>;
 
 // Builds the code of `body`, which is scalarized and has only raw memory, for all lanes.
+// If there is a number of `activeLanes`, the lanes after those are idle.
 void widen(ir::Builder &builder, ir::Block &body, LaneShape shape, FirstLaneIds ids,
-           std::set<std::string> &remarks);
+           std::set<std::string> &remarks, ir::Value *activeLanes = nullptr);
 
 } // namespace glslcl::opencl

@@ -263,8 +263,11 @@ Demands demandsOf(Module &module) {
     demands.order |=
         isVolatile(inst) || (inst.is(Op::MemoryBarrier) && Scope(inst.attr) == Scope::Device);
     demands.quads |= inst.is(Op::QuadRead);
+    demands.subgroups |= kSubgroupOps.has(inst.op);
   });
-  demands.groups = module.shader.stage == Stage::Compute && (demands.groups || demands.order);
+  demands.groups = module.shader.stage == Stage::Compute &&
+                   (demands.groups || demands.order || demands.subgroups);
+  demands.quads |= demands.subgroups && module.shader.stage == Stage::Fragment;
   return demands;
 }
 

@@ -29,6 +29,7 @@ struct Demands {
   bool groups = false; // more than the ids depends on which invocations share a work-group
   bool order = false;  // invocations may signal to each other through device memory
   bool quads = false;  // it takes derivatives
+  bool subgroups = false;
 };
 Demands demandsOf(ir::Module &module);
 

@@ -82,8 +82,18 @@ Variation Variations::of(Inst &inst) const {
       return {true, false, 1};
     return {false, inst.attr == 1 && everywhere_.y};
   }
+  if (inst.is(Op::SubgroupLane))
+    return {everywhere_.x, everywhere_.y, 1};
+  if (row.uniformity == PerSubgroup ||
+      (inst.is(Op::Reduce) && constantInt(inst.operand(1)) == kMaxSubgroupSize))
+    return {};
   if (row.uniformity == Divergent)
     return everywhere_;
+  // Each lane picks its source, so the result is uniform if either operand is.
+  if (inst.is(Op::Shuffle)) {
+    bool varies = (*this)[inst.operand(0)].varies() && (*this)[inst.operand(1)].varies();
+    return varies ? everywhere_ : Variation{};
+  }
   Variation result;
   for (Value *operand : inst.operands()) {
     result.x |= (*this)[operand].x;

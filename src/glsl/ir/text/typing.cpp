@@ -54,7 +54,8 @@ public:
       conversion();
     else if (isElementwise(op_))
       elementwise(row.rule);
-    else if (!composite() && !variable() && !image() && !texture() && !rawMemory() && !invocation())
+    else if (!composite() && !variable() && !image() && !texture() && !rawMemory() &&
+             !invocation() && !subgroup())
       control();
     need(operands_.empty(), "fewer operands");
   }
@@ -149,7 +150,7 @@ private:
     need(components == 0, "as many components as its result has");
   }
 
-  // Each of the next six checks one family of operations, and says whether this one is in it.
+  // Each of the next seven checks one family of operations, and says whether this one is in it.
   bool composite() {
     if (op_ == Op::Bitcast) {
       bitcast();
@@ -341,6 +342,29 @@ private:
     } else {
       return false;
     }
+    return true;
+  }
+
+  bool subgroup() {
+    if (op_ == Op::SubgroupSize || op_ == Op::SubgroupLane || op_ == Op::Ballot) {
+      if (op_ == Op::Ballot)
+        takes(Scalar::Bool, 1, "condition");
+      gives(Scalar::Uint, 1);
+    } else if (op_ == Op::SubgroupBarrier) {
+      givesNothing();
+    } else if (kSubgroupOps.has(op_)) {
+      need(result_->isScalar(), "a scalar");
+      takes(result_, "operand");
+      if (op_ == Op::Shuffle || op_ == Op::Reduce)
+        takes(Scalar::Uint, 1, op_ == Op::Shuffle ? "lane" : "cluster size");
+      bool isBitwise = static_cast<Combiner>(attr_) >= Combiner::And;
+      need(op_ == Op::Shuffle || (isBitwise ? !result_->isFloating() : !result_->isBool()),
+           isBitwise ? "integers or bools" : "numbers");
+    } else {
+      return false;
+    }
+    if (!operands_.empty())
+      takes(Scalar::Uint, 1, "active lanes");
     return true;
   }
 

@@ -27,6 +27,8 @@ inline constexpr llvm::StringLiteral kInterpolations[] = {"", "smooth", "flat", 
 inline constexpr llvm::StringLiteral kMatrixOrders[] = {"", "column_major", "row_major"};
 inline constexpr llvm::StringLiteral kAtomics[] = {"add", "min", "max",      "and",
                                                    "or",  "xor", "exchange", "comp_swap"};
+inline constexpr llvm::StringLiteral kCombiners[] = {"add", "mul", "min", "max",
+                                                     "and", "or",  "xor"};
 inline constexpr llvm::StringLiteral kScopes[] = {"device", "group", "shared"};
 inline constexpr llvm::StringLiteral kTextureFlags[] = {"bias", "lod", "grad", "offset"};
 inline constexpr llvm::StringLiteral kDerivativeFlags[] = {"y", "coarse"};
@@ -81,6 +83,8 @@ inline AttributeWords wordsFor(AttrKind kind) {
   switch (kind) {
   case AttrKind::Atomic:
     return {kAtomics};
+  case AttrKind::Combiner:
+    return {kCombiners};
   case AttrKind::Scope:
     return {kScopes};
   case AttrKind::Texture:
