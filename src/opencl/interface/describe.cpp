@@ -304,6 +304,8 @@ private:
   }
 
   void noteFragmentInput(const ir::Global &input) {
+    if (ir::subgroupInputOf(input))
+      return;
     result_.readsPrimitiveId |= ir::fragmentInputOf(input) == ir::FragmentInput::Primitive;
     for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(input)) {
       uint32_t first = kVaryingsWord + 4 * leaf.location + leaf.component;
