@@ -82,7 +82,7 @@ struct CompileOptions {
   // Each is what follows -W on the command line: "all", "no-empty-body", "error=uninitialized".
   std::vector<std::string> warnings;
   FixedState fixed;
-  unsigned subgroupSize = 0; // of a compute shader: 4, 8, 16 or 32; 0 leaves it to the target
+  unsigned subgroupSize = 0;      // of a compute shader: 4, 8, 16 or 32; 0 leaves it to the target
   bool subgroupsAreWarps = false; // with Target::Gpu; only NVIDIA's driver builds such a kernel
 };
 

@@ -79,7 +79,7 @@ TEST_P(Rules, GiveExactlyTheAnnotatedMessages) {
 INSTANTIATE_TEST_SUITE_P(Glsl, Rules,
                          testing::Values("preprocessor.glsl", "syntax.glsl", "declarations.glsl",
                                          "expressions.glsl", "functions.glsl", "interface.glsl",
-                                         "images.glsl", "stages.glsl", "vulkan.glsl",
+                                         "images.glsl", "sized.glsl", "stages.glsl", "vulkan.glsl",
                                          "warnings.glsl"),
                          firstWordOf);
 
@@ -95,7 +95,7 @@ TEST_P(WholeShader, GivesItsGoldenIr) {
 
 INSTANTIATE_TEST_SUITE_P(Glsl, WholeShader,
                          testing::Values("aggregates.vert", "calls.vert", "control_flow.frag",
-                                         "resources.comp", "subroutines.frag"),
+                                         "resources.comp", "scopes.comp", "subroutines.frag"),
                          firstWordOf);
 
 } // namespace

@@ -151,7 +151,8 @@ Qualifiers Sema::readQualifiers(ast::List<ast::Qualifier> written, bool isParame
     const bool isRepeat = result.has(word);
     if (isRepeat && word == Word::Layout)
       require(kAnyOrder, qualifier.range, "a second layout qualifier");
-    else if (isRepeat)
+    else if (isRepeat &&
+             !(word == Word::Coherent && language_.has(Extension::KHR_memory_scope_semantics)))
       diags_.report(Diag::DuplicateQualifier, qualifier.range, spelling(word));
     for (Word earlier : seen) {
       if (excludes(earlier, word, isParameter))
