@@ -69,7 +69,7 @@ GLSLCL_API Graph toPlanes(const Planes &planes);   // one RGBA input, three outp
 GLSLCL_API std::vector<Diagnostic> verify(const Graph &graph);
 
 // Changes the default of every parameter of that name. The error lists the known names.
-GLSLCL_API void setParameter(Graph &graph, std::string_view name, std::vector<double> value);
+GLSLCL_API void setParameter(Graph &graph, std::string_view name, const std::vector<double> &value);
 
 struct Clock {
   uint64_t frame = 0;
@@ -104,7 +104,7 @@ public:
   const Graph &graph() const; // upright, and with the parameters' current values
 
   void setInput(Index input, Memory memory) const; // read by every frame until it is replaced
-  void setParameter(std::string_view name, std::vector<double> value) const;
+  void setParameter(std::string_view name, const std::vector<double> &value) const;
   void setOutputSize(uint32_t width, uint32_t height) const; // zeros restore the default
   void setOutputFormat(std::optional<Format> format) const;  // for a result that declares none
   // Later frames write the host's own memory, of the size and format that outputInfo() gives.
@@ -122,6 +122,7 @@ public:
 
   void restart() const;  // forgets earlier frames: history, feedback and persistent resources
   void relaunch() const; // queues the latest frame's kernels again and nothing else, for timing
+  bool settle() const;   // Program::settle() for every pass, also for timing
   uint64_t bytesInUse() const; // on the device, without the host's own memory
   std::vector<Diagnostic> warnings() const;
 
@@ -138,7 +139,7 @@ public:
 
   // `inputs` are those that change with each frame. Each is given as memory of its size and format,
   // which the stream takes over. A `depth` of 1 saves memory when there is only one frame.
-  Stream(Executor executor, std::vector<std::pair<Index, Memory>> inputs, Writer write,
+  Stream(Executor executor, const std::vector<std::pair<Index, Memory>> &inputs, Writer write,
          unsigned depth = 3);
 
   Frame nextInputs() const; // to fill in; waits for a free frame, and throws what `write` threw

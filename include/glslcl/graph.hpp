@@ -117,7 +117,7 @@ struct Pass {
   std::string name;
   std::vector<Source> sources; // as for Context::createProgram
   CompileOptions options;
-  std::vector<std::pair<std::string, Expression>> macros; // whole numbers; a change recompiles
+  std::vector<std::pair<std::string, Expression>> macros; // of parameters; a change recompiles
   std::vector<Binding> bindings;
   std::vector<Uniform> uniforms;
   Launch launch = Invocations;
@@ -142,6 +142,7 @@ struct Parameter {
   std::vector<double> minimum, maximum;                // the author's advice; each may be empty
   std::vector<std::pair<std::string, double>> choices; // names for some values
   bool isVarying = false; // it changes with most frames, so no kernel is built for one value
+  std::optional<Term::Op> follows; // a term of the clock that it takes, until someone sets it
 };
 
 // The host's image or buffer replaces the resource, with its size and format.

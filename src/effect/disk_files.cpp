@@ -1,0 +1,43 @@
+// The default way to reach an effect's files. It is the library's only use of the disk and codecs.
+#include "effect/errors.h"
+#include "media/picture.h"
+
+#include <glslcl/effect.hpp>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+namespace glslcl::effect {
+namespace {
+
+constexpr size_t kMaxEffectFileBytes = 256 << 20; // so that a device or an endless pipe is refused
+
+std::optional<std::string> readFromDisk(const std::string &path) {
+  const auto close = [](FILE *file) { std::fclose(file); };
+  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
+  if (!file && (errno == ENOENT || errno == ENOTDIR))
+    return std::nullopt;
+  std::string bytes;
+  std::vector<char> chunk(1 << 16);
+  while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+    if (bytes.size() > kMaxEffectFileBytes)
+      refuse(inQuotes(path) + " is larger than the 256 MiB that an effect's file may have");
+  }
+  if (!file || std::ferror(file.get()))
+    refuse("cannot read " + inQuotes(path) + ": " + std::strerror(errno));
+  return bytes;
+}
+
+Pixels decodeWithCodecs(std::string_view bytes) {
+  const files::Picture picture = files::decodePicture(bytes);
+  return {{ImageType::D2, picture.format(), picture.width(), picture.height()},
+          {picture.texels().begin(), picture.texels().end()}};
+}
+
+} // namespace
+
+Files diskFiles() { return {readFromDisk, decodeWithCodecs}; }
+
+} // namespace glslcl::effect

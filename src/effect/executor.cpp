@@ -1,0 +1,262 @@
+// Plans a graph whenever its inputs or parameters change, and queues its passes for each frame.
+#include "effect/errors.h"
+#include "effect/parallel.h"
+#include "effect/runner.h"
+
+#include <algorithm>
+#include <set>
+
+namespace glslcl::effect {
+
+struct ExecutorImpl {
+  ExecutorImpl(const Context &context, Graph given, ExecutorOptions options)
+      : context(context), graph(upright(std::move(given))), options(std::move(options)),
+        store(context, graph) {
+    request.inputs.resize(graph.inputs.size());
+    request.hasTarget.resize(graph.outputs.size());
+    for (const Pass &pass : graph.passes)
+      runners.emplace_back(graph, pass);
+    compile();
+  }
+
+  void compile() {
+    for (Runner &runner : runners)
+      for (Diagnostic &warning : runner.compile(context, options.program))
+        warnings.push_back(std::move(warning));
+  }
+
+  template <class T>
+  void ask(T &field, const T &value) {
+    if (field != value)
+      sizes.reset();
+    field = value;
+  }
+
+  const Sizes &currentSizes() {
+    if (sizes)
+      return *sizes;
+    compile();
+    isPlanned = false;
+    uses.clear();
+    for (const Runner &runner : runners)
+      uses.push_back(runner.uses());
+    return sizes.emplace(graph, request, uses);
+  }
+
+  template <class Work>
+  void forPass(Index pass, Work work) const {
+    graph.passes.size() == 1 ? work() : about(graph.passes[pass].name, work);
+  }
+
+  // The passes of the steps, in order.
+  std::vector<Index> plannedPasses() const {
+    std::vector<Index> passes;
+    for (const Step &step : schedule.steps)
+      passes.insert(passes.end(), step.passes.begin(), step.passes.end());
+    return passes;
+  }
+
+  void plan() {
+    const Sizes &known = currentSizes();
+    if (isPlanned)
+      return;
+    for (Index pass = 0; pass < uses.size(); ++pass)
+      for (Use &use : uses[pass])
+        if (known.runs(pass) && (use.resource = known.standingFor(use.resource)) == kNone)
+          refuse(graph.passes[pass].name + " reads earlier frames of an image that no pass makes");
+    std::vector<Step> steps;
+    for (const Index pass : neededPasses(graph, known, uses))
+      steps.push_back({{pass}});
+    schedule = placeResources(graph, known, request, uses, std::move(steps));
+    store.follow(schedule);
+
+    const std::vector<Index> passes = plannedPasses();
+    for (const Index pass : passes)
+      forPass(pass, [&] {
+        runners[pass].follow(known);
+        runners[pass].bind(known, store, {});
+      });
+    // Once a pass has a kernel, the runtime builds any better one in the background.
+    std::vector<Index> fresh = passes;
+    std::erase_if(fresh, [&](Index pass) { return !prepared.insert(pass).second; });
+    runInParallel(
+        fresh.size(), [&](size_t job) { forPass(fresh[job], [&] { runners[fresh[job]].prepare(); }); },
+        fresh.empty() ? nullptr : options.onBuild);
+    isPlanned = true;
+  }
+
+  void launch(Index pass) {
+    for (const Use &use : uses[pass])
+      if (use.wantsMipmaps)
+        store.needMipmaps(use.resource, use.age);
+    runners[pass].launch();
+    for (const Use &use : uses[pass])
+      if (use.writes)
+        store.written(use.resource);
+  }
+
+  void report(Index pass) const {
+    PassEvent event = {pass};
+    for (const Use &use : uses[pass])
+      if (use.writes)
+        event.written.emplace_back(use.resource, store.memory(use.resource));
+    options.afterPass(event);
+  }
+
+  Index resourceOf(Index output) {
+    if (output >= graph.outputs.size())
+      refuse("the effect has no output " + std::to_string(output));
+    const Index resource = currentSizes().standingFor(graph.outputs[output].resource);
+    if (resource == kNone)
+      refuse("the pass that writes the output " + inQuotes(graph.outputs[output].name) +
+             " is skipped");
+    return resource;
+  }
+
+  void run(const Clock &clock) {
+    plan();
+    for (Index output = 0; output < graph.outputs.size(); ++output)
+      if (const std::optional<Memory> &target = store.targets[output];
+          target && Shape::of(*target) != currentSizes().shape(resourceOf(output)))
+        refuse("the memory for the output " + inQuotes(graph.outputs[output].name) +
+               " has another size or format than the effect gives");
+    store.beginFrame();
+    for (const Step &step : schedule.steps) {
+      for (const Index resource : step.starts)
+        store.start(resource);
+      for (const Index pass : step.passes) {
+        forPass(pass, [&] {
+          runners[pass].bind(currentSizes(), store, clock);
+          launch(pass);
+        });
+        if (options.afterPass)
+          report(pass);
+      }
+    }
+    results.clear();
+    for (Index output = 0; output < graph.outputs.size(); ++output) {
+      const Index resource = resourceOf(output);
+      const std::optional<Memory> &target = store.targets[output];
+      if (target && schedule.placements[resource].output != output)
+        copyMemory(store.memory(resource), *target);
+      results.push_back(target.value_or(store.memory(resource)));
+    }
+  }
+
+  const Context context;
+  Graph graph;
+  const ExecutorOptions options;
+  std::vector<Runner> runners;
+  std::vector<Diagnostic> warnings;
+  Request request;
+  Store store;
+
+  // All of these follow from the request and the parameters.
+  std::optional<Sizes> sizes;
+  std::vector<Uses> uses;
+  Schedule schedule;
+  bool isPlanned = false;
+
+  std::set<Index> prepared; // passes
+  std::vector<Memory> results;
+};
+
+Executor::Executor(const Context &context, Graph graph, ExecutorOptions options)
+    : impl_(std::make_shared<ExecutorImpl>(context, std::move(graph), std::move(options))) {}
+
+const Context &Executor::context() const { return impl_->context; }
+const Graph &Executor::graph() const { return impl_->graph; }
+std::vector<Diagnostic> Executor::warnings() const { return impl_->warnings; }
+uint64_t Executor::bytesInUse() const { return impl_->store.bytes(); }
+
+void Executor::setInput(Index input, Memory memory) const {
+  if (input >= graph().inputs.size())
+    refuse("the effect has " + std::to_string(graph().inputs.size()) + " input(s), but got " +
+           std::to_string(input + 1));
+  impl_->ask(impl_->request.inputs[input], std::optional(Shape::of(memory)));
+  impl_->store.inputs[input] = std::move(memory);
+}
+
+void Executor::setParameter(std::string_view name, const std::vector<double> &value) const {
+  const auto isCurrent = [&](const Parameter &parameter) {
+    return parameter.name != name || (parameter.value == value && !parameter.follows);
+  };
+  if (!std::ranges::all_of(graph().parameters, isCurrent))
+    impl_->sizes.reset();
+  effect::setParameter(impl_->graph, name, value);
+}
+
+void Executor::setOutputSize(uint32_t width, uint32_t height) const {
+  if ((width == 0) != (height == 0))
+    refuse("an output size needs both a width and a height");
+  impl_->ask(impl_->request.outputSize, {width, height});
+}
+
+void Executor::setOutputFormat(std::optional<Format> format) const {
+  impl_->ask(impl_->request.resultFormat, format);
+}
+
+void Executor::setOutput(Index output, std::optional<Memory> memory) const {
+  if (output >= graph().outputs.size())
+    refuse("the effect has no output " + std::to_string(output));
+  std::vector<bool> hasTarget = impl_->request.hasTarget;
+  hasTarget[output] = memory.has_value();
+  impl_->ask(impl_->request.hasTarget, hasTarget);
+  impl_->store.targets[output] = std::move(memory);
+}
+
+ImageInfo Executor::outputInfo(Index output) const {
+  const Index resource = impl_->resourceOf(output);
+  const Shape &shape = impl_->currentSizes().shape(resource);
+  return shape.image.value_or(
+      ImageInfo{ImageType::Buffer, "r8", static_cast<uint32_t>(shape.bufferBytes)});
+}
+
+std::vector<Index> Executor::skippedPasses() const {
+  std::vector<Index> skipped;
+  for (Index pass = 0; pass < graph().passes.size(); ++pass)
+    if (!impl_->currentSizes().runs(pass))
+      skipped.push_back(pass);
+  return skipped;
+}
+
+void Executor::prepare() const { impl_->plan(); }
+void Executor::run(const Clock &clock) const { impl_->run(clock); }
+
+Memory Executor::output(Index output) const {
+  if (output >= impl_->results.size())
+    refuse("no frame has made the output " + std::to_string(output));
+  return impl_->results[output];
+}
+
+Image Executor::apply(const std::vector<Image> &inputs, const Clock &clock) const {
+  for (Index input = 0; input < inputs.size(); ++input)
+    setInput(input, inputs[input]);
+  run(clock);
+  const Memory result = output();
+  if (!std::holds_alternative<Image>(result))
+    refuse("the effect's result is a buffer, not an image");
+  return std::get<Image>(result);
+}
+
+void Executor::restart() const {
+  impl_->store.restart();
+  impl_->sizes.reset();
+}
+
+void Executor::relaunch() const {
+  if (!impl_->sizes || !impl_->isPlanned || (impl_->results.empty() && !graph().outputs.empty()))
+    refuse("relaunch() must follow run(), with no change in between");
+  for (const Index pass : impl_->plannedPasses())
+    impl_->launch(pass);
+}
+
+bool Executor::settle() const {
+  bool isSettled = true;
+  for (const Index pass : impl_->plannedPasses())
+    if (const std::optional<Program> &program = impl_->runners[pass].program())
+      isSettled &= program->settle();
+  return isSettled;
+}
+
+} // namespace glslcl::effect

@@ -1,0 +1,333 @@
+// Gives each hook the macros and uniforms that mpv's manual promises it.
+#include "effect/formats/mpv_hooks.h"
+
+#include "effect/expression.h"
+#include "effect/formats/shader_text.h"
+#include "effect/glue.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+namespace glslcl::effect::mpv {
+namespace {
+
+constexpr std::pair<llvm::StringRef, Term::Op> kRpnOperators[] = {
+    {"+", Term::Add},     {"-", Term::Subtract}, {"*", Term::Multiply},
+    {"/", Term::Divide},  {"%", Term::Modulo},   {">", Term::Greater},
+    {"<", Term::Less},    {"=", Term::Equal},    {"!", Term::Not}};
+
+constexpr const char *kHookPrologue = R"(#define texture1D texture
+#define texture2D texture
+#define texture3D texture
+#define LUT_POS(x, size) mix(0.5 / (size), 1.0 - 0.5 / (size), (x))
+uniform vec2 glslcl_size;
+)";
+
+// '@' stands for the bound name, and '$' for the number of its unit. Some shaders use the players'
+// own names for the uniforms, so ours are the same.
+constexpr std::string_view kUnitCode = R"(uniform sampler2D texture$;
+uniform vec2 texture_size$, pixel_size$, texture_off$;
+#define texmap$(id) ((vec2(id) + 0.5) / glslcl_size + texture_off$ * pixel_size$)
+#define texcoord$ (glslcl_position + texture_off$ * pixel_size$)
+)";
+constexpr std::string_view kNameCode = R"(#define @_raw texture$
+#define @_pos texcoord$
+#define @_size texture_size$
+#define @_pt pixel_size$
+#define @_off texture_off$
+#define @_rot mat2(1.0)
+#define @_mul 1.0
+#define @_map texmap$
+#define @_tex(position) texture(texture$, position)
+#define @_texOff(offset) texture(texture$, texcoord$ + pixel_size$ * vec2(offset))
+#define @_gather(position, channel) textureGather(texture$, position, channel)
+)";
+
+std::string filledIn(std::string_view code, const std::string &name, size_t unit) {
+  std::string result;
+  for (const char c : code)
+    result += c == '@' ? name : c == '$' ? std::to_string(unit) : std::string(1, c);
+  return result;
+}
+
+std::string declarationOf(const Data &data) {
+  const Resource &resource = data.resource;
+  if (resource.isBuffer)
+    return (data.isStorage ? "layout(std430) coherent buffer " : "layout(std140) uniform ") + resource.name +
+           " {\n" + data.members + "};\n";
+  const Format format = resource.format.value();
+  const std::string prefix = format.scalar() == ScalarType::Int ? "i" : format.scalar() == ScalarType::Uint ? "u" : "";
+  const char *axes = resource.type == ImageType::D1 ? "1D " : resource.type == ImageType::D2 ? "2D " : "3D ";
+  if (data.isStorage)
+    return "layout(" + std::string(format.name()) + ") uniform " + prefix + "image" + axes + resource.name + ";\n";
+  return "uniform " + prefix + "sampler" + axes + resource.name + ";\n" +
+         filledIn("#define @_tex(position) texture(@, position)\n", resource.name, 0);
+}
+
+std::string mainOf(const Hook &hook) {
+  return hook.block[0] ? "void main() { hook(); }\n" : "void main() { glslcl_color = hook(); }\n";
+}
+
+std::string stageOf(const Hook &hook) {
+  if (!hook.block[0])
+    return "out vec4 glslcl_color;\n#define glslcl_position (gl_FragCoord.xy / glslcl_size)\n";
+  return "layout(local_size_x = " + std::to_string(hook.threads[0]) + ", local_size_y = " + std::to_string(hook.threads[1]) + R"() in;
+writeonly uniform image2D out_image;
+#define gl_FragCoord vec4(vec2(gl_GlobalInvocationID) + 0.5, 0.0, 1.0)
+#define glslcl_position ((vec2(gl_GlobalInvocationID) + 0.5) / glslcl_size)
+)";
+}
+
+bool definesFunction(llvm::StringRef code, llvm::StringRef name) {
+  const std::vector<llvm::StringRef> words = wordsOf(code, " \t\n(");
+  return std::ranges::adjacent_find(words, [&](llvm::StringRef type, llvm::StringRef word) {
+           return word == name && llvm::is_contained(std::array{"float", "vec2", "vec3", "vec4", "#define"}, type);
+         }) != words.end();
+}
+
+// The players keep half floats. Fewer channels save memory traffic.
+Format formatOf(const Hook &hook, const std::string &point) {
+  const bool replaces = hook.save.empty() || hook.save == point;
+  const unsigned components = hook.components ? hook.components : replaces && point == "LUMA" ? 1 : 4;
+  return components == 1 ? "r16f" : components == 2 ? "rg16f" : "rgba16f";
+}
+
+} // namespace
+
+Hooks::Hooks(Graph &graph, const std::vector<Text> &files, const LoadOptions &options)
+    : graph_(graph), options_(options) {
+  for (const Text &text : files) {
+    const File &file = files_.emplace_back(File{parse(text), graph.resources.size(), graph.parameters.size()});
+    for (const Data &data : file.shader.data)
+      graph.add(data.resource);
+    for (const Setting &setting : file.shader.settings)
+      graph.parameters.push_back(setting.parameter);
+    llvm::append_range(graph.warnings, file.shader.warnings);
+  }
+}
+
+bool Hooks::hooks(std::string_view point) const {
+  return std::ranges::any_of(files_, [&](const File &file) {
+    return std::ranges::any_of(file.shader.hooks, [&](const Hook &hook) { return llvm::is_contained(hook.points, point); });
+  });
+}
+
+bool Hooks::needsPlanes() const {
+  const auto isPlane = [](const std::string &name) { return name == "LUMA" || name == "CHROMA" || name == "CHROMA_SCALED"; };
+  for (const File &file : files_)
+    for (const Hook &hook : file.shader.hooks)
+      if (!llvm::is_contained(hook.points, "RGB") &&
+          (std::ranges::any_of(hook.points, isPlane) || llvm::any_of(llvm::make_first_range(hook.binds), isPlane)))
+        return true;
+  return false;
+}
+
+std::optional<Index> Hooks::imageNamed(const Site &site, llvm::StringRef name) const {
+  if (name == "HOOKED" || name == site.point)
+    return site.hooked.image;
+  const auto found = saved_.find(std::string_view(name));
+  return found == saved_.end() ? std::nullopt : std::optional(found->second);
+}
+
+// Gives nothing if the word asks about a texture that does not exist here.
+std::optional<Expression> Hooks::operandOf(const Site &site, llvm::StringRef word, const Place &place) const {
+  if (const std::optional<double> number = numberIn(word))
+    return *number;
+  if (const auto [name, axis] = word.rsplit('.'); axis == "w" || axis == "width" || axis == "h" || axis == "height") {
+    const bool isHeight = axis[0] == 'h';
+    if (name == "OUTPUT")
+      return outputSize()[isHeight];
+    const std::optional<Index> image = imageNamed(site, name);
+    return image ? std::optional(sizeOf(*image)[isHeight]) : std::nullopt;
+  }
+  Index parameter = site.file.firstParameter;
+  for (const Setting &setting : site.file.shader.settings) {
+    if (setting.parameter.name == word)
+      return Expression::of(Term::Parameter, parameter);
+    for (const auto &[name, value] : setting.parameter.choices)
+      if (name == word)
+        return value;
+    ++parameter;
+  }
+  refuseAt(place, inQuotes(word) + " is not a number, an operator, a PARAM or a size such as MAIN.w");
+}
+
+std::optional<Expression> Hooks::evaluate(const Site &site, const Formula &formula, const Expression &absent) const {
+  if (formula.words.empty())
+    return absent;
+  Expression result;
+  result.terms.clear();
+  bool isKnown = true;
+  for (const std::string &word : formula.words) {
+    const auto *op = llvm::find_if(kRpnOperators, [&](const auto &known) { return known.first == word; });
+    if (op != std::end(kRpnOperators)) {
+      result.terms.push_back({op->second});
+      continue;
+    }
+    const std::optional<Expression> operand = operandOf(site, word, formula.place);
+    isKnown &= operand.has_value();
+    result.terms.push_back(operand.value_or(0).terms[0]);
+  }
+  if (!isWellFormed(result))
+    refuseAt(formula.place, "the expression must be in reverse Polish notation, as in 'HOOKED.w 2 *'");
+  return isKnown ? std::optional(result) : std::nullopt;
+}
+
+// A file's own textures and buffers hide those of the other files.
+bool Hooks::bindData(const Site &site, const std::string &name, Pass &pass, std::string &code) const {
+  std::vector<const File *> order = {&site.file};
+  for (const File &file : files_)
+    order.push_back(&file);
+  for (const File *file : order)
+    for (size_t index = 0; index < file->shader.data.size(); ++index)
+      if (const Data &data = file->shader.data[index]; data.resource.name == name) {
+        code += declarationOf(data);
+        pass.bindings.push_back({name, file->firstData + index, data.sampler});
+        return true;
+      }
+  return false;
+}
+
+// Returns false if a texture does not exist here. The players then skip the hook.
+bool Hooks::bindAll(const Site &site, Pass &pass, std::string &code) {
+  std::vector<std::string> names;
+  std::vector<Index> units;
+  const bool shifts = site.hook.aligns && (site.hook.save.empty() || site.hook.save == site.point);
+  for (const auto &[name, place] : site.hook.binds) {
+    if (llvm::is_contained(names, name))
+      continue;
+    names.push_back(name);
+    if (name != "HOOKED" && bindData(site, name, pass, code))
+      continue;
+    const std::optional<Index> image = imageNamed(site, name);
+    if (!image) {
+      unknownBinds_.emplace(name, place);
+      return false;
+    }
+    const size_t unit = llvm::find(units, *image) - units.begin();
+    if (unit == units.size()) {
+      units.push_back(*image);
+      const std::string number = std::to_string(unit);
+      const Expression width = widthOf(*image), height = heightOf(*image);
+      code += filledIn(kUnitCode, name, unit);
+      pass.bindings.push_back({"texture" + number, *image});
+      pass.uniforms.push_back({"texture_size" + number, {width, height}});
+      pass.uniforms.push_back({"pixel_size" + number, {1 / width, 1 / height}});
+      if (shifts && image == site.hooked.image)
+        pass.uniforms.push_back({"texture_off" + number, {site.hooked.offset[0] * width, site.hooked.offset[1] * height}});
+    }
+    code += filledIn(kNameCode, name, unit);
+    if (name == "HOOKED" && !llvm::is_contained(names, site.point))
+      code += filledIn(kNameCode, names.emplace_back(site.point), unit);
+  }
+  return true;
+}
+
+// Declares only what the hook mentions, so that its own names cannot clash with the rest.
+std::string Hooks::declareValues(const Site &site, Pass &pass) const {
+  const std::string body = withoutComments(site.hook.body.text);
+  const Expression frame = Expression::of(Term::Frame);
+  const Index source = saved_.at("NATIVE_CROPPED");
+  const Index shown = site.hooked.image;
+  // Multiples of the golden ratio, modulo 1, are spread evenly and are the same on every run.
+  const Expression random = ((frame * 7 + (graph_.passes.size() + 1.0)) * 0.6180339887498949).apply(Term::Modulo, 1);
+  const std::pair<const char *, Uniform> values[] = {
+      {"int", {"frame", {frame}}},
+      {"float", {"random", {random}}},
+      {"vec2", sizeUniform("input_size", source)},
+      {"vec2", {"target_size", {outputSize()[0], outputSize()[1]}}},
+      {"vec2", {"tex_offset", {site.hooked.offset[0] * widthOf(shown), site.hooked.offset[1] * heightOf(shown)}}}};
+  std::string code;
+  for (const auto &[type, uniform] : values)
+    if (mentions(body, uniform.name)) {
+      code += "uniform " + std::string(type) + ' ' + uniform.name + ";\n";
+      pass.uniforms.push_back(uniform);
+    }
+  if ((mentions(body, "linearize") || mentions(body, "delinearize")) && !definesFunction(body, "linearize") &&
+      !definesFunction(body, "delinearize"))
+    code += transferFunctions + "vec4 linearize(vec4 c) { return vec4(toLinear(c.rgb), c.a); }\n"
+                                "vec4 delinearize(vec4 c) { return vec4(fromLinear(c.rgb), c.a); }\n";
+
+  Index index = site.file.firstParameter;
+  for (const auto &[kind, parameter] : site.file.shader.settings) {
+    const Expression value = Expression::of(Term::Parameter, index++);
+    for (const auto &[name, number] : parameter.choices)
+      code += "#define " + name + ' ' + std::to_string(static_cast<int>(number)) + '\n';
+    const std::string type = parameter.scalar == ScalarType::Float ? "float" : parameter.scalar == ScalarType::Int ? "int" : "uint";
+    if (kind == Setting::Variable) {
+      code += "uniform " + type + ' ' + parameter.name + ";\n";
+      pass.uniforms.push_back({parameter.name, {value}});
+    } else if (kind == Setting::Constant) {
+      code += "const " + type + ' ' + parameter.name + " = " + type + "(glslcl_" + parameter.name + ");\n";
+      pass.macros.emplace_back("glslcl_" + parameter.name, value);
+    } else {
+      pass.macros.emplace_back(parameter.name, value);
+    }
+  }
+  return code;
+}
+
+void Hooks::add(const Site &site, Texture &hooked) {
+  const Hook &hook = site.hook;
+  const Place &place = hook.body.place;
+  Pass pass = {.name = place.file + ':' + std::to_string(place.line) +
+                       (hook.description.empty() ? "" : " (" + hook.description + ')'),
+               .options = dialectOptions(options_)};
+  const std::optional<Expression> width = evaluate(site, hook.width, widthOf(hooked.image)),
+                                  height = evaluate(site, hook.height, heightOf(hooked.image)),
+                                  when = evaluate(site, hook.when, 1);
+  std::string code = kHookPrologue + stageOf(hook);
+  if (!width || !height || !when || !bindAll(site, pass, code))
+    return;
+  code += declareValues(site, pass);
+  // The second term is 0, but skips the pass if its size asks about a texture that was not made.
+  pass.condition = *when + 0 * width->apply(Term::Less, *height);
+
+  const std::string &name = hook.save.empty() || hook.save == "HOOKED" ? site.point : hook.save;
+  const Index target = graph_.add({.name = name,
+                                   .size = {width->apply(Term::Round), height->apply(Term::Round), 1},
+                                   .format = formatOf(hook, site.point),
+                                   .fallback = imageNamed(site, name).value_or(kNone)});
+  pass.uniforms.push_back(sizeUniform("glslcl_size", target));
+  pass.bindings.push_back({hook.block[0] ? "out_image" : "", target});
+  pass.size = sizeOf(target);
+  for (unsigned axis = 0; axis < 2 && hook.block[0]; ++axis) {
+    pass.launch = Pass::Groups;
+    pass.size[axis] = (pass.size[axis] / hook.block[axis]).apply(Term::Ceil);
+  }
+  ShaderText text(place.file, hook.block[0] ? Stage::Compute : Stage::Fragment);
+  pass.sources = {text.declare(code).add(hook.body).declare(mainOf(hook)).source("450")};
+  graph_.passes.push_back(std::move(pass));
+
+  offer(name, target);
+  if (name != site.point)
+    return;
+  hooked.image = target;
+  const Expression ran = Expression::of(Term::IsWritten, target);
+  for (unsigned axis = 0; axis < 2; ++axis) {
+    Expression &offset = hooked.offset[axis];
+    if (hook.aligns)
+      offset = offset * (1 - ran);
+    else if (hook.offset[axis] != 0)
+      offset = offset + ran * hook.offset[axis] / sizeOf(target)[axis];
+  }
+}
+
+Texture Hooks::run(const std::string &point, Texture texture) {
+  offer(point, texture.image);
+  // A hook of both RGB and a plane has already run, if an RGB picture is being converted.
+  const bool isConverted = !options_.planes && (point == "LUMA" || point == "CHROMA");
+  for (const File &file : files_)
+    for (const Hook &hook : file.shader.hooks)
+      if (llvm::is_contained(hook.points, point) && !(isConverted && llvm::is_contained(hook.points, "RGB")))
+        add({file, hook, point, Texture(texture)}, texture);
+  return texture;
+}
+
+void Hooks::warnOfUnknownBinds() {
+  for (const auto &[name, place] : unknownBinds_)
+    graph_.warnings.push_back(warningAt(place, "no earlier pass saves " + inQuotes(name) + ", so the passes that bind it are skipped"));
+}
+
+} // namespace glslcl::effect::mpv

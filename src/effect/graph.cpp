@@ -1,0 +1,162 @@
+// Checks graphs, joins them and turns them upright.
+#include "effect/graph.h"
+
+#include "effect/errors.h"
+#include "effect/expression.h"
+#include "effect/glue.h"
+
+namespace glslcl::effect {
+namespace {
+
+void forEachResourceIndex(Graph &graph, llvm::function_ref<void(Index &)> visit) {
+  const auto visitIfSet = [&](Index &index) {
+    if (index != kNone)
+      visit(index);
+  };
+  forEachExpression(graph, [&](Expression &expression) {
+    for (Term &term : expression.terms)
+      if (asksAboutResource(term))
+        visit(term.index);
+  });
+  for (Resource &resource : graph.resources) {
+    visitIfSet(resource.like);
+    visitIfSet(resource.fallback);
+  }
+  for (Pass &pass : graph.passes) {
+    visitIfSet(pass.depth);
+    for (Binding &binding : pass.bindings)
+      visitIfSet(binding.resource);
+  }
+  for (Input &input : graph.inputs)
+    visit(input.resource);
+  for (Output &output : graph.outputs)
+    visit(output.resource);
+}
+
+void replaceOutputSize(Graph &graph, const Size &size) {
+  forEachExpression(graph, [&](Expression &expression) {
+    std::vector<Term> terms;
+    for (const Term &term : expression.terms) {
+      if (term.op != Term::OutputWidth && term.op != Term::OutputHeight) {
+        terms.push_back(term);
+        continue;
+      }
+      const Expression &axis = size[term.op == Term::OutputHeight];
+      terms.insert(terms.end(), axis.terms.begin(), axis.terms.end());
+    }
+    expression.terms = std::move(terms);
+  });
+}
+
+// The flipped image takes the input's place in the graph, so the passes stay as they are.
+void turnInput(Graph &graph, Input &input) {
+  const Index flipped = input.resource;
+  input.resource = graph.add(graph.resources[flipped]);
+  graph.resources[flipped] = {
+      .name = input.name + ", upside down", .size = sizeOf(input.resource), .like = input.resource};
+  graph.passes.insert(graph.passes.begin(), gluePass(flipping(input.resource), flipped));
+}
+
+// The drawn image follows the new one's format, which the host may choose.
+void turnOutput(Graph &graph, Output &output) {
+  const Index drawn = output.resource;
+  const Resource old = graph.resources[drawn];
+  output.resource =
+      addGlue(graph, flipping(drawn), {output.name, sizeOf(drawn), old.format, old.like});
+  graph.resources[drawn].like = output.resource;
+}
+
+} // namespace
+
+void validate(Graph &graph) {
+  forEachResourceIndex(graph, [&](Index &index) {
+    if (index >= graph.resources.size())
+      refuse("the graph names a resource that it does not have");
+  });
+  forEachExpression(graph, [&](Expression &expression) {
+    if (!isWellFormed(expression))
+      refuse("an expression of the graph is not in postfix order");
+    for (const Term &term : expression.terms)
+      if (term.op == Term::Parameter && (term.index >= graph.parameters.size() ||
+                                         term.component >= graph.parameters[term.index].value.size()))
+        refuse("the graph names a parameter's value that it does not have");
+  });
+  for (const Parameter &parameter : graph.parameters)
+    if (parameter.follows && !readsClock({*parameter.follows}))
+      refuse("the parameter " + inQuotes(parameter.name) + " may follow only the clock");
+  for (const Pass &pass : graph.passes)
+    if (pass.launch == Pass::Copy &&
+        (pass.bindings.size() != 2 || pass.bindings[0].resource == kNone ||
+         pass.bindings[1].resource == kNone))
+      refuse("the copy " + inQuotes(pass.name) + " needs two bindings");
+}
+
+Index Graph::add(Resource resource) {
+  resources.push_back(std::move(resource));
+  return resources.size() - 1;
+}
+
+std::vector<Index> Graph::append(const Graph &other, const Size &otherSize,
+                                 const std::map<Index, Index> &shared) {
+  Graph moved = other;
+  validate(moved);
+  std::vector<Index> places(moved.resources.size());
+  for (Index index = 0, next = resources.size(); index < places.size(); ++index)
+    places[index] = shared.contains(index) ? shared.at(index) : next++;
+  forEachResourceIndex(moved, [&](Index &index) { index = places[index]; });
+  forEachExpression(moved, [&](Expression &expression) {
+    for (Term &term : expression.terms)
+      if (term.op == Term::Parameter)
+        term.index += parameters.size();
+  });
+  replaceOutputSize(moved, otherSize);
+
+  for (Index index = 0; index < places.size(); ++index)
+    if (!shared.contains(index))
+      add(std::move(moved.resources[index]));
+  const auto extend = [](auto &list, auto &more) {
+    std::move(more.begin(), more.end(), std::back_inserter(list));
+  };
+  extend(passes, moved.passes);
+  extend(parameters, moved.parameters);
+  extend(warnings, moved.warnings);
+  return places;
+}
+
+Graph chain(Graph first, Graph second) {
+  if (first.outputs.empty() || second.inputs.empty())
+    refuse(first.outputs.empty() ? inQuotes(first.name) + " has no result to pass on"
+                                 : inQuotes(second.name) + " has no input to take the result of " +
+                                       inQuotes(first.name));
+  if (first.outputs[0].isBottomUp && second.inputs[0].isBottomUp)
+    first.outputs[0].isBottomUp = second.inputs[0].isBottomUp = false;
+  first = upright(std::move(first));
+  second = upright(std::move(second));
+
+  const Index fed = second.inputs[0].resource;
+  const Size size = std::exchange(second.size, std::nullopt).value_or(sizeOf(fed));
+  replaceOutputSize(second, {size[0].apply(Term::Floor), size[1].apply(Term::Floor), 1});
+  const std::vector<Index> places =
+      first.append(second, outputSize(), {{fed, first.outputs[0].resource}});
+  for (Input &input : std::span(second.inputs).subspan(1)) {
+    input.resource = places[input.resource];
+    first.inputs.push_back(input);
+  }
+  first.outputs = second.outputs;
+  for (Output &output : first.outputs)
+    output.resource = places[output.resource];
+  return first;
+}
+
+Graph upright(Graph graph) {
+  validate(graph);
+  for (Input &input : graph.inputs)
+    if (std::exchange(input.isBottomUp, false))
+      turnInput(graph, input);
+  for (Output &output : graph.outputs)
+    if (std::exchange(output.isBottomUp, false))
+      turnOutput(graph, output);
+  return graph;
+}
+
+} // namespace glslcl::effect

@@ -1,0 +1,19 @@
+# Graphs and loaders need no device. All three libraries use only the runtime's public API, so
+# whoever links them chooses the static or the shared runtime.
+effect_options = {'dependencies': llvm_dep, 'include_directories': includes,
+                  'implicit_include_directories': false}
+graph_lib = static_library('graph', 'expression.cpp', 'glue.cpp', 'graph.cpp', 'parameters.cpp',
+  'planes.cpp', kwargs: effect_options)
+subdir('formats')
+executor_lib = static_library('executor', 'disk_files.cpp', 'executor.cpp', 'parallel.cpp',
+  'runner.cpp', 'schedule.cpp', 'sizes.cpp', 'store.cpp', 'stream.cpp', kwargs: effect_options)
+
+effect_libs = [executor_lib, formats_lib, graph_lib]
+effect_dep = declare_dependency(link_with: effect_libs, dependencies: [media_dep, runtime_dep])
+
+libglslcl_effect = shared_library('glslcl-effect', link_whole: effect_libs,
+  dependencies: [media_dep, glslcl_runtime_dep, llvm_dep, dependency('threads')],
+  link_args: exports_args, link_depends: exports_map, version: meson.project_version(),
+  install: true, install_rpath: '$ORIGIN')
+glslcl_effect_dep = declare_dependency(link_with: libglslcl_effect,
+  dependencies: glslcl_runtime_dep)

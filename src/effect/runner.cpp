@@ -1,0 +1,216 @@
+// Matches a pass's bindings and uniforms to what its shader declares, and launches it.
+#include "effect/runner.h"
+
+#include "effect/errors.h"
+#include "effect/expression.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace glslcl::effect {
+namespace {
+
+using ResourceKind = ResourceInfo::Kind;
+
+const ResourceInfo *firstOutputOf(const Program &program) {
+  const ResourceInfo *first = nullptr;
+  for (const ResourceInfo &info : program.resources())
+    if (info.kind == ResourceKind::Output && (!first || info.binding < first->binding))
+      first = &info;
+  return first;
+}
+
+bool wantsMipmaps(const Binding &binding) { return binding.sampler.mipFilter != MipFilter::None; }
+
+template <class T>
+void setScalars(const Program &program, const std::string &name,
+                const std::vector<double> &values) {
+  using Limits = std::numeric_limits<T>;
+  std::vector<T> scalars;
+  scalars.reserve(values.size());
+  for (const double value : values)
+    scalars.push_back(!Limits::is_integer ? static_cast<T>(value)
+                      : std::isnan(value)
+                          ? 0
+                          : static_cast<T>(std::clamp<double>(value, Limits::min(), Limits::max())));
+  program.setUniform(name, std::span<const T>(scalars));
+}
+
+} // namespace
+
+CompileOptions compileOptionsOf(const Graph &graph, const Pass &pass) {
+  CompileOptions options = pass.options;
+  for (const auto &[name, value] : pass.macros) {
+    const double number = valueOfParameters(graph, value);
+    char digits[32];
+    const bool isWhole = number == std::floor(number) && std::abs(number) <= UINT32_MAX;
+    char *end = isWhole ? std::to_chars(digits, std::end(digits), std::llround(number)).ptr
+                        : std::to_chars(digits, std::end(digits), number).ptr;
+    options.macros.emplace_back(name, std::string(digits, end));
+  }
+  return options;
+}
+
+std::vector<Diagnostic> Runner::compile(const Context &context, const ProgramOptions &options) {
+  if (pass_.launch == Pass::Copy || (program_ && pass_.macros.empty()))
+    return {};
+  ProgramOptions complete = options;
+  complete.compile = compileOptionsOf(graph_, pass_);
+  if (program_ && complete.compile.macros == macros_)
+    return {};
+  const Program &program = program_.emplace(context.createProgram(pass_.sources, complete));
+  macros_ = std::move(complete.compile.macros);
+  findUnits();
+  findSettings();
+  return program.warnings();
+}
+
+void Runner::findUnits() {
+  const Program &program = program_.value();
+  for (const ResourceInfo &info : program.resources())
+    if (info.kind == ResourceKind::UniformBlock) // members that nobody sets are zero
+      program.bindNothing(info.name);
+  units_.clear();
+  for (const Binding &binding : pass_.bindings) {
+    const ResourceInfo *info =
+        binding.name.empty() ? firstOutputOf(program) : program.findResource(binding.name);
+    if (!info)
+      continue;
+    if (info->kind == ResourceKind::SamplerState)
+      program.bind(info->name, binding.sampler);
+    else if (binding.resource == kNone)
+      program.bindNothing(info->name);
+    else if (info->used || info->kind == ResourceKind::Output)
+      units_.push_back({&binding, info});
+  }
+}
+
+const VariableInfo *Runner::findVariable(const std::string &name) const {
+  const Program &program = program_.value();
+  const VariableInfo *variable = program.findUniform(name);
+  for (const ResourceInfo &block : program.resources())
+    if (!variable && block.kind == ResourceKind::UniformBlock &&
+        !std::ranges::count(units_, &block, &Unit::info))
+      variable = findMember(block, name);
+  return variable;
+}
+
+void Runner::findSettings() {
+  settings_.clear();
+  for (const Uniform &uniform : pass_.uniforms) {
+    const VariableInfo *variable = findVariable(uniform.name);
+    if (!variable)
+      continue;
+    bool hasClock = false, varies = false;
+    for (const Expression &value : uniform.values)
+      for (const Term &term : value.terms) {
+        const bool isParameter = term.op == Term::Parameter;
+        hasClock |= isParameter ? graph_.parameters[term.index].follows.has_value() : readsClock(term);
+        varies |= isParameter && graph_.parameters[term.index].isVarying;
+      }
+    if (hasClock || varies)
+      program_.value().markVarying(uniform.name);
+    settings_.push_back({&uniform, variable, hasClock});
+  }
+}
+
+Uses Runner::uses() const {
+  Uses uses;
+  if (pass_.launch == Pass::Copy)
+    uses = {{pass_.bindings[0].resource, pass_.bindings[0].age},
+            {pass_.bindings[1].resource, 0, true}};
+  for (const auto &[binding, info] : units_)
+    uses.push_back({binding->resource, binding->age,
+                    info->writes || info->kind == ResourceKind::Output, wantsMipmaps(*binding)});
+  if (pass_.depth != kNone)
+    uses.push_back({pass_.depth, 0, true});
+  return uses;
+}
+
+void Runner::set(const Setting &setting, const Sizes &sizes, const Clock &clock) const {
+  const VariableInfo &variable = *setting.variable;
+  const size_t each = size_t{variable.columns} * variable.rows;
+  std::vector<double> values;
+  for (const Expression &value : setting.uniform->values)
+    values.push_back(sizes.value(value, clock));
+  values.resize(std::clamp<size_t>(values.size() / each, 1, std::max(variable.count, 1U)) * each);
+  const auto setter = variable.scalar == ScalarType::Int      ? setScalars<int32_t>
+                      : variable.scalar == ScalarType::Uint   ? setScalars<uint32_t>
+                      : variable.scalar == ScalarType::Double ? setScalars<double>
+                                                              : setScalars<float>;
+  setter(program_.value(), setting.uniform->name, values);
+}
+
+void Runner::follow(const Sizes &sizes) {
+  if (!program_)
+    return;
+  groups_ = about("the launch's size", [&] { return sizes.extents(pass_.size); });
+  draw_ = {groups_[0], groups_[1], pass_.topology, 0, pass_.vertices, pass_.instances};
+  draw_.depthCompare = pass_.depthCompare;
+  if (pass_.launch == Pass::Invocations)
+    for (unsigned axis = 0; axis < 3; ++axis)
+      groups_[axis] = (groups_[axis] - 1) / program_->localSize()[axis] + 1;
+  for (const Setting &setting : settings_)
+    set(setting, sizes, {});
+}
+
+void Runner::bindUnit(const Unit &unit, const Memory &memory) const {
+  const auto &[binding, info] = unit;
+  const Program &program = program_.value();
+  if (const Buffer *buffer = std::get_if<Buffer>(&memory))
+    return info->kind == ResourceKind::Attribute
+               ? program.bind(info->name, *buffer, binding->attribute)
+               : program.bind(info->name, *buffer);
+  Image image = std::get<Image>(memory);
+  if (!wantsMipmaps(*binding) && image.info().levels > 1)
+    image = image.level(0);
+  if (binding->layer)
+    image = image.layer(*binding->layer);
+  if (binding->view)
+    image = about(inQuotes(info->name), [&] { return image.as(*binding->view); });
+  program.bind(info->name, image, binding->sampler);
+}
+
+void Runner::bind(const Sizes &sizes, const Store &store, const Clock &clock) {
+  const auto memoryOf = [&](const Binding &binding) -> const Memory & {
+    return store.memory(sizes.standingFor(binding.resource), binding.age);
+  };
+  if (pass_.launch == Pass::Copy)
+    copied_ = {memoryOf(pass_.bindings[0]), memoryOf(pass_.bindings[1])};
+  for (const Unit &unit : units_)
+    bindUnit(unit, memoryOf(*unit.binding));
+  if (pass_.depth != kNone)
+    draw_.depth = std::get<Image>(store.memory(pass_.depth));
+  for (const Setting &setting : settings_)
+    if (setting.readsClock)
+      set(setting, sizes, clock);
+}
+
+void Runner::prepare() const {
+  if (program_ && program_->isCompute())
+    program_->prepare(groups_[0], groups_[1], groups_[2]);
+  else if (program_)
+    program_->prepare(draw_);
+}
+
+void Runner::launch() const {
+  if (!program_)
+    copyMemory(copied_[0], copied_[1]);
+  else if (program_->isCompute())
+    program_->dispatch(groups_[0], groups_[1], groups_[2]);
+  else
+    program_->draw(draw_);
+}
+
+std::vector<Diagnostic> verify(const Graph &graph) {
+  std::vector<Diagnostic> warnings;
+  for (const Pass &pass : upright(graph).passes)
+    if (pass.launch != Pass::Copy)
+      std::ranges::move(reflect(pass.sources, compileOptionsOf(graph, pass)).warnings,
+                        std::back_inserter(warnings));
+  return warnings;
+}
+
+} // namespace glslcl::effect

@@ -1,0 +1,54 @@
+// One pass with its compiled program.
+#pragma once
+
+#include "effect/store.h"
+
+namespace glslcl::effect {
+
+// The pass's compile options, with its macros' current values.
+CompileOptions compileOptionsOf(const Graph &graph, const Pass &pass);
+
+class Runner {
+public:
+  Runner(const Graph &graph, const Pass &pass) : graph_(graph), pass_(pass) {}
+
+  // Does nothing unless a macro has changed. Returns the warnings.
+  std::vector<Diagnostic> compile(const Context &context, const ProgramOptions &options);
+  Uses uses() const;
+  const std::optional<Program> &program() const { return program_; } // none for a copy
+
+  // Takes the launch's size, and sets the uniforms that stay the same from frame to frame.
+  void follow(const Sizes &sizes);
+  void bind(const Sizes &sizes, const Store &store, const Clock &clock);
+  void prepare() const; // builds the kernels for what is bound
+  void launch() const;
+
+private:
+  struct Unit {
+    const Binding *binding;
+    const ResourceInfo *info;
+  };
+  struct Setting {
+    const Uniform *uniform;
+    const VariableInfo *variable;
+    bool readsClock;
+  };
+
+  void findUnits();
+  void findSettings();
+  const VariableInfo *findVariable(const std::string &name) const;
+  void set(const Setting &setting, const Sizes &sizes, const Clock &clock) const;
+  void bindUnit(const Unit &unit, const Memory &memory) const;
+
+  const Graph &graph_;
+  const Pass &pass_;
+  std::optional<Program> program_;
+  std::vector<std::pair<std::string, std::string>> macros_;
+  std::vector<Unit> units_;
+  std::vector<Setting> settings_;
+  std::array<uint32_t, 3> groups_ = {};
+  Draw draw_;
+  std::vector<Memory> copied_; // the two sides of a copy
+};
+
+} // namespace glslcl::effect
