@@ -132,6 +132,7 @@ struct Pass {
 
   bool isRequired = false; // it runs even if no output needs it
   bool isGlue = false;     // it converts, flips or scales for the passes that the author wrote
+  bool isBottomUp = false; // what it writes has row 0 at the bottom; only for tools that show it
 };
 
 // Something for a user to set.

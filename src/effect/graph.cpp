@@ -55,6 +55,7 @@ void turnInput(Graph &graph, Input &input) {
   graph.resources[flipped] = {
       .name = input.name + ", upside down", .size = sizeOf(input.resource), .like = input.resource};
   graph.passes.insert(graph.passes.begin(), gluePass(flipping(input.resource), flipped));
+  graph.passes[0].isBottomUp = true;
 }
 
 // The drawn image follows the new one's format, which the host may choose.

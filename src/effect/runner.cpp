@@ -157,7 +157,8 @@ void Runner::follow(const Sizes &sizes) {
 }
 
 void Runner::bindUnit(const Unit &unit, const Memory &memory) const {
-  const auto &[binding, info] = unit;
+  const Binding *binding = unit.binding;
+  const ResourceInfo *info = unit.info;
   const Program &program = program_.value();
   if (const Buffer *buffer = std::get_if<Buffer>(&memory))
     return info->kind == ResourceKind::Attribute

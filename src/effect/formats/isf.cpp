@@ -214,7 +214,8 @@ private:
     Pass pass = {.name = file_.place.file + " (pass " + std::to_string(index) + ')',
                  .options = dialectOptions(options_),
                  .uniforms = uniforms_,
-                 .size = sizeOf(target)};
+                 .size = sizeOf(target),
+ .isBottomUp = true};
     std::string common = kIsfPrologue + declarations_ + "const int PASSINDEX = " + std::to_string(index) + ";\n";
     for (const auto &[name, binding] : images_) {
       const bool isCube = graph_.resources[binding.resource].type == ImageType::Cube;

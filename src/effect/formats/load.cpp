@@ -49,7 +49,7 @@ Dialect dialectOf(const Text &text) {
     return Dialect::Mpv;
   if (hasIsfMarker(text, code))
     return Dialect::Isf;
-  if (!mentions(code, "main"))
+  if (!mentions(code, "main") && code.find("#include") == std::string::npos)
     return mentions(code, "mainImage")    ? Dialect::Shadertoy
            : mentions(code, "transition") ? Dialect::GlTransitions
                                           : Dialect::Glsl;

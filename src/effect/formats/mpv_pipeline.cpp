@@ -169,8 +169,8 @@ private:
       show.uniforms.push_back({"offset", {alpha_->offset[0], alpha_->offset[1]}});
       show.body += std::string("\nresult.a = texture(alpha, uv + offset).") + (alpha_->image == input_ ? "a;" : "r;");
     }
-    const std::optional<Format> format = options_.planes ? std::optional<Format>("rgba16") : std::nullopt;
-    graph_.outputs = {{"result", addGlue(graph_, show, {"result", outputSize(), format, input_})}};
+    const Index like = options_.planes ? picture.image : input_;
+    graph_.outputs = {{"result", addGlue(graph_, show, {"result", outputSize(), std::nullopt, like})}};
   }
 
   const LoadOptions &options_;

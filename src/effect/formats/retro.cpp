@@ -220,6 +220,7 @@ private:
   void addPass(size_t index) {
     const Shader &shader = shaders_[index];
     Pass pass = {.name = preset_.passes[index].path, .options = dialectOptions(options_), .size = sizeOf(targets_[index])};
+    pass.isBottomUp = drawsUpsideDown(index);
     if (shader.isSlang)
       pass.options.environment = Environment::Vulkan;
     const std::string &own = shader.stages[0].ownVersion();

@@ -54,15 +54,13 @@ Source ShaderText::source(const std::string &version) const {
   llvm::StringRef profile = version;
   profile.consumeInteger(10, number);
   profile = profile.trim();
-  // Before desktop GLSL 3.30, "#line N" numbers its own line rather than the next.
-  const unsigned early = number < 330 && number != 100 && profile != "es";
   std::string text = "#version " + std::to_string(number) + ' ' + profile.str() +
-                     "\n#extension GL_GOOGLE_cpp_style_line_directive : enable\n" + extensions_;
+                     '\n' + extensions_;
   for (const Text &piece : pieces_) {
     std::string file = piece.place.file;
     std::ranges::replace_if(
         file, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
-    text += "#line " + std::to_string(piece.place.line - early) + " \"" + file + "\"\n";
+    text += "#line " + std::to_string(piece.place.line) + " \"" + file + "\"\n";
     text += piece.text;
     text += piece.text.ends_with('\n') && !piece.text.ends_with("\\\n") ? "" : "\n\n";
   }

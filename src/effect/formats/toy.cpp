@@ -190,6 +190,7 @@ private:
   std::vector<Pass> passesOf(unsigned index, const Tab &tab) {
     const Index target = targets_[index];
     Pass pass = {.name = tab.code.place.file, .options = dialectOptions(options_), .uniforms = clock_};
+    pass.isBottomUp = index != kCubeTab;
     pass.size = {widthOf(target), heightOf(target), 1};
     std::string declarations = std::string(kWebGlPrologue) + kToyPrologue;
     std::vector<Expression> resolutions;

@@ -46,6 +46,7 @@ Graph loadTransition(const std::vector<Text> &files, const LoadOptions &options)
   const Index target = graph.add(result);
   graph.outputs = {{result.name, target, true}};
   pass.bindings.push_back(outputBinding(target));
+  pass.isBottomUp = true;
   pass.size = sizeOf(target);
 
   pass.uniforms = {addClockParameter(graph, "progress", Term::Progress),
