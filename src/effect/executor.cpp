@@ -80,7 +80,8 @@ struct ExecutorImpl {
     std::vector<Index> fresh = passes;
     std::erase_if(fresh, [&](Index pass) { return !prepared.insert(pass).second; });
     runInParallel(
-        fresh.size(), [&](size_t job) { forPass(fresh[job], [&] { runners[fresh[job]].prepare(); }); },
+        fresh.size(),
+        [&](size_t job) { forPass(fresh[job], [&] { runners[fresh[job]].prepare(); }); },
         fresh.empty() ? nullptr : options.onBuild);
     isPlanned = true;
   }

@@ -33,7 +33,8 @@ Pass gluePass(const Glue &glue, Index target) {
 void main() {
   ivec2 at = ivec2(gl_FragCoord.xy);
   vec2 uv = gl_FragCoord.xy / targetSize;
-)" + glue.body + "\n}\n";
+)" + glue.body +
+          "\n}\n";
   pass.sources = {{'<' + glue.name + '>', text, Stage::Fragment}};
   pass.bindings.push_back(outputBinding(target));
   pass.size = sizeOf(target);

@@ -78,8 +78,9 @@ void validate(Graph &graph) {
     if (!isWellFormed(expression))
       refuse("an expression of the graph is not in postfix order");
     for (const Term &term : expression.terms)
-      if (term.op == Term::Parameter && (term.index >= graph.parameters.size() ||
-                                         term.component >= graph.parameters[term.index].value.size()))
+      if (term.op == Term::Parameter &&
+          (term.index >= graph.parameters.size() ||
+           term.component >= graph.parameters[term.index].value.size()))
         refuse("the graph names a parameter's value that it does not have");
   });
   for (const Parameter &parameter : graph.parameters)

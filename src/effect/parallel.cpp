@@ -17,7 +17,8 @@ void runInParallel(size_t count, const std::function<void(size_t)> &job,
     results.push_back(tasks.emplace_back([&job, index] { job(index); }).get_future());
   std::atomic<size_t> next = 0;
   std::vector<std::future<void>> workers; // their destructors wait for them
-  while (workers.size() < std::min<size_t>(count, std::max(std::thread::hardware_concurrency(), 1U)))
+  while (workers.size() <
+         std::min<size_t>(count, std::max(std::thread::hardware_concurrency(), 1U)))
     workers.push_back(std::async(std::launch::async, [&] {
       for (size_t index = next++; index < count; index = next++)
         tasks[index]();

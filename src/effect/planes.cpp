@@ -103,12 +103,11 @@ Graph toPlanes(const Planes &planes) {
   const auto [across, down] = planes.subsampling;
   const Size size = {(widthOf(rgb) / across).apply(Term::Ceil),
                      (heightOf(rgb) / down).apply(Term::Ceil), 1};
-  const std::vector<Uniform> uniforms = {
-      {"factor", {across, down}},
-      {"first",
-       {across == 1 ? 0.5 : planes.chromaPosition[0] + 0.5,
-        down == 1 ? 0.5 : planes.chromaPosition[1] + 0.5}},
-      sizeUniform("size", rgb)};
+  const std::vector<Uniform> uniforms = {{"factor", {across, down}},
+                                         {"first",
+                                          {across == 1 ? 0.5 : planes.chromaPosition[0] + 0.5,
+                                           down == 1 ? 0.5 : planes.chromaPosition[1] + 0.5}},
+                                         sizeUniform("size", rgb)};
   const std::string sample =
       "vec3 yuv = toYuv(texture(rgb, (vec2(at) * factor + first) / size).rgb) * codes;\n";
   add("blue", size, sample + "result = vec4(yuv.y);", uniforms);

@@ -30,13 +30,23 @@ void setScalars(const Program &program, const std::string &name,
   using Limits = std::numeric_limits<T>;
   std::vector<T> scalars;
   scalars.reserve(values.size());
+  // The largest 64-bit integers are no doubles, so the upper bound is the double just below.
+  const double most =
+      sizeof(T) == 8 ? std::nextafter(static_cast<double>(Limits::max()), 0) : Limits::max();
   for (const double value : values)
-    scalars.push_back(!Limits::is_integer ? static_cast<T>(value)
-                      : std::isnan(value)
-                          ? 0
-                          : static_cast<T>(std::clamp<double>(value, Limits::min(), Limits::max())));
+    scalars.push_back(static_cast<T>(!Limits::is_integer ? value
+                                     : std::isnan(value)
+                                         ? 0
+                                         : std::clamp<double>(value, Limits::min(), most)));
   program.setUniform(name, std::span<const T>(scalars));
 }
+
+// In the order of ScalarType. A narrow type takes the 32-bit one of its kind.
+constexpr std::array kSetters = {setScalars<float>,    setScalars<int32_t>, setScalars<uint32_t>,
+                                 setScalars<float>,    setScalars<double>,  setScalars<uint32_t>,
+                                 setScalars<uint32_t>, setScalars<int64_t>, setScalars<uint64_t>,
+                                 setScalars<int32_t>,  setScalars<int32_t>, setScalars<float>};
+static_assert(kSetters.size() == static_cast<size_t>(ScalarType::Half) + 1);
 
 } // namespace
 
@@ -107,7 +117,8 @@ void Runner::findSettings() {
     for (const Expression &value : uniform.values)
       for (const Term &term : value.terms) {
         const bool isParameter = term.op == Term::Parameter;
-        hasClock |= isParameter ? graph_.parameters[term.index].follows.has_value() : readsClock(term);
+        hasClock |=
+            isParameter ? graph_.parameters[term.index].follows.has_value() : readsClock(term);
         varies |= isParameter && graph_.parameters[term.index].isVarying;
       }
     if (hasClock || varies)
@@ -136,11 +147,7 @@ void Runner::set(const Setting &setting, const Sizes &sizes, const Clock &clock)
   for (const Expression &value : setting.uniform->values)
     values.push_back(sizes.value(value, clock));
   values.resize(std::clamp<size_t>(values.size() / each, 1, std::max(variable.count, 1U)) * each);
-  const auto setter = variable.scalar == ScalarType::Int      ? setScalars<int32_t>
-                      : variable.scalar == ScalarType::Uint   ? setScalars<uint32_t>
-                      : variable.scalar == ScalarType::Double ? setScalars<double>
-                                                              : setScalars<float>;
-  setter(program_.value(), setting.uniform->name, values);
+  kSetters[static_cast<size_t>(variable.scalar)](program_.value(), setting.uniform->name, values);
 }
 
 void Runner::follow(const Sizes &sizes) {

@@ -72,7 +72,9 @@ std::vector<Index> neededPasses(const Graph &graph, const Sizes &sizes,
   // An earlier pass may read what a later one wrote in the frame before, so one sweep may not do.
   for (bool changed = true; std::exchange(changed, false);)
     for (Index pass = graph.passes.size(); pass-- > 0;) {
-      const auto writesWanted = [&](const Use &use) { return use.writes && isWanted[use.resource]; };
+      const auto writesWanted = [&](const Use &use) {
+        return use.writes && isWanted[use.resource];
+      };
       if (isNeeded[pass] || !sizes.runs(pass) ||
           !(graph.passes[pass].isRequired || std::ranges::any_of(uses[pass], writesWanted)))
         continue;

@@ -1,4 +1,5 @@
-// Works out, for the inputs and parameters at hand, which passes run and how large each resource is.
+// Works out, for the inputs and parameters at hand, which passes run and how large each resource
+// is.
 #pragma once
 
 #include <glslcl/effect.hpp>

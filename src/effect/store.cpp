@@ -57,8 +57,8 @@ void Store::beginFrame() {
     std::vector<Copy> &copies = allocation.copies;
     std::rotate(copies.begin(), copies.end() - 1, copies.end());
     const Placement &placement = placements_[owner];
-    const bool lasts = placement.isWritten ? graph_.resources[owner].isPersistent
-                                           : placement.input == kNone;
+    const bool lasts =
+        placement.isWritten ? graph_.resources[owner].isPersistent : placement.input == kNone;
     if (!std::exchange(allocation.isStarted, true) || !lasts) {
       start(owner);
     } else if (copies.size() > 1) {

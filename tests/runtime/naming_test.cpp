@@ -19,7 +19,7 @@ void main() {})"}});
   EXPECT_EQ(findMember(info.resources.at(0), "gain"), &info.resources[0].members[0]);
   EXPECT_EQ(findMember(info.resources.at(0), "Settings.gain"), &info.resources[0].members[0]);
   EXPECT_EQ(findMember(info.resources.at(0), "Other.gain"), nullptr);
-  EXPECT_THAT([] { reflect({{"a.comp", "oops"}}); }, failsWith(Error::Kind::Compile, "a.comp:1"));
+  EXPECT_THAT([] { reflect({{"a.frag", "oops"}}); }, failsWith(Error::Kind::Compile, "a.frag:1"));
 }
 
 TEST(Naming, SetsMembersOfBlocksAndBindsByNumber) {

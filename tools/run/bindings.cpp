@@ -5,6 +5,7 @@
 #include "media/picture.h"
 #include "media/raw.h"
 #include "run/extents.h"
+#include "run/session.h"
 #include "run/text.h"
 
 #include <algorithm>
@@ -96,7 +97,7 @@ bool setsMemberOf(const Pass &pass, const ResourceInfo &block) {
 // A dialect's y points up. Every pass shares its images, so the whole run turns over.
 Bindings::Bindings(const Job &job)
     : job_(job), flips_(job.flipY || std::ranges::any_of(job.passes, [](const Pass &pass) {
-                          return pass.dialect != Dialect::Glsl;
+                          return pass.dialect > Dialect::Glsl;
                         })) {}
 
 void Bindings::addPass(size_t pass, const Shader &shader) {
@@ -108,14 +109,14 @@ void Bindings::addPass(size_t pass, const Shader &shader) {
                          binding.source);
 
   std::string missing;
-  for (const ResourceInfo &resource : shader.program().resources()) {
+  for (const ResourceInfo &resource : shader.program().resources) {
     if (!(takesImage(resource) || takesBuffer(resource)) || setsMemberOf(options, resource) ||
         std::ranges::any_of(sources, [&](const auto &given) { return given.first == &resource; }))
       continue;
     std::string name = shader.nameOf(resource);
     if (isWritten(resource) && !hasUnsizedArray(resource) && isWanted(pass, name))
       sources.emplace_back(&resource, Source());
-    else if (resource.used && resource.kind != ResourceKind::Output)
+    else if (resource.used && resource.kind != ResourceKind::Output && !shader.isOptional(resource))
       missing += (missing.empty() ? "" : ", ") + shader.subject(resource);
   }
   if (!missing.empty())
@@ -146,7 +147,12 @@ void Bindings::bindSource(size_t pass, const Shader &shader, const ResourceInfo 
                                                              : blockStore(resource, source));
     bound.store->subject = shader.subject(resource);
     bound.store->isStreamed = source.kind == Source::Stream;
+    if (source.kind == Source::Zeros && source.format.empty() && takesImage(resource) &&
+        isWritten(resource) && resource.scalar == ScalarType::Float)
+      bound.store->deeper = depthOfInput(pass);
   }
+  if (bound.view || resource.format) // these count on the bits of rgba8
+    bound.store->deeper.reset();
   bound.store->isWritten |= isWritten(resource);
   bound_.push_back(bound);
 }
@@ -161,11 +167,10 @@ Store Bindings::imageStore(size_t pass, const ResourceInfo &resource, const Sour
   else
     store.image = infoFromExtents(resource.imageType, format, source.extents);
   const ImageInfo &info = store.image.value();
-  store.bytes = info.bytes();
   if (source.kind == Source::Raw)
     store.contents = readRawImage(source.path, info);
   if (flips_)
-    store.flip(store.contents.bytes);
+    flipImage(store.contents.bytes, info);
   return store;
 }
 
@@ -183,6 +188,35 @@ ImageInfo Bindings::defaultSize(size_t pass, const ResourceInfo &resource) const
   if (images.empty())
     refuse("needs a size, and there is no input to take it from; give --size WxH");
   return images[0].store->image.value();
+}
+
+// Four channels as deep as the pass's first input, if that is deeper than 8 bits.
+std::optional<Format> Bindings::depthOfInput(size_t pass) const {
+  for (const Bound &bound : ofPass(pass)) {
+    const std::optional<ImageInfo> &image = bound.store->image;
+    if (!image || !bound.isInput)
+      continue;
+    const Format format = bound.view.value_or(bound.store->deeper.value_or(image->format));
+    if (format.scalar() != ScalarType::Float || format.bits(0) <= 8)
+      return std::nullopt;
+    return format.isNormalized() ? "rgba16" : format.bits(0) <= 16 ? "rgba16f" : "rgba32f";
+  }
+  return std::nullopt;
+}
+
+// Whoever reads a raw file expects the layout that the command line states or implies.
+void Bindings::chooseDepths() {
+  for (Store &store : stores_) {
+    if (!store.deeper || !store.image)
+      continue;
+    if (!store.isSavedRaw)
+      store.image->format = *store.deeper;
+    else
+      warn(job_, store.subject +
+                     " is saved raw as rgba8, which loses the depth of its input; to keep it, "
+                     "bind it as in --image NAME=:" +
+                     std::string(store.deeper->name()));
+  }
 }
 
 bool Bindings::isWanted(size_t pass, const std::string &name) const {
@@ -217,7 +251,7 @@ const Bound &Bindings::findEarlier(size_t pass, const Source &source) const {
 Store &Bindings::addDepth(size_t pass, uint32_t width, uint32_t height, double farthest) {
   Store &store = stores_.emplace_back();
   store.subject = "the depth image";
-  store.bytes = store.image.emplace(ImageInfo{ImageType::D2, "r32f", width, height}).bytes();
+  store.image = ImageInfo{ImageType::D2, "r32f", width, height};
   store.clearValue = farthest;
   store.isWritten = true;
   bound_.push_back({pass, kDepthName, nullptr, &store});

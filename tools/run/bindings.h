@@ -26,6 +26,8 @@ public:
 
   // Also makes the outputs that nothing binds but something wants.
   void addPass(size_t pass, const Shader &shader);
+  // Settles the formats of the outputs that declare none, once every pass has been added.
+  void chooseDepths();
   Store &addDepth(size_t pass, uint32_t width, uint32_t height, double farthest);
 
   std::vector<Bound> ofPass(size_t pass) const;
@@ -39,6 +41,7 @@ private:
   const Bound &findEarlier(size_t pass, const Source &source) const;
   Store imageStore(size_t pass, const ResourceInfo &resource, const Source &source) const;
   ImageInfo defaultSize(size_t pass, const ResourceInfo &resource) const;
+  std::optional<Format> depthOfInput(size_t pass) const;
   bool isWanted(size_t pass, const std::string &name) const;
 
   const Job &job_;

@@ -1,6 +1,7 @@
 // One table says which extents each image type has.
 #include "run/extents.h"
 
+#include "media/picture.h"
 #include "run/text.h"
 #include "run/values.h"
 
@@ -66,6 +67,10 @@ std::string describeImage(const ImageInfo &info) {
   for (Axis axis : axesOf(info.type))
     text += (text.empty() ? "" : "x") + std::to_string(info.*axis);
   return text + ' ' + std::string(info.format.name());
+}
+
+void flipImage(std::span<std::byte> texels, const ImageInfo &info) {
+  files::flipRows(texels, size_t{info.width} * info.format.bytes(), info.height);
 }
 
 uint64_t stackedRows(const ImageInfo &info) {

@@ -13,6 +13,8 @@ ImageInfo infoLike(ImageType type, Format format, const ImageInfo &model);
 std::array<uint32_t, 3> coordinateExtents(const ImageInfo &info); // absent axes are 1
 std::string describeImage(const ImageInfo &info);                 // "640x480 rgba8"
 
+void flipImage(std::span<std::byte> texels, const ImageInfo &info); // each slice by itself
+
 // In a picture, slices, layers, faces and samples lie one below the other.
 uint64_t stackedRows(const ImageInfo &info);
 ImageInfo infoFromPicture(ImageType type, Format format, uint32_t width, uint32_t rows);

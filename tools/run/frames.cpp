@@ -1,216 +1,133 @@
-// Three frames are under way at once: this thread reads one, the device works on the one before,
-// and another thread writes the one before that. A still picture is a stream of one frame.
+// Feeds the graph from files and stdin, and hands its outputs to the sinks. A still picture is a
+// stream of one frame.
 #include "run/frames.h"
 
 #include "media/raw.h"
+#include "run/extents.h"
+#include "run/progress.h"
+#include "run/session.h"
 #include "run/text.h"
+#include "run/wiring.h"
 
 #include <unistd.h>
 
-#include <chrono>
-#include <cinttypes>
-#include <cstdio>
-#include <future>
+#include <algorithm>
+#include <filesystem>
 
 namespace glslcl::run {
 namespace {
 
-constexpr size_t kFramesUnderWay = 3;
-
-// A line on a terminal that counts the frames.
-class ProgressLine {
-public:
-  explicit ProgressLine(const Job &job)
-      : isShown_(hasManyFrames(job) && !job.quiet && isatty(STDERR_FILENO)),
-        total_(job.frames ? " of " + std::to_string(*job.frames) : "") {}
-  ProgressLine(const ProgressLine &) = delete;
-  ~ProgressLine() {
-    if (isShown_ && frames_ > 0)
-      print("\n");
-  }
-
-  void count() {
-    ++frames_;
-    if (isShown_ && Clock::now() - printed_ > std::chrono::milliseconds(200))
-      print("");
-  }
-
-private:
-  using Clock = std::chrono::steady_clock;
-
-  void print(const char *end) {
-    printed_ = Clock::now();
-    std::fprintf(stderr, "\rframe %" PRIu64 "%s, %.1f a second  %s", frames_, total_.c_str(),
-                 frames_ / std::chrono::duration<double>(printed_ - start_).count(), end);
-  }
-
-  bool isShown_;
-  std::string total_;
-  uint64_t frames_ = 0;
-  Clock::time_point start_ = Clock::now(), printed_;
-};
-
 class FrameLoop {
 public:
-  FrameLoop(const Context &context, const Job &job, Bindings &bindings, std::vector<Step> &steps);
-  FrameLoop(const FrameLoop &) = delete;
-  ~FrameLoop();
-  uint64_t run();
+  explicit FrameLoop(const Job &job)
+      : job_(job), wiring_(job), session_(job), executor_(session_.start(wiring_.graph)) {}
+
+  void run() {
+    const effect::Stream stream(
+        executor_, bindInputs(),
+        [&](uint64_t frame, effect::Stream::Frame outputs) { write(frame, outputs, true); },
+        hasManyFrames(job_) ? 3 : 1);
+    const uint64_t limit = job_.frames.value_or(input_ ? UINT64_MAX : 1);
+    uint64_t frames = 0;
+    size_t got = 0;
+    for (ProgressLine progress(job_);
+         frames < limit && (got = readFrame(stream.nextInputs())) == frameBytes_; ++frames) {
+      const effect::Clock clock = session_.clockAt(frames);
+      wiring_.uniforms.setFrame(executor_, clock);
+      stream.submit(clock, input_ || frames + 1 == limit ||
+                               std::ranges::any_of(wiring_.sinks, &Sink::takesEveryFrame));
+      progress.count();
+    }
+    const bool isShort = frames < limit && (got > 0 || frames == 0 || job_.frames);
+    if (frames > 0) { // no file is replaced until all are written
+      write(frames - 1, stream.finish(), false);
+      for (Sink &sink : wiring_.sinks)
+        if (std::error_code ignored; !isShort || !std::filesystem::exists(sink.path(), ignored))
+          sink.commit();
+    }
+    if (isShort)
+      refuseShortStream(frames, got);
+    session_.finish(executor_, frames);
+  }
 
 private:
-  // The host's side of one frame.
-  struct Slot {
-    std::vector<HostBytes> planes, results; // one for each of planes_ and of sinks_
-    std::shared_future<void> written;       // after which the slot is free
-  };
+  static uint64_t bytesOf(const Store &store) {
+    return store.image ? store.image->bytes() : store.bytes;
+  }
 
-  size_t readFrame(Slot &slot);
-  void queueFrame(Slot &slot, uint64_t frame);
-  void finishSinks(uint64_t frames, bool sparesOldFiles);
+  // Returns the inputs that come from stdin.
+  std::vector<std::pair<effect::Index, effect::Memory>> bindInputs() {
+    const Context &context = executor_.context();
+    std::vector<std::pair<effect::Index, effect::Memory>> streamed;
+    for (effect::Index index = 0; index < wiring_.inputs.size(); ++index) {
+      Store &store = *wiring_.inputs[index];
+      const effect::Memory memory = about(store.subject, [&] {
+        return store.image ? effect::Memory(context.createImage(*store.image))
+                           : context.createBuffer(store.bytes);
+      });
+      if (store.isStreamed) {
+        streamed.emplace_back(index, memory);
+        planes_.push_back(&store);
+        frameBytes_ += bytesOf(store);
+      } else {
+        std::visit(
+            [&](const auto &device) { device.upload(std::exchange(store.contents, {}).bytes); },
+            memory);
+        executor_.setInput(index, memory);
+      }
+    }
+    if (!planes_.empty()) {
+      files::enlargePipe(STDIN_FILENO);
+      input_.emplace("-");
+    }
+    if (std::ranges::count(wiring_.sinks, "-", &Sink::path))
+      files::enlargePipe(STDOUT_FILENO);
+    return streamed;
+  }
 
-  const Context &context_;
+  // Returns how many bytes came.
+  size_t readFrame(effect::Stream::Frame planes) {
+    size_t total = 0;
+    for (size_t index = 0; input_ && index < planes.size(); ++index) {
+      const size_t got = input_->read(planes[index]);
+      total += got;
+      if (got < planes[index].size())
+        break;
+      if (const std::optional<ImageInfo> &image = planes_[index]->image;
+          image && wiring_.bindings.flipsFiles())
+        flipImage(planes[index], *image);
+    }
+    return total;
+  }
+
+  // Serves the sinks that take every frame, or those that take only the last.
+  void write(uint64_t frame, effect::Stream::Frame outputs, bool takesEveryFrame) {
+    for (size_t index = 0; index < outputs.size(); ++index)
+      if (wiring_.sinks[index].takesEveryFrame() == takesEveryFrame)
+        wiring_.sinks[index].write(outputs[index], frame);
+  }
+
+  [[noreturn]] void refuseShortStream(uint64_t frames, size_t got) const {
+    std::string layout;
+    for (const Store *plane : planes_)
+      layout +=
+          (layout.empty() ? "" : ", ") + std::to_string(bytesOf(*plane)) + " for " + plane->subject;
+    refuse("stdin ended after " + counted(frames, "whole frame") +
+           (job_.frames ? " of " + std::to_string(*job_.frames) : "") + ": the next needs " +
+           counted(frameBytes_, "byte") + " (" + layout + "), got " + std::to_string(got));
+  }
+
   const Job &job_;
-  Bindings &bindings_;
-  std::vector<Step> &steps_;
+  Wiring wiring_;
+  Session session_;
+  effect::Executor executor_;
   std::vector<const Store *> planes_;
-  std::vector<Sink *> sinks_;
   std::optional<files::RawInput> input_;
   size_t frameBytes_ = 0;
-  std::vector<Slot> slots_;
-  std::shared_future<void> lastWritten_;
 };
-
-FrameLoop::FrameLoop(const Context &context, const Job &job, Bindings &bindings,
-                     std::vector<Step> &steps)
-    : context_(context), job_(job), bindings_(bindings), steps_(steps),
-      slots_(hasManyFrames(job) ? kFramesUnderWay : 1) {
-  auto hostBytes = [&](const Store &store) {
-    return slots_.size() > 1 ? HostBytes::pinned(context, store.bytes)
-                             : HostBytes::plain(store.bytes);
-  };
-  for (Store &store : bindings.stores()) {
-    about(store.subject, [&] { store.allocate(context, hasManyFrames(job)); });
-    if (!store.isStreamed)
-      continue;
-    planes_.push_back(&store);
-    frameBytes_ += store.bytes;
-    for (Slot &slot : slots_)
-      slot.planes.push_back(hostBytes(store));
-  }
-  for (Step &step : steps)
-    for (Sink &sink : step.sinks()) {
-      if (sink.path() == "-")
-        files::enlargePipe(STDOUT_FILENO);
-      sinks_.push_back(&sink);
-      for (Slot &slot : slots_)
-        slot.results.push_back(hostBytes(sink.store()));
-    }
-  if (!planes_.empty()) {
-    files::enlargePipe(STDIN_FILENO);
-    input_.emplace("-");
-  }
-}
-
-// After a fault, the writer and the device may still be using the slots.
-FrameLoop::~FrameLoop() {
-  if (lastWritten_.valid())
-    lastWritten_.wait();
-  try {
-    context_.finish();
-  } catch (const std::exception &) { // the first fault is the one to report
-  }
-}
-
-size_t FrameLoop::readFrame(Slot &slot) {
-  size_t total = 0;
-  for (size_t i = 0; input_ && i < planes_.size(); ++i) {
-    std::span<std::byte> plane = slot.planes[i].bytes;
-    size_t got = input_->read(plane);
-    total += got;
-    if (got < plane.size())
-      break;
-    if (bindings_.flipsFiles())
-      planes_[i]->flip(plane);
-  }
-  return total;
-}
-
-void FrameLoop::queueFrame(Slot &slot, uint64_t frame) {
-  std::vector<Event> uploads, downloads;
-  for (Store &store : bindings_.stores())
-    store.beginFrame(frame);
-  for (size_t i = 0; i < planes_.size(); ++i)
-    uploads.push_back(planes_[i]->upload(slot.planes[i].bytes));
-  bool mayBeLast = input_ || frame + 1 == job_.frames.value_or(1);
-  for (Step &step : steps_) {
-    step.beginFrame(frame);
-    step.launch();
-    for (const Sink &sink : step.sinks())
-      downloads.push_back(mayBeLast || sink.takesEveryFrame()
-                              ? sink.store().download(slot.results[downloads.size()].bytes)
-                              : Event());
-  }
-  context_.flush();
-
-  auto write = [this, &slot, frame, uploads, downloads, previous = lastWritten_]() mutable {
-    if (previous.valid())
-      std::exchange(previous, {}).get(); // dropped, or all frames would stay chained in memory
-    for (size_t i = 0; i < sinks_.size(); ++i) {
-      downloads[i].wait();
-      if (sinks_[i]->takesEveryFrame())
-        sinks_[i]->write(slot.results[i].bytes, frame);
-    }
-    for (const Event &upload : uploads)
-      upload.wait();
-  };
-  lastWritten_ = slot.written = std::async(std::launch::async, std::move(write));
-}
-
-// No file is replaced until all are written.
-void FrameLoop::finishSinks(uint64_t frames, bool sparesOldFiles) {
-  lastWritten_.get();
-  context_.finish();
-  const Slot &last = slots_[(frames - 1) % slots_.size()];
-  for (size_t i = 0; i < sinks_.size(); ++i)
-    if (!sinks_[i]->takesEveryFrame())
-      sinks_[i]->write(last.results[i].bytes, frames - 1);
-  for (Sink *sink : sinks_)
-    if (!sparesOldFiles || access(sink->path().c_str(), F_OK) != 0)
-      sink->commit();
-}
-
-uint64_t FrameLoop::run() {
-  ProgressLine progress(job_);
-  uint64_t limit = job_.frames.value_or(input_ ? UINT64_MAX : 1), frames = 0;
-  size_t got = 0;
-  for (; frames < limit; ++frames) {
-    Slot &slot = slots_[frames % slots_.size()];
-    if (slot.written.valid())
-      slot.written.get();
-    if ((got = readFrame(slot)) < frameBytes_)
-      break;
-    queueFrame(slot, frames);
-    progress.count();
-  }
-  bool isShort = frames < limit && (got > 0 || frames == 0 || job_.frames);
-  if (frames > 0)
-    finishSinks(frames, isShort);
-  if (!isShort)
-    return frames;
-  std::string layout;
-  for (const Store *plane : planes_)
-    layout +=
-        (layout.empty() ? "" : ", ") + std::to_string(plane->bytes) + " for " + plane->subject;
-  refuse("stdin ended after " + counted(frames, "whole frame") +
-         (job_.frames ? " of " + std::to_string(limit) : "") + ": the next needs " +
-         counted(frameBytes_, "byte") + " (" + layout + "), got " + std::to_string(got));
-}
 
 } // namespace
 
-uint64_t runFrames(const Context &context, const Job &job, Bindings &bindings,
-                   std::vector<Step> &steps) {
-  return FrameLoop(context, job, bindings, steps).run();
-}
+void runWired(const Job &job) { FrameLoop(job).run(); }
 
 } // namespace glslcl::run

@@ -1,12 +1,10 @@
-// Runs the passes over every frame, from the input to the saves.
+// Runs passes that are wired by hand, for one frame or for many.
 #pragma once
 
-#include "run/step.h"
+#include "run/job.h"
 
 namespace glslcl::run {
 
-// Allocates the stores, and returns the number of frames.
-uint64_t runFrames(const Context &context, const Job &job, Bindings &bindings,
-                   std::vector<Step> &steps);
+void runWired(const Job &job);
 
 } // namespace glslcl::run

@@ -5,7 +5,7 @@
 
 namespace glslcl::run {
 
-// Binds the attributes. The result lacks only the viewport and the depth test.
-Draw prepareGeometry(const Context &context, const Pass &pass, const Shader &shader);
+// Gives the graph's last pass its attributes, topology and counts.
+void addGeometry(const Pass &pass, const Shader &shader, effect::Graph &graph);
 
 } // namespace glslcl::run

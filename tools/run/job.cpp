@@ -14,14 +14,22 @@ using tools::Option;
 using Text = const std::string &;
 
 constexpr std::string_view kDescription =
-    "Runs one compute shader, or a fragment shader with or without a vertex shader, on an OpenCL "
-    "device. --then starts another pass. The options from --image to -fshader-stage belong to the "
-    "pass that they stand in, and the rest to the whole run.\n"
+    "Runs an effect on an OpenCL device: plain GLSL, an mpv user shader, a libretro preset or "
+    "shader, ISF, a Shadertoy or a gl-transition. -i gives its inputs and -o takes its result. "
+    "--then starts another effect, which gets the result of the one before. The options from "
+    "--param to -fshader-stage belong to the effect that they stand in, and the rest to the whole "
+    "run.\n"
+    "For full control, --image, --buffer and --save bind each variable of a shader by its name, in "
+    "place of -i and -o. Each part between --then options is then one pass.\n"
     "EXTENTS are those of the type's coordinate, then the sample count: 256, 640x480, 64x64x6 for "
     "a cube. FORMAT is a GLSL format qualifier, by default the declared one. Row 0 of a file is "
     "y = 0. The file - is a stream of raw frames, with planes in the order of the options.";
 
 constexpr tools::Example kExamples[] = {
+    {"Upscale a picture with an mpv shader:",
+     "glslcl-run Anime4K_Upscale_CNN_x2_M.glsl --scale 2 -i in.png -o out.png"},
+    {"Show a screenshot on a CRT:",
+     "glslcl-run crt-geom.slangp --scale 3 --param CURVATURE=0 -i shot.png -o out.png"},
     {"Blur a photograph:",
      "glslcl-run gaussian.comp --image src=photo.jpg --uniform sigma=3 --save dst=blurred.png"},
     {"Blur it and multiply a logo onto it, without leaving the device:",
@@ -32,9 +40,8 @@ constexpr tools::Example kExamples[] = {
                         "  glslcl-run sharpen.comp --image src=-:1920x1080 --save dst=- |\n"
                         "  ffmpeg -f rawvideo -pix_fmt rgba -s 1920x1080 -i - out.mp4"},
     {"Render two seconds of a Shadertoy shader:",
-     "glslcl-run toy.glsl --dialect shadertoy --size 640x360 --frames 60 \\\n"
-     "  --save fragColor=frame%03d.png"},
-    {"See what a shader needs:", "glslcl-run bilateral.comp --describe"},
+     "glslcl-run toy.glsl --size 640x360 --frames 60 -o frame%03d.png"},
+    {"See what an effect takes:", "glslcl-run bilateral.comp --describe"},
 };
 
 // An option whose value is NAME=SOMETHING.
@@ -46,6 +53,83 @@ Option namedOption(std::string_view spelling, std::string_view value, std::strin
               refuse("expected " + std::string(value));
             apply(text.substr(0, equals), text.substr(equals + 1));
           }};
+}
+
+std::array<uint32_t, 3> launchExtents(Text text) {
+  std::vector<uint64_t> extents = parseExtents(text);
+  if (extents.size() > 3)
+    refuse("a launch has three axes at most");
+  extents.resize(3, 1);
+  return {uint32_t(extents[0]), uint32_t(extents[1]), uint32_t(extents[2])};
+}
+
+double oneNumber(std::string_view text) {
+  std::vector<Number> numbers = parseNumbers(text);
+  if (numbers.size() != 1 || numbers[0].kind != Number::Literal)
+    refuse("expected one number, with a point for a fraction");
+  return numbers[0].value;
+}
+
+std::vector<Option> effectOptions(Job &job) {
+  return {
+      {"-i", "[NAME=]FILE", "The effect's next input, in the order that --describe lists them.",
+       [&](Text path) { job.inputs.push_back(path); }},
+      {"-o", "FILE",
+       "Write the result, as deep as the input where the file type allows. A name with a number "
+       "such as %04d gets every frame; any other picture holds the last.",
+       [&](Text path) {
+         if (!job.output.empty())
+           refuse("there is only one result");
+         job.output = path;
+       }},
+      namedOption("--param", "NAME=V[,V...]",
+                  "Set a parameter, to numbers, one of its choices, @frame, @time or @progress.",
+                  [&](Text name, Text value) {
+                    job.passes.back().parameters.push_back({name, value});
+                  }),
+      {"--scale", "N", "Make the result N times as wide and as high as the first input.",
+       [&](Text text) {
+         if (!(job.passes.back().scale.emplace(oneNumber(text)) > 0))
+           refuse("expected a positive number");
+       }},
+      {"--size", "WxH[xD]",
+       "The result's size; the default is the first input's. With --image, it is the invocations, "
+       "rounded up to whole work-groups, or the viewport.",
+       [&](Text text) { job.passes.back().size = launchExtents(text); }},
+      {"--groups", "XxY[xZ]",
+       "Launch this many work-groups, for a compute shader whose invocations are not one a pixel.",
+       [&](Text text) { job.passes.back().groups = launchExtents(text); }},
+      namedOption("--constant", "ID=V", "Set the specialisation constant with this constant_id.",
+                  [&](Text id, Text value) {
+                    job.passes.back().constants[parseCount(id, 0, UINT32_MAX)] = oneNumber(value);
+                  }),
+      namedOption("--tab", "NAME=FILE", "A Shadertoy's other code: common, a, b, c, d or cube.",
+                  [&](Text name, Text path) { job.passes.back().tabs[name] = path; }),
+      namedOption("--channel", "[TAB.]N=WHAT",
+                  "What a Shadertoy's iChannelN shows: a tab (a to d, cube), input, keyboard, "
+                  "sound, a FILE, cubemap:FILE or volume:FILE. After commas may follow nearest, "
+                  "linear, mipmap, clamp, repeat, noflip and srgb.",
+                  [&](Text name, Text what) { job.passes.back().channels[name] = what; }),
+  };
+}
+
+std::vector<Option> inspectionOptions(Job &job) {
+  return {
+      {"--pixel", "X,Y",
+       "Print the values of this pixel of each result, counted from the top left.",
+       [&](Text text) {
+         size_t comma = text.find(',');
+         if (comma == std::string::npos)
+           refuse("expected X,Y");
+         job.pixels.push_back({uint32_t(parseCount(text.substr(0, comma), 0, INT32_MAX)),
+                               uint32_t(parseCount(text.substr(comma + 1), 0, INT32_MAX))});
+       }},
+      {"--save-passes", "FOLDER", "Save the image that each pass writes, in the last frame.",
+       [&](Text folder) { job.passFolder = folder; }},
+      {"--time-passes", "", "After the run, print the time of each pass.",
+       [&](Text) { job.timesPasses = true; }},
+      {"--no-merge", "", "Give each pass a kernel of its own.", [&](Text) { job.merges = false; }},
+  };
 }
 
 std::vector<Option> bindingOptions(std::vector<Pass> &passes) {
@@ -97,16 +181,6 @@ std::vector<Option> bindingOptions(std::vector<Pass> &passes) {
                   }),
       {"--keep", "NAME", "Carry an image or a block from frame to frame, rather than reset it.",
        [&](Text name) { passes.back().kept.push_back(name); }},
-      {"--size", "WxH[xD]",
-       "The invocations, rounded up to whole work-groups, or the viewport. The default is the "
-       "size of the first written image.",
-       [&](Text text) {
-         std::vector<uint64_t> extents = parseExtents(text);
-         if (extents.size() > 3)
-           refuse("a launch has three axes at most");
-         extents.resize(3, 1);
-         std::ranges::copy(extents, passes.back().size.emplace().begin());
-       }},
   };
 }
 
@@ -138,10 +212,13 @@ std::vector<Option> drawingOptions(std::vector<Pass> &passes) {
 
 std::vector<Option> compilerOptions(Job &job) {
   return {
-      {"--dialect", "NAME", "The shader is written for shadertoy or for gl-transitions.",
+      {"--dialect", "NAME",
+       "The format, if the file does not tell it: glsl, shadertoy, gl-transitions, mpv, libretro "
+       "or isf.",
        [&](Text word) {
          job.passes.back().dialect =
-             Dialect(parseChoice(word, {"glsl", "shadertoy", "gl-transitions"}));
+             Dialect(1 + parseChoice(word, {"glsl", "shadertoy", "gl-transitions", "mpv",
+                                            "libretro", "isf"}));
        }},
       {"-D", "NAME[=VALUE]", "Define a macro.",
        [&](Text text) {
@@ -155,7 +232,8 @@ std::vector<Option> compilerOptions(Job &job) {
          parseChoice(word, {"fragment", "frag", "compute", "comp"});
          job.passes.back().stage = word;
        }},
-      {"--then", "", "Start another pass.", [&](Text) { job.passes.emplace_back(); }},
+      {"--then", "", "Start another effect, or another pass.",
+       [&](Text) { job.passes.emplace_back(); }},
       {"-I", "FOLDER", "Search FOLDER for included files.",
        [&](Text folder) { job.includeFolders.push_back(folder); }},
       {"-std=", "VERSION", "Override #version, as with 430 or 310es.",
@@ -187,12 +265,20 @@ std::vector<Option> runOptions(Job &job) {
          if (slash != std::string::npos)
            job.framesPerSecond /= parseCount(text.substr(slash + 1), 1, INT32_MAX);
        }},
+      {"--scaler", "NAME",
+       "How an mpv effect reaches the output size: spline36 (the default) or bilinear.",
+       [&](Text word) {
+         job.scaler = effect::Scaler(parseChoice(word, {"spline36", "bilinear"}));
+       }},
+      {"--media", "FOLDER",
+       "Where Shadertoy's textures, cube maps and volumes are, by the site's names.",
+       [&](Text folder) { job.mediaFolder = folder; }},
       {"--flip-y", "", "Turn files over on load and on save.", [&](Text) { job.flipY = true; }},
       {"--device", "gpu|cpu|INDEX", "The default is the first GPU, else the CPU.",
        [&](Text device) { job.device = device; }},
       {"--list-devices", "", "List the OpenCL devices.",
        [&](Text) { job.action = Job::ListDevices; }},
-      {"--describe", "", "List what the shaders need, and do not run them.",
+      {"--describe", "", "Compile without a device, and list the inputs, parameters and passes.",
        [&](Text) { job.action = Job::Describe; }},
       {"--time", "N", "After the run and its saves, time 5 batches of N more; print the median.",
        [&](Text text) { job.timedRuns = parseCount(text, 1, INT32_MAX); }},
@@ -204,13 +290,14 @@ std::vector<Option> runOptions(Job &job) {
 }
 
 tools::Command jobCommand(Job &job) {
-  tools::Command command = {"glslcl-run", "run GLSL shaders on images and video, through OpenCL",
-                            "SHADER [SHADER] [options] [--then SHADER [SHADER] [options]]...",
-                            kDescription};
+  tools::Command command = {
+      "glslcl-run", "run GLSL shaders on images and video, through OpenCL",
+      "EFFECT... [options] [--then EFFECT... [options]]... -i INPUT -o OUTPUT", kDescription};
   command.operand = [&](Text path) { job.passes.back().shaders.push_back(path); };
   command.examples.assign(std::begin(kExamples), std::end(kExamples));
-  for (const std::vector<Option> &group : {bindingOptions(job.passes), drawingOptions(job.passes),
-                                           compilerOptions(job), runOptions(job)})
+  for (const std::vector<Option> &group :
+       {effectOptions(job), bindingOptions(job.passes), drawingOptions(job.passes),
+        compilerOptions(job), runOptions(job), inspectionOptions(job)})
     for (const Option &option : group)
       command.options.push_back({option.spellings, option.value, option.help, [=](Text value) {
                                    std::string typed(option.spellings);
@@ -225,13 +312,22 @@ void checkShaders(const Job &job) {
     if (pass.shaders.empty())
       refuse(job.passes.size() == 1 ? "no shader given; --help shows examples"
                                     : "each pass, before and after --then, needs a shader");
-    if (pass.shaders.size() > 2)
+    if (pass.shaders.size() > 2 && isWired(job))
       refuse("a pass has two shaders at most, so " + inQuotes(pass.shaders[2]) +
              " needs --then before it");
   }
 }
 
 } // namespace
+
+bool isWired(const Job &job) {
+  const auto wires = [](const Pass &pass) {
+    return !(pass.bindings.empty() && pass.saves.empty() && pass.kept.empty() &&
+             pass.attributes.empty()) ||
+           pass.depth || pass.topology || pass.vertices || pass.instances != 1;
+  };
+  return std::ranges::any_of(job.passes, wires);
+}
 
 bool readsStream(const Job &job) {
   for (const Pass &pass : job.passes)

@@ -1,11 +1,12 @@
 // What a glslcl-run command line asks for, as plain data. Parsing opens no file or device.
 #pragma once
 
-#include "glslcl/runtime.hpp"
+#include "glslcl/effect.hpp"
 
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -65,11 +66,17 @@ struct Save {
   std::string name, path; // "-" is stdout
 };
 
-enum class Dialect : uint8_t { Glsl, Shadertoy, GlTransitions };
+using effect::Dialect;
 
+// The value is numbers, or the name of one of the parameter's choices.
+struct Setting {
+  std::string name, value;
+};
+
+// What stands between two --then options: one pass, or a whole effect.
 struct Pass {
-  std::vector<std::string> shaders; // one or two
-  Dialect dialect = Dialect::Glsl;
+  std::vector<std::string> shaders;
+  Dialect dialect = Dialect::Detect;
   std::string stage; // -fshader-stage, or empty
   std::vector<std::pair<std::string, std::string>> macros;
   std::vector<Binding> bindings; // in the order of the flags
@@ -79,6 +86,11 @@ struct Pass {
   std::vector<Save> saves;
   std::vector<std::string> kept;               // images and blocks that last from frame to frame
   std::optional<std::array<uint32_t, 3>> size; // absent axes are 1
+  std::optional<std::array<uint32_t, 3>> groups;
+  std::map<unsigned, double> constants;
+  std::optional<double> scale;
+  std::vector<Setting> parameters;
+  std::map<std::string, std::string> tabs, channels; // of a Shadertoy
   std::optional<Topology> topology;
   std::optional<uint32_t> vertices;
   uint32_t instances = 1;
@@ -96,8 +108,17 @@ struct Job {
   std::optional<uint64_t> frames;
   double framesPerSecond = 30;
   unsigned timedRuns = 0; // --time
+
+  std::vector<std::string> inputs; // -i
+  std::string output, mediaFolder;
+  effect::Scaler scaler = effect::Scaler::Spline36;
+  std::vector<std::array<uint32_t, 2>> pixels; // to print
+  std::string passFolder;                      // --save-passes
+  bool timesPasses = false, merges = true;
 };
 
+// Whether --image, --save and their like wire the passes by hand, rather than -i and -o.
+bool isWired(const Job &job);
 bool readsStream(const Job &job);
 inline bool hasManyFrames(const Job &job) { return job.frames || readsStream(job); }
 

@@ -2,37 +2,34 @@
 #include "run/shader.h"
 
 #include "common/output.h"
-#include "run/dialect.h"
+#include "run/effects.h"
 #include "run/extents.h"
 #include "run/text.h"
 
 #include <algorithm>
-#include <cstdio>
 
 namespace glslcl::run {
 namespace {
 
-CompileOptions compileOptionsFor(const Job &job, const Pass &pass) {
-  CompileOptions options;
-  options.environment = job.targetEnv == "vulkan" ? Environment::Vulkan : Environment::OpenGl;
-  options.version = job.standard;
-  options.macros = pass.macros;
-  options.includer = fileIncluder(job.includeFolders);
-  options.suppressWarnings = job.noWarnings;
-  options.warningsAsErrors = job.warningsAreErrors;
-  applyDialect(pass.dialect, options);
-  return options;
-}
+// What a dialect's colour is called on the command line.
+constexpr const char *kDialectOutput = "fragColor";
 
-std::vector<glslcl::Source> readShaders(const Pass &pass, size_t limit) {
-  std::vector<glslcl::Source> sources;
+effect::Graph graphOf(const Job &job, const Pass &pass) {
+  effect::LoadOptions options = loadOptionsFor(job, pass);
+  if (pass.dialect == Dialect::Shadertoy || pass.dialect == Dialect::GlTransitions) {
+    effect::Graph graph = effect::load(pass.shaders, options);
+    if (graph.passes.size() > 1)
+      refuse("a Shadertoy with several tabs takes -i and -o, not --image and --save");
+    return graph;
+  }
+  if (pass.dialect > Dialect::Glsl)
+    refuse("an effect of this format takes -i and -o, not --image and --save");
+  effect::Graph graph = {pass.shaders.back()};
+  effect::Pass &only = graph.passes.emplace_back(effect::Pass{.options = options.compile});
   for (const std::string &path : pass.shaders)
-    sources.push_back({path, tools::readInput(path, limit)});
-  if (pass.stage.starts_with("comp"))
-    sources.back().stage = Stage::Compute;
-  else if (!pass.stage.empty() || pass.dialect != Dialect::Glsl)
-    sources.back().stage = Stage::Fragment;
-  return sources;
+    only.sources.push_back({path, tools::readInput(path, 1 << 28)}); // the compiler refuses less
+  only.sources.back().stage = options.stage;
+  return graph;
 }
 
 std::string declarationOf(const ResourceInfo &resource) {
@@ -100,16 +97,24 @@ bool hasUnsizedArray(const ResourceInfo &resource) {
   return std::ranges::count(resource.members, 0u, &VariableInfo::count) > 0;
 }
 
-Shader::Shader(const Context &context, const Job &job, const Pass &pass)
-    : dialect_(pass.dialect), sources_(readShaders(pass, 1 << 28)), // the compiler refuses less
-      program_(context.createProgram(sources_, {compileOptionsFor(job, pass), job.optimize})) {
-  for (const Diagnostic &warning : program_.warnings())
-    std::fputs(warning.rendered.c_str(), stderr);
+Shader::Shader(const Job &job, const Pass &pass)
+    : dialect_(pass.dialect), graph_(graphOf(job, pass)),
+      program_(reflect(graph_.passes[0].sources, graph_.passes[0].options)) {}
+
+bool Shader::isOptional(const ResourceInfo &resource) const {
+  return dialect_ == Dialect::Shadertoy && resource.kind == ResourceKind::Sampler;
+}
+
+const VariableInfo *Shader::findUniform(std::string_view name) const {
+  const std::string_view array = name.ends_with(']') ? name.substr(0, name.rfind('[')) : name;
+  const auto found = std::ranges::find_if(program_.uniforms, [&](const VariableInfo &uniform) {
+    return uniform.name == name || (uniform.isArray && uniform.name == array);
+  });
+  return found == program_.uniforms.end() ? nullptr : &*found;
 }
 
 std::string Shader::nameOf(const ResourceInfo &resource) const {
-  bool isDialectOutput = dialect_ != Dialect::Glsl && resource.kind == ResourceKind::Output;
-  return isDialectOutput ? std::string(kDialectOutput) : resource.name;
+  return isDialect() && resource.kind == ResourceKind::Output ? kDialectOutput : resource.name;
 }
 
 std::string Shader::subject(const ResourceInfo &resource) const {
@@ -118,9 +123,10 @@ std::string Shader::subject(const ResourceInfo &resource) const {
 
 const ResourceInfo &Shader::resource(const std::string &name, std::string_view option,
                                      bool (*suits)(const ResourceInfo &)) const {
-  const ResourceInfo *found = program_.findResource(name);
-  for (const ResourceInfo &resource : program_.resources())
-    if (!found && nameOf(resource) == name)
+  const ResourceInfo *found = nullptr;
+  for (const ResourceInfo &resource : program_.resources)
+    if (!found && (resource.name == name || nameOf(resource) == name ||
+                   (resource.kind == ResourceKind::Counters && findMember(resource, name))))
       found = &resource;
   if (!found)
     refuseWithNeeds(std::string(option) + " names " + inQuotes(name) +
@@ -144,7 +150,7 @@ std::string Shader::optionFor(const ResourceInfo &resource) const {
 
 std::string Shader::needs() const {
   std::string text = name() + " takes:\n", uniforms;
-  for (const ResourceInfo &resource : program_.resources()) {
+  for (const ResourceInfo &resource : program_.resources) {
     if (!resource.used)
       continue;
     bool isOptional = !takesImage(resource) && !takesBuffer(resource);
@@ -154,8 +160,9 @@ std::string Shader::needs() const {
       for (const VariableInfo &member : resource.members)
         uniforms += uniformLine(member, ", in place of --buffer " + resource.name);
   }
-  for (const VariableInfo &uniform : program_.uniforms())
-    if (!uniform.name.starts_with("glslcl_"))
+  for (const VariableInfo &uniform : program_.uniforms)
+    if (!uniform.name.starts_with("glslcl_") &&
+        !(isDialect() && uniform.name.starts_with("iCh") && uniform.name[4] == '.'))
       uniforms += uniformLine(uniform, "");
   return text + uniforms;
 }

@@ -1,7 +1,6 @@
-// A pass's compiled program, as the command line sees it: by names, with errors that list them.
+// A wired pass's shaders, as the command line sees it: by names, with errors that list them.
 #pragma once
 
-#include "glslcl/runtime.hpp"
 #include "run/job.h"
 
 namespace glslcl::run {
@@ -15,12 +14,16 @@ bool hasUnsizedArray(const ResourceInfo &resource);
 
 class Shader {
 public:
-  // Reads and compiles the files, and prints any warnings.
-  Shader(const Context &context, const Job &job, const Pass &pass);
+  // Reads and compiles the files, without a device.
+  Shader(const Job &job, const Pass &pass);
 
-  const Program &program() const { return program_; }
-  const std::string &name() const { return sources_.back().name; }
-  const std::string &source() const { return sources_.back().text; }
+  const ProgramInfo &program() const { return program_; }
+  const std::string &name() const { return graph_.name; }
+  // Its one pass has the sources. For a dialect, it also has what that format's player would set.
+  const effect::Graph &graph() const { return graph_; }
+  bool isDialect() const { return dialect_ > Dialect::Glsl; }
+  bool isOptional(const ResourceInfo &resource) const;          // a dialect shows black there
+  const VariableInfo *findUniform(std::string_view name) const; // also "a[2]" of an array "a"
 
   std::string nameOf(const ResourceInfo &resource) const;  // on the command line
   std::string subject(const ResourceInfo &resource) const; // "image2D 'dst'", to start a message
@@ -36,8 +39,8 @@ private:
   std::string optionFor(const ResourceInfo &resource) const;
 
   Dialect dialect_;
-  std::vector<glslcl::Source> sources_;
-  Program program_;
+  effect::Graph graph_;
+  ProgramInfo program_;
 };
 
 } // namespace glslcl::run

@@ -33,14 +33,13 @@ void checkRawExtension(const std::string &path) {
 
 } // namespace
 
-Sink::Sink(const Bound &bound, std::string path, bool manyFrames, bool flips)
-    : store_(bound.store), view_(bound.view), path_(std::move(path)), flips_(flips),
-      encoding_(files::encodingOf(path_)) {
-  bound.store->isSaved = true;
-  about("cannot save " + inQuotes(bound.name) + " as " + inQuotes(path_), [&] {
-    if (encoding_ && !store_->image)
+Sink::Sink(const std::string &name, std::string path, std::optional<ImageInfo> image,
+           bool manyFrames, bool flips)
+    : image_(image), path_(std::move(path)), flips_(flips), encoding_(files::encodingOf(path_)) {
+  about("cannot save " + inQuotes(name) + " as " + inQuotes(path_), [&] {
+    if (encoding_ && !image_)
       refuse("a block is raw bytes, not a picture");
-    if (!encoding_ && store_->image)
+    if (!encoding_ && image_)
       checkRawExtension(path_);
   });
   if (!manyFrames || !numberedPath(path_, 0))
@@ -49,16 +48,16 @@ Sink::Sink(const Bound &bound, std::string path, bool manyFrames, bool flips)
 
 std::string Sink::encode(std::span<const std::byte> texels) const {
   return about("cannot write " + inQuotes(path_), [&] {
-    const ImageInfo &info = store_->image.value();
-    files::Picture picture(info.width, stackedRows(info), view_.value_or(info.format));
+    const ImageInfo &info = image_.value();
+    files::Picture picture(info.width, stackedRows(info), info.format);
     std::ranges::copy(texels, picture.texels().begin());
     return files::encodePicture(picture, encoding_.value());
   });
 }
 
 void Sink::write(std::span<std::byte> bytes, uint64_t frame) {
-  if (flips_)
-    store_->flip(bytes);
+  if (flips_ && image_)
+    flipImage(bytes, *image_);
   std::string encoded = encoding_ ? encode(bytes) : "";
   std::string_view data = encoded;
   if (!encoding_)

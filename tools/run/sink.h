@@ -1,18 +1,17 @@
-// Where one --save goes: a file, numbered files or stdout.
+// Where one result goes: a file, numbered files or stdout.
 #pragma once
 
 #include "common/output.h"
 #include "media/picture.h"
-#include "run/bindings.h"
 
 namespace glslcl::run {
 
 class Sink {
 public:
-  // Opens the file at once, so that a bad path costs no run.
-  Sink(const Bound &bound, std::string path, bool manyFrames, bool flips);
+  // Opens the file at once, so that a bad path costs no run. A block has no `image`.
+  Sink(const std::string &name, std::string path, std::optional<ImageInfo> image, bool manyFrames,
+       bool flips);
 
-  const Store &store() const { return *store_; }
   const std::string &path() const { return path_; }
   bool takesEveryFrame() const { return !encoding_ || !file_; }
 
@@ -22,8 +21,7 @@ public:
 private:
   std::string encode(std::span<const std::byte> texels) const;
 
-  const Store *store_;
-  std::optional<Format> view_;
+  std::optional<ImageInfo> image_;
   std::string path_;
   bool flips_;
   std::optional<files::Encoding> encoding_;

@@ -1,4 +1,4 @@
-// Checks numbers against a uniform's type, and writes them to the program or to a block.
+// Checks numbers against a uniform's type, and turns them into a graph's expressions.
 #include "run/uniforms.h"
 
 #include "common/output.h"
@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <cstring>
 #include <limits>
 
 namespace glslcl::run {
@@ -17,8 +16,8 @@ namespace {
 template <class T>
 T scalarFrom(double value) {
   using Limits = std::numeric_limits<T>;
-  if (Limits::is_integer &&
-      !(value == std::floor(value) && value >= Limits::min() && value <= Limits::max())) {
+  if (Limits::is_integer && !(value == std::floor(value) && value >= double(Limits::min()) &&
+                              value < double(Limits::max()) + 1)) {
     char text[32];
     std::snprintf(text, sizeof text, "%.12g", value);
     refuse("needs whole numbers from " + std::to_string(Limits::min()) + " to " +
@@ -68,7 +67,21 @@ void checkValueCount(const VariableInfo &variable, size_t given) {
          (given > each * variable.count ? " (a fraction takes a point: 0.5)" : ""));
 }
 
-// Blank lines and what follows '#' do not count.
+// A comment starts at '#', unless that is a spreadsheet's error value, such as #DIV/0! or #N/A.
+std::string_view withoutComment(std::string_view line) {
+  const size_t hash = line.find('#');
+  if (hash == std::string_view::npos)
+    return line;
+  const std::string_view word = line.substr(hash, line.find_first_of(",; \t\r", hash) - hash);
+  const bool isShouted =
+      word.size() > 2 && std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
+  if (isShouted && (word.ends_with('!') || word.ends_with('?') || word.starts_with("#N/") ||
+                    word == "#NV" || word == "#GETTING_DATA"))
+    refuse(inQuotes(word) + " is a spreadsheet's error value, not a number");
+  return line.substr(0, hash);
+}
+
+// Blank lines and comments do not count.
 std::vector<std::vector<Number>> readRows(const std::string &path, const VariableInfo &variable) {
   std::string file = tools::readText(path, 1 << 30);
   std::string_view rest = file;
@@ -77,25 +90,32 @@ std::vector<std::vector<Number>> readRows(const std::string &path, const Variabl
     std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     about(path + ':' + std::to_string(number), [&] {
-      if (std::vector<Number> row = parseNumbers(line.substr(0, line.find('#'))); !row.empty())
+      if (std::vector<Number> row = parseNumbers(withoutComment(line)); !row.empty())
         checkValueCount(variable, rows.emplace_back(std::move(row)).size());
     });
   }
   return rows;
 }
 
-void writeMember(const VariableInfo &member, std::span<const double> values,
-                 std::span<std::byte> block) {
-  std::vector<std::byte> packed = packScalars(values, member.scalar);
-  size_t size = packed.size() / values.size();
-  for (size_t i = 0; i < values.size(); ++i) {
-    size_t row = i % member.rows, column = i / member.rows % member.columns;
-    if (member.rowMajor && member.columns > 1)
-      std::swap(row, column);
-    size_t offset = member.offset + i / (member.rows * member.columns) * member.arrayStride +
-                    column * member.matrixStride + row * size;
-    std::memcpy(&block[offset], &packed[i * size], size);
-  }
+// These follow the clock wherever a shader is really used, so no kernel is built for one value.
+bool isClockName(std::string_view name) {
+  constexpr std::string_view kNames[] = {"progress", "TIME",       "TIMEDELTA", "FRAMEINDEX",
+                                         "iTime",    "iTimeDelta", "iFrame",    "iDate"};
+  return std::ranges::count(kNames, name) > 0;
+}
+
+const VariableInfo &findVariable(const Pass &pass, const Shader &shader, const std::string &name) {
+  if (const VariableInfo *uniform = shader.findUniform(name))
+    return *uniform;
+  for (const ResourceInfo &block : shader.program().resources)
+    if (const VariableInfo *member =
+            block.kind == ResourceKind::UniformBlock ? findMember(block, name) : nullptr) {
+      if (std::ranges::count(pass.bindings, block.name, &Binding::name))
+        refuse(shader.subject(block) + " takes --buffer or --uniform " + name + ", not both");
+      return *member;
+    }
+  shader.refuseWithNeeds("--uniform names " + inQuotes(name) +
+                         ", but the shader has no such uniform");
 }
 
 std::string uniformSubject(const VariableInfo &variable, const std::string &name) {
@@ -112,89 +132,72 @@ std::vector<std::byte> packScalars(std::span<const double> values, ScalarType ty
   return packed;
 }
 
-Uniforms::Uniforms(const Context &context, const Job &job, const Pass &pass, const Shader &shader,
-                   const std::vector<Uniform> &defaults)
-    : job_(job), program_(shader.program()) {
-  for (const Uniform &uniform : defaults)
-    if (!std::ranges::count(pass.uniforms, uniform.name, &Uniform::name))
-      add(uniform, shader);
-  for (const Uniform &uniform : pass.uniforms)
-    add(uniform, shader);
+effect::Expression expressionOf(const Number &number) {
+  constexpr effect::Term::Op kClockTerms[] = {effect::Term::Frame, effect::Term::Time,
+                                              effect::Term::Progress};
+  return number.kind == Number::Literal ? number.value
+                                        : effect::Expression::of(kClockTerms[number.kind - 1]);
+}
 
-  for (const Setting &setting : settings_) {
-    const ResourceInfo *block = setting.block;
-    if (!block || blocks_.contains(block))
-      continue;
-    if (std::ranges::count(pass.bindings, block->name, &Binding::name))
-      refuse(shader.subject(*block) + " takes --buffer or --uniform " + setting.name +
-             ", not both");
-    Buffer buffer = context.createBuffer(block->minimumSize);
-    program_.bind(block->name, buffer);
-    blocks_[block] = {buffer, std::vector<std::byte>(block->minimumSize)};
+void Uniforms::add(const Pass &pass, const Shader &shader, effect::Graph &graph) {
+  std::vector<effect::Uniform> &settings = graph.passes.back().uniforms;
+  const auto set = [&](effect::Uniform setting) {
+    std::erase_if(settings, [&](const effect::Uniform &old) { return old.name == setting.name; });
+    settings.push_back(std::move(setting));
+  };
+  const auto varying = [&](const std::string &name, std::vector<double> value) {
+    effect::Uniform setting = {name};
+    for (unsigned component = 0; component < value.size(); ++component)
+      setting.values.push_back(
+          effect::Expression::of(effect::Term::Parameter, graph.parameters.size(), component));
+    graph.parameters.push_back({.name = std::to_string(graph.parameters.size()),
+                                .value = std::move(value),
+                                .isVarying = true});
+    return setting;
+  };
+  const ProgramInfo &program = shader.program();
+  for (size_t index = 0; index < program.uniforms.size() && !shader.isDialect(); ++index)
+    if (isClockName(program.uniforms[index].name))
+      set(varying(program.uniforms[index].name, program.initialValues[index]));
+
+  for (const Uniform &uniform : pass.uniforms) {
+    const VariableInfo &variable = findVariable(pass, shader, uniform.name);
+    about(uniformSubject(variable, uniform.name), [&] {
+      if (!uniform.path.empty()) {
+        set(varying(uniform.name, std::vector<double>(size_t{variable.count} * variable.columns *
+                                                      variable.rows)));
+        files_.push_back(
+            {graph.parameters.back(), variable, uniform, readRows(uniform.path, variable)});
+        return;
+      }
+      checkValueCount(variable, uniform.values.size());
+      std::vector<double> literals;
+      effect::Uniform setting = {uniform.name};
+      for (const Number &number : uniform.values) {
+        literals.push_back(number.value);
+        setting.values.push_back(expressionOf(number));
+      }
+      packScalars(literals, variable.scalar); // to refuse what the type cannot hold
+      const bool isLiteral = std::ranges::none_of(uniform.values, &Number::kind);
+      set(isLiteral && isClockName(uniform.name) ? varying(uniform.name, literals) : setting);
+    });
   }
 }
 
-void Uniforms::add(const Uniform &uniform, const Shader &shader) {
-  Setting setting = {uniform.name, uniform.path, program_.findUniform(uniform.name)};
-  for (const ResourceInfo &block : program_.resources())
-    if (!setting.variable && block.kind == ResourceKind::UniformBlock &&
-        (setting.variable = findMember(block, uniform.name)))
-      setting.block = &block;
-  if (!setting.variable)
-    shader.refuseWithNeeds("--uniform names " + inQuotes(uniform.name) +
-                           ", but the shader has no such uniform");
-  about(uniformSubject(*setting.variable, uniform.name), [&] {
-    if (uniform.path.empty())
-      checkValueCount(*setting.variable, setting.rows.emplace_back(uniform.values).size());
-    else
-      setting.rows = readRows(uniform.path, *setting.variable);
-  });
-  setting.varies = !uniform.path.empty() || std::ranges::any_of(uniform.values, &Number::kind);
-  settings_.push_back(std::move(setting));
-}
-
-double Uniforms::valueOf(const Number &number, uint64_t frame) const {
-  switch (number.kind) {
-  case Number::Literal:
-    return number.value;
-  case Number::Frame:
-    return frame;
-  case Number::Time:
-    return frame / job_.framesPerSecond;
-  case Number::Progress:
-    break;
-  }
-  if (!job_.frames && readsStream(job_))
-    refuse("needs --frames, to know its progress through a stream");
-  uint64_t frames = job_.frames.value_or(1);
-  return frames == 1 ? 0.5 : double(frame) / (frames - 1);
-}
-
-void Uniforms::apply(const Setting &setting, uint64_t frame) {
-  size_t row = setting.path.empty() ? 0 : frame;
-  if (row >= setting.rows.size())
-    refuse("needs a line for each frame, but " + inQuotes(setting.path) + " has only " +
-           std::to_string(setting.rows.size()));
-  std::vector<double> values;
-  for (const Number &number : setting.rows[row])
-    values.push_back(valueOf(number, frame));
-  if (setting.block) {
-    Block &block = blocks_.at(setting.block);
-    writeMember(*setting.variable, values, block.bytes);
-    block.isStale = true;
-  } else {
-    withScalars(values, setting.variable->scalar,
-                [&](auto scalars) { program_.setUniform(setting.name, scalars); });
-  }
-}
-
-void Uniforms::set(uint64_t frame) {
-  for (const Setting &setting : settings_)
-    if (frame == 0 || setting.varies)
-      about(uniformSubject(*setting.variable, setting.name), [&] { apply(setting, frame); });
-  for (auto &[resource, block] : blocks_)
-    if (std::exchange(block.isStale, false))
-      block.buffer.upload(block.bytes);
+void Uniforms::setFrame(const effect::Executor &executor, const effect::Clock &clock) {
+  for (File &file : files_)
+    about(uniformSubject(file.variable, file.uniform.name), [&] {
+      if (clock.frame >= file.rows.size())
+        refuse("needs a line for each frame, but " + inQuotes(file.uniform.path) + " has only " +
+               std::to_string(file.rows.size()));
+      std::vector<double> &values = file.parameter.value; // a short row leaves an array's tail
+      std::ranges::transform(file.rows[clock.frame], values.begin(), [&](const Number &number) {
+        return std::array{number.value, double(clock.frame), clock.time,
+                          clock.progress}[number.kind];
+      });
+      packScalars(values, file.variable.scalar);
+      executor.setParameter(file.parameter.name, values);
+    });
 }
 
 } // namespace glslcl::run

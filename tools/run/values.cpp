@@ -169,6 +169,14 @@ SamplerChoice parseSampler(const std::string &name, std::string_view text) {
   return sampler;
 }
 
+Sampler samplerFrom(const SamplerChoice &choice) {
+  Filter filter = choice.filter == SamplerChoice::Nearest ? Filter::Nearest : Filter::Linear;
+  Sampler sampler = {filter, filter, static_cast<MipFilter>(choice.mipmap)};
+  std::ranges::transform(choice.wrap, sampler.wrap.begin(),
+                         [](SamplerChoice::Wrap wrap) { return static_cast<Wrap>(wrap); });
+  return sampler;
+}
+
 Attribute parseAttribute(const std::string &name, std::string text) {
   Attribute attribute{name};
   if (std::string components = takeField(text, looksLikeCount); !components.empty())

@@ -17,6 +17,7 @@ unsigned parseChoice(std::string_view word, std::initializer_list<std::string_vi
 Source parseImageSource(std::string text);
 Source parseBlockSource(std::string text);
 SamplerChoice parseSampler(const std::string &name, std::string_view text);
+Sampler samplerFrom(const SamplerChoice &choice);
 Attribute parseAttribute(const std::string &name, std::string text);
 
 std::vector<std::string_view> splitWords(std::string_view text, std::string_view separators);

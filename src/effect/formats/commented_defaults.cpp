@@ -15,14 +15,16 @@ std::string withoutDeadBranches(const Text &source) {
   const std::vector<Line> lines = linesOf(bare);
   const auto markerOf = [](size_t line) { return "glslcl_branch_" + std::to_string(line); };
   const auto startsBranch = [](const Line &line) {
-    return std::ranges::any_of(std::array{"if", "ifdef", "ifndef", "elif", "else", "endif"},
-                               [&](const char *name) { return directiveOn(line.text, name).has_value(); });
+    return std::ranges::any_of(
+        std::array{"if", "ifdef", "ifndef", "elif", "else", "endif"},
+        [&](const char *name) { return directiveOn(line.text, name).has_value(); });
   };
   std::string marked;
   for (size_t line = 0; line < lines.size(); ++line)
-    marked += lines[line].text.str() + '\n' + (startsBranch(lines[line]) ? markerOf(line) + '\n' : "");
-  const CompileResult kept =
-      compile({{source.place.file, marked}}, {.output = glslcl::Output::Preprocessed, .version = "100"});
+    marked +=
+        lines[line].text.str() + '\n' + (startsBranch(lines[line]) ? markerOf(line) + '\n' : "");
+  const CompileResult kept = compile({{source.place.file, marked}},
+                                     {.output = glslcl::Output::Preprocessed, .version = "100"});
 
   std::string live = source.text;
   bool isLive = true;
@@ -58,13 +60,13 @@ std::string constantsOf(const std::string &code) {
   return macros + constants;
 }
 
-std::optional<std::vector<double>> evaluated(const VariableInfo &uniform, llvm::StringRef expression,
-                                             const std::string &context) {
+std::optional<std::vector<double>>
+evaluated(const VariableInfo &uniform, llvm::StringRef expression, const std::string &context) {
   const std::string type = uniform.type + (uniform.isArray ? "[]" : "");
   try {
-    return reflect({{"default.frag", "#version 450\n" + context + "uniform " + type + " glslcl_value = " +
-                                         (uniform.isArray ? "" : type) + '(' + expression.str() +
-                                         "\n);\nvoid main() {}"}})
+    return reflect({{"default.frag", "#version 450\n" + context + "uniform " + type +
+                                         " glslcl_value = " + (uniform.isArray ? "" : type) + '(' +
+                                         expression.str() + "\n);\nvoid main() {}"}})
         .initialValues.at(0);
   } catch (const Error &) {
     return std::nullopt;
@@ -85,9 +87,13 @@ bool isRemark(llvm::StringRef rest) {
 std::vector<double> valueOfComment(const VariableInfo &uniform, llvm::StringRef comment,
                                    const std::string &constants, const Place &place) {
   constexpr size_t kMaxCommentBytes = 512;
-  const llvm::StringRef text =
-      comment.take_front(kMaxCommentBytes).split(';').first.split("//").first.split("/*").first.trim();
-  for (size_t end = text.size(); end > 0 && end <= text.size(); end = text.find_last_of(" \t,", end)) {
+  const llvm::StringRef text = comment.take_front(kMaxCommentBytes)
+                                   .split(';')
+                                   .first.split("//")
+                                   .first.split("/*")
+                                   .first.trim();
+  for (size_t end = text.size(); end > 0 && end <= text.size();
+       end = text.find_last_of(" \t,", end)) {
     const llvm::StringRef head = text.take_front(end);
     if (head.count('(') != head.count(')') || !isRemark(text.substr(end)))
       continue;
@@ -124,7 +130,8 @@ std::map<std::string, std::vector<double>> commentedDefaults(const Text &source,
         for (const VariableInfo *uniform : std::exchange(waiting, {}))
           defaults[uniform->name] = valueOfComment(*uniform, comment, constants, place);
     } else if (!llvm::isSpace(rest[0])) {
-      const llvm::StringRef word = rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+      const llvm::StringRef word =
+          rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
       length = std::max<size_t>(word.size(), 1);
       if (!inDeclaration)
         waiting.clear();

@@ -66,7 +66,8 @@ public:
                                        {"TIMEDELTA", {Expression::of(Term::TimeStep)}},
                                        {"FRAMEINDEX", {Expression::of(Term::Frame)}},
                                        {"DATE", {0, 0, 0, time.values[0]}}});
-    const std::string stem = file_.place.file.substr(0, file_.place.file.size() - lowerExtension(file_.place.file).size());
+    const std::string stem = file_.place.file.substr(
+        0, file_.place.file.size() - lowerExtension(file_.place.file).size());
     for (const char *extension : {".vs", ".vert"})
       if (!vertex_)
         vertex_ = readTextIfAny(options_.files, stem + extension);
@@ -83,7 +84,8 @@ private:
   }
 
   Place placeAt(size_t offset) const {
-    return {file_.place.file, 1 + static_cast<unsigned>(llvm::StringRef(file_.text).take_front(offset).count('\n'))};
+    return {file_.place.file,
+            1 + static_cast<unsigned>(llvm::StringRef(file_.text).take_front(offset).count('\n'))};
   }
 
   // The JSON parser keeps no positions, so a message points at the first use of a string.
@@ -95,13 +97,17 @@ private:
   std::string nameIn(const json::Value *entry, const char *key) const {
     std::string name = textOf(memberOf(entry, key));
     if (!isIdentifier(name))
-      refuseAt(placeOf(name), "a " + std::string(key) + " must be a GLSL name, but is " + inQuotes(name));
+      refuseAt(placeOf(name),
+               "a " + std::string(key) + " must be a GLSL name, but is " + inQuotes(name));
     return name;
   }
 
   void addValue(const std::string &name, const IsfType &type, const json::Value *input) {
-    Parameter parameter = {name, textOf(memberOf(input, "LABEL")), type.scalar,
-                           numbersOf(memberOf(input, "DEFAULT")), numbersOf(memberOf(input, "MIN")),
+    Parameter parameter = {name,
+                           textOf(memberOf(input, "LABEL")),
+                           type.scalar,
+                           numbersOf(memberOf(input, "DEFAULT")),
+                           numbersOf(memberOf(input, "MIN")),
                            numbersOf(memberOf(input, "MAX"))};
     const std::vector<double> values = numbersOf(memberOf(input, "VALUES"));
     const std::vector<const json::Value *> labels = elementsOf(memberOf(input, "LABELS"));
@@ -123,7 +129,8 @@ private:
 
   void addDeclaredInput(const json::Value *input) {
     const std::string name = nameIn(input, "NAME"), type = textOf(memberOf(input, "TYPE"));
-    if (const auto *known = std::ranges::find(kIsfTypes, type, &IsfType::name); known != std::end(kIsfTypes)) {
+    if (const auto *known = std::ranges::find(kIsfTypes, type, &IsfType::name);
+        known != std::end(kIsfTypes)) {
       addValue(name, *known, input);
     } else if (type == "image") {
       images_[name] = {name, addInput(graph_, {name, kNone, true, true, "generated clouds"},
@@ -131,11 +138,13 @@ private:
     } else if (type == "cube") {
       images_[name] = {name, graph_.add(constantImage(name, skyCube(64)))};
       graph_.warnings.push_back(name + " shows a generated sky");
-    } else if (type == "audio" || type == "audioFFT") { // silence, with a row for each of two channels
+    } else if (type == "audio" ||
+               type == "audioFFT") { // silence, with a row for each of two channels
       const double level = type == "audio" ? 0.5 : 0;
       const std::vector<double> most = numbersOf(memberOf(input, "MAX"));
-      images_[name] = {name, graph_.add(plainImage(name, {level, level, level, 1},
-                                                   most.empty() ? 256 : std::clamp(most[0], 1.0, 16384.0), 2))};
+      images_[name] = {
+          name, graph_.add(plainImage(name, {level, level, level, 1},
+                                      most.empty() ? 256 : std::clamp(most[0], 1.0, 16384.0), 2))};
     } else {
       refuseAt(placeOf(type), inQuotes(type) + " is not a TYPE of input that ISF has");
     }
@@ -143,15 +152,17 @@ private:
 
   void addImport(const std::string &name, const json::Value *entry) {
     const auto read = [&](const json::Value *path) {
-      return readPixels(options_.files, besideFile(file_.place.file, textOf(path)), placeOf(textOf(path)));
+      return readPixels(options_.files, besideFile(file_.place.file, textOf(path)),
+                        placeOf(textOf(path)));
     };
     if (!isIdentifier(name) || !memberOf(entry, "PATH"))
       refuseAt(placeOf(name), "the imported " + inQuotes(name) + " needs a GLSL name and a PATH");
     std::vector<Pixels> faces;
     for (const json::Value *path : elementsOf(memberOf(entry, "PATH")))
       faces.push_back(read(path));
-    images_[name] = {name, graph_.add(constantImage(name, faces.empty() ? upsideDown(read(memberOf(entry, "PATH")))
-                                                                        : cubeOf(faces)))};
+    images_[name] = {name, graph_.add(constantImage(
+                               name, faces.empty() ? upsideDown(read(memberOf(entry, "PATH")))
+                                                   : cubeOf(faces)))};
   }
 
   struct Target {
@@ -175,18 +186,22 @@ private:
       image.format = "rgba32f";
     if (vertex_ || mentions(file_.text, "discard"))
       image.clear.emplace();
-    const bool isListed = memberOf(buffers, name) || std::ranges::any_of(elementsOf(buffers), [&](const json::Value *it) {
-      return textOf(it) == name;
-    });
-    return {name, graph_.add(image), isListed || isTrue(setting("PERSISTENT")) || isTrue(setting("persistent"))};
+    const bool isListed = memberOf(buffers, name) ||
+                          std::ranges::any_of(elementsOf(buffers), [&](const json::Value *it) {
+                            return textOf(it) == name;
+                          });
+    return {name, graph_.add(image),
+            isListed || isTrue(setting("PERSISTENT")) || isTrue(setting("persistent"))};
   }
 
   void addPasses(const json::Value *header) {
     std::vector<const json::Value *> passes = elementsOf(memberOf(header, "PASSES"));
     if (passes.size() > kMaxIsfPasses)
-      refuseAt(placeOf("PASSES"), "an ISF shader may have " + std::to_string(kMaxIsfPasses) + " passes at most");
+      refuseAt(placeOf("PASSES"),
+               "an ISF shader may have " + std::to_string(kMaxIsfPasses) + " passes at most");
     passes.resize(std::max<size_t>(passes.size(), 1));
-    result_ = graph_.add({"result", outputSize(), std::nullopt, graph_.inputs.empty() ? kNone : graph_.inputs[0].resource});
+    result_ = graph_.add({"result", outputSize(), std::nullopt,
+                          graph_.inputs.empty() ? kNone : graph_.inputs[0].resource});
     std::vector<Target> targets;
     targets.reserve(passes.size());
     for (const json::Value *pass : passes)
@@ -205,8 +220,11 @@ private:
       if (!targets[index].name.empty())
         images_[targets[index].name] = {targets[index].name, targets[index].image};
     }
-    graph_.passes.push_back(gluePass(
-        {"show", {{"source", targets.back().image}}, {}, "result = texture(source, vec2(uv.x, 1 - uv.y));"}, result_));
+    graph_.passes.push_back(gluePass({"show",
+                                      {{"source", targets.back().image}},
+                                      {},
+                                      "result = texture(source, vec2(uv.x, 1 - uv.y));"},
+                                     result_));
     graph_.outputs = {{"result", result_}};
   }
 
@@ -215,8 +233,9 @@ private:
                  .options = dialectOptions(options_),
                  .uniforms = uniforms_,
                  .size = sizeOf(target),
- .isBottomUp = true};
-    std::string common = kIsfPrologue + declarations_ + "const int PASSINDEX = " + std::to_string(index) + ";\n";
+                 .isBottomUp = true};
+    std::string common =
+        kIsfPrologue + declarations_ + "const int PASSINDEX = " + std::to_string(index) + ";\n";
     for (const auto &[name, binding] : images_) {
       const bool isCube = graph_.resources[binding.resource].type == ImageType::Cube;
       common += (isCube ? "uniform samplerCube " : "uniform sampler2D ") + name + ";\n";
@@ -225,14 +244,17 @@ private:
       common += "const bool _" + name + "_flip = false;\n";
       pass.bindings.push_back(binding);
       pass.uniforms.push_back(sizeUniform('_' + name + "_imgSize", binding.resource));
-      pass.uniforms.push_back({'_' + name + "_imgRect", {0, 0, widthOf(binding.resource), heightOf(binding.resource)}});
+      pass.uniforms.push_back(
+          {'_' + name + "_imgRect", {0, 0, widthOf(binding.resource), heightOf(binding.resource)}});
     }
     pass.bindings.push_back(outputBinding(target));
     pass.uniforms.push_back(sizeUniform("RENDERSIZE", target));
 
     std::vector<ShaderText> stages;
     if (vertex_) {
-      stages.emplace_back(vertex_->place.file, Stage::Vertex).declare(common + kIsfVertexPrologue).add(*vertex_);
+      stages.emplace_back(vertex_->place.file, Stage::Vertex)
+          .declare(common + kIsfVertexPrologue)
+          .add(*vertex_);
       pass.bindings.push_back(quadBinding(graph_, "isf_position", Role::Position));
     }
     stages.emplace_back(file_.place.file, Stage::Fragment)

@@ -33,9 +33,9 @@ struct SizeOperator {
   unsigned rank;
   Term::Op op;
 };
-constexpr SizeOperator kSizeOperators[] = {{"+", 1, Term::Add},    {"-", 1, Term::Subtract},
+constexpr SizeOperator kSizeOperators[] = {{"+", 1, Term::Add},      {"-", 1, Term::Subtract},
                                            {"*", 2, Term::Multiply}, {"/", 2, Term::Divide},
-                                           {"%", 2, Term::Modulo}, {"^", 3, Term::Power}};
+                                           {"%", 2, Term::Modulo},   {"^", 3, Term::Power}};
 
 class SizeParser {
 public:
@@ -95,7 +95,8 @@ private:
       if (error == std::errc())
         return number;
     }
-    const llvm::StringRef name = rest_.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    const llvm::StringRef name =
+        rest_.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
     if (name.empty())
       fail("lacks a number");
     rest_ = rest_.substr(name.size());

@@ -15,12 +15,10 @@ struct Loader {
 };
 
 // From Dialect::Glsl on, in the order of Dialect.
-constexpr Loader kLoaders[] = {{"plain GLSL", loadPlain, 2},
-                               {"a Shadertoy", loadShadertoy, 1},
-                               {"a transition", loadTransition, 1},
-                               {"an mpv shader", loadMpv, SIZE_MAX, true},
-                               {"a libretro shader", loadLibretro, 1},
-                               {"an ISF shader", loadIsf, 1}};
+constexpr Loader kLoaders[] = {
+    {"plain GLSL", loadPlain, 2},           {"a Shadertoy", loadShadertoy, 1},
+    {"a transition", loadTransition, 1},    {"an mpv shader", loadMpv, SIZE_MAX, true},
+    {"a libretro shader", loadLibretro, 1}, {"an ISF shader", loadIsf, 1}};
 
 constexpr std::pair<std::string_view, Dialect> kDialectExtensions[] = {
     {".hook", Dialect::Mpv},       {".glslp", Dialect::Libretro}, {".slangp", Dialect::Libretro},
@@ -96,9 +94,10 @@ Graph load(const std::vector<std::string> &paths, const LoadOptions &options) {
   const Dialect dialect = detects ? dialectOf(files.back()) : options.dialect;
   const Loader &loader = kLoaders[static_cast<size_t>(dialect) - 1];
   if (files.size() > loader.mostFiles ||
-      (detects && std::ranges::any_of(files, [&](const Text &file) { return dialectOf(file) != dialect; })))
-    refuse(inQuotes(paths.back()) + " is " + std::string(loader.noun) + ", and makes no single effect with " +
-           inQuotes(paths[0]) + "; chain them instead");
+      (detects &&
+       std::ranges::any_of(files, [&](const Text &file) { return dialectOf(file) != dialect; })))
+    refuse(inQuotes(paths.back()) + " is " + std::string(loader.noun) +
+           ", and makes no single effect with " + inQuotes(paths[0]) + "; chain them instead");
 
   Graph graph = loader.load(files, options);
   graph.name = paths.back();

@@ -45,7 +45,8 @@ TexelLayout layoutNamed(const Block::Directive &directive) {
     depth.replace(depth.size() - 1, 1, "_snorm");
   if (const std::optional<Format> format = Format::find(lower))
     return {*format, format->channels()};
-  if (const std::optional<Format> format = Format::find((channels == 3 ? "rgba" : lower.substr(0, channels)) + depth))
+  if (const std::optional<Format> format =
+          Format::find((channels == 3 ? "rgba" : lower.substr(0, channels)) + depth))
     return {*format, channels};
   refuseAt(directive.place, inQuotes(directive.value) + " is not a format, as rgba16f and r8 are");
 }
@@ -56,11 +57,12 @@ std::vector<std::byte> texelsFor(const std::vector<std::byte> &bytes, const Texe
   const auto length = [&] { return count * layout.channels * stored.bytes() / stored.channels(); };
   const uint64_t expected = length();
   // The players take the texels of "rgba16f" as 32-bit floats, and only "rgba16hf" as halves.
-  if (const std::string_view name = stored.name(); name.ends_with("16f") && bytes.size() == 2 * expected)
+  if (const std::string_view name = stored.name();
+      name.ends_with("16f") && bytes.size() == 2 * expected)
     stored = Format(std::string(name.substr(0, name.size() - 3)) + "32f");
   if (bytes.size() != length())
-    refuseAt(place, "the texture's SIZE and FORMAT need " + std::to_string(expected) + " bytes, but it has " +
-                        std::to_string(bytes.size()));
+    refuseAt(place, "the texture's SIZE and FORMAT need " + std::to_string(expected) +
+                        " bytes, but it has " + std::to_string(bytes.size()));
   std::vector<std::byte> padded(count * stored.bytes());
   const size_t each = bytes.size() / count;
   for (size_t texel = 0; texel < count; ++texel)
@@ -77,7 +79,8 @@ std::vector<std::byte> texelsFor(const std::vector<std::byte> &bytes, const Texe
 }
 
 template <class Value>
-Value choiceIn(const Block::Directive &directive, std::initializer_list<std::pair<llvm::StringRef, Value>> choices) {
+Value choiceIn(const Block::Directive &directive,
+               std::initializer_list<std::pair<llvm::StringRef, Value>> choices) {
   std::string names;
   for (const auto &[name, value] : choices) {
     if (directive.value == name)
@@ -105,7 +108,8 @@ Data parseTexture(const Block &block) {
       texture.sampler.magFilter = texture.sampler.minFilter =
           choiceIn<Filter>(directive, {{"NEAREST", Filter::Nearest}, {"LINEAR", Filter::Linear}});
     else if (directive.name == "BORDER")
-      texture.sampler.wrap.fill(choiceIn<Wrap>(directive, {{"CLAMP", Wrap::Clamp}, {"REPEAT", Wrap::Repeat}, {"MIRROR", Wrap::Mirror}}));
+      texture.sampler.wrap.fill(choiceIn<Wrap>(
+          directive, {{"CLAMP", Wrap::Clamp}, {"REPEAT", Wrap::Repeat}, {"MIRROR", Wrap::Mirror}}));
     else if (directive.name == "STORAGE")
       texture.isStorage = resource.isPersistent = true;
     else
@@ -118,7 +122,8 @@ Data parseTexture(const Block &block) {
   extents.resize(3, 1);
   resource.size = {extents[0], extents[1], extents[2]};
   resource.format = layout->format;
-  if (const std::vector<std::byte> bytes = bytesIn(block.body); !bytes.empty() || !texture.isStorage)
+  if (const std::vector<std::byte> bytes = bytesIn(block.body);
+      !bytes.empty() || !texture.isStorage)
     resource.contents = std::make_shared<std::vector<std::byte>>(
         texelsFor(bytes, *layout, uint64_t{extents[0]} * extents[1] * extents[2], place));
   return texture;
@@ -145,13 +150,15 @@ Data parseBuffer(const Block &block) {
   const Place &place = block.directives[0].place;
   if (buffer.members.empty())
     refuseAt(place, "a BUFFER needs a VAR");
-  const std::string probe = std::string("#version 450\n") +
-                            (buffer.isStorage ? "layout(std430) buffer" : "layout(std140) uniform") +
-                            " glslcl_block {\n" + numbered + "};\nvoid main() {}";
+  const std::string probe =
+      std::string("#version 450\n") +
+      (buffer.isStorage ? "layout(std430) buffer" : "layout(std140) uniform") +
+      " glslcl_block {\n" + numbered + "};\nvoid main() {}";
   const size_t size = reflect({{place.file, probe, Stage::Fragment}}).resources.at(0).minimumSize;
   std::vector<std::byte> bytes = bytesIn(block.body);
   if (bytes.size() > size + 15 || (!bytes.empty() && bytes.size() + 15 < size))
-    refuseAt(place, "the buffer's variables need " + std::to_string(size) + " bytes, but it has " + std::to_string(bytes.size()));
+    refuseAt(place, "the buffer's variables need " + std::to_string(size) + " bytes, but it has " +
+                        std::to_string(bytes.size()));
   resource.size[0] = static_cast<double>(std::max(size, bytes.size()));
   if (!bytes.empty())
     resource.contents = std::make_shared<std::vector<std::byte>>(std::move(bytes));

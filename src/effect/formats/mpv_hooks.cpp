@@ -13,9 +13,9 @@ namespace glslcl::effect::mpv {
 namespace {
 
 constexpr std::pair<llvm::StringRef, Term::Op> kRpnOperators[] = {
-    {"+", Term::Add},     {"-", Term::Subtract}, {"*", Term::Multiply},
-    {"/", Term::Divide},  {"%", Term::Modulo},   {">", Term::Greater},
-    {"<", Term::Less},    {"=", Term::Equal},    {"!", Term::Not}};
+    {"+", Term::Add},    {"-", Term::Subtract}, {"*", Term::Multiply},
+    {"/", Term::Divide}, {"%", Term::Modulo},   {">", Term::Greater},
+    {"<", Term::Less},   {"=", Term::Equal},    {"!", Term::Not}};
 
 constexpr const char *kHookPrologue = R"(#define texture1D texture
 #define texture2D texture
@@ -54,13 +54,18 @@ std::string filledIn(std::string_view code, const std::string &name, size_t unit
 std::string declarationOf(const Data &data) {
   const Resource &resource = data.resource;
   if (resource.isBuffer)
-    return (data.isStorage ? "layout(std430) coherent buffer " : "layout(std140) uniform ") + resource.name +
-           " {\n" + data.members + "};\n";
+    return (data.isStorage ? "layout(std430) coherent buffer " : "layout(std140) uniform ") +
+           resource.name + " {\n" + data.members + "};\n";
   const Format format = resource.format.value();
-  const std::string prefix = format.scalar() == ScalarType::Int ? "i" : format.scalar() == ScalarType::Uint ? "u" : "";
-  const char *axes = resource.type == ImageType::D1 ? "1D " : resource.type == ImageType::D2 ? "2D " : "3D ";
+  const std::string prefix = format.scalar() == ScalarType::Int    ? "i"
+                             : format.scalar() == ScalarType::Uint ? "u"
+                                                                   : "";
+  const char *axes = resource.type == ImageType::D1   ? "1D "
+                     : resource.type == ImageType::D2 ? "2D "
+                                                      : "3D ";
   if (data.isStorage)
-    return "layout(" + std::string(format.name()) + ") uniform " + prefix + "image" + axes + resource.name + ";\n";
+    return "layout(" + std::string(format.name()) + ") uniform " + prefix + "image" + axes +
+           resource.name + ";\n";
   return "uniform " + prefix + "sampler" + axes + resource.name + ";\n" +
          filledIn("#define @_tex(position) texture(@, position)\n", resource.name, 0);
 }
@@ -72,7 +77,8 @@ std::string mainOf(const Hook &hook) {
 std::string stageOf(const Hook &hook) {
   if (!hook.block[0])
     return "out vec4 glslcl_color;\n#define glslcl_position (gl_FragCoord.xy / glslcl_size)\n";
-  return "layout(local_size_x = " + std::to_string(hook.threads[0]) + ", local_size_y = " + std::to_string(hook.threads[1]) + R"() in;
+  return "layout(local_size_x = " + std::to_string(hook.threads[0]) +
+         ", local_size_y = " + std::to_string(hook.threads[1]) + R"() in;
 writeonly uniform image2D out_image;
 #define gl_FragCoord vec4(vec2(gl_GlobalInvocationID) + 0.5, 0.0, 1.0)
 #define glslcl_position ((vec2(gl_GlobalInvocationID) + 0.5) / glslcl_size)
@@ -82,14 +88,17 @@ writeonly uniform image2D out_image;
 bool definesFunction(llvm::StringRef code, llvm::StringRef name) {
   const std::vector<llvm::StringRef> words = wordsOf(code, " \t\n(");
   return std::ranges::adjacent_find(words, [&](llvm::StringRef type, llvm::StringRef word) {
-           return word == name && llvm::is_contained(std::array{"float", "vec2", "vec3", "vec4", "#define"}, type);
+           return word == name &&
+                  llvm::is_contained(std::array{"float", "vec2", "vec3", "vec4", "#define"}, type);
          }) != words.end();
 }
 
 // The players keep half floats. Fewer channels save memory traffic.
 Format formatOf(const Hook &hook, const std::string &point) {
   const bool replaces = hook.save.empty() || hook.save == point;
-  const unsigned components = hook.components ? hook.components : replaces && point == "LUMA" ? 1 : 4;
+  const unsigned components = hook.components               ? hook.components
+                              : replaces && point == "LUMA" ? 1
+                                                            : 4;
   return components == 1 ? "r16f" : components == 2 ? "rg16f" : "rgba16f";
 }
 
@@ -98,7 +107,8 @@ Format formatOf(const Hook &hook, const std::string &point) {
 Hooks::Hooks(Graph &graph, const std::vector<Text> &files, const LoadOptions &options)
     : graph_(graph), options_(options) {
   for (const Text &text : files) {
-    const File &file = files_.emplace_back(File{parse(text), graph.resources.size(), graph.parameters.size()});
+    const File &file =
+        files_.emplace_back(File{parse(text), graph.resources.size(), graph.parameters.size()});
     for (const Data &data : file.shader.data)
       graph.add(data.resource);
     for (const Setting &setting : file.shader.settings)
@@ -109,16 +119,21 @@ Hooks::Hooks(Graph &graph, const std::vector<Text> &files, const LoadOptions &op
 
 bool Hooks::hooks(std::string_view point) const {
   return std::ranges::any_of(files_, [&](const File &file) {
-    return std::ranges::any_of(file.shader.hooks, [&](const Hook &hook) { return llvm::is_contained(hook.points, point); });
+    return std::ranges::any_of(file.shader.hooks, [&](const Hook &hook) {
+      return llvm::is_contained(hook.points, point);
+    });
   });
 }
 
 bool Hooks::needsPlanes() const {
-  const auto isPlane = [](const std::string &name) { return name == "LUMA" || name == "CHROMA" || name == "CHROMA_SCALED"; };
+  const auto isPlane = [](const std::string &name) {
+    return name == "LUMA" || name == "CHROMA" || name == "CHROMA_SCALED";
+  };
   for (const File &file : files_)
     for (const Hook &hook : file.shader.hooks)
       if (!llvm::is_contained(hook.points, "RGB") &&
-          (std::ranges::any_of(hook.points, isPlane) || llvm::any_of(llvm::make_first_range(hook.binds), isPlane)))
+          (std::ranges::any_of(hook.points, isPlane) ||
+           llvm::any_of(llvm::make_first_range(hook.binds), isPlane)))
         return true;
   return false;
 }
@@ -131,10 +146,12 @@ std::optional<Index> Hooks::imageNamed(const Site &site, llvm::StringRef name) c
 }
 
 // Gives nothing if the word asks about a texture that does not exist here.
-std::optional<Expression> Hooks::operandOf(const Site &site, llvm::StringRef word, const Place &place) const {
+std::optional<Expression> Hooks::operandOf(const Site &site, llvm::StringRef word,
+                                           const Place &place) const {
   if (const std::optional<double> number = numberIn(word))
     return *number;
-  if (const auto [name, axis] = word.rsplit('.'); axis == "w" || axis == "width" || axis == "h" || axis == "height") {
+  if (const auto [name, axis] = word.rsplit('.');
+      axis == "w" || axis == "width" || axis == "h" || axis == "height") {
     const bool isHeight = axis[0] == 'h';
     if (name == "OUTPUT")
       return outputSize()[isHeight];
@@ -150,17 +167,20 @@ std::optional<Expression> Hooks::operandOf(const Site &site, llvm::StringRef wor
         return value;
     ++parameter;
   }
-  refuseAt(place, inQuotes(word) + " is not a number, an operator, a PARAM or a size such as MAIN.w");
+  refuseAt(place,
+           inQuotes(word) + " is not a number, an operator, a PARAM or a size such as MAIN.w");
 }
 
-std::optional<Expression> Hooks::evaluate(const Site &site, const Formula &formula, const Expression &absent) const {
+std::optional<Expression> Hooks::evaluate(const Site &site, const Formula &formula,
+                                          const Expression &absent) const {
   if (formula.words.empty())
     return absent;
   Expression result;
   result.terms.clear();
   bool isKnown = true;
   for (const std::string &word : formula.words) {
-    const auto *op = llvm::find_if(kRpnOperators, [&](const auto &known) { return known.first == word; });
+    const auto *op =
+        llvm::find_if(kRpnOperators, [&](const auto &known) { return known.first == word; });
     if (op != std::end(kRpnOperators)) {
       result.terms.push_back({op->second});
       continue;
@@ -170,12 +190,14 @@ std::optional<Expression> Hooks::evaluate(const Site &site, const Formula &formu
     result.terms.push_back(operand.value_or(0).terms[0]);
   }
   if (!isWellFormed(result))
-    refuseAt(formula.place, "the expression must be in reverse Polish notation, as in 'HOOKED.w 2 *'");
+    refuseAt(formula.place,
+             "the expression must be in reverse Polish notation, as in 'HOOKED.w 2 *'");
   return isKnown ? std::optional(result) : std::nullopt;
 }
 
 // A file's own textures and buffers hide those of the other files.
-bool Hooks::bindData(const Site &site, const std::string &name, Pass &pass, std::string &code) const {
+bool Hooks::bindData(const Site &site, const std::string &name, Pass &pass,
+                     std::string &code) const {
   std::vector<const File *> order = {&site.file};
   for (const File &file : files_)
     order.push_back(&file);
@@ -215,7 +237,8 @@ bool Hooks::bindAll(const Site &site, Pass &pass, std::string &code) {
       pass.uniforms.push_back({"texture_size" + number, {width, height}});
       pass.uniforms.push_back({"pixel_size" + number, {1 / width, 1 / height}});
       if (shifts && image == site.hooked.image)
-        pass.uniforms.push_back({"texture_off" + number, {site.hooked.offset[0] * width, site.hooked.offset[1] * height}});
+        pass.uniforms.push_back({"texture_off" + number,
+                                 {site.hooked.offset[0] * width, site.hooked.offset[1] * height}});
     }
     code += filledIn(kNameCode, name, unit);
     if (name == "HOOKED" && !llvm::is_contained(names, site.point))
@@ -231,35 +254,42 @@ std::string Hooks::declareValues(const Site &site, Pass &pass) const {
   const Index source = saved_.at("NATIVE_CROPPED");
   const Index shown = site.hooked.image;
   // Multiples of the golden ratio, modulo 1, are spread evenly and are the same on every run.
-  const Expression random = ((frame * 7 + (graph_.passes.size() + 1.0)) * 0.6180339887498949).apply(Term::Modulo, 1);
+  const Expression random =
+      ((frame * 7 + (graph_.passes.size() + 1.0)) * 0.6180339887498949).apply(Term::Modulo, 1);
   const std::pair<const char *, Uniform> values[] = {
       {"int", {"frame", {frame}}},
       {"float", {"random", {random}}},
       {"vec2", sizeUniform("input_size", source)},
       {"vec2", {"target_size", {outputSize()[0], outputSize()[1]}}},
-      {"vec2", {"tex_offset", {site.hooked.offset[0] * widthOf(shown), site.hooked.offset[1] * heightOf(shown)}}}};
+      {"vec2",
+       {"tex_offset",
+        {site.hooked.offset[0] * widthOf(shown), site.hooked.offset[1] * heightOf(shown)}}}};
   std::string code;
   for (const auto &[type, uniform] : values)
     if (mentions(body, uniform.name)) {
       code += "uniform " + std::string(type) + ' ' + uniform.name + ";\n";
       pass.uniforms.push_back(uniform);
     }
-  if ((mentions(body, "linearize") || mentions(body, "delinearize")) && !definesFunction(body, "linearize") &&
-      !definesFunction(body, "delinearize"))
-    code += transferFunctions + "vec4 linearize(vec4 c) { return vec4(toLinear(c.rgb), c.a); }\n"
-                                "vec4 delinearize(vec4 c) { return vec4(fromLinear(c.rgb), c.a); }\n";
+  if ((mentions(body, "linearize") || mentions(body, "delinearize")) &&
+      !definesFunction(body, "linearize") && !definesFunction(body, "delinearize"))
+    code += transferFunctions +
+            "vec4 linearize(vec4 c) { return vec4(toLinear(c.rgb), c.a); }\n"
+            "vec4 delinearize(vec4 c) { return vec4(fromLinear(c.rgb), c.a); }\n";
 
   Index index = site.file.firstParameter;
   for (const auto &[kind, parameter] : site.file.shader.settings) {
     const Expression value = Expression::of(Term::Parameter, index++);
     for (const auto &[name, number] : parameter.choices)
       code += "#define " + name + ' ' + std::to_string(static_cast<int>(number)) + '\n';
-    const std::string type = parameter.scalar == ScalarType::Float ? "float" : parameter.scalar == ScalarType::Int ? "int" : "uint";
+    const std::string type = parameter.scalar == ScalarType::Float ? "float"
+                             : parameter.scalar == ScalarType::Int ? "int"
+                                                                   : "uint";
     if (kind == Setting::Variable) {
       code += "uniform " + type + ' ' + parameter.name + ";\n";
       pass.uniforms.push_back({parameter.name, {value}});
     } else if (kind == Setting::Constant) {
-      code += "const " + type + ' ' + parameter.name + " = " + type + "(glslcl_" + parameter.name + ");\n";
+      code += "const " + type + ' ' + parameter.name + " = " + type + "(glslcl_" + parameter.name +
+              ");\n";
       pass.macros.emplace_back("glslcl_" + parameter.name, value);
     } else {
       pass.macros.emplace_back(parameter.name, value);
@@ -285,10 +315,11 @@ void Hooks::add(const Site &site, Texture &hooked) {
   pass.condition = *when + 0 * width->apply(Term::Less, *height);
 
   const std::string &name = hook.save.empty() || hook.save == "HOOKED" ? site.point : hook.save;
-  const Index target = graph_.add({.name = name,
-                                   .size = {width->apply(Term::Round), height->apply(Term::Round), 1},
-                                   .format = formatOf(hook, site.point),
-                                   .fallback = imageNamed(site, name).value_or(kNone)});
+  const Index target =
+      graph_.add({.name = name,
+                  .size = {width->apply(Term::Round), height->apply(Term::Round), 1},
+                  .format = formatOf(hook, site.point),
+                  .fallback = imageNamed(site, name).value_or(kNone)});
   pass.uniforms.push_back(sizeUniform("glslcl_size", target));
   pass.bindings.push_back({hook.block[0] ? "out_image" : "", target});
   pass.size = sizeOf(target);
@@ -320,14 +351,16 @@ Texture Hooks::run(const std::string &point, Texture texture) {
   const bool isConverted = !options_.planes && (point == "LUMA" || point == "CHROMA");
   for (const File &file : files_)
     for (const Hook &hook : file.shader.hooks)
-      if (llvm::is_contained(hook.points, point) && !(isConverted && llvm::is_contained(hook.points, "RGB")))
+      if (llvm::is_contained(hook.points, point) &&
+          !(isConverted && llvm::is_contained(hook.points, "RGB")))
         add({file, hook, point, Texture(texture)}, texture);
   return texture;
 }
 
 void Hooks::warnOfUnknownBinds() {
   for (const auto &[name, place] : unknownBinds_)
-    graph_.warnings.push_back(warningAt(place, "no earlier pass saves " + inQuotes(name) + ", so the passes that bind it are skipped"));
+    graph_.warnings.push_back(warningAt(place, "no earlier pass saves " + inQuotes(name) +
+                                                   ", so the passes that bind it are skipped"));
 }
 
 } // namespace glslcl::effect::mpv

@@ -40,8 +40,10 @@ private:
   };
 
   std::optional<Index> imageNamed(const Site &site, llvm::StringRef name) const;
-  std::optional<Expression> operandOf(const Site &site, llvm::StringRef word, const Place &place) const;
-  std::optional<Expression> evaluate(const Site &site, const Formula &formula, const Expression &absent) const;
+  std::optional<Expression> operandOf(const Site &site, llvm::StringRef word,
+                                      const Place &place) const;
+  std::optional<Expression> evaluate(const Site &site, const Formula &formula,
+                                     const Expression &absent) const;
   bool bindData(const Site &site, const std::string &name, Pass &pass, std::string &code) const;
   bool bindAll(const Site &site, Pass &pass, std::string &code);
   std::string declareValues(const Site &site, Pass &pass) const;

@@ -9,9 +9,9 @@ namespace glslcl::effect::mpv {
 namespace {
 
 constexpr llvm::StringRef kHookPoints[] = {
-    "RGB",    "LUMA",       "CHROMA",     "ALPHA",        "XYZ",        "CHROMA_SCALED", "ALPHA_SCALED",
-    "NATIVE", "MAINPRESUB", "MAIN",       "LINEAR",       "SIGMOID",    "PREKERNEL",     "POSTKERNEL",
-    "SCALED", "PREOUTPUT",  "RGB_SCALED", "XYZ_SCALED",   "OUTPUT"};
+    "RGB",    "LUMA",       "CHROMA",     "ALPHA",      "XYZ",     "CHROMA_SCALED", "ALPHA_SCALED",
+    "NATIVE", "MAINPRESUB", "MAIN",       "LINEAR",     "SIGMOID", "PREKERNEL",     "POSTKERNEL",
+    "SCALED", "PREOUTPUT",  "RGB_SCALED", "XYZ_SCALED", "OUTPUT"};
 
 std::vector<Block> blocksOf(const Text &file) {
   std::vector<Block> blocks;
@@ -73,7 +73,8 @@ Hook parseHook(const Block &block, std::vector<std::string> &warnings) {
     if (name == "HOOK") {
       hook.points.push_back(nameIn(directive));
       if (!llvm::is_contained(kHookPoints, hook.points.back()))
-        warnings.push_back(warningAt(directive.place, inQuotes(hook.points.back()) + " is not a point that can be hooked"));
+        warnings.push_back(warningAt(directive.place, inQuotes(hook.points.back()) +
+                                                          " is not a point that can be hooked"));
     } else if (name == "BIND") {
       hook.binds.emplace_back(nameIn(directive), directive.place);
     } else if (name == "SAVE") {
@@ -81,7 +82,9 @@ Hook parseHook(const Block &block, std::vector<std::string> &warnings) {
     } else if (name == "DESC") {
       hook.description = directive.value.str();
     } else if (name == "WIDTH" || name == "HEIGHT" || name == "WHEN") {
-      (name == "WIDTH" ? hook.width : name == "HEIGHT" ? hook.height : hook.when) = formulaIn(directive);
+      (name == "WIDTH"    ? hook.width
+       : name == "HEIGHT" ? hook.height
+                          : hook.when) = formulaIn(directive);
     } else if (name == "OFFSET") {
       readOffset(directive, hook);
     } else if (name == "COMPONENTS") {
@@ -93,7 +96,8 @@ Hook parseHook(const Block &block, std::vector<std::string> &warnings) {
     }
   }
   if (hook.points.empty())
-    warnings.push_back(warningAt(block.directives[0].place, "this pass has no HOOK, so it never runs"));
+    warnings.push_back(
+        warningAt(block.directives[0].place, "this pass has no HOOK, so it never runs"));
   return hook;
 }
 
@@ -106,7 +110,8 @@ bool readType(const Block::Directive &directive, Setting &setting) {
     else if (word == "uint" || word == "float")
       setting.parameter.scalar = word == "uint" ? ScalarType::Uint : ScalarType::Float;
     else if (word != "CONSTANT" && word != "DYNAMIC")
-      refuseAt(directive.place, inQuotes(word) + " is none of float, int, uint, ENUM, DEFINE, CONSTANT, DYNAMIC");
+      refuseAt(directive.place,
+               inQuotes(word) + " is none of float, int, uint, ENUM, DEFINE, CONSTANT, DYNAMIC");
     isEnum |= word == "ENUM";
     setting.parameter.isVarying |= word == "DYNAMIC";
     if (word == "DEFINE" || word == "CONSTANT")
@@ -127,7 +132,8 @@ Setting parseSetting(const Block &block) {
     else if (directive.name == "TYPE")
       isEnum = readType(directive, setting);
     else if (directive.name == "MINIMUM" || directive.name == "MAXIMUM")
-      (directive.name == "MINIMUM" ? parameter.minimum : parameter.maximum) = {realIn(directive.value, directive)};
+      (directive.name == "MINIMUM" ? parameter.minimum
+                                   : parameter.maximum) = {realIn(directive.value, directive)};
     else
       refuseDirective(directive, "a PARAM");
   }
@@ -148,23 +154,28 @@ std::vector<unsigned> countsIn(const Block::Directive &directive, size_t least, 
   std::vector<unsigned> counts;
   bool isValid = true;
   for (const llvm::StringRef word : wordsOf(directive.value.split("//").first))
-    isValid &= !word.getAsInteger(10, counts.emplace_back()) && counts.back() >= 1 && counts.back() <= largest;
+    isValid &= !word.getAsInteger(10, counts.emplace_back()) && counts.back() >= 1 &&
+               counts.back() <= largest;
   if (!isValid || counts.size() < least || counts.size() > most)
-    refuseAt(directive.place,
-             directive.name.str() + " needs " +
-                 (most == 1 ? "a whole number" : std::to_string(least) + " to " + std::to_string(most) + " whole numbers") +
-                 " from 1 to " + std::to_string(largest) + ", but has " + inQuotes(directive.value));
+    refuseAt(
+        directive.place,
+        directive.name.str() + " needs " +
+            (most == 1 ? "a whole number"
+                       : std::to_string(least) + " to " + std::to_string(most) + " whole numbers") +
+            " from 1 to " + std::to_string(largest) + ", but has " + inQuotes(directive.value));
   return counts;
 }
 
 std::string nameIn(const Block::Directive &directive) {
   if (!isIdentifier(directive.value))
-    refuseAt(directive.place, directive.name.str() + " needs a name, but has " + inQuotes(directive.value));
+    refuseAt(directive.place,
+             directive.name.str() + " needs a name, but has " + inQuotes(directive.value));
   return directive.value.str();
 }
 
 void refuseDirective(const Block::Directive &directive, const std::string &block) {
-  refuseAt(directive.place, inQuotes("//!" + directive.name.str()) + " is not a directive of " + block);
+  refuseAt(directive.place,
+           inQuotes("//!" + directive.name.str()) + " is not a directive of " + block);
 }
 
 Shader parse(const Text &file) {

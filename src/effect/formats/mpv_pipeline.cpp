@@ -12,7 +12,8 @@ namespace {
 // An RGB picture is converted so, for the hooks that know only planes.
 constexpr Planes kPicturePlanes = {.subsampling = {1, 1}, .isFullRange = true};
 
-constexpr const char *kVideoTransfer = R"(vec3 toLinear(vec3 c) { return pow(max(c, 0.0), vec3(2.4)); }
+constexpr const char *kVideoTransfer =
+    R"(vec3 toLinear(vec3 c) { return pow(max(c, 0.0), vec3(2.4)); }
 vec3 fromLinear(vec3 c) { return pow(max(c, 0.0), vec3(1 / 2.4)); }
 )";
 constexpr const char *kPictureTransfer = R"(vec3 toLinear(vec3 c) { return fromSrgb(c); }
@@ -48,13 +49,15 @@ class Pipeline {
 public:
   Pipeline(const std::vector<Text> &files, const LoadOptions &options)
       : options_(options), hooks_(graph_, files, options) {
-    hooks_.transferFunctions = options.planes ? kVideoTransfer : std::string(kSrgbFunctions) + kPictureTransfer;
+    hooks_.transferFunctions =
+        options.planes ? kVideoTransfer : std::string(kSrgbFunctions) + kPictureTransfer;
   }
 
   Graph build() {
     Texture picture = options_.planes ? fromVideo(*options_.planes) : fromPicture();
     picture = hooks_.run("MAIN", hooks_.run("MAINPRESUB", picture));
-    const bool usesSigmoid = hooks_.hooks("SIGMOID"), isLinear = usesSigmoid || hooks_.hooks("LINEAR");
+    const bool usesSigmoid = hooks_.hooks("SIGMOID"),
+               isLinear = usesSigmoid || hooks_.hooks("LINEAR");
     if (isLinear)
       picture = hooks_.run("LINEAR", mapped(picture, "toLinear", hooks_.transferFunctions));
     if (usesSigmoid)
@@ -75,9 +78,14 @@ private:
     return addGlue(graph_, glue, {"", sizeOf(sizedLike), format});
   }
 
-  Texture mapped(const Texture &texture, const std::string &function, const std::string &functions) {
-    const Glue glue = {function, {{"source", texture.image}}, {},
-                       "result = texelFetch(source, at, 0);\nresult.rgb = " + function + "(result.rgb);", functions};
+  Texture mapped(const Texture &texture, const std::string &function,
+                 const std::string &functions) {
+    const Glue glue = {function,
+                       {{"source", texture.image}},
+                       {},
+                       "result = texelFetch(source, at, 0);\nresult.rgb = " + function +
+                           "(result.rgb);",
+                       functions};
     return {derive(glue, texture.image, "rgba16f"), texture.offset};
   }
 
@@ -87,14 +95,18 @@ private:
     const Texture rgb = hooks_.run("RGB", {input_});
     alpha_ = {input_};
     if (hooks_.hooks("ALPHA") || hooks_.hooks("ALPHA_SCALED")) {
-      const Glue split = {"alpha", {{"source", input_}}, {}, "result = texelFetch(source, at, 0).aaaa;"};
+      const Glue split = {
+          "alpha", {{"source", input_}}, {}, "result = texelFetch(source, at, 0).aaaa;"};
       alpha_ = hooks_.run("ALPHA_SCALED", hooks_.run("ALPHA", {derive(split, input_, "r32f")}));
     }
     if (!hooks_.needsPlanes())
       return hooks_.run("NATIVE", rgb);
     const auto plane = [&](const char *name, const std::string &channels, Format format) {
-      const Glue glue = {name, {{"source", rgb.image}}, {},
-                         "result = toYuv(texelFetch(source, at, 0).rgb)." + channels + ';', colourMatrices(kPicturePlanes)};
+      const Glue glue = {name,
+                         {{"source", rgb.image}},
+                         {},
+                         "result = toYuv(texelFetch(source, at, 0).rgb)." + channels + ';',
+                         colourMatrices(kPicturePlanes)};
       return Texture{derive(glue, rgb.image, format), rgb.offset};
     };
     const Texture luma = plane("luma", "xxxx", "r32f");
@@ -105,18 +117,24 @@ private:
     const auto [luma, blue, red] = addPlaneInputs(graph_, planes);
     hooks_.offer("NATIVE_CROPPED", luma);
     const Uniform codes = {"codes", {codeScale(planes)}};
-    const Glue widen = {"luma", {{"luma", luma}}, {codes}, "result = texelFetch(luma, at, 0) * codes;"};
-    const Glue merge = {"chroma", {{"blue", blue}, {"red", red}}, {codes},
-                        "result = vec4(texelFetch(blue, at, 0).r, texelFetch(red, at, 0).r, 0, 0) * codes;"};
+    const Glue widen = {
+        "luma", {{"luma", luma}}, {codes}, "result = texelFetch(luma, at, 0) * codes;"};
+    const Glue merge = {
+        "chroma",
+        {{"blue", blue}, {"red", red}},
+        {codes},
+        "result = vec4(texelFetch(blue, at, 0).r, texelFetch(red, at, 0).r, 0, 0) * codes;"};
     const ChromaMapping mapping = chromaMapping(planes, luma, blue);
     const Texture fullLuma = {codeScale(planes) == 1 ? luma : derive(widen, luma, "r16")};
     return fromHookedPlanes(planes, fullLuma,
-                            {derive(merge, blue, planes.bits == 8 ? "rg8" : "rg16"), {mapping.shift[0], mapping.shift[1]}},
+                            {derive(merge, blue, planes.bits == 8 ? "rg8" : "rg16"),
+                             {mapping.shift[0], mapping.shift[1]}},
                             mapping.scale);
   }
 
   // Chroma is brought to the luma's size and offset. `scale` is that of its ChromaMapping.
-  Texture fromHookedPlanes(const Planes &planes, Texture luma, Texture chroma, std::vector<Expression> scale) {
+  Texture fromHookedPlanes(const Planes &planes, Texture luma, Texture chroma,
+                           std::vector<Expression> scale) {
     hooks_.offer("CHROMA", chroma.image);
     luma = hooks_.run("LUMA", luma);
     chroma = hooks_.run("CHROMA", chroma);
@@ -124,7 +142,8 @@ private:
     for (unsigned axis = 0; axis < 2; ++axis)
       read.uniforms[1].values.push_back(chroma.offset[axis] - luma.offset[axis] * scale[axis]);
     read.body = "result = texture(chroma, uv * scale + shift);";
-    const Index scaledChroma = hooks_.run("CHROMA_SCALED", {derive(read, luma.image, "rg16f")}).image;
+    const Index scaledChroma =
+        hooks_.run("CHROMA_SCALED", {derive(read, luma.image, "rg16f")}).image;
     if (hooks_.hooks("CHROMA_SCALED"))
       read = {"", {{"chroma", scaledChroma}}, {}, "result = texture(chroma, uv);"};
 
@@ -149,8 +168,12 @@ private:
       const Expression width = (from / to).apply(Term::Max, 1);
       Glue glue = {axis ? "vertical scaling" : "horizontal scaling",
                    {{"source", source}},
-                   {{"offset", {texture.offset[axis]}}, {"width", {width}}, {"reach", {(3 * width).apply(Term::Ceil)}}},
-                   options_.scaler == Scaler::Bilinear ? "uv[AXIS] += offset;\nresult = texture(source, uv);" : kSplineBody,
+                   {{"offset", {texture.offset[axis]}},
+                    {"width", {width}},
+                    {"reach", {(3 * width).apply(Term::Ceil)}}},
+                   options_.scaler == Scaler::Bilinear
+                       ? "uv[AXIS] += offset;\nresult = texture(source, uv);"
+                       : kSplineBody,
                    "#define AXIS " + std::to_string(axis) + '\n' + kSplineFunction};
       Resource target = {.size = sizeOf(source), .format = "rgba16f", .fallback = source};
       target.size[axis] = to;
@@ -163,14 +186,17 @@ private:
 
   // Hooks may leave anything in the fourth channel, so alpha comes from the input.
   void addOutput(const Texture &picture) {
-    Glue show = {"output", {{"source", picture.image}}, {}, "result = vec4(texture(source, uv).rgb, 1);"};
+    Glue show = {
+        "output", {{"source", picture.image}}, {}, "result = vec4(texture(source, uv).rgb, 1);"};
     if (alpha_) {
       show.samplers.push_back({"alpha", alpha_->image});
       show.uniforms.push_back({"offset", {alpha_->offset[0], alpha_->offset[1]}});
-      show.body += std::string("\nresult.a = texture(alpha, uv + offset).") + (alpha_->image == input_ ? "a;" : "r;");
+      show.body += std::string("\nresult.a = texture(alpha, uv + offset).") +
+                   (alpha_->image == input_ ? "a;" : "r;");
     }
     const Index like = options_.planes ? picture.image : input_;
-    graph_.outputs = {{"result", addGlue(graph_, show, {"result", outputSize(), std::nullopt, like})}};
+    graph_.outputs = {
+        {"result", addGlue(graph_, show, {"result", outputSize(), std::nullopt, like})}};
   }
 
   const LoadOptions &options_;

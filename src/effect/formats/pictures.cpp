@@ -87,7 +87,8 @@ Pixels clouds(uint32_t side) {
   for (uint32_t row = 0; row < side; ++row)
     for (uint32_t column = 0; column < side; ++column) {
       const double x = 1.0 * column / side, y = 1.0 * row / side;
-      const double light = 0.5 * smoothNoise(noise, 8, 3, x, y) + 0.25 * smoothNoise(noise, 32, 1, x, y);
+      const double light =
+          0.5 * smoothNoise(noise, 8, 3, x, y) + 0.25 * smoothNoise(noise, 32, 1, x, y);
       for (unsigned channel = 0; channel < 3; ++channel)
         picture.texels.push_back(codeOf(light + 0.3 * smoothNoise(noise, 3, channel, x, y)));
       picture.texels.push_back(codeOf(1));
@@ -105,8 +106,8 @@ Pixels skyCube(uint32_t side) {
         const double s = (2.0 * column + 1) / side - 1, t = (2.0 * row + 1) / side - 1;
         const double up = (face == 2 ? 1 : face == 3 ? -1 : -t) / std::sqrt(1 + s * s + t * t);
         for (unsigned channel = 0; channel < 3; ++channel)
-          cube.texels.push_back(codeOf(std::lerp(kHorizon[channel], (up > 0 ? kZenith : kGround)[channel],
-                                                 std::sqrt(std::abs(up)))));
+          cube.texels.push_back(codeOf(std::lerp(
+              kHorizon[channel], (up > 0 ? kZenith : kGround)[channel], std::sqrt(std::abs(up)))));
         cube.texels.push_back(codeOf(1));
       }
   return cube;

@@ -59,7 +59,9 @@ private:
   }
 
   static bool isImage(const ResourceInfo &info) { return info.kind <= Kind::Texture; }
-  static bool isResult(const ResourceInfo &info) { return info.writes || info.kind == Kind::Output; }
+  static bool isResult(const ResourceInfo &info) {
+    return info.writes || info.kind == Kind::Output;
+  }
 
   static Sampler samplerFor(const ResourceInfo &info) {
     return info.scalar == ScalarType::Float ? Sampler() : Sampler{Filter::Nearest, Filter::Nearest};
@@ -78,7 +80,9 @@ private:
     return resource;
   }
 
-  Index addImageInput(const ResourceInfo &info) { return addInput(graph_, {info.name}, declared(info)); }
+  Index addImageInput(const ResourceInfo &info) {
+    return addInput(graph_, {info.name}, declared(info));
+  }
 
   void addResult(const ResourceInfo &info) {
     Index image = kNone;
@@ -104,7 +108,8 @@ private:
       for (VariableInfo member : info.members) {
         if (member.name.starts_with(info.name + '.'))
           member.name.erase(0, info.name.size() + 1);
-        addUniform(member, std::vector<double>(size_t{member.count} * member.columns * member.rows));
+        addUniform(member,
+                   std::vector<double>(size_t{member.count} * member.columns * member.rows));
       }
     } else if (info.kind == Kind::StorageBlock || info.kind == Kind::Counters) {
       Resource zeros = {.size = {info.minimumSize, 1, 1}, .isBuffer = true};

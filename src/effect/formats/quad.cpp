@@ -30,7 +30,8 @@ std::vector<std::pair<std::string, Role>> guessRoles(const ProgramInfo &program)
   for (const ResourceInfo &resource : program.resources)
     if (resource.kind == ResourceInfo::Kind::Attribute && resource.used)
       inputs.push_back(&resource);
-  std::ranges::sort(inputs, {}, [](const ResourceInfo *input) { return std::pair(input->binding, input); });
+  std::ranges::sort(inputs, {},
+                    [](const ResourceInfo *input) { return std::pair(input->binding, input); });
   bool hasPosition = std::ranges::any_of(
       inputs, [](const ResourceInfo *input) { return roleOf(input->name) == Role::Position; });
   std::vector<std::pair<std::string, Role>> roles;

@@ -40,16 +40,23 @@ public:
       addPass(index);
     // A screen is opaque, whatever the last pass leaves in alpha.
     const std::string place = drawsUpsideDown(shaders_.size() - 1) ? "vec2(uv.x, 1 - uv.y)" : "uv";
-    graph_.passes.push_back(gluePass({"screen", {{"source", targets_.back(), kNearest}}, {},
-                                      "result = vec4(texture(source, " + place + ").rgb, 1);"}, result_));
+    graph_.passes.push_back(gluePass({"screen",
+                                      {{"source", targets_.back(), kNearest}},
+                                      {},
+                                      "result = vec4(texture(source, " + place + ").rgb, 1);"},
+                                     result_));
     graph_.outputs = {{"result", result_}};
     return std::move(graph_);
   }
 
 private:
-  bool drawsToScreen(size_t index) const { return index + 1 == shaders_.size() && !preset_.passes[index].scale; }
+  bool drawsToScreen(size_t index) const {
+    return index + 1 == shaders_.size() && !preset_.passes[index].scale;
+  }
   // On OpenGL's screen y points up, which a shader that uses gl_FragCoord can see.
-  bool drawsUpsideDown(size_t index) const { return drawsToScreen(index) && !shaders_[index].isSlang; }
+  bool drawsUpsideDown(size_t index) const {
+    return drawsToScreen(index) && !shaders_[index].isSlang;
+  }
   Index sourceOf(size_t index) const { return index == 0 ? input_ : targets_[index - 1]; }
 
   void addParameters(const Shader &shader) {
@@ -69,12 +76,15 @@ private:
     Resource target = {"pass " + std::to_string(index), outputSize(), std::nullopt, result_};
     for (unsigned axis = 0; axis < 2 && !drawsToScreen(index); ++axis) {
       const auto [type, factor] = pass.scale.value_or(std::array<Scale, 2>())[axis];
-      const Expression base = type == Scale::Source ? sizeOf(sourceOf(index))[axis] : type == Scale::Viewport ? outputSize()[axis] : 1;
+      const Expression base = type == Scale::Source     ? sizeOf(sourceOf(index))[axis]
+                              : type == Scale::Viewport ? outputSize()[axis]
+                                                        : 1;
       // RetroArch multiplies in single precision, where 0.333333 times 3 may be 1.
-      target.size[axis] = shader.isSlang ? (base * factor).apply(Term::Round) : base * factor * (1 + 0x1p-24);
+      target.size[axis] =
+          shader.isSlang ? (base * factor).apply(Term::Round) : base * factor * (1 + 0x1p-24);
     }
     if (!drawsToScreen(index))
-      target.format = shader.format ? *shader.format
+      target.format = shader.format  ? *shader.format
                       : pass.isSrgb  ? Format(kSrgbTarget)
                       : pass.isFloat ? Format(shader.isSlang ? "rgba16f" : "rgba32f")
                                      : Format("rgba8");
@@ -85,7 +95,8 @@ private:
 
   // An image is sampled as the pass after it says, whichever pass reads it.
   Binding outputOf(size_t pass, unsigned age = 0) const {
-    return {"", targets_[pass], preset_.passes[std::min(pass + 1, targets_.size() - 1)].sampler, age};
+    return {"", targets_[pass], preset_.passes[std::min(pass + 1, targets_.size() - 1)].sampler,
+            age};
   }
   Binding original(unsigned age = 0) const { return {"", input_, preset_.passes[0].sampler, age}; }
   Binding source(size_t pass) const { return pass == 0 ? original() : outputOf(pass - 1); }
@@ -95,13 +106,15 @@ private:
     const LookUp &entry = preset_.lookUps[index];
     const auto [found, isNew] = lookUps_.try_emplace(entry.path);
     if (isNew)
-      found->second = graph_.add(constantImage(entry.name, readPixels(options_.files, entry.path, entry.place)));
+      found->second = graph_.add(
+          constantImage(entry.name, readPixels(options_.files, entry.path, entry.place)));
     return {"", found->second, entry.sampler};
   }
 
   std::optional<Binding> lookUpNamed(llvm::StringRef name) {
     const auto found = std::ranges::find(preset_.lookUps, name.str(), &LookUp::name);
-    return found == preset_.lookUps.end() ? std::nullopt : std::optional(lookUp(found - preset_.lookUps.begin()));
+    return found == preset_.lookUps.end() ? std::nullopt
+                                          : std::optional(lookUp(found - preset_.lookUps.begin()));
   }
 
   std::optional<size_t> passNamed(llvm::StringRef name) const {
@@ -112,9 +125,12 @@ private:
   }
 
   // The N of a name that is `stem` and then N, if N is below `limit`.
-  static std::optional<unsigned> numberAfter(llvm::StringRef name, llvm::StringRef stem, size_t limit) {
+  static std::optional<unsigned> numberAfter(llvm::StringRef name, llvm::StringRef stem,
+                                             size_t limit) {
     unsigned number = 0;
-    return name.consume_front(stem) && !name.getAsInteger(10, number) && number < limit ? std::optional(number) : std::nullopt;
+    return name.consume_front(stem) && !name.getAsInteger(10, number) && number < limit
+               ? std::optional(number)
+               : std::nullopt;
   }
 
   std::optional<Binding> slangTexture(size_t pass, llvm::StringRef name) {
@@ -158,10 +174,12 @@ private:
     llvm::StringRef stem = name;
     stem.consume_front("ruby");
     if (!binding && !isSlang) // an unknown sampler stays on OpenGL's unit 0, which has the source
-      binding = (stem.consume_back("Texture") ? glslTexture(pass, stem) : std::nullopt).value_or(source(pass));
+      binding = (stem.consume_back("Texture") ? glslTexture(pass, stem) : std::nullopt)
+                    .value_or(source(pass));
     if (!binding)
       refuseAt({preset_.passes[pass].path}, "the texture " + inQuotes(name) +
-                                                " is neither one of libretro's, nor an earlier pass, nor among the preset's textures");
+                                                " is neither one of libretro's, nor an earlier "
+                                                "pass, nor among the preset's textures");
     binding->name = name.str();
     return *binding;
   }
@@ -171,7 +189,9 @@ private:
     if (name == "OutputSize" || name == "FinalViewportSize")
       return Binding{"", name == "OutputSize" ? targets_[pass] : result_};
     if (!shaders_[pass].isSlang)
-      return name.consume_back("TextureSize") || name.consume_back("InputSize") ? glslTexture(pass, name) : std::nullopt;
+      return name.consume_back("TextureSize") || name.consume_back("InputSize")
+                 ? glslTexture(pass, name)
+                 : std::nullopt;
     llvm::StringRef stem = name.rtrim("0123456789"); // PassOutputSize2 is the size of PassOutput2
     const llvm::StringRef number = name.substr(stem.size());
     return stem.consume_back("Size") ? slangTexture(pass, stem.str() + number.str()) : std::nullopt;
@@ -219,7 +239,9 @@ private:
 
   void addPass(size_t index) {
     const Shader &shader = shaders_[index];
-    Pass pass = {.name = preset_.passes[index].path, .options = dialectOptions(options_), .size = sizeOf(targets_[index])};
+    Pass pass = {.name = preset_.passes[index].path,
+                 .options = dialectOptions(options_),
+                 .size = sizeOf(targets_[index])};
     pass.isBottomUp = drawsUpsideDown(index);
     if (shader.isSlang)
       pass.options.environment = Environment::Vulkan;
@@ -227,7 +249,8 @@ private:
     const ProgramInfo program = chooseVersion(
         pass, shader.stages,
         shader.isSlang ? std::vector<std::string>{"450", "460"}
-                       : std::vector<std::string>{own.empty() ? "110" : own, "120", "130", "330 compatibility", "460 compatibility"});
+                       : std::vector<std::string>{own.empty() ? "110" : own, "120", "130",
+                                                  "330 compatibility", "460 compatibility"});
     const auto addUniform = [&](llvm::StringRef name) {
       if (std::vector<Expression> values = valueNamed(index, name); !values.empty())
         pass.uniforms.push_back({name.str(), std::move(values)});

@@ -10,14 +10,14 @@ namespace {
 
 constexpr unsigned kMaxPresetPasses = 256, kMaxPresetFiles = 64;
 
-constexpr std::pair<llvm::StringRef, Wrap> kWrapModes[] = {{"clamp_to_edge", Wrap::Clamp},
-                                                           {"repeat", Wrap::Repeat},
-                                                           {"mirrored_repeat", Wrap::Mirror}};
+constexpr std::pair<llvm::StringRef, Wrap> kWrapModes[] = {
+    {"clamp_to_edge", Wrap::Clamp}, {"repeat", Wrap::Repeat}, {"mirrored_repeat", Wrap::Mirror}};
 
 // A value is quoted, or ends at a blank or a comment.
 llvm::StringRef unquoted(llvm::StringRef value) {
   value = value.trim();
-  return value.consume_front("\"") ? value.split('"').first : value.substr(0, value.find_first_of(" \t#"));
+  return value.consume_front("\"") ? value.split('"').first
+                                   : value.substr(0, value.find_first_of(" \t#"));
 }
 
 class Config {
@@ -36,7 +36,9 @@ public:
       const auto [key, value] = line.text.split('=');
       std::optional<llvm::StringRef> path = directiveOn(line.text, "reference");
       if (path || (path = directiveOn(line.text, "include")))
-        references.push_back({besideFile(file.place.file, path->contains('"') ? unquoted(*path) : *path), line.place});
+        references.push_back(
+            {besideFile(file.place.file, path->contains('"') ? unquoted(*path) : *path),
+             line.place});
       else if (line.text.contains('=') && !key.contains('#'))
         entries.try_emplace(key.trim().str(), Entry{unquoted(value).str(), line.place});
     }
@@ -44,7 +46,8 @@ public:
       if (llvm::is_contained(open_, path))
         refuseAt(place, "the references form a cycle: " + inQuotes(path) + " leads back here");
       if (++filesRead_ > kMaxPresetFiles)
-        refuseAt(place, "a preset may refer to " + std::to_string(kMaxPresetFiles) + " files at most");
+        refuseAt(place,
+                 "a preset may refer to " + std::to_string(kMaxPresetFiles) + " files at most");
       read(readText(files, path, place), files);
     }
     open_.pop_back();
@@ -70,8 +73,10 @@ public:
     const Entry *entry = find(key);
     const std::optional<double> value = entry ? leadingNumber(entry->value) : std::nullopt;
     if (entry && !(value && *value >= least && *value <= most))
-      refuseAt(entry->place, inQuotes(key) + " needs a number from " + std::to_string(std::lround(least)) + " to " +
-                                 std::to_string(std::lround(most)) + ", but has " + inQuotes(entry->value));
+      refuseAt(entry->place, inQuotes(key) + " needs a number from " +
+                                 std::to_string(std::lround(least)) + " to " +
+                                 std::to_string(std::lround(most)) + ", but has " +
+                                 inQuotes(entry->value));
     return value;
   }
 
@@ -89,7 +94,10 @@ private:
 
 Sampler samplerOf(bool isLinear, bool hasMipmaps, llvm::StringRef wrapMode) {
   const Filter filter = isLinear ? Filter::Linear : Filter::Nearest;
-  Sampler sampler = {filter, filter, !hasMipmaps ? MipFilter::None : isLinear ? MipFilter::Linear : MipFilter::Nearest};
+  Sampler sampler = {filter, filter,
+                     !hasMipmaps ? MipFilter::None
+                     : isLinear  ? MipFilter::Linear
+                                 : MipFilter::Nearest};
   sampler.wrap.fill(Wrap::Border); // also for a mode that RetroArch does not know
   for (const auto &[name, wrap] : kWrapModes)
     if (name == wrapMode)
@@ -108,7 +116,9 @@ std::optional<std::array<Scale, 2>> scaleOf(const Config &config, const std::str
     if (const Config::Entry *type = config.find(key("scale_type"))) {
       if (type->value != "source" && type->value != "viewport" && type->value != "absolute")
         refuseAt(type->place, inQuotes(type->value) + " is none of source, viewport, absolute");
-      scale[axis].type = type->value == "source" ? Scale::Source : type->value == "viewport" ? Scale::Viewport : Scale::Absolute;
+      scale[axis].type = type->value == "source"     ? Scale::Source
+                         : type->value == "viewport" ? Scale::Viewport
+                                                     : Scale::Absolute;
       isGiven = true;
     }
     if (const std::optional<double> factor = config.number(key("scale"), 0, kMaxFactor))
@@ -124,14 +134,16 @@ PresetPass passOf(const Config &config, unsigned index, const Place &count) {
   const Config::Entry *path = config.find("shader" + number);
   if (!path)
     refuseAt(count, "the preset has no 'shader" + number + "'");
-  return {besideFile(path->place.file, path->value),
-          config.text("alias" + number),
-          path->place,
-          scaleOf(config, number),
-          samplerOf(config.truth("filter_linear" + number), config.truth("mipmap_input" + number), config.text("wrap_mode" + number)),
-          config.truth("float_framebuffer" + number),
-          config.truth("srgb_framebuffer" + number),
-          static_cast<unsigned>(config.number("frame_count_mod" + number, 0, INT32_MAX).value_or(0))};
+  return {
+      besideFile(path->place.file, path->value),
+      config.text("alias" + number),
+      path->place,
+      scaleOf(config, number),
+      samplerOf(config.truth("filter_linear" + number), config.truth("mipmap_input" + number),
+                config.text("wrap_mode" + number)),
+      config.truth("float_framebuffer" + number),
+      config.truth("srgb_framebuffer" + number),
+      static_cast<unsigned>(config.number("frame_count_mod" + number, 0, INT32_MAX).value_or(0))};
 }
 
 } // namespace
@@ -154,12 +166,15 @@ Preset parsePreset(const Text &file, const Files &files) {
     const std::string name = word.str();
     const Config::Entry *path = config.find(name);
     if (!path)
-      refuseAt(config.find("textures")->place, "the preset gives no file for the texture " + inQuotes(name));
-    preset.lookUps.push_back({name, besideFile(path->place.file, path->value), path->place,
-                              samplerOf(config.truth(name + "_linear", true), config.truth(name + "_mipmap"),
-                                        config.text(name + "_wrap_mode"))});
+      refuseAt(config.find("textures")->place,
+               "the preset gives no file for the texture " + inQuotes(name));
+    preset.lookUps.push_back(
+        {name, besideFile(path->place.file, path->value), path->place,
+         samplerOf(config.truth(name + "_linear", true), config.truth(name + "_mipmap"),
+                   config.text(name + "_wrap_mode"))});
   }
-  if (const double pass = config.number("feedback_pass", -1, kMaxPresetPasses).value_or(-1); pass >= 0 && pass < *count)
+  if (const double pass = config.number("feedback_pass", -1, kMaxPresetPasses).value_or(-1);
+      pass >= 0 && pass < *count)
     preset.feedbackPass = static_cast<unsigned>(pass);
   for (const auto &[key, entry] : config.entries)
     if (const std::optional<double> value = Config::leadingNumber(entry.value))

@@ -43,7 +43,8 @@ void readParameter(llvm::StringRef text, std::vector<Parameter> &parameters) {
       values.push_back(*value);
   if (values.empty() || name.trim().empty())
     return;
-  Parameter &parameter = parameters.emplace_back(Parameter{name.trim().str(), label.trim().str(), ScalarType::Float, {values[0]}});
+  Parameter &parameter = parameters.emplace_back(
+      Parameter{name.trim().str(), label.trim().str(), ScalarType::Float, {values[0]}});
   if (values.size() >= 3) {
     parameter.minimum = {values[1]};
     parameter.maximum = {values[2]};
@@ -56,7 +57,8 @@ bool plainlyCovers(std::string code) {
     return false;
   std::erase_if(code, llvm::isSpace);
   const llvm::StringRef text = code;
-  return text.count("gl_Position") == text.count("gl_Position=MVPMatrix*VertexCoord;") + text.count("gl_Position=global.MVP*Position;");
+  return text.count("gl_Position") == text.count("gl_Position=MVPMatrix*VertexCoord;") +
+                                          text.count("gl_Position=global.MVP*Position;");
 }
 
 // RetroArch handles #include and its pragmas line by line, before any #if is decided.
@@ -90,11 +92,13 @@ public:
         stage_ = words[1] == "fragment";
         seen_[*stage_] = true;
       } else {
-        if (!(words.size() > 1 && readPragma(words, *pragma, line.place)) && !directiveOn(line.text, "version"))
+        if (!(words.size() > 1 && readPragma(words, *pragma, line.place)) &&
+            !directiveOn(line.text, "version"))
           run.text += line.text;
         run.text += '\n';
         // A #line in a dead branch has no effect, so the numbering starts again after each branch.
-        if (hasIncluded && (directiveOn(line.text, "else") || directiveOn(line.text, "endif")) && !line.text.contains("/*"))
+        if (hasIncluded && (directiveOn(line.text, "else") || directiveOn(line.text, "endif")) &&
+            !line.text.contains("/*"))
           endRun(line);
       }
     }
@@ -117,12 +121,14 @@ private:
     if (argument.count('"') < 2)
       refuseAt(place, "#include needs a file name in double quotes");
     const std::string path = besideFile(place.file, argument.split('"').second.split('"').first);
-    if (const std::optional<Text> file = isOptional ? readTextIfAny(files_, path) : readText(files_, path, place))
+    if (const std::optional<Text> file =
+            isOptional ? readTextIfAny(files_, path) : readText(files_, path, place))
       split(*file);
   }
 
   // Returns whether it is one of RetroArch's.
-  bool readPragma(const std::vector<llvm::StringRef> &words, llvm::StringRef pragma, const Place &place) {
+  bool readPragma(const std::vector<llvm::StringRef> &words, llvm::StringRef pragma,
+                  const Place &place) {
     if (words[0] == "parameter")
       readParameter(pragma.substr(words[0].size()), shader_.parameters);
     else if (words[0] == "name")
@@ -146,7 +152,8 @@ private:
 
 Shader parseShader(const Text &file, const Files &files, const std::string &prologue) {
   const std::string &path = file.place.file;
-  Shader shader = {lowerExtension(path) == ".slang" || file.text.find("#pragma stage") != std::string::npos,
+  Shader shader = {lowerExtension(path) == ".slang" ||
+                       file.text.find("#pragma stage") != std::string::npos,
                    {{path, Stage::Vertex}, {path, Stage::Fragment}}};
   if (shader.isSlang) {
     SlangSplitter splitter(shader, files);

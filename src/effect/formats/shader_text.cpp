@@ -54,8 +54,8 @@ Source ShaderText::source(const std::string &version) const {
   llvm::StringRef profile = version;
   profile.consumeInteger(10, number);
   profile = profile.trim();
-  std::string text = "#version " + std::to_string(number) + ' ' + profile.str() +
-                     '\n' + extensions_;
+  std::string text =
+      "#version " + std::to_string(number) + ' ' + profile.str() + '\n' + extensions_;
   for (const Text &piece : pieces_) {
     std::string file = piece.place.file;
     std::ranges::replace_if(

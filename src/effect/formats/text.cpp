@@ -124,7 +124,8 @@ std::string withoutComments(std::string_view code) {
     }
     const std::string_view close = code[at + 1] == '*' ? "*/" : "\n";
     const size_t found = code.find(close, at + 2);
-    for (const size_t end = found < code.size() ? found + close.size() : code.size(); at < end; ++at)
+    for (const size_t end = found < code.size() ? found + close.size() : code.size(); at < end;
+         ++at)
       if (result[at] != '\n')
         result[at] = ' ';
   }

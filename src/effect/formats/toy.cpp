@@ -142,8 +142,11 @@ private:
     if (!channel.isSrgb || graph_.resources[image].type != ImageType::D2)
       return image;
     return addGlue(graph_,
-                   {"sRGB to linear", {{"source", image}}, {},
-                    "result = texelFetch(source, at, 0);\nresult.rgb = fromSrgb(result.rgb);", kSrgbFunctions},
+                   {"sRGB to linear",
+                    {{"source", image}},
+                    {},
+                    "result = texelFetch(source, at, 0);\nresult.rgb = fromSrgb(result.rgb);",
+                    kSrgbFunctions},
                    {name + ", linear", sizeOf(image), "rgba16"});
   }
 
@@ -155,10 +158,11 @@ private:
       binding.age = channel.tab >= tab; // it has not been drawn yet in this frame
       return binding;
     }
-    const std::string name = tab == kImageTab ? binding.name : kTabLetters[tab] + ('.' + binding.name);
+    const std::string name =
+        tab == kImageTab ? binding.name : kTabLetters[tab] + ('.' + binding.name);
     const auto [entry, isNew] = media_.try_emplace(
-        {channel.kind, channel.kind == Channel::Input ? name : channel.id + channel.name, channel.flips,
-         channel.isSrgb});
+        {channel.kind, channel.kind == Channel::Input ? name : channel.id + channel.name,
+         channel.flips, channel.isSrgb});
     if (isNew)
       entry->second = addChannel(channel, name);
     binding.resource = entry->second;
@@ -170,10 +174,12 @@ private:
                           std::vector<Expression> &resolutions) {
     Binding binding = bindingOf(tab, number, channel);
     const ImageType type = graph_.resources[binding.resource].type;
-    const std::string sampler = type == ImageType::Cube ? "samplerCube" : type == ImageType::D3 ? "sampler3D" : "sampler2D";
+    const std::string sampler = type == ImageType::Cube ? "samplerCube"
+                                : type == ImageType::D3 ? "sampler3D"
+                                                        : "sampler2D";
     const std::string record = "iCh" + std::to_string(number);
-    std::string code = "uniform " + sampler + ' ' + binding.name + ";\nuniform struct { " + sampler +
-                       " sampler; vec3 size; float time; int loaded; } " + record + ";\n";
+    std::string code = "uniform " + sampler + ' ' + binding.name + ";\nuniform struct { " +
+                       sampler + " sampler; vec3 size; float time; int loaded; } " + record + ";\n";
     Size size = sizeOf(binding.resource);
     if (type == ImageType::Cube)
       size[2] = 1;
@@ -189,7 +195,8 @@ private:
 
   std::vector<Pass> passesOf(unsigned index, const Tab &tab) {
     const Index target = targets_[index];
-    Pass pass = {.name = tab.code.place.file, .options = dialectOptions(options_), .uniforms = clock_};
+    Pass pass = {
+        .name = tab.code.place.file, .options = dialectOptions(options_), .uniforms = clock_};
     pass.isBottomUp = index != kCubeTab;
     pass.size = {widthOf(target), heightOf(target), 1};
     std::string declarations = std::string(kWebGlPrologue) + kToyPrologue;
@@ -201,7 +208,9 @@ private:
     pass.bindings.push_back(outputBinding(target));
 
     ShaderText text(pass.name, Stage::Fragment);
-    text.declare(declarations + (index == kImageTab ? kImageMain : index == kCubeTab ? kCubeMain : kBufferMain));
+    text.declare(declarations + (index == kImageTab  ? kImageMain
+                                 : index == kCubeTab ? kCubeMain
+                                                     : kBufferMain));
     if (toy_.common)
       text.add(*toy_.common);
     const std::string &forced = options_.compile.version;
@@ -211,7 +220,8 @@ private:
     std::vector<Pass> faces(6, pass);
     for (unsigned face = 0; face < 6; ++face) {
       faces[face].bindings.back().layer = face;
-      faces[face].uniforms.push_back({"glslcl_face", {std::begin(kFaceAxes[face]), std::end(kFaceAxes[face])}});
+      faces[face].uniforms.push_back(
+          {"glslcl_face", {std::begin(kFaceAxes[face]), std::end(kFaceAxes[face])}});
     }
     return faces;
   }
@@ -234,7 +244,9 @@ Graph loadShadertoy(const std::vector<Text> &files, const LoadOptions &options) 
                         llvm::StringRef(file.text).ltrim().find_first_of("[{") == 0;
   if (isExport && !(options.tabs.empty() && options.channels.empty()))
     refuseAt({file.place.file}, "an export has its own tabs and channels");
-  return toy::Translator(isExport ? toy::fromExport(file, options) : toy::fromLooseFiles(file, options), options)
+  return toy::Translator(isExport ? toy::fromExport(file, options)
+                                  : toy::fromLooseFiles(file, options),
+                         options)
       .translate();
 }
 

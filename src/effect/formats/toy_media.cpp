@@ -13,7 +13,7 @@ struct NoiseTexture {
   uint32_t side;
 };
 constexpr NoiseTexture kNoiseTextures[] = {
-    {"Xsf3zn", "30", "rgba8", 256}, {"XdXGzn", "16", "rgba8", 64},       {"4dXGzn", "17", "r8", 256},
+    {"Xsf3zn", "30", "rgba8", 256}, {"XdXGzn", "16", "rgba8", 64},      {"4dXGzn", "17", "r8", 256},
     {"4sf3Rn", "15", "r8", 64},     {"XsBSR3", "14854", "rgba8", 1024}, {"Xdf3zn", "28", "r8", 8},
     {"4sfGRr", "39", "r8", 32}};
 
@@ -22,10 +22,13 @@ Pixels decodeVolume(const std::string &path, const std::string &bytes) {
   constexpr size_t kHeaderBytes = 20;
   if (bytes.size() < kHeaderBytes || !bytes.starts_with("BIN"))
     refuseAt({path}, "this is not one of Shadertoy's volumes");
-  const auto word = [&](size_t index) { return llvm::support::endian::read32le(&bytes[4 * index]); };
+  const auto word = [&](size_t index) {
+    return llvm::support::endian::read32le(&bytes[4 * index]);
+  };
   const unsigned channels = word(4) & 0xff;
   const std::string stem = channels == 1 ? "r" : channels == 2 ? "rg" : "rgba";
-  Pixels volume = {{ImageType::D3, Format(stem + (word(4) >> 16 == 10 ? "32f" : "8")), word(1), word(2), word(3)}};
+  Pixels volume = {{ImageType::D3, Format(stem + (word(4) >> 16 == 10 ? "32f" : "8")), word(1),
+                    word(2), word(3)}};
   if (volume.info.bytes() != bytes.size() - kHeaderBytes)
     refuseAt({path}, "the volume's length does not match its header");
   const auto texels = std::as_bytes(std::span(bytes)).subspan(kHeaderBytes);
@@ -50,9 +53,10 @@ Pixels readCube(const Channel &channel, const Files &files) {
 
 Media mediaOf(const Channel &channel, const Files &files) {
   if (channel.mustExist || (!channel.path.empty() && files.read(channel.path)))
-    return {channel.kind == Channel::CubeMap  ? readCube(channel, files)
-            : channel.kind == Channel::Volume ? decodeVolume(channel.path, readBytes(files, channel.path, {}))
-                                              : readPixels(files, channel.path, {})};
+    return {channel.kind == Channel::CubeMap ? readCube(channel, files)
+            : channel.kind == Channel::Volume
+                ? decodeVolume(channel.path, readBytes(files, channel.path, {}))
+                : readPixels(files, channel.path, {})};
   const std::string missing = " for Shadertoy's " + inQuotes(channel.name);
   if (channel.kind == Channel::CubeMap)
     return {skyCube(64), "a generated sky" + missing};

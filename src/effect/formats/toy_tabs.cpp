@@ -63,15 +63,19 @@ Channel exportedChannel(const json::Value *input, const Place &place, const Load
   const std::optional<Channel::Kind> kind = kindNamed(type);
   if (!kind)
     refuseAt(place, inQuotes(type) + " is not a kind of channel that Shadertoy has");
-  Channel channel = {.kind = *kind, .id = either("id", "id"), .name = path.substr(path.rfind('/') + 1)};
+  Channel channel = {
+      .kind = *kind, .id = either("id", "id"), .name = path.substr(path.rfind('/') + 1)};
   if (type == "video" || type == "webcam")
     channel.name = type + ' ' + channel.name;
   else if (!options.mediaFolder.empty())
     channel.path = besideFile(options.mediaFolder + '/', channel.name);
-  const std::optional<unsigned> tab = tabNamed(channel.id) ? tabNamed(channel.id) : tabNamed(channel.name);
+  const std::optional<unsigned> tab =
+      tabNamed(channel.id) ? tabNamed(channel.id) : tabNamed(channel.name);
   if (channel.kind == Channel::Tab && !tab)
-    refuseAt(place, "a channel reads the buffer " + inQuotes(channel.id) + ", which is none of A to D");
-  if (tab && (channel.kind == Channel::Tab || (channel.kind == Channel::CubeMap && tab == kCubeTab))) {
+    refuseAt(place,
+             "a channel reads the buffer " + inQuotes(channel.id) + ", which is none of A to D");
+  if (tab &&
+      (channel.kind == Channel::Tab || (channel.kind == Channel::CubeMap && tab == kCubeTab))) {
     channel.kind = Channel::Tab;
     channel.tab = *tab;
   }
@@ -154,14 +158,16 @@ Toy fromExport(const Text &file, const LoadOptions &options) {
       Tab &tab = toy.tabs[tabOfPass(pass, type, place)].emplace(Tab{std::move(code)});
       for (const json::Value *input : elementsOf(memberOf(pass, "inputs"))) {
         unsigned number = 0;
-        if (llvm::StringRef(textOf(memberOf(input, "channel"))).getAsInteger(10, number) || number > 3)
+        if (llvm::StringRef(textOf(memberOf(input, "channel"))).getAsInteger(10, number) ||
+            number > 3)
           refuseAt(place, "a channel's number must be from 0 to 3");
         tab.channels[number] = exportedChannel(input, place, options);
       }
     }
   }
   if (!toy.tabs[kImageTab])
-    refuseAt({file.place.file}, "this is not a Shadertoy export: no 'renderpass' has the type 'image'");
+    refuseAt({file.place.file},
+             "this is not a Shadertoy export: no 'renderpass' has the type 'image'");
   return toy;
 }
 
@@ -177,7 +183,8 @@ Toy fromLooseFiles(const Text &image, const LoadOptions &options) {
     else
       toy.common = readText(options.files, path, {});
   }
-  const std::string code = withoutComments(image.text + '\n' + (toy.common ? toy.common->text : ""));
+  const std::string code =
+      withoutComments(image.text + '\n' + (toy.common ? toy.common->text : ""));
   for (unsigned number = 0; number < 4; ++number)
     if (mentions(code, "iChannel" + std::to_string(number)) ||
         mentions(code, "iCh" + std::to_string(number)))
@@ -186,7 +193,8 @@ Toy fromLooseFiles(const Text &image, const LoadOptions &options) {
     about("the channel " + inQuotes(entry.first), [&] {
       const std::string key = llvm::StringRef(entry.first).lower();
       const llvm::StringRef owner = llvm::StringRef(key).drop_back(std::min<size_t>(key.size(), 2));
-      const std::optional<unsigned> tab = owner.empty() || owner == "image" ? kImageTab : tabNamed(owner);
+      const std::optional<unsigned> tab =
+          owner.empty() || owner == "image" ? kImageTab : tabNamed(owner);
       if (!tab || key.empty() || key.back() < '0' || key.back() > '3' ||
           (key.size() > 1 && key[key.size() - 2] != '.'))
         refuse("expected a number from 0 to 3, or a tab and a number such as a.0");

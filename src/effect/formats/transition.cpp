@@ -26,7 +26,9 @@ Graph loadTransition(const std::vector<Text> &files, const LoadOptions &options)
   Graph graph;
   Pass pass = {.name = file.place.file, .options = dialectOptions(options)};
   ShaderText text(pass.name, Stage::Fragment);
-  text.declare(std::string(kWebGlPrologue) + kTransitionPrologue).add(file).declare(kTransitionMain);
+  text.declare(std::string(kWebGlPrologue) + kTransitionPrologue)
+      .add(file)
+      .declare(kTransitionMain);
   const std::string &forced = options.compile.version;
   const ProgramInfo program = chooseVersion(
       pass, {text}, forced.empty() ? std::vector<std::string>{"100", "120"} : std::vector{forced});
@@ -58,7 +60,8 @@ Graph loadTransition(const std::vector<Text> &files, const LoadOptions &options)
     defaults.emplace(uniform.name, program.initialValues[index]);
     if (!std::ranges::count(pass.uniforms, uniform.name, &Uniform::name))
       pass.uniforms.push_back(addParameter(
-          graph, {.name = uniform.name, .scalar = uniform.scalar, .value = defaults[uniform.name]}));
+          graph,
+          {.name = uniform.name, .scalar = uniform.scalar, .value = defaults[uniform.name]}));
   }
   graph.passes.push_back(std::move(pass));
   return graph;

@@ -1,0 +1,90 @@
+// Lists a graph's inputs, parameters and passes.
+#include "run/describe.h"
+
+#include "run/effects.h"
+#include "run/session.h"
+#include "run/shader.h"
+#include "run/text.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace glslcl::run {
+namespace {
+
+std::string listOf(const std::vector<double> &values) {
+  std::string text;
+  for (const double value : values)
+    text += printed(text.empty() ? "%.7g" : ",%.7g", value);
+  return text;
+}
+
+std::string row(std::string left, const std::string &right) {
+  if (!right.empty())
+    left.resize(std::max<size_t>(left.size() + 2, 38), ' ');
+  return "  " + left + right + '\n';
+}
+
+std::string parameterRow(const effect::Parameter &parameter) {
+  constexpr const char *kClockNames[] = {"@frame", "@time", "the time step", "@progress"};
+  std::string notes;
+  const auto note = [&](const std::string &text) {
+    notes += (notes.empty() || text.empty() ? "" : "; ") + text;
+  };
+  note((parameter.minimum.empty() ? "" : "from " + listOf(parameter.minimum)) +
+       (parameter.maximum.empty()
+            ? ""
+            : (parameter.minimum.empty() ? "up to " : " to ") + listOf(parameter.maximum)));
+  note(parameter.label);
+  for (const auto &[name, value] : parameter.choices)
+    note(listOf({value}) + " is " + name);
+  return row(parameter.name + '=' +
+                 (parameter.follows ? kClockNames[*parameter.follows - effect::Term::Frame]
+                                    : listOf(parameter.value)),
+             notes);
+}
+
+std::string describeGraph(const effect::Graph &given) {
+  const effect::Graph graph = effect::upright(given);
+  std::string text = graph.inputs.empty() ? "inputs: none\n" : "inputs, for -i:\n";
+  for (const effect::Input &input : graph.inputs)
+    text += row(input.name, !input.isOptional       ? ""
+                            : input.standIn.empty() ? "optional"
+                                                    : "optional; else " + input.standIn);
+  text += graph.parameters.empty() ? "parameters: none\n" : "parameters, for --param:\n";
+  for (const effect::Parameter &parameter : graph.parameters)
+    text += parameterRow(parameter);
+  text += "passes:\n";
+  for (size_t index = 0; index < graph.passes.size(); ++index)
+    if (!graph.passes[index].isGlue)
+      text += printed("%5.0f  ", index + 1) + graph.passes[index].name + '\n';
+  return text;
+}
+
+} // namespace
+
+std::string describe(const Job &job) {
+  if (runsEffects(job)) {
+    const effect::Graph graph = loadEffects(job);
+    printWarnings(job, graph, effect::verify(graph));
+    return describeGraph(graph);
+  }
+  std::string text;
+  bool isEffect = !isWired(job);
+  for (const Pass &pass : job.passes) {
+    const Shader shader(job, pass);
+    printWarnings(job, shader.graph(), shader.program().warnings);
+    text += shader.needs();
+    isEffect &= job.passes.size() == 1 &&
+                std::ranges::any_of(shader.program().resources, [](const ResourceInfo &it) {
+                  return it.used && takesImage(it) && isWritten(it);
+                });
+  }
+  std::error_code ignored;
+  isEffect &=
+      std::filesystem::is_regular_file(job.passes[0].shaders.back(), ignored); // to read again
+  return isEffect ? text + "As an effect, with -i and -o:\n" + describeGraph(loadEffects(job))
+                  : text;
+}
+
+} // namespace glslcl::run

@@ -1,0 +1,10 @@
+// Runs whole effects, from -i to -o.
+#pragma once
+
+#include "run/job.h"
+
+namespace glslcl::run {
+
+void play(const Job &job);
+
+} // namespace glslcl::run
