@@ -17,6 +17,7 @@
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
 #include "opencl/tune/subgroups.h"
+#include "opencl/tune/sums.h"
 #include "opencl/tune/tables.h"
 #include "opencl/tune/taps.h"
 
@@ -115,6 +116,8 @@ private:
     // Unrolled arithmetic runs faster on a GPU. On a CPU it gains little and builds slowly.
     if (tunesForGpu())
       budget.plain = kUnrollBudget;
+    if (options_.unrollsFurther)
+      budget = {4 * budget.indexing, 4 * budget.plain};
     ir::optimize(module_, {budget, options_.verify, [&](llvm::StringRef pass) { show(pass); }});
   }
 
@@ -165,6 +168,8 @@ private:
       clean("relaxMath");
       fuseMultiplyAdds(module_, entry);
       clean("fuseMultiplyAdds");
+      if (chainSums(module_, entry, options_.target))
+        clean("chainSums");
     }
     if (tunesForGpu())
       markScatteredReads(module_, entry);

@@ -5,6 +5,7 @@
 #include "runtime/archive.h"
 #include "runtime/disk_cache.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -38,7 +39,7 @@ std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &s
   Packer key = keyOf("kernel", stage);
   key(options.optimize, options.target, options.vectorWidth, options.verify, options.name,
       options.lanes, options.group, options.maxGroupSize, options.maxGroupShape,
-      options.subgroupSize, options.hasWarps);
+      options.subgroupSize, options.hasWarps, options.unrollsFurther);
   key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
       options.known.coversViewport);
   for (const opencl::SizeRatio &ratio : options.known.ratios)
@@ -137,21 +138,23 @@ std::string binaryOf(const ContextImpl &context, const cl::Program &program) {
   return binary;
 }
 
-// Writes what there is so far, so that a source that the driver refuses can be read.
-void dump(const std::string &directory, const std::string &shader, const Compiled &compiled) {
+void dumpText(const std::string &directory, const std::string &shader, const opencl::Kernel &kernel,
+              llvm::StringRef extension, llvm::StringRef text) {
   if (directory.empty())
     return;
   llvm::sys::fs::create_directories(directory);
-  const std::string stem = concat(directory, "/", llvm::sys::path::filename(shader), "-",
-                                  hexDigest(compiled.kernel.source).substr(0, 8));
-  const auto write = [](const std::string &path, llvm::StringRef text) {
-    if (!(std::ofstream(path) << std::string_view(text) << std::flush))
-      misuse("cannot write ", path, ", which GLSLCL_DUMP asks for");
-  };
-  write(stem + ".cl", compiled.kernel.source);
+  const std::string path = concat(directory, "/", llvm::sys::path::filename(shader), "-",
+                                  hexDigest(kernel.source).substr(0, 8), extension);
+  if (!(std::ofstream(path) << std::string_view(text) << std::flush))
+    misuse("cannot write ", path, ", which GLSLCL_DUMP asks for");
+}
+
+// Writes what there is so far, so that a source that the driver refuses can be read.
+void dump(const std::string &directory, const std::string &shader, const Compiled &compiled) {
+  dumpText(directory, shader, compiled.kernel, ".cl", compiled.kernel.source);
   const llvm::StringRef binary = llvm::StringRef(compiled.binary).rtrim('\0');
   if (!binary.empty() && !binary.contains('\0'))
-    write(stem + ".ptx", binary);
+    dumpText(directory, shader, compiled.kernel, ".ptx", binary);
 }
 
 BuiltKernel buildExactly(ContextImpl &context, const compiler::LinkedStage &stage,
@@ -215,7 +218,7 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
   if (winner)
     Unpacker{*winner}(shape);
   if (shape.lanes[0])
-    std::tie(options.lanes, options.group) = std::tie(shape.lanes, shape.group);
+    shape.applyTo(options);
 
   BuiltKernel built = buildExactly(context, stage, options);
   // A shader whose groups cannot shrink is left to the launch, which says what is wrong.
@@ -232,6 +235,12 @@ void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stag
                    const opencl::KernelOptions &options, const opencl::Shape &shape) {
   DiskCache(context.settings.cacheDirectory)
       .store(shapeKey(context, stage, options), Packer()(shape).bytes);
+}
+
+void dumpRemarks(const ContextImpl &context, const compiler::LinkedStage &stage,
+                 const opencl::Kernel &kernel) {
+  dumpText(context.settings.dumpDirectory, stage.name, kernel, ".txt",
+           llvm::join(kernel.remarks, "\n") + "\n");
 }
 
 bool compilesAtFirstLaunch(const Device &device) { return !keepsBinaries(device); }

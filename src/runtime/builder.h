@@ -21,6 +21,9 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
 void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stage,
                    const opencl::KernelOptions &options, const opencl::Shape &shape);
 
+void dumpRemarks(const ContextImpl &context, const compiler::LinkedStage &stage,
+                 const opencl::Kernel &kernel); // if GLSLCL_DUMP asks for them
+
 // PoCL makes a kernel's machine code at its first launch, and holds up all other launches then.
 bool compilesAtFirstLaunch(const Device &device);
 

@@ -18,8 +18,7 @@ Trial::Trial(ContextImpl &context, const compiler::LinkedStage &stage,
       runners_{{{}, first}} {
   opencl::KernelOptions shaped = options_;
   for (const opencl::Shape &shape : first.generated.alternatives) {
-    shaped.lanes = shape.lanes;
-    shaped.group = shape.group;
+    shape.applyTo(shaped);
     pending_.emplace_back(std::piecewise_construct, std::tuple(shape),
                           std::forward_as_tuple(context, stage, shaped));
   }
@@ -81,11 +80,12 @@ std::optional<BuiltKernel> Trial::winner() {
   best->built.isMeasured = true;
   for (const Runner &runner : runners_) {
     const opencl::Launch &launch = runner.built.generated.launch;
-    best->built.generated.remarks.push_back(
-        concat("measured ", launch.invocationsPerItem[0], "x", launch.invocationsPerItem[1],
-               " invocations in groups of ", launch.localSize[0], "x", launch.localSize[1], ": ",
-               medianTime(runner), " ns"));
+    best->built.generated.remarks.push_back(concat(
+        "measured ", launch.invocationsPerItem[0], "x", launch.invocationsPerItem[1],
+        " invocations in groups of ", launch.localSize[0], "x", launch.localSize[1],
+        runner.shape.unrollsFurther ? ", unrolled further: " : ": ", medianTime(runner), " ns"));
   }
+  dumpRemarks(context_, stage_, best->built.generated);
   return std::move(best->built);
 }
 

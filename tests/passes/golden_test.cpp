@@ -8,9 +8,13 @@
 #include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
 #include "opencl/tune/interior.h"
+#include "opencl/tune/known.h"
 #include "opencl/tune/lanes.h"
+#include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
+#include "opencl/tune/sums.h"
 #include "opencl/tune/tables.h"
+#include "opencl/tune/taps.h"
 #include "support/support.h"
 
 #include <gtest/gtest.h>
@@ -47,6 +51,26 @@ ModulePass onKernel(const std::function<void(Lowering &, Function &)> &pass) {
     }
     pass(lowering, *module.entry());
   };
+}
+
+// The same, with a first resource that is a 64x32 texture of one level, which blends.
+ModulePass withTexture(const std::function<void(Lowering &)> &pass) {
+  return onKernel([=](Lowering &kernel, Function &entry) {
+    constexpr uint32_t kImage = 32, kState = kImage + sizeof(ImageDescriptor);
+    Interface interface {
+      .resources = {{.kind = ResourceKind::Sampler, .descriptor = kImage}},
+      .parameters = std::vector<uint8_t>(kState + sizeof(SamplerDescriptor))
+    };
+    KernelOptions options = kernel.options;
+    options.known.words.insert({{kImage, 64},
+                                {kImage + 4, 32},
+                                {kImage + offsetof(ImageDescriptor, levels), 1},
+                                {kState, 1},
+                                {kState + 4, 1}});
+    Lowering lowering{kernel.module, interface, options, kernel.memories};
+    pass(lowering);
+    removeDeadCode(kernel.module, entry);
+  });
 }
 
 ModulePass lanesOf(LaneShape shape) {
@@ -114,6 +138,21 @@ std::vector<PassCase> passCases() {
       {"lanes", lanesOf({2, 1})},
       {"vector_lanes", lanesOf({4, 1, true})},
       {"extremes", thenSweep(compareBeforeDecoding)},
+      {"combine_for_cpu",
+       thenSweep([](Module &m, Function &f) { combineAccesses(m, f, Target::Cpu); })},
+      {"taps", withTexture(alignTaps)},
+      {"known", withTexture(foldKnownWords)},
+      {"sums", thenSweep([](Module &m, Function &f) { chainSums(m, f, Target::Gpu); })},
+      {"sums_for_cpu", thenSweep([](Module &m, Function &f) { chainSums(m, f, Target::Cpu); })},
+      {"find_tables", findTables},
+      {"mixed_atomics", onKernel(privatize)},
+      {"local_atomics", onEachFunction(relaxLocalAtomics)},
+      {"localize", localizeGlobals},
+      {"group_ids", thenSweep([](Module &m, Function &f) {
+         const auto declared = std::exchange(m.shader.localSize, {16, 8, 1});
+         deriveGroupIds(m, f);
+         m.shader.localSize = declared;
+       })},
       {"combine", thenSweep([](Module &m, Function &f) { combineAccesses(m, f, Target::Gpu); })},
   };
 }
@@ -138,6 +177,26 @@ TEST_P(Pass, LeavesAloneWhatItMust) {
 
 INSTANTIATE_TEST_SUITE_P(, Pass, testing::ValuesIn(passCases()),
                          [](const auto &info) { return info.param.name; });
+
+TEST(LaunchBlocks, GiveTheirGoldens) {
+  const std::string text = readFile(sourcePath("tests/passes/cases/launch.ir"));
+  const auto launched = [&](const Plan &plan) {
+    return runPass(onKernel([&](Lowering &lowering, Function &entry) {
+                     std::set<std::string> remarks;
+                     launchBlocks(lowering, plan, {}, remarks);
+                     lowering.module.functions = {&entry};
+                     simplify(lowering.module, entry);
+                     removeDeadCode(lowering.module, entry);
+                   }),
+                   text)
+               .substr(1) +
+           "\n";
+  };
+  expectGolden("passes/cases/launch.gpu.ir",
+               launched({.lanes = {2, 1}, .group = {32, 4, 1}, .interior = true}));
+  expectGolden("passes/cases/launch.cpu.ir",
+               launched({.lanes = {4, 1, true}, .repeat = {16, 1}, .interior = true}));
+}
 
 TEST(Compact, ChangesNothing) {
   std::string text = readFile(sourcePath("tests/passes/cases/unroll.ir"));

@@ -19,6 +19,7 @@ struct Settings {
   std::vector<std::string> tunings = {"portable", "gpu", "cpu", "forced"};
   std::vector<Shape> lanes = {{2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2},
                               {1, 4}, {2, 2}, {4, 2}, {4, 4}};
+  Task (*make)(uint32_t seed) = randomTask;
   bool reduce = false, print = false;
 };
 
@@ -103,7 +104,7 @@ Task reduced(const Context &context, const Tuning &tuning, const Task &task) {
 }
 
 bool checkSeed(uint32_t seed, const Settings &settings, const Context &context) {
-  Task task = randomTask(seed);
+  Task task = settings.make(seed);
   std::string report;
   try {
     const Contents expected = unoptimised(context, task);
@@ -130,7 +131,7 @@ bool checkSeed(uint32_t seed, const Settings &settings, const Context &context) 
 bool checkSeeds(const Settings &settings) {
   if (settings.print) {
     for (uint32_t i = 0; i < settings.count; ++i)
-      std::printf("%s\n", describe(randomTask(settings.first + i)).c_str());
+      std::printf("%s\n", describe(settings.make(settings.first + i)).c_str());
     return true;
   }
   std::atomic<uint32_t> next = 0;
@@ -170,6 +171,8 @@ int main(int argc, char **argv) {
        [&](Text text) { s.tunings = splitAt(text, ','); }},
       {"--lanes", "WxH,...", "the blocks of lanes that 'forced' takes in turn",
        [&](Text text) { s.lanes = parseShapes(text); }},
+      {"--stencils", "", "make filters that sample a texture",
+       [&](Text) { s.make = randomStencil; }},
       {"--reduce", "", "shrink each failing shader", [&](Text) { s.reduce = true; }},
       {"--print", "", "print the shaders and run nothing", [&](Text) { s.print = true; }}};
   const glslcl::tools::Command command = {

@@ -71,6 +71,56 @@ TEST(Launches, AUniformThatChangesEveryFrameCausesNoBuild) {
   }
 }
 
+TEST(Launches, SteadyValuesGetAKernelThatAChangeDoesNotWaitFor) {
+  const Context context;
+  const Program program = computeProgram(context, R"(layout(local_size_x = 1) in;
+    layout(std430) buffer Result { uint result; };
+    uniform Settings { uint steady, clock; };
+    void main() { result = steady + clock; })");
+  const Buffer result = context.createBuffer(4);
+  program.bind("Result", result);
+  program.markVarying("clock");
+  program.setUniform("steady", {123456U});
+  program.setUniform("clock", {700000U});
+  program.prepare(1);
+  EXPECT_EQ(context.statistics().launches, 0);
+  EXPECT_EQ(kernelsMade(context), 1);
+  const auto resultWith = [&](const char *name, uint32_t value) {
+    program.setUniform(name, {value});
+    program.dispatch(1);
+    return wordsOf(result)[0];
+  };
+  while (!program.settle())
+    program.dispatch(1);
+  EXPECT_EQ(resultWith("clock", 1), 123457);
+  EXPECT_THAT(program.lastKernels().at(0).source, HasSubstr("123456"));
+  const uint64_t made = kernelsMade(context);
+  EXPECT_EQ(resultWith("steady", 5), 6);
+  EXPECT_EQ(kernelsMade(context), made);
+  EXPECT_THAT([&] { program.markVarying("other"); }, isRefused("no uniform 'other'"));
+}
+
+TEST(Launches, ATrialChangesNoResultAndItsWinnerIsKept) {
+  const TempDir folder;
+  const ScopedVariable directory("GLSLCL_CACHE_DIR", folder.path());
+  for (const bool isFirstRun : {true, false}) {
+    const Context context;
+    const Program program = computeProgram(context, R"(layout(local_size_x = 8) in;
+      layout(std430) buffer Counts { uint counts[8]; };
+      void main() { counts[gl_GlobalInvocationID.x] += 1; })",
+                                           {.target = Target::Gpu});
+    const Buffer counts = context.createBuffer(32);
+    program.bind("Counts", counts);
+    uint32_t launches = 0;
+    do
+      program.dispatch(1);
+    while (++launches, !program.settle());
+    EXPECT_THAT(wordsOf(counts), Each(launches));
+    EXPECT_EQ(launches > 10, isFirstRun);
+    EXPECT_EQ(context.statistics().builds > 0, isFirstRun);
+  }
+}
+
 TEST(Launches, OverlappingBindingsGetAKernelOfTheirOwn) {
   const Context context;
   const Program program = computeProgram(context, R"(layout(local_size_x = 1) in;

@@ -307,6 +307,8 @@ private:
     if (ir::subgroupInputOf(input))
       return;
     result_.readsPrimitiveId |= ir::fragmentInputOf(input) == ir::FragmentInput::Primitive;
+    if (ir::fragmentInputOf(input) != ir::FragmentInput::Varying)
+      return;
     for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(input)) {
       uint32_t first = kVaryingsWord + 4 * leaf.location + leaf.component;
       unsigned words = leaf.type->count() * std::max(ir::bytesOf(leaf.type->scalar()) / 4, 1U);

@@ -45,7 +45,8 @@ struct KernelOptions {
   // For experiments: the block of invocations that a work-item runs, and the work-group's size.
   // Zeros leave them to the cost model.
   std::array<unsigned, 2> lanes = {}, group = {};
-  std::string printAfter; // the pass, or "all", after which Kernel::passes gets the IR
+  std::string printAfter;      // the pass, or "all", after which Kernel::passes gets the IR
+  bool unrollsFurther = false; // which pays for some shaders, as only timing them shows
   // The most work-items that a group may have: in all, and along x and y.
   unsigned maxGroupSize = 1024;
   std::array<unsigned, 2> maxGroupShape = {1024, 1024};
@@ -53,9 +54,16 @@ struct KernelOptions {
   bool hasWarps = false;     // Target::Gpu is NVIDIA's, so subgroups may use its instructions
 };
 
-// Values for KernelOptions::lanes and group.
+// Values for those KernelOptions that a trial varies.
 struct Shape {
   std::array<unsigned, 2> lanes = {}, group = {};
+  bool unrollsFurther = false;
+
+  void applyTo(KernelOptions &options) const {
+    options.lanes = lanes;
+    options.group = group;
+    options.unrollsFurther = unrollsFurther;
+  }
 };
 
 struct ByteRange {

@@ -2,7 +2,7 @@
 
 #include "opencl/lower/sampler.h"
 
-#include <set>
+#include <map>
 
 namespace glslcl::opencl {
 
@@ -39,17 +39,36 @@ bool alignsTaps(const Lowering &lowering, unsigned texture) {
 }
 
 std::vector<unsigned> filteredTextures(const Lowering &lowering) {
-  std::set<unsigned> filtered;
-  ir::walk(lowering.module, ir::OpSet{Op::TextureSample, Op::TextureGather}, [&](ir::Inst &lookup) {
-    auto isOneTexel = [&](unsigned axis) {
-      AlignedTap tap = AlignedTap::of(lookup, axis);
-      return tap.texel && tap.weight == 0;
-    };
-    if (std::optional<unsigned> texture = resourceOfHandle(lowering, lookup.operand(0));
-        texture && !(isOneTexel(0) && isOneTexel(1)))
-      filtered.insert(*texture);
-  });
-  return {filtered.begin(), filtered.end()};
+  // From this many, decoding the channels costs more than the texture unit does.
+  constexpr unsigned kManyChannels = 18, kTripsOfALoop = 8;
+  std::map<unsigned, unsigned> channels;
+  ir::walk(lowering.module, ir::OpSet{Op::TextureSample, Op::TextureGather, Op::Extract},
+           [&](ir::Inst &inst) {
+             ir::Inst *lookup =
+                 inst.is(Op::Extract) ? ir::match(inst.operand(0), Op::TextureSample) : &inst;
+             std::optional<unsigned> texture =
+                 lookup ? resourceOfHandle(lowering, lookup->operand(0)) : std::nullopt;
+             if (!texture)
+               return;
+             auto isOneTexel = [&](unsigned axis) {
+               AlignedTap tap = AlignedTap::of(*lookup, axis);
+               return tap.texel && tap.weight == 0;
+             };
+             unsigned trips = 1;
+             for (ir::Inst *owner = inst.parent()->owner(); owner; owner = owner->parent()->owner())
+               trips = owner->is(Op::Loop) ? kTripsOfALoop : trips;
+             // One channel of a texel is cheap to decode, and the texture unit would fetch them
+             // all.
+             if (inst.is(Op::Extract))
+               channels[*texture] += inst.attr == 0 ? 0 : trips;
+             else if (!isOneTexel(0) || !isOneTexel(1))
+               channels[*texture] += kManyChannels;
+           });
+  std::vector<unsigned> filtered;
+  for (auto [texture, count] : channels)
+    if (count >= kManyChannels)
+      filtered.push_back(texture);
+  return filtered;
 }
 
 } // namespace glslcl::opencl

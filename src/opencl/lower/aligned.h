@@ -20,8 +20,8 @@ struct AlignedTap {
 // Whether enough is known of a resource for its lookups to take aligned taps.
 bool alignsTaps(const Lowering &lowering, unsigned texture);
 
-// The textures that some lookup reads at places which are not one texel each. They gain from the
-// texture unit. Needs code that still has its handles.
+// The textures that gain from the texture unit: a lookup reads between their texels, or many read
+// several channels. Needs code that still has its handles.
 std::vector<unsigned> filteredTextures(const Lowering &lowering);
 
 } // namespace glslcl::opencl

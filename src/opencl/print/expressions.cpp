@@ -3,6 +3,8 @@
 #include "glsl/ir/limits.h"
 #include "glsl/ir/views.h"
 
+#include <bit>
+
 namespace glslcl::opencl {
 
 using namespace ir;
@@ -17,6 +19,21 @@ StringRef componentName(const Type *vector, unsigned index) {
 }
 
 StringRef swizzleStart(const Type *vector) { return vector->count() <= 4 ? "." : ".s"; }
+
+// The first of `parts`, with those after it that one swizzle of the same vector can give. The
+// driver's compiler takes far less time over that than over each component.
+llvm::ArrayRef<Value *> componentsAtFront(llvm::ArrayRef<Value *> parts) {
+  Inst *first = match(parts[0], Op::Extract);
+  if (!first || !first->operand(0)->type()->isVector() || !isa<Inst>(first->operand(0)))
+    return parts.take_front();
+  return parts.take_front(std::bit_floor(parts
+                                             .take_while([&](Value *part) {
+                                               return match(part, Op::Extract) &&
+                                                      cast<Inst>(part)->operand(0) ==
+                                                          first->operand(0);
+                                             })
+                                             .size()));
+}
 
 bool isMaskComponent(Value *pointer) {
   Inst *access = match(pointer, Op::Access);
@@ -185,9 +202,23 @@ StringRef Expressions::construct(Inst &inst) {
   if (type->isVector() && llvm::count(parts, parts[0]) == type->count())
     parts = parts.take_front();
   llvm::SmallVector<StringRef, 4> list;
-  for (Value *part : parts)
-    list.push_back(type->isVector() && type->isBool() ? texts_("-(int)", use(part))
-                                                      : bare(use(part)));
+  while (!parts.empty()) {
+    llvm::ArrayRef<Value *> run =
+        type->isVector() && type->count() > 4 ? componentsAtFront(parts) : parts.take_front();
+    parts = parts.drop_front(run.size());
+    if (run.size() == 1) {
+      list.push_back(type->isVector() && type->isBool() ? texts_("-(int)", use(run[0]))
+                                                        : bare(use(run[0])));
+      continue;
+    }
+    Value *source = cast<Inst>(run[0])->operand(0);
+    llvm::SmallString<16> components;
+    for (Value *part : run) {
+      use(part); // so that it no longer waits
+      components += componentName(source->type(), cast<Inst>(part)->attr);
+    }
+    list.push_back(texts_(use(source), swizzleStart(source->type()), components));
+  }
   const char *open = type->isVector() ? "(" : type->is(Type::Struct) ? "{" : "{{";
   const char *close = type->isVector() ? ")" : type->is(Type::Struct) ? "}" : "}}";
   return texts_("((", file_.type(type), ")", open, texts_.join(list), close, ")");
@@ -242,6 +273,12 @@ StringRef Expressions::rawPlace(Inst &inst, const Type *type) {
     StringRef word = texts_(use(memory), "[",
                             texts_.decimal(cast<Constant>(RawAccess(inst).index())->asInt()), "]");
     return type->scalar() == Scalar::Uint ? word : texts_("as_", file_.type(type), "(", word, ")");
+  }
+  if (Value *index = RawAccess(inst).index(); index->type()->isVector()) {
+    StringRef row = use(RawAccess(inst).row());
+    return texts_("as_", file_.type(type), "(", file_.expand("@gather", index->type()),
+                  "((global const uint *)(", use(RawAccess(inst).memory()), " + ", row, "), ",
+                  useNamed(index), "))");
   }
   if (inst.attr & IsScattered) {
     StringRef word = texts_(file_.expand("@scattered", type), "(", rawAddress(inst, "uint"), ")");

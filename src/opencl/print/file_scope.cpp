@@ -184,7 +184,7 @@ StringRef FileScope::spellConstant(const Constant &value) {
 StringRef FileScope::helper(StringRef name, const Type *type) {
   StringRef source = helperSource(name);
   StringRef key = name;
-  if (source.contains("$T"))
+  if (source.contains("$T") || source.contains("$U"))
     key = texts(name, "_", this->type(type));
   else if (type->isVector() && (source.contains("$H") || source.contains("$N")))
     key = texts(name, texts.decimal(type->count()));

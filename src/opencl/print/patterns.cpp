@@ -1,5 +1,7 @@
 #include "opencl/print/patterns.h"
 
+#include "opencl/print/x86.h"
+
 #include "opencl/print/halves.h"
 
 #include <cmath>
@@ -175,16 +177,6 @@ constexpr PatternRow kPatterns[] = {
   "#if defined(__clang__) && __clang_major__ >= 14\n#define $F __builtin_elementwise_" BUILTIN     \
   "\n#else\n#define $F " STANDARD "\n#endif"
 
-// A CPU driver's library converts halves a few at a time, where the processor has an instruction.
-#define GLSLCL_IF_NATIVE_HALVES                                                                    \
-  "#if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__F16C__) || defined(__aarch64__))\n"
-#define GLSLCL_FROM_HALF                                                                           \
-  "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n"                              \
-  "  return vload_half$N(0, (const half *)&h);\n}"
-#define GLSLCL_TO_HALF                                                                             \
-  "static $T $F(float$N x) {\n  ushort$N h;\n"                                                     \
-  "  vstore_half$N_rte(x, 0, (half *)&h);\n  return convert_$T(h);\n}"
-
 struct HelperRow {
   llvm::StringLiteral name, source;
 };
@@ -244,24 +236,11 @@ constexpr HelperRow kHelperRows[] = {
     {"signed_divisor", "static $T $F($T a, $T b) {\n"
                        "  return (b == ($T)0) | ((b == ($T)-1) & (as_$U(a) << 1 == ($U)0) & (a != "
                        "($T)0)) ? ($T)1 : b;\n}"},
-    {"from_halves", GLSLCL_IF_NATIVE_HALVES
-     "typedef __fp16 $F_type __attribute__((ext_vector_type($N)));\n"
-     "#define $F(x) __builtin_convertvector(__builtin_astype(__builtin_convertvector(x, ushort$N), "
-     "$F_type), $T)\n"
-     "#else\n" GLSLCL_FROM_HALF "\n#endif"},
-    {"to_halves", GLSLCL_IF_NATIVE_HALVES
-     "typedef __fp16 $F_type __attribute__((ext_vector_type($N)));\n"
-     "#define $F(x) __builtin_convertvector(as_ushort$N(__builtin_convertvector(x, $F_type)), $T)\n"
-     "#else\n" GLSLCL_TO_HALF "\n#endif"},
-    {"from_one_half", GLSLCL_IF_NATIVE_HALVES
-     "typedef __fp16 $F_type __attribute__((ext_vector_type(4)));\n"
-     "#define $F(bits) __builtin_convertvector(__builtin_astype((ushort4)((ushort)(bits)), "
-     "$F_type), float4).x\n"
-     "#else\n" GLSLCL_FROM_HALF "\n#endif"},
-    {"to_one_half", GLSLCL_IF_NATIVE_HALVES
-     "typedef __fp16 $F_type __attribute__((ext_vector_type(4)));\n"
-     "#define $F(f) ((uint)as_ushort4(__builtin_convertvector((float4)(f), $F_type)).x)\n"
-     "#else\n" GLSLCL_TO_HALF "\n#endif"},
+    {"from_halves", GLSLCL_FROM_HALVES},
+    {"to_halves", GLSLCL_TO_HALVES},
+    {"from_one_half", GLSLCL_FROM_ONE_HALF},
+    {"to_one_half", GLSLCL_TO_ONE_HALF},
+    {"gather", GLSLCL_GATHER},
     {"from_half", GLSLCL_FROM_HALF},
     {"to_half", GLSLCL_TO_HALF},
 };

@@ -96,11 +96,15 @@ std::optional<Affine> AffineForms::ofInteger(Value *value) const {
   }
   if (size)
     return size;
-  // Seeing through a constant offset gives neighbouring taps one integer in common.
+  // Seeing through casts and constant offsets gives neighbouring taps one integer in common.
+  if (inst && isSignCast(*inst))
+    if (Interval range = rangeOf(inst->operand(0)); range.low >= 0 && range.high <= INT32_MAX)
+      return ofInteger(inst->operand(0));
   auto [base, offset] = splitOffset(value);
   if (base && offset && rangeOf(value).low == rangeOf(base).low + offset &&
       rangeOf(value).high == rangeOf(base).high + offset)
-    return Affine{{{1, 1, base}}}.plus(Affine::of(double(offset)));
+    if (std::optional<Affine> start = ofInteger(base))
+      return start->plus(Affine::of(double(offset)));
   return Affine{{{1, 1, value}}};
 }
 

@@ -15,8 +15,9 @@ namespace {
 constexpr int64_t kMaxTableWords = 4096;
 // Past this many tables' worth, a memory's updates would mostly miss the table.
 constexpr int64_t kMaxTablesPerMemory = 4;
+constexpr int64_t kMaxGapWords = 16; // between updates that still share a table
 
-// The updates of one memory that share their arithmetic.
+// Neighbouring updates of one memory that share their arithmetic.
 struct Family {
   Inst *model;
   std::vector<Inst *> updates;
@@ -78,31 +79,62 @@ private:
                : pitch / 4 * rows;
   }
 
+  // An element of an array is updated only if `element < length`, which bounds the index that is
+  // made from it, however arbitrary the element's number is.
+  void narrow(Interval &range, Value *index, Value *predicate, unsigned depth = 0) const {
+    if (Inst *both = match(predicate, Op::And); both && depth < 4)
+      for (Value *part : both->operands())
+        narrow(range, index, part, depth + 1);
+    Inst *check = match(predicate, Op::Lt);
+    if (!check || check->operand(0)->type() != index->type())
+      return;
+    auto [element, shift] = splitOffset(check->operand(0));
+    auto [base, offset] = splitOffset(index);
+    int64_t stride = 1;
+    if (Inst *product = base && base != element ? match(base, Op::Mul) : nullptr) {
+      stride = constantInt(product->operand(1)).value_or(0);
+      base = product->operand(0);
+    }
+    int64_t low = offset - stride * shift;
+    if (!base || base != element || stride <= 0 || stride > kMaxTableWords || low < 0)
+      return;
+    int64_t high = low + stride * (ranges_.of(check->operand(1)).high - 1);
+    if (high <= UINT32_MAX)
+      range = {std::max(range.low, low), std::min(range.high, high)};
+  }
+
   Interval wordsOf(Inst &update) const {
     Interval row = isWord(RawAccess(update).row()) ? ranges_.of(RawAccess(update).row())
                                                    : Interval{0, INT64_MAX};
     Interval index = ranges_.of(RawAccess(update).index());
+    narrow(index, RawAccess(update).index(), RawAccess(update).predicate());
     return {row.low / 4 + index.low, row.high / 4 + index.high};
   }
 
   // Empty unless different operations keep to different words, for they do not commute.
   std::vector<Family> familiesOf(Global *memory, llvm::ArrayRef<Inst *> updates) const {
     std::vector<Family> families;
-    for (Inst *update : updates) {
-      Interval words = wordsOf(*update);
-      auto same = llvm::find_if(families, [&](const Family &family) {
-        return family.model->attr == update->attr && family.model->type() == update->type();
-      });
-      Family &family =
-          same == families.end() ? families.emplace_back(Family{update, {}, words}) : *same;
-      family.updates.push_back(update);
-      family.words = {std::min(family.words.low, words.low),
-                      std::max(family.words.high, words.high)};
+    std::vector<Family> singles;
+    singles.reserve(updates.size());
+    for (Inst *update : updates)
+      singles.push_back({update, {update}, wordsOf(*update)});
+    std::ranges::stable_sort(singles, {}, [](const Family &single) { return single.words.low; });
+    for (const Family &single : singles) {
+      Family *last = families.empty() ? nullptr : &families.back();
+      bool isSame = last && last->model->attr == single.model->attr &&
+                    last->model->type() == single.model->type();
+      if (last && !isSame && single.words.low <= last->words.high)
+        return {};
+      if (isSame && single.words.low <= last->words.high + kMaxGapWords) {
+        last->updates.push_back(single.model);
+        last->words.high = std::max(last->words.high, single.words.high);
+      } else {
+        families.push_back(single);
+      }
     }
-    for (const Family &a : families)
-      for (const Family &b : families)
-        if (&a < &b && a.words.low <= b.words.high && b.words.low <= a.words.high)
-          return {};
+    // The small ones get their room first.
+    std::ranges::stable_sort(
+        families, {}, [](const Family &family) { return family.words.high - family.words.low; });
     int64_t size = knownSize(memory);
     for (Family &family : families)
       family.words.high = std::min(family.words.high, size - 1);

@@ -51,8 +51,8 @@ class InteriorFinder {
 public:
   InteriorFinder(const Lowering &lowering, const Plan &plan)
       : lowering_(lowering), module_(lowering.module), lanes_{plan.lanes.x, plan.lanes.y, 1},
-        words_(lowering.interface), ranges_(lowering, false),
-        code_(define("interior", module_.types.voidType())),
+        onlyAlongRows_(plan.lanes.vectors && plan.lanes.y == 1), words_(lowering.interface),
+        ranges_(lowering, false), code_(define("interior", module_.types.voidType())),
         test_(define("is_interior", module_.types.boolean())), testBuilder_(module_, *test_->body),
         verdict_(testBuilder_, module_.boolean(true)) {}
 
@@ -166,7 +166,7 @@ private:
   // One side of a comparison, at two places in the launch.
   struct Side {
     Linear form;
-    bool moves = false, fromUniform = false;
+    bool moves = false, movesInRow = false, fromUniform = false;
     int64_t near = 0, far = 0;
   };
 
@@ -185,6 +185,7 @@ private:
         near = extent / 8;
         far = extent * 7 / 8;
         side.moves = true;
+        side.movesInRow |= axis == 0U;
       }
       side.near += near * factor;
       side.far += far * factor;
@@ -196,7 +197,8 @@ private:
   std::optional<bool> guessLess(Inst &inst, const Side &a, const Side &b) const {
     bool isClamp = inst.is(Op::Min) || inst.is(Op::Max),
          isSigned = inst.operand(0)->type()->isSigned();
-    if (a.moves == b.moves)
+    // A whole row of a vector's lanes shares such a clamp, so it is not worth a slower top edge.
+    if (a.moves == b.moves || (onlyAlongRows_ && !a.movesInRow && !b.movesInRow))
       return std::nullopt;
     if ((a.moves ? b : a).fromUniform) // only a clamp says which side of its bound is usual
       return isClamp ? std::optional(a.moves == inst.is(Op::Min)) : std::nullopt;
@@ -294,6 +296,7 @@ private:
   const Lowering &lowering_;
   Module &module_;
   std::array<unsigned, 3> lanes_;
+  bool onlyAlongRows_;
   DescriptorWords words_;
   Ranges ranges_;
   LinearForms forms_;

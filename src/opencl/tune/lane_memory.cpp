@@ -73,9 +73,28 @@ Value *LaneMemory::readVector(Inst &inst, unsigned y) {
       [&] { return gather(inst, y); });
 }
 
-// With a stride other than 1, the scalars are left for combineAccesses.
+// Whole vectors from the lowest lane's element to the highest's, of which each lane takes its own.
+Value *LaneMemory::readStrided(Inst &inst, unsigned y, Value *predicate, int32_t stride) {
+  unsigned width = values_.width(), step = std::abs(stride), span = step * (width - 1) + 1;
+  auto [memory, row, lowest] = address(inst, stride < 0 ? width - 1 : 0, y);
+  Values parts(width);
+  for (unsigned done = 0; done < span; done += width) {
+    unsigned start = std::min(done, span - width);
+    Value *whole = builder_.read(values_.packetType(&inst), memory, row,
+                                 Expr(builder_, lowest) + start, predicate, inst.attr);
+    for (unsigned at = llvm::alignTo(done, step); at < start + width; at += step)
+      parts[stride < 0 ? width - 1 - at / step : at / step] = builder_.extract(whole, at - start);
+  }
+  return builder_.vector(parts);
+}
+
+// With a wide stride, the scalars are left for combineAccesses.
 Value *LaneMemory::readLanes(Inst &inst, unsigned y, Value *predicate) {
-  bool whole = strideOf(inst) == 1;
+  constexpr int32_t kWidestStride = 4;
+  int32_t stride = strideOf(inst).value_or(0);
+  if ((stride < 0 || stride > 1) && std::abs(stride) <= kWidestStride && !isVolatile(inst))
+    return readStrided(inst, y, predicate, stride);
+  bool whole = stride == 1;
   Values parts;
   for (unsigned x = 0; x < (whole ? 1 : values_.width()); ++x) {
     auto [memory, row, index] = address(inst, x, y);
@@ -83,6 +102,34 @@ Value *LaneMemory::readLanes(Inst &inst, unsigned y, Value *predicate) {
                                   index, predicate, inst.attr));
   }
   return whole ? parts[0] : builder_.vector(parts);
+}
+
+bool gathersAtOnce(const Inst &read, bool rowVaries) {
+  auto *memory = dyn_cast<Global>(RawAccess(read).memory());
+  return read.is(Op::Read) && memory && memory->space == Space::Device &&
+         !(read.attr & (IsVolatile | IsUnaligned)) && read.type()->isScalar() &&
+         (bytesOf(read.type()->scalar()) == 4 || read.type()->scalar() == Scalar::U8 ||
+          read.type()->scalar() == Scalar::U16) &&
+         (!rowVaries || bytesOf(RawAccess(read).row()->type()->scalar()) == 4);
+}
+
+// One read with an index for each lane. A narrow element comes out of the word that it lies in.
+Value *LaneMemory::gatherWords(Inst &inst, Value *rows, Expr indices) {
+  unsigned size = bytesOf(inst.type()->scalar());
+  Expr row = indices.with(rows), bytes = indices * size;
+  if (row.type()->isVector()) {
+    bytes = bytes + row;
+    indices = indices + (row >> 2);
+    row = row.with(0);
+  } else if (size < 4) {
+    bytes = bytes + (row.to(Scalar::Uint) & 3);
+    row = row & -4;
+  }
+  const Type *type = size == 4 ? values_.packetType(&inst) : indices.type();
+  Expr words =
+      indices.with(builder_.read(type, RawAccess(inst).memory(), row,
+                                 size == 4 ? indices : bytes >> 2, builder_.module.boolean(true)));
+  return size == 4 ? words : (words >> ((bytes & 3) << 3)).to(inst.type()->scalar());
 }
 
 // Lanes that must not read go to the start of the memory instead, which saves a branch for each.
@@ -103,6 +150,8 @@ Value *LaneMemory::gather(Inst &inst, unsigned y) {
     rows = indices.with(rows) * values_.width();
     indices = indices * values_.width() + values_.spread(builder_.module.u32(0), 1);
   }
+  if (gathersAtOnce(inst, !oneRow))
+    return zeroUnless(predicate, gatherWords(inst, rows, indices));
   // A row that holds one valid element also holds those before it.
   Values parts;
   for (unsigned x = 0; x < values_.width(); ++x)

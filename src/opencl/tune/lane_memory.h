@@ -1,6 +1,7 @@
 // Raw memory accesses for all lanes.
 #pragma once
 
+#include "glsl/ir/expr.h"
 #include "opencl/tune/lane_values.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -8,6 +9,9 @@
 #include <set>
 
 namespace glslcl::opencl {
+
+// Whether a vector of lanes at arbitrary places can make this read as one instruction.
+bool gathersAtOnce(const ir::Inst &read, bool rowVaries);
 
 class LaneMemory {
 public:
@@ -33,6 +37,8 @@ private:
   Address address(ir::Inst &access, unsigned x, unsigned y);
   ir::Value *readVector(ir::Inst &inst, unsigned y);
   ir::Value *readLanes(ir::Inst &inst, unsigned y, ir::Value *predicate);
+  ir::Value *readStrided(ir::Inst &inst, unsigned y, ir::Value *predicate, int32_t stride);
+  ir::Value *gatherWords(ir::Inst &inst, ir::Value *rows, ir::Expr indices);
   ir::Value *gather(ir::Inst &inst, unsigned y);
   void writeRow(llvm::ArrayRef<ir::Inst *> writes, const Packets &mask, unsigned y);
   void writeWhole(ir::Inst &inst, unsigned y, ir::Value *predicate);

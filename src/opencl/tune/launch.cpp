@@ -1,9 +1,13 @@
 #include "opencl/tune/launch.h"
 
 #include "glsl/ir/expr.h"
+#include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/clone.h"
+#include "glsl/ir/views.h"
 #include "opencl/tune/interior.h"
 #include "opencl/tune/lanes.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
 
 namespace glslcl::opencl {
 
@@ -13,6 +17,19 @@ namespace {
 
 Expr idOf(Builder &builder, Op op, unsigned axis) {
   return {builder, builder.insert(op, builder.types().u32(), {}, axis)};
+}
+
+// Whether an invocation that runs twice leaves the same memory: it reads nothing that is written.
+bool isRepeatable(Block &code) {
+  llvm::SmallPtrSet<Value *, 8> read, written;
+  bool isPlain = !contains(code, [&](Inst &inst) {
+    if ((inst.is(Op::Read) || inst.is(Op::Write)) && isa<Global>(RawAccess(inst).memory()))
+      (inst.is(Op::Read) ? read : written).insert(RawAccess(inst).memory());
+    return isVolatile(inst) || (hasEffect(inst) && !inst.is(Op::Write));
+  });
+  return isPlain && llvm::none_of(written, [&](Value *target) {
+           return llvm::any_of(read, [&](Value *source) { return mayAlias(source, target); });
+         });
 }
 
 class BlockLauncher {
@@ -33,12 +50,19 @@ public:
     item = item + machineId(Op::LocalId, 0);
     clearTables(builder_, tables, item, plan_.groupSize());
     origin_[2] = machineId(Op::GlobalId, 2);
-    forEachBlock(1, [&] { forEachBlock(0, [&] { runBlock(); }); });
+    bool slides = plan_.lanes.vectors && plan_.lanes.y == 1 && !plan_.quads &&
+                  plan_.groupSize() == 1 && hasEdges();
+    forEachBlock(1, [&] { slides ? slideAlongRow() : forEachBlock(0, [&] { runBlock(); }); });
     flushTables(builder_, tables, item, plan_.groupSize());
   }
 
 private:
   using Position = std::array<Value *, 3>;
+
+  bool hasEdges() const {
+    return knownExtent(lowering_.options, 0).value_or(1) % lanes_[0] != 0 ||
+           (interior_ && constantInt(interior_->test->body->back().operand(0)) != 1);
+  }
 
   Expr machineId(Op op, unsigned axis) {
     if (op == Op::LocalId && plan_.group[axis] == 1)
@@ -66,6 +90,48 @@ private:
          first = start + machineId(Op::LocalId, axis);
     builder_.countedLoop(first, min(start + stretch, blocks), module_.u32(plan_.group[axis]),
                          enter);
+  }
+
+  // A vector costs about as much as one invocation alone, so it starts wherever it can, and only
+  // those at the very edge run alone. If running twice does no harm, the last vector moves back to
+  // end at the edge.
+  void slideAlongRow() {
+    unsigned width = lanes_[0], stretch = plan_.repeat[0] * width;
+    Expr start = machineId(Op::GroupId, 0) * stretch;
+    Expr end = min(start + stretch, extentOf(builder_, lowering_, 0));
+    auto fitsAt = [&](Expr x) {
+      origin_[0] = x;
+      Expr fits = x + width <= end;
+      return interior_ ? fits & copyAt(*interior_->test->body, origin_)[0] : fits;
+    };
+    // The first place where a vector fits, going back from `x` as far as `least`.
+    auto search = [&](Expr x, Expr least) {
+      return x.with(builder_.loop(
+          {x},
+          [&](llvm::ArrayRef<Value *> at) {
+            Expr misses = !fitsAt(x.with(at[0]));
+            return Values{misses & (least < at[0]), at[0]};
+          },
+          [&](llvm::ArrayRef<Value *> at) { return Values{x.with(at[0]) - 1}; })[0]);
+    };
+    bool mayRepeat = isRepeatable(general_);
+    builder_.loop(
+        {start, start}, [&](llvm::ArrayRef<Value *> state) { return Values{state[0] < end}; },
+        [&](llvm::ArrayRef<Value *> state) {
+          Expr x = start.with(state[0]), at = mayRepeat ? search(x, x.with(state[1])) : x;
+          return builder_.ifValues(
+              fitsAt(at),
+              [&] {
+                runLanes(interior_ ? *interior_->code->body : general_);
+                Expr next = at + width;
+                return Values{next, at + 1};
+              },
+              [&] {
+                copyAt(general_, {x, origin_[1], origin_[2]});
+                Expr next = x + 1;
+                return Values{next, next};
+              });
+        });
   }
 
   void runBlock() {

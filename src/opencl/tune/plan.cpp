@@ -13,6 +13,8 @@ namespace {
 
 // Widened code beyond these sizes costs the driver's compiler more than it gains.
 constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 12000;
+// A GPU fetches straight-line code more slowly than it runs it, once that outgrows its first cache.
+constexpr uint64_t kGpuCachedCode = 2500, kGpuShortCode = 200;
 constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
 constexpr unsigned kGpuRegisters = 192, kGpuLeastGroup = 64, kGpuBranchDepth = 3;
 constexpr unsigned kCpuRegisters = 14; // of AVX2's 16, leaving some for constants
@@ -125,7 +127,8 @@ private:
       return "its local arrays are too large";
     if (!cpu && profile_.divergentLoop && !plan_.keepsGroups)
       return "a loop's trip count differs between invocations, which the GPU handles best itself";
-    if (!cpu && profile_.branchDepth > kGpuBranchDepth && !profile_.uniformLoop)
+    if (!cpu && profile_.branchDepth > kGpuBranchDepth && profile_.weight > kGpuShortCode &&
+        (!profile_.uniformLoop || !profile_.reads))
       return "its branches differ between invocations and nest deeply";
     if (!cpu && flat_ && profile_.uniformLoop && !plan_.keepsGroups && !knownExtent(options_, 0))
       return "a launch along one axis that loops is likely to have few invocations";
@@ -147,10 +150,10 @@ private:
   }
 
   void listAlternatives() {
-    static constexpr Shape kShapes[] = {{{1, 1}, {16, 8}}, {{1, 1}, {8, 8}},  {{1, 2}, {16, 8}},
-                                        {{1, 2}, {32, 4}}, {{1, 4}, {32, 4}}, {{1, 4}, {16, 8}},
-                                        {{2, 1}, {32, 4}}, {{2, 2}, {16, 8}}, {{2, 4}, {32, 2}},
-                                        {{4, 1}, {16, 8}}, {{4, 2}, {16, 8}}, {{1, 8}, {32, 2}}};
+    // Each of these won for some of 100 public shaders on an H100.
+    static constexpr Shape kShapes[] = {
+        {{1, 1}, {16, 8}}, {{1, 2}, {32, 4}}, {{1, 4}, {32, 4}},       {{1, 8}, {32, 2}},
+        {{2, 2}, {16, 8}}, {{4, 1}, {16, 8}}, {{1, 1}, {16, 8}, true}, {{1, 2}, {32, 4}, true}};
     std::vector<std::pair<std::array<unsigned, 2>, Group>> seen{
         {{plan_.lanes.x, plan_.lanes.y}, plan_.group}};
     for (const Shape &shape : kShapes) {
@@ -159,12 +162,16 @@ private:
                                      : Group{shape.group[0], shape.group[1], 1},
                                lanes);
       bool isTooLong =
-          lanes.count() > 1 && (lanes.count() * profile_.weight > 2 * kGpuCodeBudget ||
+          lanes.count() > 1 && (lanes.count() * profile_.weight > kGpuCodeBudget ||
                                 lanes.count() * profile_.privateBytes > kGpuPrivateBytes);
-      if (isTooLong || llvm::is_contained(seen, std::pair(std::array{lanes.x, lanes.y}, group)))
+      if (isTooLong ||
+          (shape.unrollsFurther
+               ? !profile_.uniformLoop
+               : llvm::is_contained(seen, std::pair(std::array{lanes.x, lanes.y}, group))))
         continue;
       seen.push_back({{lanes.x, lanes.y}, group});
-      plan_.alternatives.push_back({{lanes.x, lanes.y}, {group[0], group[1]}});
+      plan_.alternatives.push_back(
+          {{lanes.x, lanes.y}, {group[0], group[1]}, shape.unrollsFurther});
     }
   }
 
@@ -195,11 +202,11 @@ private:
     if (profile_.uniformLoop && narrowest)
       lanes.x = 8;
     if (!flat_ && profile_.rowsRead > 2)
-      lanes.y = 4;
+      lanes.y = narrowest >= 8 ? 2 : 4;
     else if (!flat_ && profile_.uniformLoop && profile_.rowsRead == 0)
       lanes.y = 2;
     // The texture cache likes neighbours in neighbouring work-items.
-    if (profile_.samples && narrowest >= 4)
+    if (profile_.samples && (narrowest >= 4 || narrowest == 0))
       lanes = {1, flat_ ? 1U : 4U};
     else if (profile_.samples)
       lanes.x = std::min(lanes.x, 4U);
@@ -208,9 +215,9 @@ private:
       lanes = {1, flat_ ? 1U : 4U};
     uint64_t invocations = uint64_t{knownExtent(options_, 0).value_or(1 << 16)} *
                            knownExtent(options_, 1).value_or(1 << 16);
-    // Lanes that only compute share little, and long code slows them down.
-    uint64_t mostWeight =
-        profile_.reads || profile_.samples ? 2 * kGpuCodeBudget : 2 * kGpuCodeBudget / 3;
+    // Lanes that decode bytes share most of that work, so their code is shorter than it weighs.
+    bool sharesMuch = profile_.reads && !profile_.samples && narrowest < 8;
+    uint64_t mostWeight = sharesMuch ? 2 * kGpuCodeBudget : kGpuCachedCode;
     auto tooMany = [&] {
       return lanes.count() * profile_.weight > mostWeight ||
              lanes.count() * profile_.registers > kGpuRegisters ||

@@ -1,7 +1,7 @@
 #include "opencl/tune/profile.h"
 
 #include "glsl/ir/passes/analysis.h"
-#include "opencl/tune/variation.h"
+#include "opencl/tune/lane_memory.h"
 
 #include <unordered_map>
 
@@ -60,7 +60,8 @@ private:
         (inst.is(Op::Write) && maskDepth(*inst.parent())))
       profile.laneWise += kBranchCost;
     else if (isRawAccess(inst) && variations_[&inst].x &&
-             strideInside(RawAccess(inst).index()) == 0)
+             strideInside(RawAccess(inst).index()) == 0 &&
+             !gathersAtOnce(inst, variations_[RawAccess(inst).row()].x))
       profile.laneWise += kGatherCost;
   }
 

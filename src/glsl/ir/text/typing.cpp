@@ -313,7 +313,10 @@ private:
     const Type *row = next();
     need(isVectorOf(row, Scalar::Uint, 1) || isVectorOf(row, Scalar::U64, 1),
          "a uint or uint64_t as its row");
-    takes(Scalar::Uint, 1, "index");
+    const Type *index = next(); // a read may have one for each component
+    need(isVectorOf(index, Scalar::Uint, 1) ||
+             (op_ == Op::Read && isVectorOf(index, Scalar::Uint, result_->count())),
+         "uint as its index");
     takes(Scalar::Bool, 1, "predicate");
     need((op_ == Op::Write ? next() : result_)->isScalarOrVector(), "a scalar or vector");
     if (op_ == Op::Write)

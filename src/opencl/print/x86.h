@@ -1,0 +1,78 @@
+// OpenCL C for what PoCL's library does slowly on x86. Each helper has a plain form for the rest.
+#pragma once
+
+#define GLSLCL_ON_POCL_WITH(FEATURE) "#if defined(POCL_DEVICE_ADDRESS_BITS) && " FEATURE "\n"
+
+#define GLSLCL_FROM_HALF                                                                           \
+  "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n"                              \
+  "  return vload_half$N(0, (const half *)&h);\n}"
+#define GLSLCL_TO_HALF                                                                             \
+  "static $T $F(float$N x) {\n  ushort$N h;\n"                                                     \
+  "  vstore_half$N_rte(x, 0, (half *)&h);\n  return convert_$T(h);\n}"
+
+#define GLSLCL_HALVES(COUNT)                                                                       \
+  "  typedef __fp16 halves __attribute__((ext_vector_type(" COUNT ")));\n"
+
+// The empty `asm` keeps LLVM from comparing the halves themselves, which it does one at a time.
+#define GLSLCL_FROM_HALVES                                                                         \
+  GLSLCL_ON_POCL_WITH("defined(__F16C__) && $N >= 4")                                              \
+  "static $T $F($U bits) {\n" GLSLCL_HALVES(                                                       \
+      "$N") "  $T x = __builtin_convertvector(\n"                                                  \
+            "      __builtin_astype(__builtin_convertvector(bits, ushort$N), halves), $T);\n"      \
+            "#if $N == 16 && !defined(__AVX512F__)\n"                                              \
+            "  float8 low = x.lo, high = x.hi;\n"                                                  \
+            "  __asm__(\"\" : \"+v\"(low), \"+v\"(high));\n  return ($T)(low, high);\n"            \
+            "#else\n  __asm__(\"\" : \"+v\"(x));\n  return x;\n#endif\n}\n"                        \
+            "#else\n" GLSLCL_FROM_HALF "\n#endif"
+#define GLSLCL_TO_HALVES                                                                           \
+  GLSLCL_ON_POCL_WITH("defined(__F16C__) && $N >= 4")                                              \
+  "static $T $F(float$N x) {\n" GLSLCL_HALVES(                                                     \
+      "$N") "  return __builtin_convertvector(as_ushort$N(__builtin_convertvector(x, halves)), "   \
+            "$T);\n}\n"                                                                            \
+            "#else\n" GLSLCL_TO_HALF "\n#endif"
+#define GLSLCL_FROM_ONE_HALF                                                                       \
+  GLSLCL_ON_POCL_WITH("defined(__F16C__)")                                                         \
+  "static float $F(uint bits) {\n"                                                                 \
+  "  float x;\n  __asm__(\"vcvtph2ps %1, %0\" : \"=x\"(x) : \"x\"(as_float(bits)));\n"             \
+  "  return x;\n}\n#else\n" GLSLCL_FROM_HALF "\n#endif"
+#define GLSLCL_TO_ONE_HALF                                                                         \
+  GLSLCL_ON_POCL_WITH("defined(__F16C__)")                                                         \
+  "static uint $F(float x) {\n" GLSLCL_HALVES(                                                     \
+      "4") "  return as_ushort4(__builtin_convertvector((float4)(x), halves)).x;\n}\n"             \
+           "#else\n" GLSLCL_TO_HALF "\n#endif"
+
+// Reads a word for each lane. Neighbouring lanes mostly want neighbouring words, which two loads
+// and a permutation fetch several times faster than the gather instruction. The loads may take in
+// words that nobody wants, so they must stay within the page of one that is wanted.
+#define GLSLCL_GATHER                                                                              \
+  GLSLCL_ON_POCL_WITH("defined(__AVX512F__) && $N == 16")                                          \
+  "static inline __attribute__((always_inline)) $U $F(global const uint *p, $U at) {\n"            \
+  "  typedef int16 __attribute__((may_alias, aligned(4))) words;\n"                                \
+  "  uint first = at.s0 < at.sf ? at.s0 : at.sf;\n"                                                \
+  "  int16 near = as_int16(at - first);\n"                                                         \
+  "  global const words *window = (global const words *)(p + first);\n"                            \
+  "  if (__builtin_expect(((size_t)window & 4095) <= 4096 - 128 &&\n"                              \
+  "      !__builtin_ia32_ucmpd512_mask(near, (int16)(31), 6, 0xffff), 1))\n"                       \
+  "    return as_uint16(__builtin_ia32_vpermi2vard512(window[0], near, window[1]));\n"             \
+  "  return as_uint16(__builtin_ia32_gathersiv16si((int16)(0), (void *)(size_t)p, as_int16(at), "  \
+  "0xffff, 4));\n}\n"                                                                              \
+  "#elif defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX2__) && $N >= 8\n"                      \
+  "static inline __attribute__((always_inline)) uint8 $F_8(global const uint *p, uint8 at) {\n"    \
+  "  typedef int8 __attribute__((may_alias, aligned(4))) words;\n"                                 \
+  "  uint first = at.s0 < at.s7 ? at.s0 : at.s7;\n"                                                \
+  "  int8 near = as_int8(at - first);\n"                                                           \
+  "  global const words *window = (global const words *)(p + first);\n"                            \
+  "  if (__builtin_expect(((size_t)window & 4095) <= 4096 - 64 &&\n"                               \
+  "      __builtin_ia32_ptestz256(as_long4(near), as_long4((int8)(-16))), 1))\n"                   \
+  "    return as_uint8(near > 7 ? __builtin_ia32_permvarsi256(window[1], near)\n"                  \
+  "                             : __builtin_ia32_permvarsi256(window[0], near));\n"                \
+  "  return as_uint8(__builtin_ia32_gatherd_d256((int8)(0), (void *)(size_t)p, as_int8(at), "      \
+  "(int8)(-1), 4));\n}\n"                                                                          \
+  "#if $N == 8\n#define $F $F_8\n#else\n"                                                          \
+  "#define $F(p, at) ((uint16)($F_8(p, (at).lo), $F_8(p, (at).hi)))\n#endif\n"                     \
+  "#else\n"                                                                                        \
+  "static $U $F(global const uint *p, $U at) {\n"                                                  \
+  "  typedef uint __attribute__((may_alias)) word;\n  $U x;\n"                                     \
+  "  for (int i = 0; i < $N; ++i)\n"                                                               \
+  "    ((word *)&x)[i] = ((global const word *)p)[((word *)&at)[i]];\n"                            \
+  "  return x;\n}\n#endif"

@@ -1,0 +1,90 @@
+#include "opencl/tune/sums.h"
+
+#include "glsl/ir/passes/analysis.h"
+
+namespace glslcl::opencl {
+
+using namespace ir;
+
+namespace {
+
+// Shorter sums gain little, and are the kind whose last bit a hash depends on.
+constexpr unsigned kLeastProducts = 3;
+constexpr size_t kLongestChain = 16;
+
+class SumChainer {
+public:
+  SumChainer(Module &module, Block &body, Target target)
+      : module_(module), uses_(countUses(body)), takesTurns_(target == Target::Cpu) {}
+
+  bool visit(Inst &inst) {
+    if (inst.type() != module_.types.f32())
+      return false;
+    if (inst.is(Op::Mul) || inst.is(Op::Fma))
+      products_[&inst] = 1 + (inst.is(Op::Fma) ? productsIn(inst.operand(2)) : 0);
+    if (!inst.is(Op::Add))
+      return false;
+    products_[&inst] = productsIn(inst.operand(0)) + productsIn(inst.operand(1));
+    for (unsigned side : {1, 0}) {
+      Value *sum = inst.operand(1 - side);
+      llvm::SmallVector<Inst *> chain = chainOf(inst.operand(side), inst);
+      if (chain.size() > 1 && productsIn(sum) >= kLeastProducts && extend(inst, sum, chain))
+        return true;
+    }
+    return false;
+  }
+
+private:
+  unsigned productsIn(Value *value) const { return std::min(products_.lookup(value), 1024U); }
+
+  Inst *onlyFor(Inst &user, Value *value, Op op) const {
+    Inst *inst = match(value, op);
+    return inst && uses_.lookup(inst) <= 1 && inst->parent() == user.parent() ? inst : nullptr;
+  }
+
+  // The fused operations that give `value`, from the last back to the bare product; or nothing.
+  llvm::SmallVector<Inst *> chainOf(Value *value, Inst &user) const {
+    llvm::SmallVector<Inst *> chain;
+    while (Inst *link = chain.size() < kLongestChain ? onlyFor(user, value, Op::Fma) : nullptr)
+      value = chain.emplace_back(link)->operand(2);
+    if (!chain.emplace_back(onlyFor(user, value, Op::Mul)))
+      chain.clear();
+    return chain;
+  }
+
+  bool extend(Inst &inst, Value *sum, llvm::ArrayRef<Inst *> chain) {
+    Inst *pair = takesTurns_ ? onlyFor(inst, sum, Op::Add) : nullptr;
+    if (takesTurns_ && !pair)
+      return false; // this addition becomes the pair
+    Builder builder(module_, inst);
+    Value *result = pair ? pair->operand(0) : sum;
+    for (Inst *link : llvm::reverse(chain))
+      result = builder.apply(Op::Fma, {link->operand(0), link->operand(1), result});
+    if (pair)
+      result = builder.apply(Op::Add, {pair->operand(1), result});
+    unsigned products = products_.lookup(&inst), uses = uses_.lookup(&inst);
+    products_[result] = products;
+    uses_[result] = uses;
+    inst.replaceAndRemove(result);
+    return true;
+  }
+
+  Module &module_;
+  UseCounts uses_;
+  bool takesTurns_;
+  llvm::DenseMap<Value *, unsigned> products_; // in the sum that a value is
+};
+
+} // namespace
+
+bool chainSums(Module &module, Function &function, Target target) {
+  if (!function.body->mayHold({Op::Fma}))
+    return false;
+  SumChainer chainer(module, *function.body, target);
+  bool changed = false;
+  walk(*function.body, {Op::Mul, Op::Fma, Op::Add},
+       [&](Inst &inst) { changed |= chainer.visit(inst); });
+  return changed;
+}
+
+} // namespace glslcl::opencl
