@@ -158,8 +158,10 @@ private:
     changed |= !demands.groups && deriveGroupIds(module_, entry);
     if (changed)
       clean("flattenLocals");
-    if (convergeBarriers(module_, entry))
+    if (convergeBarriers(module_, entry)) {
+      scalarize(module_, entry); // a call that it guards may give a vector
       clean("convergeBarriers");
+    }
     changed = cancelTerms(module_, entry);
     if (ranges.refine(*entry.body) || changed)
       clean("ranges");
