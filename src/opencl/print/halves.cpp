@@ -10,6 +10,13 @@ namespace {
   "\n#endif"
 #define GLSLCL_FUNCTION(HEAD, NATIVE, PTX, EMULATED)                                               \
   "static " HEAD " {\n" GLSLCL_BY_DEVICE("  " NATIVE, "  " PTX, "  " EMULATED) "\n}"
+// A CPU may have instructions that convert halves, which the driver's library does not use well.
+#define GLSLCL_CONVERTING(FROM, CONVERTED, TO, OTHERWISE)                                          \
+  "#if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__F16C__) || defined(__aarch64__))\n"         \
+  "  typedef __fp16 halves __attribute__((ext_vector_type(sizeof(float$N) / 4)));\n"               \
+  "  typedef float floats __attribute__((ext_vector_type(sizeof(float$N) / 4)));\n"                \
+  "  return __builtin_astype(__builtin_convertvector(" FROM ", " CONVERTED "), " TO ");\n"         \
+  "#else\n  " OTHERWISE "\n#endif"
 // Runs an instruction on each component of the result `r`.
 #define GLSLCL_EACH(TYPE, INSTRUCTION, KIND, INPUTS)                                               \
   TYPE "$N r;\n  for (int i = 0; i < sizeof r / sizeof(" TYPE "); ++i)\n    asm(\"" INSTRUCTION    \
@@ -34,15 +41,19 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> kHalfHelpers[] = {
     // Adding a number 2^13 times as large drops the bits that a half lacks, and rounds to even.
     {"half_of", GLSLCL_FUNCTION("$H $F(float$N x)", "return convert_half$N(x);",
         GLSLCL_EACH("ushort", "cvt.rn.f16.f32 %0, %1", "h", "\"f\"(((float *)&x)[i])"),
+        GLSLCL_CONVERTING("__builtin_convertvector(__builtin_astype(x, floats), halves)", "floats", "float$N",
         "float$N size = as_float$N(as_uint$N(x) & 0x7fffffffu);\n"
         "  float$N normal = size > 0x1p-14f ? size : 0x1p-14f;\n"
         "  float$N lift = as_float$N(as_uint$N(normal) & 0x7f800000u) * 0x1p13f;\n"
         "  float$N rounded = size >= 65520.0f ? INFINITY : size + lift - lift;\n"
-        "  return as_float$N(as_uint$N(rounded) | (as_uint$N(x) & 0x80000000u));")},
+        "  return as_float$N(as_uint$N(rounded) | (as_uint$N(x) & 0x80000000u));"))},
     {"half_from_bits", GLSLCL_FUNCTION("$H $F(ushort$N bits)", "return as_half$N(bits);",
-                                       "return bits;", "return vload_half$N(0, (const half *)&bits);")},
+                                       "return bits;",
+        GLSLCL_CONVERTING("__builtin_astype(bits, halves)", "floats", "float$N",
+                          "return vload_half$N(0, (const half *)&bits);"))},
     {"half_bits", GLSLCL_FUNCTION("ushort$N $F($H x)", "return as_ushort$N(x);", "return x;",
-        "ushort$N bits;\n  vstore_half$N_rte(x, 0, (half *)&bits);\n  return bits;")},
+        GLSLCL_CONVERTING("__builtin_astype(x, floats)", "halves", "ushort$N",
+                          "ushort$N bits;\n  vstore_half$N_rte(x, 0, (half *)&bits);\n  return bits;"))},
     {"half_select", GLSLCL_FUNCTION("$H $F(int$N mask, $H a, $H b)",
                                     "return select(b, a, convert_short$N(mask));",
                                     "return select(b, a, convert_short$N(mask));",

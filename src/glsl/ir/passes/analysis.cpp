@@ -58,7 +58,8 @@ uint64_t weightOf(Inst &inst) {
     weight = kSampleWeight;
   else if (inst.operandCount() > 1 && inst.operand(0)->type()->isOpaque())
     weight = kImageWeight;
-  else if (info(inst.op).rule == Rule::Floating && !inst.is(Op::Fma))
+  else if ((info(inst.op).rule == Rule::Floating && !inst.is(Op::Fma)) ||
+           (isElementwise(inst.op) && inst.type()->scalar() == Scalar::Half))
     weight = kMathWeight;
   for (Block *block : inst.blocks())
     weight += weightOf(*block);
