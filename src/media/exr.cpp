@@ -26,11 +26,13 @@ struct ExrInput : Imf::IStream {
   uint64_t tellg() override { return position; }
   void seekg(uint64_t to) override { position = to; }
   bool read(char *into, int size) override {
-    if (position > bytes.size() || size_t(size) > bytes.size() - position) {
+    // OpenEXR 3.3 reads ahead, catches the exception, and asks the position how much there was.
+    const size_t copied = position < bytes.size() ? bytes.copy(into, size, position) : 0;
+    position += copied;
+    if (copied < size_t(size)) {
       ranOut = true;
       throw std::runtime_error(kTruncated);
     }
-    position += bytes.copy(into, size, position);
     return position < bytes.size();
   }
 };

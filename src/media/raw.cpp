@@ -45,10 +45,12 @@ void RawInput::fail() const {
                           path_ == "-" ? "cannot read stdin" : "cannot read '" + path_ + "'");
 }
 
-void enlargePipe(int descriptor) {
+void enlargePipe([[maybe_unused]] int descriptor) {
+#ifdef F_SETPIPE_SZ
   constexpr int kLargestByDefault = 1 << 20; // /proc/sys/fs/pipe-max-size
   if (fcntl(descriptor, F_GETPIPE_SZ) < kLargestByDefault)
     fcntl(descriptor, F_SETPIPE_SZ, kLargestByDefault);
+#endif
 }
 
 } // namespace glslcl::files

@@ -9,11 +9,14 @@
 #include <llvm/Support/SHA256.h>
 #include <llvm/Support/raw_ostream.h>
 
+#ifdef __ELF__
 #include <link.h>
+#endif
 
 namespace glslcl::runtime {
 namespace {
 
+#ifdef __ELF__
 std::string buildIdIn(const char *notes, size_t size) {
   for (const char *at = notes; at + sizeof(ElfW(Nhdr)) <= notes + size;) {
     const auto *note = reinterpret_cast<const ElfW(Nhdr) *>(at);
@@ -47,6 +50,9 @@ std::string compilerBuildId() {
   dl_iterate_phdr(visit, &id);
   return id;
 }
+#else
+std::string compilerBuildId() { return {}; } // which turns the cache off
+#endif
 
 std::string checksum(llvm::StringRef path, llvm::StringRef contents) {
   return hexDigest((llvm::sys::path::filename(path) + contents).str());

@@ -1,5 +1,6 @@
 # Tools say #include "common/command.h".
 tools_common_lib = static_library('tools_common', 'command.cpp', 'output.cpp',
-  cpp_args: '-DGLSLCL_VERSION="@0@"'.format(meson.project_version()), include_directories: '..')
+  cpp_args: '-DGLSLCL_VERSION="@0@"'.format(meson.project_version()), include_directories: '..',
+  dependencies: llvm_dep)
 tools_common_dep = declare_dependency(link_with: tools_common_lib,
   include_directories: include_directories('..'))

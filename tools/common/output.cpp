@@ -1,78 +1,118 @@
-// Files in and out, through POSIX calls so that every failure has its errno.
+// Files in and out. Every failure names the path and the cause.
 #include "common/output.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Signals.h>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
+#include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 namespace glslcl::tools {
 namespace {
 
-std::string folderOf(const std::string &path) {
-  size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+namespace fs = std::filesystem;
+
+// Empty unless the path is an entry in a process's folder of open descriptors.
+fs::path descriptorFolderOf(const fs::path &path) {
+  std::error_code ignored;
+  fs::path folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored);
+  const bool holdsDescriptors =
+      folder == "/dev/fd" || (folder.native().starts_with("/proc/") && folder.filename() == "fd");
+  return holdsDescriptors ? folder : fs::path();
 }
 
-// The first free hidden name beside `target` that `create` manages to take; empty on failure.
-template <typename Create>
-std::string claimName(const std::string &target, Create create) {
-  for (unsigned attempt = 0;; ++attempt) {
-    std::string name =
-        folderOf(target) + ".glslcl-" + std::to_string(getpid()) + '-' + std::to_string(attempt);
-    if (create(name.c_str()) >= 0)
-      return name;
-    if (errno != EEXIST)
-      return "";
+// Stops at the name of a descriptor, whose link says only what its file was called once.
+fs::path followLinks(fs::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code notALink;
+  for (int i = 0; i < kMostLinks && descriptorFolderOf(path).empty(); ++i) {
+    const fs::path next = fs::read_symlink(path, notALink);
+    if (notALink)
+      break;
+    path = path.parent_path() / next;
   }
+  return path;
+}
+
+// A copy of our own descriptor shares its offset, as a shell's redirection expects.
+int openDescriptor(const fs::path &name) {
+  const std::string folder = descriptorFolderOf(name);
+  int number = 0;
+  if ((folder == "/dev/fd" || folder.starts_with("/proc/" + std::to_string(getpid()) + "/")) &&
+      !llvm::StringRef(name.filename().native()).getAsInteger(10, number))
+    return fcntl(number, F_DUPFD_CLOEXEC, 0);
+  return open(name.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
+// LLVM catches signals in order to remove the file. One that is ignored, as under nohup, must stay
+// so, or the program would go on without its file.
+void removeIfKilled(const std::string &path) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  std::vector<int> ignored;
+  for (int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXFSZ})
+    if (struct sigaction old = {};
+        sigaction(number, nullptr, &old) == 0 && old.sa_handler == SIG_IGN)
+      ignored.push_back(number);
+  llvm::sys::RemoveFileOnSignal(path);
+  for (int number : ignored)
+    std::signal(number, SIG_IGN);
 }
 
 } // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(path_) {
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  const fs::path target = followLinks(path_);
   struct stat existing = {};
-  replaces_ = lstat(path_.c_str(), &existing) == 0;
-  if (replaces_ && S_ISLNK(existing.st_mode)) {
-    char resolved[PATH_MAX];
-    replaces_ = stat(path_.c_str(), &existing) == 0;
-    target_ = realpath(path_.c_str(), resolved) ? resolved : path_;
-  }
-  if (path_ == "-" || (replaces_ && !S_ISREG(existing.st_mode))) {
-    target_.clear();
-    descriptor_ = path_ == "-" ? dup(STDOUT_FILENO) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-  } else if (!replaces_ || access(path_.c_str(), W_OK) == 0) {
-    openTemporary();
-    if (descriptor_ >= 0 && replaces_)
+  const bool exists = stat(target.c_str(), &existing) == 0, isNew = !exists && errno == ENOENT;
+  if (path_ == "-") {
+    descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  } else if (!descriptorFolderOf(target).empty()) {
+    descriptor_ = openDescriptor(target);
+  } else if (!isNew && !S_ISREG(existing.st_mode)) {
+    descriptor_ = open(target.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (isNew || access(target.c_str(), W_OK) == 0) {
+    openTemporaryFor(target);
+    if (descriptor_ >= 0 && exists)
       fchmod(descriptor_, existing.st_mode & 0777);
   }
   if (descriptor_ < 0)
     fail();
 }
 
-// A nameless file vanishes even if the process is killed, but not every system has them.
-void OutputFile::openTemporary() {
-  static const bool canNameLater = access("/proc/self/fd", X_OK) == 0;
-  if (canNameLater)
-    descriptor_ = open(folderOf(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+// LLVM's TempFile would also replace each % in the folder's name.
+void OutputFile::openTemporaryFor(const std::string &target) {
+  llvm::SmallString<32> name;
+  llvm::sys::fs::createUniquePath(".glslcl-%%%%%%%%%%%%%%%%", name, false);
+  const std::string temporary = fs::path(target).parent_path() / name.c_str();
+  descriptor_ = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0)
-    temporary_ = claimName(target_, [&](const char *name) {
-      return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    });
+    return;
+  target_ = target;
+  removeIfKilled(temporary_ = temporary);
 }
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0)
     close(descriptor_);
-  if (!temporary_.empty())
+  if (temporary_.empty())
+    return;
+  if (!target_.empty())
     unlink(temporary_.c_str());
+  llvm::sys::DontRemoveFileOnSignal(temporary_);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -86,26 +126,10 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  if (!target_.empty() && temporary_.empty()) {
-    std::string nameless = "/proc/self/fd/" + std::to_string(descriptor_);
-    auto link = [&](const char *name) {
-      return linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
-    };
-    if ((replaces_ || link(target_.c_str()) != 0) &&
-        (temporary_ = claimName(target_, link)).empty())
-      fail();
-  }
-  if (close(std::exchange(descriptor_, -1)) != 0)
+  if (close(std::exchange(descriptor_, -1)) != 0 ||
+      (!target_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0))
     fail();
-  if (temporary_.empty())
-    return;
-  // ext4 waits for the disk in a rename over a file, but not in a swap.
-  const char *from = temporary_.c_str(), *to = target_.c_str();
-  if (replaces_ && renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0)
-    unlink(from);
-  else if (rename(from, to) != 0)
-    fail();
-  temporary_.clear();
+  target_.clear();
 }
 
 void OutputFile::fail() const {
@@ -116,7 +140,6 @@ void OutputFile::fail() const {
 
 void writeOutput(const std::string &path, std::string_view bytes) {
   OutputFile file(path);
-
   file.write(bytes);
   file.commit();
 }

@@ -8,7 +8,8 @@
 namespace glslcl::tools {
 
 // Bytes go to a temporary file beside the target, which only commit() replaces. A symbolic link is
-// followed, and a device or pipe is written directly.
+// followed, and a device, a pipe or a name for an open descriptor, such as /dev/stdout, is written
+// in place.
 class OutputFile {
 public:
   explicit OutputFile(std::string path);
@@ -20,12 +21,12 @@ public:
   void commit();
 
 private:
-  void openTemporary();
+  void openTemporaryFor(const std::string &target);
   [[noreturn]] void fail() const;
 
-  std::string path_, target_, temporary_;
+  std::string path_, temporary_;
+  std::string target_; // what the temporary file has yet to replace
   int descriptor_ = -1;
-  bool replaces_ = false;
 };
 
 void writeOutput(const std::string &path, std::string_view bytes);

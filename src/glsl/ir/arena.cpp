@@ -10,7 +10,9 @@ void *Slabs::Allocate(size_t size, size_t /*alignment*/) {
   if (size < kHugePage)
     return operator new(size);
   void *slab = operator new (size, std::align_val_t{kHugePage});
+#ifdef MADV_HUGEPAGE
   madvise(slab, size, MADV_HUGEPAGE); // only a hint
+#endif
   return slab;
 }
 
