@@ -4,6 +4,6 @@ gtest_dep = [declare_dependency(compile_args: '-O0'),
              dependency('gmock', include_type: 'system')]
 
 foreach folder : ['support', 'reference', 'ir', 'passes', 'builtins', 'glsl', 'link', 'opencl',
-                  'compiler', 'runtime', 'modern', 'execution', 'tools', 'shaders']
+                  'compiler', 'runtime', 'modern', 'execution', 'tools', 'shaders', 'released']
   subdir(folder)
 endforeach
