@@ -5,7 +5,8 @@ reference_dep = declare_dependency(link_with: reference_lib, include_directories
   dependencies: reference_deps)
 
 random_shaders = executable('glslcl-random',
-  'random_grammar.cpp', 'random_main.cpp', 'random_reduce.cpp', 'random_shader.cpp', 'random_stencil.cpp',
+  'random_floats.cpp', 'random_grammar.cpp', 'random_main.cpp', 'random_reduce.cpp',
+  'random_shader.cpp', 'random_stencil.cpp',
   dependencies: [reference_dep, tools_common_dep])
 test('random shaders', random_shaders, args: ['--count', '3'], suite: 'device', timeout: 600)
 test('random stencils', random_shaders, args: ['--stencils', '--count', '4', '--tunings', 'gpu,cpu'],

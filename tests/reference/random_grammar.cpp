@@ -163,6 +163,13 @@ Grammar commonGrammar() {
   return rules;
 }
 
+const std::vector<std::string> kBarrierGuards = {"",
+                                                 "",
+                                                 "if ($u $r $k) ",
+                                                 "if ($b) ",
+                                                 "for (int k = 0; k < 5; ++k) if (k < count) ",
+                                                 "for (int k = $i & 3; k > 0; --k) "};
+
 const std::vector<std::string> kBarrierPhases = {
     R"({
   tile[SLOT] = $i;!

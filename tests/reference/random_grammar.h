@@ -22,6 +22,8 @@ Grammar commonGrammar();
 
 // Statements for the top level of main. Each leaves shared memory free for the next.
 extern const std::vector<std::string> kBarrierPhases;
+// What may stand before a phase: a branch or loop that all or only some invocations take.
+extern const std::vector<std::string> kBarrierGuards;
 
 // Marks a line that the reducer may delete only with its whole block.
 constexpr std::string_view kKeep = " // keep";

@@ -12,6 +12,8 @@
 namespace glslcl::reference {
 namespace {
 
+Task taskOf(uint32_t seed) { return seed % 3 == 2 ? randomFloatTask(seed) : randomTask(seed); }
+
 struct Settings {
   std::string device;
   uint32_t first = 0, count = 100;
@@ -19,7 +21,7 @@ struct Settings {
   std::vector<std::string> tunings = {"portable", "gpu", "cpu", "forced"};
   std::vector<Shape> lanes = {{2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2},
                               {1, 4}, {2, 2}, {4, 2}, {4, 4}};
-  Task (*make)(uint32_t seed) = randomTask;
+  Task (*make)(uint32_t seed) = taskOf;
   bool reduce = false, print = false;
 };
 
@@ -45,6 +47,11 @@ Tuning tuningOf(const std::string &name, uint32_t seed, const Settings &settings
   return {title, [&context, options](const Task &task) { return run(context, task, options); }};
 }
 
+std::string spellNumber(double value) {
+  char text[32];
+  return {text, size_t(std::snprintf(text, sizeof text, "%.10g", value))};
+}
+
 std::string describe(const Task &task) {
   std::string text = "// launched over " + spell({task.size[0], task.size[1]}) + "x" +
                      std::to_string(task.size[2]) + "\n";
@@ -56,10 +63,21 @@ std::string describe(const Task &task) {
   for (const Uniform &uniform : task.uniforms) {
     text += "// " + uniform.name + " =";
     for (const double value : uniform.values)
-      text += " " + std::to_string(int64_t(value));
+      text += " " + spellNumber(value);
     text += "\n";
   }
   return text + task.shader.text;
+}
+
+std::string firstFloatDifference(const TextureBinding &binding, unsigned width,
+                                 const Bytes &expected, const Bytes &actual) {
+  const std::vector<float> a = fromBytes<float>(expected), b = fromBytes<float>(actual);
+  for (size_t i = 0; i < a.size(); ++i)
+    if (!isWithin(toleranceOf(binding.name), a[i], b[i]))
+      return binding.name + " differs first at (" + std::to_string(i / 4 % width) + ", " +
+             std::to_string(i / 4 / width) + ")." + "xyzw"[i % 4] + ": " + spellNumber(b[i]) +
+             " instead of " + spellNumber(a[i]);
+  return {};
 }
 
 std::string firstDifference(const Task &task, const Contents &expected, const Contents &actual) {
@@ -68,6 +86,14 @@ std::string firstDifference(const Task &task, const Contents &expected, const Co
   };
   for (const TextureBinding &binding : task.bindings) {
     const ImageInfo &info = task.textures[binding.texture].info;
+    if (toleranceOf(binding.name) > 0) {
+      std::string found =
+          firstFloatDifference(binding, info.width, expected.textures[binding.texture][0],
+                               actual.textures[binding.texture][0]);
+      if (!found.empty())
+        return found;
+      continue;
+    }
     const size_t texel =
         offset(expected.textures[binding.texture][0], actual.textures[binding.texture][0]) /
         info.format.bytes();
@@ -179,8 +205,9 @@ int main(int argc, char **argv) {
       "glslcl-random",
       "test the optimiser on random shaders",
       "[options]",
-      "Each seed must give the same bytes under every tuning as at -O0. A failing shader is "
-      "printed.",
+      "Each seed must give the same bytes under every tuning as at -O0. Every third seed computes "
+      "on awkward floats, which may differ by 1/10,000, and samples textures, which may differ by "
+      "1/128. A failing shader is printed.",
       options,
       [](Text word) { throw std::runtime_error("unexpected '" + word + "'"); }};
   std::setvbuf(stdout, nullptr, _IOLBF, 0);

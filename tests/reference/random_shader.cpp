@@ -115,7 +115,7 @@ private:
     task_.shader.stage = oneIn(8) ? Stage::Fragment : Stage::Compute;
     size_ = {oneIn(3) ? 64 + 16 * below(6) : 67 + below(90), 21 + below(40)};
     const Shape local = pick<Shape>({{16, 16}, {16, 16}, {8, 8}, {32, 4}, {64, 1}, {7, 3}, {1, 1}});
-    usesBarriers_ = !isFragment() && oneIn(4);
+    usesBarriers_ = !isFragment() && oneIn(3);
     task_.size = {size_[0], size_[1], 1};
     const auto groups = task_.groups({local[0], local[1], 1});
     const unsigned columns = groups[0] * local[0], rows = groups[1] * local[1];
@@ -353,7 +353,8 @@ private:
 
   void defineMain() {
     Place place;
-    if (!usesBarriers_)
+    const bool mayLeave = !usesBarriers_ || oneIn(2);
+    if (mayLeave)
       place.exits = {isFragment() && oneIn(2) ? "discard" : "return"};
     write("\nvoid main() {\n");
     writePattern("p = " + position_ + ";!\nint a = p.y;!\n" + kLocals, place);
@@ -362,7 +363,10 @@ private:
     if (isFragment() && oneIn(2))
       writePattern("d = int(dFdxFine(float(load0($t).x & 255)) + dFdyFine(float(p.x * p.y)));",
                    place);
-    if (!usesBarriers_ && oneIn(3))
+    // An invocation that has left no longer fills its part of the tile.
+    if (usesBarriers_)
+      writePattern("for (int i = SLOT; i < TILE; i += GROUP) tile[i] = i;!\nbarrier();!", place);
+    if (mayLeave && oneIn(3))
       writePattern("if (any(greaterThanEqual(p, size))) return;", place);
     // Short shaders are the ones that the cost model gives many lanes and an interior path.
     budget_ = pick({0, 3, 10, 20});
@@ -370,8 +374,10 @@ private:
       writePattern(pick(rules_['w'].leaves), place);
     for (unsigned i = 1 + below(2 + budget_ / 3); i > 0; --i) {
       writeStatements(place, 1);
-      if (usesBarriers_ && (i == 1 || oneIn(3)))
-        writePattern(pick(kBarrierPhases), place);
+      if (usesBarriers_ && (i == 1 || oneIn(3))) {
+        const std::string guard = pick(kBarrierGuards);
+        writePattern(guard + pick(kBarrierPhases), place);
+      }
     }
     writeResults(place);
     write("}\n");
