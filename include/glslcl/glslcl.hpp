@@ -84,6 +84,7 @@ struct CompileOptions {
   FixedState fixed;
   unsigned subgroupSize = 0;      // of a compute shader: 4, 8, 16 or 32; 0 leaves it to the target
   bool subgroupsAreWarps = false; // with Target::Gpu; only NVIDIA's driver builds such a kernel
+  bool lineDirectives = false;    // mark each line of a kernel with the line of its source
 };
 
 enum class Severity { Note, Warning, Error };

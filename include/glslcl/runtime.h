@@ -136,6 +136,12 @@ typedef struct glslcl_draw {
   int depth_compare;
 } glslcl_draw;
 
+typedef struct glslcl_debug {
+  int check;                  /* record accesses out of range, stored NaNs and unmet barriers */
+  unsigned print_limit;       /* lines of debugPrintfEXT; 0 turns it off */
+  const uint32_t *print_only; /* NULL, or x, y and z of the one invocation to hear */
+} glslcl_debug;
+
 /* Only the library allocates these two, so they may grow. They live as long as their program. */
 typedef struct glslcl_variable {
   const char *name, *type;
@@ -223,6 +229,19 @@ GLSLCL_API glslcl_status glslcl_program_create(glslcl_context *context,
                                                const glslcl_source *sources, size_t count,
                                                const glslcl_options *options, int optimize,
                                                glslcl_program **program);
+/* The same with checks, or with other settings for debugPrintfEXT. */
+GLSLCL_API glslcl_status glslcl_program_create_debug(glslcl_context *context,
+                                                     const glslcl_source *sources, size_t count,
+                                                     const glslcl_options *options, int optimize,
+                                                     const glslcl_debug *debug,
+                                                     glslcl_program **program);
+/* Both wait for the launches so far, and forget what they give. A report lives during its visit,
+ * and the text until the next such call for this program. */
+GLSLCL_API glslcl_status glslcl_program_take_reports(glslcl_program *program,
+                                                     void (*visit)(void *user_data,
+                                                                   const glslcl_diagnostic *report),
+                                                     void *user_data);
+GLSLCL_API glslcl_status glslcl_program_take_printed(glslcl_program *program, const char **text);
 GLSLCL_API void glslcl_program_release(glslcl_program *program);
 GLSLCL_API unsigned glslcl_program_local_size(const glslcl_program *program, unsigned axis);
 /* Each of these returns NULL past the last. */

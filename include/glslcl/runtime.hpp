@@ -344,9 +344,21 @@ public:
   bool settle() const;
   std::vector<KernelInfo> lastKernels() const; // of the latest launch, in stage order
 
+  // Both wait for the launches so far, and forget what they return. A report is an error for each
+  // place where a check failed, perhaps with a note. The text is that of debugPrintfEXT.
+  std::vector<Diagnostic> takeReports() const;
+  std::string takePrinted() const;
+
 private:
   friend struct Access;
   std::shared_ptr<struct ProgramImpl> impl_;
+};
+
+// docs/debugging.md says what is checked and how lines are printed.
+struct DebugOptions {
+  bool check = false;         // for Program::takeReports; it slows the shader down
+  unsigned printLimit = 1000; // lines of debugPrintfEXT between two takes; 0 turns it off
+  std::optional<std::array<uint32_t, 3>> printOnly; // the one invocation, pixel or vertex to hear
 };
 
 struct ProgramOptions {
@@ -355,6 +367,7 @@ struct ProgramOptions {
   std::optional<Target> target; // what to tune for; by default, the device's kind
   // The invocations that a work-item runs, and the work-group. Zeros leave them to the compiler.
   std::array<unsigned, 2> lanes = {}, group = {};
+  DebugOptions debug;
 };
 
 struct DeviceInfo {

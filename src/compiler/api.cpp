@@ -38,6 +38,11 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
   compiler::Fixer fixer(options.fixed);
   for (const FrontStage &stage : stages) {
     ir::Module &module = *stage.shader->module;
+    if (options.lineDirectives)
+      module.locate = [&](uint32_t position) {
+        const glsl::Position at = stage.shader->sources.locateLine(position);
+        return ir::SourceLine{at.name, at.line};
+      };
     opencl::KernelOptions back;
     back.optimize = options.optimize;
     back.target = static_cast<opencl::Target>(options.target);

@@ -16,15 +16,18 @@ std::unique_ptr<ir::Module> freshModule(const LinkedStage &stage) {
 
 } // namespace
 
-Translation translate(const std::vector<Source> &sources, const CompileOptions &options) {
+Translation translate(const std::vector<Source> &sources, const CompileOptions &options,
+                      const ProbeOptions &probeOptions) {
   CompileOptions complete = options;
   complete.output = Output::OpenClC;
   std::vector<LinkedStage> stages;
   CompileResult result = guarded(sources, [&](CompileResult &result) {
     for (const FrontStage &stage : runFront(sources, complete, result)) {
+      Probes probes = addProbes(*stage.shader, probeOptions);
       const ir::Module &module = *stage.shader->module;
       stages.push_back(
           {stage.name, ir::print(module), stage.drawing, opencl::describe(module, stage.drawing)});
+      stages.back().probes = std::move(probes);
       for (const auto &[global, functions] : stage.shader->subroutineUniforms)
         stages.back().subroutines[global->name.str()].insert(functions.begin(), functions.end());
     }

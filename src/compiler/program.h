@@ -2,6 +2,7 @@
 // from the result whenever the bindings call for another specialisation.
 #pragma once
 
+#include "compiler/probes.h"
 #include "opencl/pipeline.h"
 
 #include <glslcl/glslcl.hpp>
@@ -17,6 +18,7 @@ struct LinkedStage {
   opencl::Interface interface;
   // By subroutine uniform, then by function: the value that selects the function.
   std::map<std::string, std::map<std::string, unsigned>> subroutines;
+  Probes probes;
 };
 
 struct Translation {
@@ -26,7 +28,8 @@ struct Translation {
 };
 
 // Reports every fault as a diagnostic. Uses the options that concern the language.
-Translation translate(const std::vector<Source> &sources, const CompileOptions &options);
+Translation translate(const std::vector<Source> &sources, const CompileOptions &options,
+                      const ProbeOptions &probes = {});
 
 // May throw ir::LimitError. The stage's own Drawing replaces the one in `options`.
 opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions options);

@@ -16,7 +16,7 @@ glsl_sources = files(
   'sema/functions.cpp', 'sema/interface.cpp', 'sema/layouts.cpp', 'sema/operators.cpp',
   'sema/overloads.cpp', 'sema/places.cpp', 'sema/predeclared.cpp', 'sema/qualifiers.cpp',
   'sema/sema.cpp', 'sema/statements.cpp', 'sema/subroutines.cpp', 'sema/symbols.cpp',
-  'sema/hazards.cpp', 'sema/mistakes.cpp', 'sema/stages.cpp',
+  'sema/hazards.cpp', 'sema/mistakes.cpp', 'sema/prints.cpp', 'sema/stages.cpp',
   'sema/types.cpp', 'sema/variables.cpp', 'sema/vulkan.cpp')
 subdir('link')
 

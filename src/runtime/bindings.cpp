@@ -208,9 +208,15 @@ void Program::bind(std::string_view name, const Buffer &buffer,
   if ((offset | layout.stride) % 4 != 0)
     target.refuse("an offset and a stride that are multiples of 4",
                   concat(offset, " and ", layout.stride));
-  writeDescriptor(target.slot->uses,
-                  opencl::AttributeDescriptor{offset, size, layout.stride, layout.components});
-  bindMemory(target.slot->uses, memoryOf(range));
+  // As in OpenGL, the array feeds every input at its location, except one with an array of its own.
+  for (auto [info, slot] : llvm::zip(target.program.resources, target.program.slots)) {
+    if (&slot != target.slot &&
+        (info.kind != Kind::Attribute || info.binding != target.info->binding || slot.isBound))
+      continue;
+    writeDescriptor(slot.uses,
+                    opencl::AttributeDescriptor{offset, size, layout.stride, layout.components});
+    bindMemory(slot.uses, memoryOf(range));
+  }
   target.slot->isBound = true;
 }
 
@@ -227,7 +233,7 @@ void Program::bindNothing(std::string_view name) const {
     else if (takes == wanted(Kind::Attribute))
       writeDescriptor(slot.uses, opencl::AttributeDescriptor{});
     bindMemory(slot.uses, {});
-    slot.isBound = true;
+    slot.isBound = takes != wanted(Kind::Attribute); // another at its location may feed it later
     slot.image.reset();
     slot.ownBytes.clear();
   }

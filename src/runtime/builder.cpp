@@ -4,6 +4,7 @@
 #include "glsl/ir/limits.h"
 #include "runtime/archive.h"
 #include "runtime/disk_cache.h"
+#include "runtime/thread_stacks.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -73,6 +74,13 @@ void checkDeviceLimits(const Device &device, const std::string &shader,
     require(group[axis], concat("work-items along a work-group's ", "xyz"[axis], " axis"),
             device.maxGroupShape[axis]);
   require(kernel.launch.localBytes, "bytes of local (shared) memory", device.localBytes);
+  uint64_t argumentBytes = 0;
+  for (const opencl::Argument &argument : kernel.arguments)
+    argumentBytes += argument.kind == opencl::Argument::ParametersByValue
+                         ? kernel.interface.parameters.size()
+                         : sizeof(uint64_t);
+  require(argumentBytes, "bytes of kernel arguments for its uniforms, images and buffers",
+          device.maxParameterBytes);
 }
 
 // Warnings are off because some drivers print them.
@@ -101,11 +109,11 @@ cl::Program buildSource(const ContextImpl &context, const std::string &shader,
   return program;
 }
 
+bool isPocl(const Device &device) { return device.info.platform == "Portable Computing Language"; }
+
 // Asking PoCL for a binary makes it compile the kernel a second time, for any group size. It finds
 // the source in a cache of its own, so the source is all that we keep for it.
-bool keepsBinaries(const Device &device) {
-  return device.info.platform != "Portable Computing Language";
-}
+bool keepsBinaries(const Device &device) { return !isPocl(device); }
 
 // Empty if the driver no longer takes it.
 cl::Kernel loadCached(const ContextImpl &context, const Compiled &compiled) {
@@ -173,8 +181,8 @@ BuiltKernel buildExactly(ContextImpl &context, const compiler::LinkedStage &stag
   }
 
   compiled = {withinLimits(stage, [&] { return compiler::makeKernel(stage, options); })};
-  compiled.kernel.interface = {};
   checkDeviceLimits(context.device, stage.name, compiled.kernel);
+  compiled.kernel.interface = {};
   dump(dumpDirectory, stage.name, compiled);
   const cl::Program program = buildSource(context, stage.name, compiled.kernel.source);
   auto kernel = cl::Kernel::create("load the kernel of " + stage.name, clCreateKernel,
@@ -202,6 +210,20 @@ size_t groupSizeOf(const BuiltKernel &built) {
   return size_t{x} * y * z;
 }
 
+// PoCL keeps the arrays of every work-item in a group on one thread's stack, and may copy them.
+void checkStack(const ContextImpl &context, const std::string &shader, const BuiltKernel &built) {
+  constexpr uint64_t kAlwaysFits = 512 << 10;
+  const uint64_t needed = groupSizeOf(built) * built.generated.launch.keptBytes;
+  if (needed <= kAlwaysFits || !isPocl(context.device))
+    return;
+  const uint64_t most = workerStackBytes(context.context.get(), context.device.id) / 2;
+  if (most != 0 && needed > most)
+    fail(Error::Kind::Unsupported, shader, " needs ", needed,
+         " bytes for the local arrays of a work-group with barriers, but ",
+         context.device.info.name, " allows ", most,
+         ", which is half of a thread's stack; use smaller groups, or raise `ulimit -s`");
+}
+
 std::string shapeKey(const ContextImpl &context, const compiler::LinkedStage &stage,
                      const opencl::KernelOptions &options) {
   return "shape of " + kernelKey(context, stage, options);
@@ -227,6 +249,7 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
     options.maxGroupSize = largestGroupOf(context.device, built.kernel);
     built = buildExactly(context, stage, options);
   }
+  checkStack(context, stage.name, built);
   built.isMeasured = winner.has_value();
   return built;
 }

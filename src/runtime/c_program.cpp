@@ -32,6 +32,15 @@ Sampler samplerFrom(const glslcl_sampler *given) {
           std::to_array(given->border)};
 }
 
+DebugOptions debugFrom(const glslcl_debug *given) {
+  if (!given)
+    return {};
+  DebugOptions debug{given->check != 0, given->print_limit};
+  if (const uint32_t *at = given->print_only)
+    debug.printOnly = {at[0], at[1], at[2]};
+  return debug;
+}
+
 template <class T>
 void setUniformFromC(const Program &program, const char *name, const void *values, size_t count) {
   program.setUniform(name, std::span(static_cast<const T *>(values), count));
@@ -61,17 +70,25 @@ struct glslcl_program {
   std::vector<glslcl_variable> uniforms;
   std::vector<glslcl_resource> resources;
   std::vector<std::vector<glslcl_variable>> members; // per resource
+  std::string printed;
 };
 
 glslcl_status glslcl_program_create(glslcl_context *context, const glslcl_source *sources,
                                     size_t count, const glslcl_options *options, int optimize,
                                     glslcl_program **program) {
+  return glslcl_program_create_debug(context, sources, count, options, optimize, nullptr, program);
+}
+
+glslcl_status glslcl_program_create_debug(glslcl_context *context, const glslcl_source *sources,
+                                          size_t count, const glslcl_options *options, int optimize,
+                                          const glslcl_debug *debug, glslcl_program **program) {
   return produce(program, [&] {
     if (options && options->failure)
       std::rethrow_exception(options->failure);
-    return valueOf(context).createProgram(
-        compiler::sourcesFromC(sources, count),
-        {.compile = options ? options->value : CompileOptions(), .optimize = optimize != 0});
+    return valueOf(context).createProgram(compiler::sourcesFromC(sources, count),
+                                          {.compile = options ? options->value : CompileOptions(),
+                                           .optimize = optimize != 0,
+                                           .debug = debugFrom(debug)});
   });
 }
 
@@ -188,4 +205,29 @@ glslcl_status glslcl_program_prepare_draw(glslcl_program *program, const glslcl_
 
 glslcl_status glslcl_program_mark_varying(glslcl_program *program, const char *name) {
   return attempt([&] { valueOf(program).markVarying(required(name)); });
+}
+
+glslcl_status glslcl_program_take_reports(glslcl_program *program,
+                                          void (*visit)(void *, const glslcl_diagnostic *),
+                                          void *user_data) {
+  return attempt([&] {
+    required(visit);
+    for (const Diagnostic &said : valueOf(program).takeReports()) {
+      const glslcl_diagnostic report = {static_cast<int>(said.severity),
+                                        said.file.c_str(),
+                                        said.line,
+                                        said.column,
+                                        said.message.c_str(),
+                                        said.rendered.c_str()};
+      visit(user_data, &report);
+    }
+  });
+}
+
+glslcl_status glslcl_program_take_printed(glslcl_program *program, const char **text) {
+  return attempt([&] {
+    required(text);
+    required(program)->printed = valueOf(program).takePrinted();
+    *text = program->printed.c_str();
+  });
 }

@@ -35,10 +35,27 @@ cl::Event fence(ContextImpl &context, const LastUse &last) {
   return event;
 }
 
+// A host that never waits could queue without end, and each command keeps its memory alive. So the
+// work is cut into stretches, and the host waits if the device falls two of them behind.
+void boundBacklog(ContextImpl &context, QueueId queue) {
+  constexpr uint64_t kStretchBytes = 128 << 20, kCommandsPerStretch = 4096;
+  if ((context.backlogBytes += kStretchBytes / kCommandsPerStretch) < kStretchBytes)
+    return;
+  context.backlogBytes = 0;
+  cl_event marker = nullptr;
+  cl::check(clEnqueueMarkerWithWaitList(context.queue(queue), 0, nullptr, &marker),
+            "bound the queued commands");
+  const cl::Event previous = std::exchange(context.stretchEnd, cl::Event(marker));
+  cl::check(clFlush(context.queue(queue)), "start the queued commands");
+  if (previous)
+    cl::wait(previous);
+}
+
 } // namespace
 
 cl::Event runtime::submit(ContextImpl &context, QueueId queue, llvm::ArrayRef<LastUse *> touched,
                           std::string_view action, Enqueue enqueue, bool wantEvent) {
+  boundBacklog(context, queue);
   llvm::SmallVector<cl::Event, 4> fences;
   llvm::SmallVector<cl_event, 4> waits;
   for (LastUse *last : touched) {
@@ -64,6 +81,7 @@ cl::Event runtime::submit(ContextImpl &context, QueueId queue, llvm::ArrayRef<La
 ContextImpl::ContextImpl(Settings chosenSettings, Device chosenDevice, cl::Queue adopted)
     : settings(std::move(chosenSettings)), device(std::move(chosenDevice)),
       ownsMainQueue(!adopted) {
+  device.requireUsable();
   const std::string action = "open " + device.info.name;
   context = adopted ? cl::Context::share(cl::info<cl_context>(clGetCommandQueueInfo, adopted.get(),
                                                               CL_QUEUE_CONTEXT))
@@ -92,6 +110,7 @@ cl::Memory ContextImpl::allocate(uint64_t bytes, cl_mem_flags flags, const void 
   if (bytes > device.info.maxAllocationBytes)
     fail(Error::Kind::OutOfMemory, "cannot allocate ", bytes, " bytes: ", device.info.name,
          " allows at most ", device.info.maxAllocationBytes, " at once");
+  backlogBytes += bytes;
   return cl::Memory::create(concat("allocate ", bytes, " bytes"), clCreateBuffer, context.get(),
                             flags | (contents ? CL_MEM_COPY_HOST_PTR : 0), bytes,
                             const_cast<void *>(contents));

@@ -8,6 +8,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <atomic>
 #include <mutex>
 
 namespace glslcl {
@@ -33,9 +34,14 @@ struct ContextImpl {
   runtime::cl::Memory nothing;                // what a kernel gets for an unbound resource
   std::vector<cl_image_format> objectFormats; // empty if image objects are not to be used
 
-  // Guards the statistics and every Storage. It is never held while waiting or building.
+  // What the commands since `stretchEnd` may keep alive: new memory, and a share for each command.
+  mutable std::atomic<uint64_t> backlogBytes = 0;
+
+  // Guards what follows, and every Storage. It is never held while building, and while waiting only
+  // if the device is so far behind that no thread should queue more.
   std::mutex mutex;
   Statistics statistics;
+  runtime::cl::Event stretchEnd;
 };
 
 struct EventImpl {

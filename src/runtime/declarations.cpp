@@ -136,10 +136,11 @@ unsigned Declarations::add(const opencl::Resource &resource) {
 }
 
 compiler::Translation runtime::translateOrThrow(const std::vector<Source> &sources,
-                                                const CompileOptions &options) {
+                                                const CompileOptions &options,
+                                                const compiler::ProbeOptions &probes) {
   if (sources.empty())
     misuse("a program needs at least one source");
-  compiler::Translation translation = compiler::translate(sources, options);
+  compiler::Translation translation = compiler::translate(sources, options, probes);
   if (!translation.stages.empty())
     return translation;
   CompileOptions alone = options;

@@ -22,7 +22,8 @@ struct Declarations {
 };
 
 compiler::Translation translateOrThrow(const std::vector<Source> &sources,
-                                       const CompileOptions &options);
+                                       const CompileOptions &options,
+                                       const compiler::ProbeOptions &probes = {});
 
 // The byte at which the scalar `index` of a variable lies, counting matrices by column.
 uint32_t offsetOfScalar(const VariableInfo &variable, size_t index);

@@ -4,22 +4,29 @@
 #include "runtime/cl.h"
 
 #include <glslcl/runtime.hpp>
+#include <llvm/ADT/StringRef.h>
 
 namespace glslcl::runtime {
 
 struct Device {
   explicit Device(cl_device_id id);
+  void requireUsable() const;
 
   cl_device_id id;
   DeviceInfo info;
-  std::string version; // of the platform, which names its compiler's
-  size_t maxGroupSize;
+  std::string version;   // of the platform, which names its compiler's
+  glslcl::Target target; // what to tune for
+  size_t maxGroupSize, maxParameterBytes;
   std::vector<size_t> maxGroupShape;
   uint64_t localBytes;
   unsigned vectorWidth;
   size_t maxImageWidth = 0, maxImageHeight = 0; // 0 without image support
   unsigned maxImageArguments = 0;
 };
+
+// Empty if a device that says this of itself can run our kernels. `version` is CL_DEVICE_VERSION.
+std::string whyUnusable(llvm::StringRef version, llvm::StringRef profile,
+                        llvm::StringRef extensions);
 
 // "gpu", "cpu", an index, or nothing for the best one.
 Device chooseDevice(std::string_view choice);

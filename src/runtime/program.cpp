@@ -9,14 +9,14 @@ namespace {
 
 opencl::KernelOptions kernelOptions(const ContextImpl &context, const ProgramOptions &options) {
   const Settings &settings = context.settings;
-  constexpr Target kByDeviceKind[] = {Target::Gpu, Target::Cpu, Target::Portable};
-  const Target target = settings.target.value_or(
-      options.target.value_or(kByDeviceKind[static_cast<size_t>(context.device.info.kind)]));
+  const Target target = settings.target.value_or(options.target.value_or(context.device.target));
+  // Each lane would repeat every check, which makes the driver's build slow.
+  const auto lanes = options.debug.check && !options.lanes[0] ? std::array{1U, 1U} : options.lanes;
   return {.optimize = options.optimize,
           .target = static_cast<opencl::Target>(target),
           .vectorWidth = context.device.vectorWidth,
           .verify = settings.verify || options.compile.verify,
-          .lanes = settings.lanes[0] ? settings.lanes : options.lanes,
+          .lanes = settings.lanes[0] ? settings.lanes : lanes,
           .group = settings.group[0] ? settings.group : options.group,
           .maxGroupSize = unsigned(context.device.maxGroupSize),
           .maxGroupShape = {unsigned(context.device.maxGroupShape[0]),
@@ -39,6 +39,8 @@ void ProgramImpl::reflect(StageRunner &stage) {
       depthUses.push_back(use);
     else if (use.resource().kind == opencl::ResourceKind::Vertices)
       vertexUses.push_back(use);
+    else if (use.resource().name == compiler::kProbeBlock)
+      writeBuffer({use}, Access::impl(reports.back().buffer()));
     else {
       const unsigned shared = add(use.resource());
       slots.resize(resources.size());
@@ -52,14 +54,19 @@ Program Context::createProgram(const std::vector<Source> &sources,
   ContextImpl &context = Access::impl(*this);
   CompileOptions compileOptions = options.compile;
   compileOptions.verify |= context.settings.verify;
-  compiler::Translation translation = translateOrThrow(sources, compileOptions);
+  compiler::Translation translation =
+      translateOrThrow(sources, compileOptions,
+                       {options.debug.check, options.debug.printLimit, options.debug.printOnly});
 
   auto program = std::make_shared<ProgramImpl>();
   program->context = impl_;
   program->warnings = std::move(translation.diagnostics);
-  for (compiler::LinkedStage &stage : translation.stages)
+  for (compiler::LinkedStage &stage : translation.stages) {
+    if (!stage.probes.all.empty())
+      program->reports.emplace_back(*this, std::move(stage.probes));
     program->reflect(
         program->stages.emplace_back(context, std::move(stage), kernelOptions(context, options)));
+  }
   return Access::wrap<Program>(std::move(program));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/declarations.h"
+#include "runtime/reports.h"
 #include "runtime/viewport.h"
 
 #include <deque>
@@ -46,6 +47,7 @@ struct ProgramImpl : runtime::Declarations {
   std::shared_ptr<ContextImpl> context;
   std::deque<runtime::StageRunner> stages;
   std::vector<Diagnostic> warnings;
+  std::vector<runtime::Reports> reports; // of the stages that have probes
 
   std::vector<llvm::SmallVector<runtime::UniformUse, 2>> uniformUses; // per uniform
   std::vector<runtime::ResourceSlot> slots;                           // per resource

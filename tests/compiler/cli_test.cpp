@@ -127,8 +127,36 @@ TEST_F(Cli, AFailureLosesNothingAndStopsNoOtherInput) {
   EXPECT_THAT(succeeds("ls -A"), Not(HasSubstr(".glslcl")));
 }
 
+TEST_F(Cli, DashGNamesTheLineOfEachStatement) {
+  dir.write("store.h", "\n\nvoid put(vec4 v) { imageStore(picture, ivec2(0), v); }\n");
+  dir.write("g.comp", "#version 430\nlayout(local_size_x = 1) in;\n"
+                      "layout(r32f) uniform image2D picture;\n#include \"store.h\"\n"
+                      "void main() {\n  put(tan(imageLoad(picture, ivec2(1))));\n}\n");
+  EXPECT_THAT(succeeds("glslcl -g g.comp -o - | grep -v // | grep -B1 'tan('"),
+              StartsWith("#line 6 \"g.comp\"\n"));
+  EXPECT_THAT(succeeds("glslcl -g -O --target=gpu g.comp -o -"), HasSubstr("#line 3 \"store.h\""));
+  EXPECT_THAT(succeeds("glslcl g.comp -o -"), Not(HasSubstr("#line")));
+}
+
 TEST_F(Cli, AClosedPipeIsAnError) {
   EXPECT_THAT(fails("exec 3> >(:); wait $!; glslcl a.comp -o - >&3"), HasSubstr("Broken pipe"));
+}
+
+// The link is a private stand-in for /dev/stdout.
+TEST_F(Cli, ANameForADescriptorIsWrittenInPlace) {
+  const std::string kernel = succeeds("glslcl a.comp -o -");
+  succeeds("ln -s /proc/self/fd/1 stdout; ln -s stdout second;"
+           "{ echo first; glslcl a.comp -o stdout; glslcl a.comp -o second; echo last; } >out;"
+           "test -L stdout -a -L second");
+  EXPECT_EQ(dir.read("out"), "first\n" + kernel + kernel + "last\n");
+  EXPECT_EQ(succeeds("glslcl a.comp -o stdout | cat"), kernel);
+  EXPECT_EQ(succeeds("mkfifo pipe; glslcl a.comp -o pipe & cat pipe; test -p pipe"), kernel);
+  EXPECT_THAT(fails("ln -s /proc/self/fd/77 closed; glslcl a.comp -o closed"), HasSubstr("closed"));
+}
+
+TEST_F(Cli, AnOutputMayLieBehindADanglingLinkOrInAnOddFolder) {
+  succeeds("mkdir 100%; ln -s 100%/new link; glslcl a.comp -o link; test -L link -a -s 100%/new");
+  EXPECT_THAT(fails("ln -s loop loop; glslcl a.comp -o loop"), HasSubstr("symbolic links"));
 }
 
 TEST_F(Cli, AnOutputKeepsItsLinkAndMode) {

@@ -93,8 +93,8 @@ private:
            request_.embedding =
                choose<Embedding>(name, "format", {{"bin", None}, {"c", CString}, {"num", Words}});
          }},
-        {"-g", "", "Start the output with each source's name and text, as comments.",
-         sets(request_.embedSources)},
+        {"-g", "", "Mark the output with #line, and start it with each source as comments.",
+         [this](auto &) { request_.embedSources = request_.options.lineDirectives = true; }},
         {"--list-builtins", "", "List the built-in functions of -std and -fshader-stage.",
          sets(listBuiltins_)},
         {"--show-limits", "", "List the limits that -flimit can change.", sets(showLimits_)}};

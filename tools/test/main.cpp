@@ -1,5 +1,6 @@
 // glslcl-test: runs .shader_test files on an OpenCL device.
 #include "common/command.h"
+#include "common/debug_options.h"
 #include "common/output.h"
 #include "runner.h"
 
@@ -14,19 +15,21 @@ constexpr size_t kMaxScriptBytes = 64 << 20;
 struct Request {
   std::vector<std::string> files;
   std::string device;
-  bool optimize = true;
+  ProgramOptions program;
 };
 
 enum Verdict : uint8_t { kPassed, kFailed, kSkipped };
 
-Verdict runFile(const Context &context, const std::string &path, bool optimize) {
+Verdict runFile(const Context &context, const std::string &path, const ProgramOptions &options) {
   std::vector<std::string> failures;
   try {
     const std::string text = tools::readInput(path, kMaxScriptBytes);
     if (text.size() > kMaxScriptBytes)
       throw Failure("the file is larger than 64 MiB");
     const Script script = parseScript(path, text);
-    failures = Runner(context, script, optimize).run();
+    Runner runner(context, script, options);
+    failures = runner.run();
+    runner.addReports(failures);
   } catch (const Skip &skip) {
     std::printf("SKIP %s: %s\n", path.c_str(), skip.what());
     return kSkipped;
@@ -47,7 +50,7 @@ int runFiles(const Request &request) {
   const Context context(request.device);
   std::array<unsigned, 3> counts = {};
   for (const std::string &path : request.files) {
-    ++counts[runFile(context, path, request.optimize)];
+    ++counts[runFile(context, path, request.program)];
     std::fflush(stdout);
   }
   std::printf("%u passed, %u failed, %u skipped on %s\n", counts[kPassed], counts[kFailed],
@@ -60,18 +63,20 @@ int runFiles(const Request &request) {
 
 int main(int argc, char **argv) {
   glslcl::shader_test::Request request;
-  const glslcl::tools::Command command = {
+  glslcl::tools::Command command = {
       .name = "glslcl-test",
       .summary = "run shader tests on an OpenCL device",
       .usage = "[options] FILE.shader_test...",
       .description = "Runs tests in the format of piglit's shader_runner, with no graphics stack.\n"
                      "The exit status is 1 if a test failed, 77 if all were skipped, and else 0.",
-      .options = {{"-O0", "", "Do not optimise", [&](auto &) { request.optimize = false; }},
+      .options = {{"-O0", "", "Do not optimise", [&](auto &) { request.program.optimize = false; }},
                   {"-O", "", "Optimise for the device (the default)",
-                   [&](auto &) { request.optimize = true; }},
+                   [&](auto &) { request.program.optimize = true; }},
                   {"--device", "gpu|cpu|INDEX", "Default: the first GPU, else the CPU",
                    [&](const std::string &value) { request.device = value; }}},
       .operand = [&](const std::string &path) { request.files.push_back(path); },
       .examples = {{"Run a folder of tests on the CPU", "glslcl-test --device cpu *.shader_test"}}};
+  for (glslcl::tools::Option &option : glslcl::tools::debugOptions(request.program.debug))
+    command.options.push_back(std::move(option));
   return glslcl::tools::runCommand(command, argc, argv, [&] { return runFiles(request); });
 }

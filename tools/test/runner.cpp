@@ -1,6 +1,8 @@
 // The table of commands, and the loop over them.
 #include "runner.h"
 
+#include <cstdio>
+
 namespace glslcl::shader_test {
 
 Runner::Handler Runner::handlerFor(Words &words) {
@@ -40,13 +42,13 @@ Runner::Handler Runner::handlerFor(Words &words) {
   throw Failure("unknown command");
 }
 
-Runner::Runner(Context context, const Script &script, bool optimize)
+Runner::Runner(Context context, const Script &script, ProgramOptions options)
     : context_(std::move(context)), script_(script),
       window_(context_.createImage({.width = script.width, .height = script.height})),
       readTarget_(window_), drawTargets_{window_} {
   try {
-    program_ =
-        context_.createProgram(script.sources, {.compile = script.options, .optimize = optimize});
+    options.compile = script.options;
+    program_ = context_.createProgram(script.sources, options);
   } catch (const Error &error) {
     if (error.kind() != Error::Kind::Link)
       throw;
@@ -62,6 +64,15 @@ const Program &Runner::program() const {
   if (!program_)
     throw Failure("the shaders do not link: " + linkError_);
   return *program_;
+}
+
+void Runner::addReports(std::vector<std::string> &failures) const {
+  if (!program_)
+    return;
+  std::fputs(program_->takePrinted().c_str(), stdout);
+  const CompileResult found{.diagnostics = program_->takeReports()};
+  if (const std::string text = found.messages(); !text.empty())
+    failures.push_back("--check found:\n" + text.substr(0, text.size() - 1));
 }
 
 void Runner::link(Words &words) {

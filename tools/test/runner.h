@@ -18,9 +18,11 @@ struct Texture {
 
 class Runner {
 public:
-  Runner(Context context, const Script &script, bool optimize);
+  Runner(Context context, const Script &script, ProgramOptions options);
   // Returns a message for each probe that failed, and for the command that ended the run early.
   std::vector<std::string> run();
+  // Prints what the shaders printed, and adds what the checks found.
+  void addReports(std::vector<std::string> &failures) const;
 
 private:
   using Handler = void (Runner::*)(Words &);

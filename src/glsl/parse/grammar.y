@@ -30,6 +30,9 @@ using namespace glslcl::glsl::ast;
 #define yylex(VALUE, RANGE, PARSER) (PARSER).nextTerminal(*(VALUE), *(RANGE))
 }
 
+/* Bison counts errors in a variable that nothing reads, which newer compilers warn of. */
+%initial-action { static_cast<void>(yynerrs_); }
+
 %union {
   Tok op;
   Word word;

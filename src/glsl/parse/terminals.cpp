@@ -2,6 +2,7 @@
 #include "glsl/parse/parser.h"
 #include "glsl/preprocess/refused.h"
 #include "glsl/source/limits.h"
+#include "glsl/source/print_calls.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -84,6 +85,11 @@ int Parser::nextTerminal(Grammar::semantic_type &value, SourceRange &range) {
   range = token_.range;
   if (token_.is(Tok::Identifier))
     return wordTerminal(value);
+  if (token_.is(Tok::String) && previous_.is(Tok::LeftParen) &&
+      beforePrevious_.isWord(kPrintFunction)) {
+    value.name = token_.name;
+    return Terminal::IDENTIFIER;
+  }
   if (token_.is(Tok::Integer) || token_.is(Tok::Real)) {
     ir::Constant *constant = token_.is(Tok::Real) ? realLiteral() : integerLiteral();
     value.expr = make(ast::Expr{.kind = ast::Expr::Literal, .range = range, .value = constant});

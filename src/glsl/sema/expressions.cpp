@@ -60,7 +60,7 @@ Operand Sema::evaluate(const ast::Expr &expr) {
   case Expr::Member:
     return member(expr);
   case Expr::Call:
-    return call(expr);
+    return isPrint(expr) ? print(expr) : call(expr);
   case Expr::NonUniform: // any index may differ between invocations here
     ++nonConstants_;
     return expression(*expr.left);

@@ -312,6 +312,10 @@ private:
   Operand combine(const Type *type, llvm::ArrayRef<Operand> arguments, SourceRange range);
   Operand initializer(const ast::Expr &expr, const Type *type);
 
+  // prints.cpp
+  static bool isPrint(const ast::Expr &call);
+  Operand print(const ast::Expr &call);
+
   // calls.cpp
   Operand call(const ast::Expr &expr);
   std::optional<Arguments> evaluateArguments(const ast::Expr &expr);

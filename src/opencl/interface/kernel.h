@@ -89,6 +89,7 @@ struct Launch {
   uint32_t localBytes = 0;
   unsigned widthFactor = 1;
   unsigned subgroupSize = 0;
+  uint32_t keptBytes = 0; // the arrays of a work-item, if they must be kept across a barrier
 };
 
 struct Kernel {

@@ -40,12 +40,20 @@ public:
 
 private:
   void findUses() {
+    bool hasBarrier = false;
+    uint64_t words = 0;
     for (Function *function : functions_)
       walk(*function->body, [&](Inst &inst) {
+        hasBarrier |= inst.is(Op::Barrier);
+        if (inst.is(Op::Var) && !inst.type()->element()->isBasic())
+          words += inst.type()->element()->leafCount();
         for (Value *operand : inst.operands())
           if (isa<Global>(operand) || isa<Function>(operand))
             noteUse(*function, operand);
       });
+    for (Global *global : used_)
+      words += global->space == Space::Private ? global->valueType()->leafCount() : 0;
+    kernel_.launch.keptBytes = hasBarrier ? 4 * words : 0;
   }
 
   void noteUse(Function &function, Value *operand) {

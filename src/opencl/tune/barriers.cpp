@@ -165,7 +165,7 @@ private:
     if (!inst.type()->is(Type::Void))
       return inst.replaceAndRemove(
           builder_.ifValue(condition, twin, [&] { return module_.zero(inst.type()); }));
-    builder_.ifThen(condition, twin);
+    builder_.ifThen(condition, [&] { twin(); });
     inst.remove();
   }
 

@@ -1,0 +1,26 @@
+// PoCL keeps the local arrays of a whole work-group on the stack of one of its threads, and crashes
+// without a word if they do not fit.
+#pragma once
+
+#include "runtime/cl.h"
+
+#include <cstdint>
+#include <mutex>
+
+namespace glslcl::runtime {
+
+// While it lives, new threads get large stacks. They cost address space, but no memory until used.
+class LargeThreadStacks {
+public:
+  LargeThreadStacks();
+  ~LargeThreadStacks();
+
+private:
+  std::unique_lock<std::mutex> lock_;
+  size_t before_ = 0; // 0 if nothing was changed
+};
+
+// The stack of the threads that run a CPU device's kernels, or 0 if it cannot be found out.
+size_t workerStackBytes(cl_context context, cl_device_id device);
+
+} // namespace glslcl::runtime
