@@ -64,6 +64,11 @@ GLSLCL_API Graph load(const std::vector<std::string> &paths, const LoadOptions &
 // Graphs that convert, to chain() before and after an effect.
 GLSLCL_API Graph fromPlanes(const Planes &planes); // three inputs, one RGBA output
 GLSLCL_API Graph toPlanes(const Planes &planes);   // one RGBA input, three outputs
+// The same conversions as part of an effect. The first turns one input into three, and the second
+// turns the result into three. If the first three inputs are planes, `source` may describe them:
+// the pixels that the effect leaves unchanged then keep their exact samples.
+GLSLCL_API Graph feedPlanes(Graph graph, Index input, const Planes &planes);
+GLSLCL_API Graph emitPlanes(Graph graph, const Planes &planes, const std::optional<Planes> &source = {});
 
 // Compiles every pass without a device, and returns the warnings.
 GLSLCL_API std::vector<Diagnostic> verify(const Graph &graph);

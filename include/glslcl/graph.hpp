@@ -160,6 +160,7 @@ struct Output {
   std::string name;
   Index resource = kNone;
   bool isBottomUp = false;
+  bool isUnclamped = false; // it comes from video's planes, so colours beyond 0 and 1 are real
 };
 
 struct GLSLCL_API Graph {

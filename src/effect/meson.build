@@ -3,7 +3,7 @@
 effect_options = {'dependencies': llvm_dep, 'include_directories': includes,
                   'implicit_include_directories': false}
 graph_lib = static_library('graph', 'expression.cpp', 'glue.cpp', 'graph.cpp', 'parameters.cpp',
-  'planes.cpp', kwargs: effect_options)
+  'plane_passes.cpp', 'planes.cpp', kwargs: effect_options)
 subdir('formats')
 executor_lib = static_library('executor', 'disk_files.cpp', 'executor.cpp', 'parallel.cpp',
   'runner.cpp', 'schedule.cpp', 'sizes.cpp', 'store.cpp', 'stream.cpp', kwargs: effect_options)

@@ -1,4 +1,4 @@
-// Converts between Y'CbCr planes and R'G'B', by ITU-T H.273.
+// The arithmetic between Y'CbCr planes and R'G'B', by ITU-T H.273.
 #include "effect/planes.h"
 
 #include "effect/errors.h"
@@ -20,14 +20,14 @@ std::string glslVector(double x, double y, double z) {
   return text;
 }
 
+} // namespace
+
 Format planeFormat(const Planes &planes) {
   if (planes.bits < 8 || planes.bits > 16 || planes.subsampling[0] < 1 ||
       planes.subsampling[0] > 4 || planes.subsampling[1] < 1 || planes.subsampling[1] > 4)
     refuse("planes need 8 to 16 bits, and a subsampling from 1 to 4");
   return planes.bits == 8 ? "r8" : "r16";
 }
-
-} // namespace
 
 PlaneInputs addPlaneInputs(Graph &graph, const Planes &planes) {
   const auto add = [&](const char *name) {
@@ -70,49 +70,6 @@ ChromaMapping chromaMapping(const Planes &planes, Index luma, Index chroma) {
         factor == 1 ? 0 : (0.5 - (planes.chromaPosition[axis] + 0.5) / factor) / extent);
   }
   return mapping;
-}
-
-Graph fromPlanes(const Planes &planes) {
-  Graph graph = {"planes to RGB"};
-  const auto [luma, blue, red] = addPlaneInputs(graph, planes);
-  const ChromaMapping mapping = chromaMapping(planes, luma, blue);
-  const Glue convert = {
-      graph.name,
-      {{"luma", luma}, {"blue", blue}, {"red", red}},
-      {{"codes", {codeScale(planes)}}, {"scale", mapping.scale}, {"shift", mapping.shift}},
-      R"(vec2 place = uv * scale + shift;
-  vec3 yuv = vec3(texelFetch(luma, at, 0).r, texture(blue, place).r, texture(red, place).r);
-  result = vec4(toRgb(yuv * codes), 1);)",
-      colourMatrices(planes)};
-  graph.outputs = {{"rgb", addGlue(graph, convert, {"rgb", sizeOf(luma), "rgba16"})}};
-  return graph;
-}
-
-Graph toPlanes(const Planes &planes) {
-  Graph graph = {"RGB to planes"};
-  const Index rgb = graph.add({"rgb"});
-  graph.inputs = {{"rgb", rgb}};
-  const Format format = planeFormat(planes);
-  const auto add = [&](const char *name, const Size &size, const std::string &body,
-                       std::vector<Uniform> uniforms) {
-    uniforms.push_back({"codes", {1 / codeScale(planes)}});
-    const Glue glue = {name, {{"rgb", rgb}}, uniforms, body, colourMatrices(planes)};
-    graph.outputs.push_back({name, addGlue(graph, glue, {name, size, format})});
-  };
-  add("luma", sizeOf(rgb), "result = vec4(toYuv(texelFetch(rgb, at, 0).rgb).x * codes);", {});
-  const auto [across, down] = planes.subsampling;
-  const Size size = {(widthOf(rgb) / across).apply(Term::Ceil),
-                     (heightOf(rgb) / down).apply(Term::Ceil), 1};
-  const std::vector<Uniform> uniforms = {{"factor", {across, down}},
-                                         {"first",
-                                          {across == 1 ? 0.5 : planes.chromaPosition[0] + 0.5,
-                                           down == 1 ? 0.5 : planes.chromaPosition[1] + 0.5}},
-                                         sizeUniform("size", rgb)};
-  const std::string sample =
-      "vec3 yuv = toYuv(texture(rgb, (vec2(at) * factor + first) / size).rgb) * codes;\n";
-  add("blue", size, sample + "result = vec4(yuv.y);", uniforms);
-  add("red", size, sample + "result = vec4(yuv.z);", uniforms);
-  return graph;
 }
 
 } // namespace glslcl::effect

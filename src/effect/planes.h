@@ -7,6 +7,8 @@
 
 namespace glslcl::effect {
 
+Format planeFormat(const Planes &planes); // throws if they are of no known kind
+
 struct PlaneInputs {
   Index luma, blue, red;
 };

@@ -103,11 +103,7 @@ Graph load(const std::vector<std::string> &paths, const LoadOptions &options) {
   graph.name = paths.back();
   if (!options.planes || loader.takesPlanes || graph.inputs.empty())
     return graph;
-  // The host's output size is for the effect, and not for the conversion.
-  graph.size = outputSize();
-  Graph planes = fromPlanes(*options.planes);
-  planes.name = graph.name;
-  return chain(std::move(planes), std::move(graph));
+  return feedPlanes(std::move(graph), 0, *options.planes);
 }
 
 } // namespace glslcl::effect

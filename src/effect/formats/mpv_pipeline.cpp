@@ -194,9 +194,9 @@ private:
       show.body += std::string("\nresult.a = texture(alpha, uv + offset).") +
                    (alpha_->image == input_ ? "a;" : "r;");
     }
-    const Index like = options_.planes ? picture.image : input_;
-    graph_.outputs = {
-        {"result", addGlue(graph_, show, {"result", outputSize(), std::nullopt, like})}};
+    const Index like = graph_.inputs[0].resource;
+    const Index result = addGlue(graph_, show, {"result", outputSize(), std::nullopt, like});
+    graph_.outputs = {{.name = "result", .resource = result, .isUnclamped = options_.planes.has_value()}};
   }
 
   const LoadOptions &options_;

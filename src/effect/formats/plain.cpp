@@ -13,6 +13,7 @@ public:
   PlainLoader(const std::vector<Text> &files, const LoadOptions &options) {
     pass_.name = files.back().place.file;
     pass_.options = options.compile;
+    pass_.options.macros.emplace_back("GLSLCL_EFFECT", "1"); // for a shader that has two forms
     if (!pass_.options.includer && options.files.read)
       pass_.options.includer = [read = options.files.read](const IncludeRequest &request) {
         const std::string path = besideFile(request.includer, request.name);
