@@ -3,6 +3,8 @@
 //   -DMASK         scales the source by the red channel of `mask`
 //   -DSTRAIGHT     colours are not premultiplied by alpha, as in PNG files
 //   -DFORMAT=NAME  the format of both images
+// As an effect, it takes a `backdrop` and then `src`, of any format, and writes a new `dst`. Their
+// alpha is then straight, as files have it, unless -DPREMULTIPLIED says otherwise.
 #version 430
 layout(local_size_x = 16, local_size_y = 16) in;
 
@@ -21,8 +23,16 @@ uniform int mode = OVER;
 #define FORMAT rgba8
 #endif
 
+#ifdef GLSLCL_EFFECT
+#if !defined(PREMULTIPLIED) && !defined(STRAIGHT)
+#define STRAIGHT
+#endif
+uniform sampler2D backdrop, src;
+writeonly uniform image2D dst;
+#else
 layout(FORMAT, binding = 0) readonly uniform image2D src;
 layout(FORMAT, binding = 1) uniform image2D dst;
+#endif
 #ifdef MASK
 layout(r8, binding = 2) readonly uniform image2D mask;
 #endif
@@ -116,19 +126,35 @@ vec4 composite(vec4 s, vec4 d) {
   return s * (1.0 - d.a) + d * (1.0 - s.a) + overlap * s.a * d.a;
 }
 
-void main() {
-  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
-  if (any(greaterThanEqual(p, extent)))
-    return;
+// The new value of `d`, which lies at `p` within the rectangle.
+vec4 shade(ivec2 p, vec4 s, vec4 d) {
   float coverage = opacity;
 #ifdef MASK
   coverage *= imageLoad(mask, maskOrigin + p).r;
 #endif
-  vec4 s = imageLoad(src, srcOrigin + p), d = imageLoad(dst, origin + p);
 #ifdef STRAIGHT
   vec4 result = composite(premultiplied(s) * coverage, premultiplied(d));
-  imageStore(dst, origin + p, straight(vec4(result.rgb, min(result.a, 1.0))));
+  return straight(vec4(result.rgb, min(result.a, 1.0)));
 #else
-  imageStore(dst, origin + p, composite(s * coverage, d));
+  return composite(s * coverage, d);
 #endif
 }
+
+#ifdef GLSLCL_EFFECT
+bool isWithin(ivec2 p, ivec2 size) { return all(lessThan(uvec2(p), uvec2(size))); }
+
+void main() {
+  ivec2 at = ivec2(gl_GlobalInvocationID.xy), p = at - origin;
+  vec4 s = vec4(0.0), d = texelFetch(backdrop, at, 0);
+  if (isWithin(srcOrigin + p, textureSize(src, 0)))
+    s = texelFetch(src, srcOrigin + p, 0);
+  imageStore(dst, at, isWithin(p, extent) ? shade(p, s, d) : d);
+}
+#else
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  if (any(greaterThanEqual(p, extent)))
+    return;
+  imageStore(dst, origin + p, shade(p, imageLoad(src, srcOrigin + p), imageLoad(dst, origin + p)));
+}
+#endif

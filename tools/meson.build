@@ -7,7 +7,16 @@ glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_
   link_args: ['-static-libstdc++', '-static-libgcc'], install: true)
 
 subdir('run')
-glslcl_run_exe = executable('glslcl-run', glslcl_run_sources, dependencies: job_dep, install: true)
+video_module = []
+video_module_path = ''
+if has_video
+  video_module = shared_module('glslcl-video', link_whole: video_lib, dependencies: ffmpeg_deps,
+    name_prefix: '', install: true, install_dir: get_option('libdir') / 'glslcl')
+  video_module_path = '..' / get_option('libdir') / 'glslcl/glslcl-video.so'
+endif
+glslcl_run_exe = executable('glslcl-run', glslcl_run_sources,
+  cpp_args: '-DGLSLCL_VIDEO_MODULE="@0@"'.format(video_module_path), link_depends: video_module,
+  dependencies: [job_dep, dependency('dl')], install: true)
 
 subdir('test')
 glslcl_test_exe = executable('glslcl-test', glslcl_test_sources,

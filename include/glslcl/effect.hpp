@@ -68,7 +68,8 @@ GLSLCL_API Graph toPlanes(const Planes &planes);   // one RGBA input, three outp
 // turns the result into three. If the first three inputs are planes, `source` may describe them:
 // the pixels that the effect leaves unchanged then keep their exact samples.
 GLSLCL_API Graph feedPlanes(Graph graph, Index input, const Planes &planes);
-GLSLCL_API Graph emitPlanes(Graph graph, const Planes &planes, const std::optional<Planes> &source = {});
+GLSLCL_API Graph emitPlanes(Graph graph, const Planes &planes,
+                            const std::optional<Planes> &source = {});
 
 // Compiles every pass without a device, and returns the warnings.
 GLSLCL_API std::vector<Diagnostic> verify(const Graph &graph);

@@ -163,10 +163,12 @@ Graph feedPlanes(Graph graph, Index input, const Planes &planes) {
   const Resource declared = graph.resources.at(fed.resource);
   if (declared.isBuffer || (declared.type != ImageType::D2 && declared.type != ImageType::Rect) ||
       (declared.format && declared.format->scalar() != ScalarType::Float))
-    refuse("the input " + inQuotes(fed.name) + " is not a 2D image of colours, so it takes no video");
+    refuse("the input " + inQuotes(fed.name) +
+           " is not a 2D image of colours, so it takes no video");
 
   const Index luma = addPlaneInputs(graph, planes).luma;
-  Pass pass = blockPass("planes to RGB", planes, fed.isBottomUp, std::string(kReadPlanes) + kPlanesToRgb);
+  Pass pass =
+      blockPass("planes to RGB", planes, fed.isBottomUp, std::string(kReadPlanes) + kPlanesToRgb);
   bindOldPlanes(pass, std::span(graph.inputs).last(3));
   pass.bindings.push_back({"rgb", fed.resource});
   pass.size = chromaSize(planes, luma);
@@ -187,7 +189,8 @@ Graph emitPlanes(Graph graph, const Planes &planes, const std::optional<Planes> 
   const Output result = graph.outputs[0];
   Resource &rgb = graph.resources.at(result.resource);
   if (rgb.isBuffer || (rgb.format && rgb.format->scalar() != ScalarType::Float))
-    refuse("the result " + inQuotes(result.name) + " is not an image of colours, so it makes no video");
+    refuse("the result " + inQuotes(result.name) +
+           " is not an image of colours, so it makes no video");
   if (result.isUnclamped && !rgb.format)
     rgb.format = "rgba16f";
   else if (planes.bits > 8 && !rgb.format && !(source && source->bits > 8))
@@ -195,9 +198,11 @@ Graph emitPlanes(Graph graph, const Planes &planes, const std::optional<Planes> 
 
   const bool isGrey = rgb.format && rgb.format->channels() == 1;
   const bool keeps = source && isSameCoding(*source, planes) && graph.inputs.size() >= 3;
-  Pass pass = blockPass("RGB to planes", planes, result.isBottomUp,
-                        "const bool kClamps = " + glslBool(!result.isUnclamped) + ";\n#define CHANNELS " + (isGrey ? "rrr" : "rgb") +
-                            (keeps ? "\n#define KEEPS" + std::string(kReadPlanes) : "") + kRgbToPlanes);
+  Pass pass =
+      blockPass("RGB to planes", planes, result.isBottomUp,
+                "const bool kClamps = " + glslBool(!result.isUnclamped) + ";\n#define CHANNELS " +
+                    (isGrey ? "rrr" : "rgb") +
+                    (keeps ? "\n#define KEEPS" + std::string(kReadPlanes) : "") + kRgbToPlanes);
   pass.bindings = {{"rgb", result.resource, kNearest}};
   pass.size = chromaSize(planes, result.resource);
   if (keeps) {
@@ -217,7 +222,9 @@ Graph emitPlanes(Graph graph, const Planes &planes, const std::optional<Planes> 
   return graph;
 }
 
-Graph fromPlanes(const Planes &planes) { return feedPlanes(emptyEffect("planes to RGB"), 0, planes); }
+Graph fromPlanes(const Planes &planes) {
+  return feedPlanes(emptyEffect("planes to RGB"), 0, planes);
+}
 Graph toPlanes(const Planes &planes) { return emitPlanes(emptyEffect("RGB to planes"), planes); }
 
 } // namespace glslcl::effect

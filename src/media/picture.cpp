@@ -12,6 +12,13 @@ struct Codec {
   std::string_view name, signature;
   Picture (*decode)(std::string_view);
   std::string (*encode)(const Picture &, EncodeOptions);
+
+  // A '?' in the signature stands for any byte.
+  bool fits(std::string_view bytes) const {
+    return std::ranges::equal(
+        signature, bytes.substr(0, signature.size()),
+        [](char wanted, char byte) { return wanted == '?' || wanted == byte; });
+  }
 };
 // In the order of Encoding. Further signatures follow.
 constexpr Codec kCodecs[] = {
@@ -19,7 +26,7 @@ constexpr Codec kCodecs[] = {
     {"JPEG", "\xff\xd8\xff"sv, decodeJpeg, encodeJpeg},
     {"OpenEXR", "\x76\x2f\x31\x01"sv, decodeExr, encodeExr},
     {"TIFF", "II*\0"sv, decodeTiff, encodeTiff},
-    {"WebP", "RIFF"sv, decodeWebP, encodeWebP},
+    {"WebP", "RIFF????WEBP"sv, decodeWebP, encodeWebP},
     {"TIFF", "MM\0*"sv, decodeTiff},
     {"TIFF", "II+\0"sv, decodeTiff},
     {"TIFF", "MM\0+"sv, decodeTiff},
@@ -103,9 +110,13 @@ Picture::Picture(uint64_t width, uint64_t height, Format format)
   }
 }
 
+bool isPicture(std::string_view firstBytes) {
+  return std::ranges::any_of(kCodecs, [&](const Codec &codec) { return codec.fits(firstBytes); });
+}
+
 Picture decodePicture(std::string_view bytes) {
   for (const Codec &codec : kCodecs) {
-    if (!bytes.starts_with(codec.signature))
+    if (!codec.fits(bytes))
       continue;
     try {
       return codec.decode(bytes);

@@ -44,6 +44,8 @@ enum class Encoding { Png, Jpeg, Exr, Tiff, WebP };
 std::string extensionOf(std::string_view path);            // in lower case, with its dot; or empty
 std::optional<Encoding> encodingOf(std::string_view path); // nothing for a raw file
 
+bool isPicture(std::string_view firstBytes); // 16 are enough
+
 // The contents tell the encoding. The result has four channels, with grey in the first three:
 // rgba8, rgba16, rgba16f, rgba32f or rgba32ui.
 Picture decodePicture(std::string_view bytes);

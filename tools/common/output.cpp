@@ -132,6 +132,12 @@ void OutputFile::commit() {
   target_.clear();
 }
 
+void OutputFile::commitAs(std::string path) {
+  target_ = path_ = std::move(path);
+  replaces_ = false;
+  commit();
+}
+
 void OutputFile::fail() const {
   std::string cause = std::strerror(errno);
   throw std::runtime_error("cannot write " + (path_ == "-" ? "to stdout" : "'" + path_ + "'") +

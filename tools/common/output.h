@@ -19,6 +19,10 @@ public:
 
   void write(std::string_view bytes);
   void commit();
+  void commitAs(std::string path); // a new name in the target's folder; the target stays as it was
+
+  int descriptor() const { return descriptor_; }        // for a writer that needs to seek
+  const std::string &target() const { return target_; } // empty for a device or a pipe
 
 private:
   void openTemporaryFor(const std::string &target);

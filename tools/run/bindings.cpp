@@ -38,13 +38,17 @@ std::string readWholeFile(const std::string &path) {
 
 Store pictureStore(const ResourceInfo &resource, const Source &source) {
   std::string bytes = readWholeFile(source.path);
-  files::Picture picture =
-      about(inQuotes(source.path), [&] { return files::decodePicture(bytes); });
+  bool isTable = files::extensionOf(source.path) == ".cube";
+  files::Picture picture = about(inQuotes(source.path), [&] {
+    return isTable ? files::decodeCube(bytes) : files::decodePicture(bytes);
+  });
   Format format = chooseFormat(resource, source, picture.format());
   ImageInfo info =
       source.extents.empty()
           ? infoFromPicture(resource.imageType, format, picture.width(), picture.height())
           : infoFromExtents(resource.imageType, format, source.extents);
+  if (isTable && info.type == ImageType::D3)
+    info.depth = info.height = info.width;
   if (info.width != picture.width() || stackedRows(info) != picture.height())
     refuse("needs a picture of " + std::to_string(info.width) + 'x' +
            std::to_string(stackedRows(info)) + " for " + describeImage(info) + ", but " +

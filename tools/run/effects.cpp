@@ -1,6 +1,7 @@
 // Applies each effect's options to its graph before the graphs are joined.
 #include "run/effects.h"
 
+#include "media/picture.h"
 #include "run/session.h"
 #include "run/text.h"
 #include "run/uniforms.h"
@@ -67,12 +68,17 @@ void applySampler(Graph &graph, const SamplerChoice &choice) {
     refuse("--sampler names " + inQuotes(choice.name) + ", but the effect has no such sampler");
 }
 
+bool hasSeveralFrames(const Job &job) {
+  return job.frames > 1U || job.media.duration ||
+         (!job.frames && !job.output.empty() && !files::encodingOf(job.output));
+}
+
 Graph loadOne(const Job &job, const Pass &pass, const std::optional<effect::Planes> &planes) {
   effect::LoadOptions options = loadOptionsFor(job, pass);
   options.planes = planes;
   Graph graph = effect::load(pass.shaders, options);
   // An ISF transition is an effect with these names, whose host moves the progress.
-  if (job.frames > 1U && std::ranges::count(graph.inputs, "endImage", &effect::Input::name) &&
+  if (hasSeveralFrames(job) && std::ranges::count(graph.inputs, "endImage", &effect::Input::name) &&
       hasParameter(graph, "progress"))
     setNumbers(graph, "progress", {{Number::Progress}});
   for (const Uniform &uniform : pass.uniforms) {
@@ -151,6 +157,8 @@ bool runsEffects(const Job &job) {
            return dialectOf(pass) > Dialect::Glsl;
          }));
 }
+
+bool hooksPlanes(const Job &job) { return dialectOf(job.passes[0]) == Dialect::Mpv; }
 
 Graph loadEffects(const Job &job, const std::optional<effect::Planes> &planes) {
   std::vector<Graph> graphs;

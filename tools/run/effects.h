@@ -11,6 +11,8 @@ effect::LoadOptions loadOptionsFor(const Job &job, const Pass &pass);
 // is an effect only if its file is of another format than plain GLSL.
 bool runsEffects(const Job &job);
 
+bool hooksPlanes(const Job &job); // whether the first effect reads a video's planes itself
+
 // With --param, --sampler, --scale and --size applied. `planes` is for the first effect.
 effect::Graph loadEffects(const Job &job, const std::optional<effect::Planes> &planes = {});
 

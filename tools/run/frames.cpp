@@ -30,13 +30,13 @@ public:
     const uint64_t limit = job_.frames.value_or(input_ ? UINT64_MAX : 1);
     uint64_t frames = 0;
     size_t got = 0;
-    for (ProgressLine progress(job_);
+    for (ProgressLine progress(job_, "frame");
          frames < limit && (got = readFrame(stream.nextInputs())) == frameBytes_; ++frames) {
       const effect::Clock clock = session_.clockAt(frames);
       wiring_.uniforms.setFrame(executor_, clock);
       stream.submit(clock, input_ || frames + 1 == limit ||
                                std::ranges::any_of(wiring_.sinks, &Sink::takesEveryFrame));
-      progress.count();
+      progress.count(job_.frames ? double(frames + 1) / double(limit) : 0);
     }
     const bool isShort = frames < limit && (got > 0 || frames == 0 || job_.frames);
     if (frames > 0) { // no file is replaced until all are written

@@ -26,21 +26,23 @@ constexpr std::string_view kDescription =
     "y = 0. The file - is a stream of raw frames, with planes in the order of the options.";
 
 constexpr tools::Example kExamples[] = {
-    {"Upscale a picture with an mpv shader:",
-     "glslcl-run Anime4K_Upscale_CNN_x2_M.glsl --scale 2 -i in.png -o out.png"},
+    {"Upscale a video with an mpv shader, and keep its sound:",
+     "glslcl-run Anime4K_Upscale_CNN_x2_M.glsl --scale 2 -i in.mp4 -o out.mp4"},
     {"Show a screenshot on a CRT:",
      "glslcl-run crt-geom.slangp --scale 3 --param CURVATURE=0 -i shot.png -o out.png"},
-    {"Blur a photograph:",
-     "glslcl-run gaussian.comp --image src=photo.jpg --uniform sigma=3 --save dst=blurred.png"},
-    {"Blur it and multiply a logo onto it, without leaving the device:",
-     "glslcl-run gaussian.comp --image src=photo.jpg \\\n"
-     "  --then composite.comp -DMODE=MULTIPLY -DSTRAIGHT --image src=logo.png --image dst=@dst \\\n"
-     "  --save dst=out.png"},
-    {"Filter a video:", "ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgba - |\n"
-                        "  glslcl-run sharpen.comp --image src=-:1920x1080 --save dst=- |\n"
-                        "  ffmpeg -f rawvideo -pix_fmt rgba -s 1920x1080 -i - out.mp4"},
+    {"Sharpen a folder of photographs:",
+     "glslcl-run sharpen.comp -i 'photos/*.jpg' -o 'sharp/{name}.jpg'"},
+    {"Put a logo on a photograph:",
+     "glslcl-run composite.comp -i photo.jpg -i logo.png --param origin=20,10 -o out.jpg"},
+    {"Grade a video with a colour table, and choose its codec:",
+     "glslcl-run lut.comp -i in.mov -i look.cube \\\n  --codec libx265 --codec-option crf=20 -o "
+     "out.mp4"},
+    {"Join two clips with a transition:",
+     "glslcl-run ripple.glsl -i a.mp4 -i b.mp4 --duration 1.5 -o joined.mp4"},
     {"Render two seconds of a Shadertoy shader:",
-     "glslcl-run toy.glsl --size 640x360 --frames 60 -o frame%03d.png"},
+     "glslcl-run toy.glsl --size 640x360 --frames 60 -o toy.mp4"},
+    {"Bind a shader's variables by name:",
+     "glslcl-run gaussian.comp --image src=photo.jpg --uniform sigma=3 --save dst=blurred.png"},
     {"See what an effect takes:", "glslcl-run bilateral.comp --describe"},
 };
 
@@ -72,11 +74,15 @@ double oneNumber(std::string_view text) {
 
 std::vector<Option> effectOptions(Job &job) {
   return {
-      {"-i", "[NAME=]FILE", "The effect's next input, in the order that --describe lists them.",
+      {"-i", "[NAME=]FILE",
+       "The effect's next input, in the order that --describe lists them: a picture, a video, a "
+       ".cube table, a folder, a pattern such as '*.jpg', a sequence such as f%04d.png, or - for "
+       "y4m on stdin.",
        [&](Text path) { job.inputs.push_back(path); }},
       {"-o", "FILE",
-       "Write the result, as deep as the input where the file type allows. A name with a number "
-       "such as %04d gets every frame; any other picture holds the last.",
+       "Write the result, as a picture, a video, or - for y4m on stdout. {name} and {ext} stand "
+       "for those of the input. A picture's name with a number such as %04d gets every frame; any "
+       "other holds the last.",
        [&](Text path) {
          if (!job.output.empty())
            refuse("there is only one result");
@@ -140,14 +146,15 @@ std::vector<Option> bindingOptions(std::vector<Pass> &passes) {
     bindings.push_back(std::move(binding));
   };
   return {
-      namedOption("--image", "NAME=SOURCE",
-                  "Bind an image, a sampler or a fragment output. SOURCE is a PNG, JPEG or EXR "
-                  "FILE[:FORMAT]; raw texels, FILE.raw:EXTENTS[:FORMAT] or -:EXTENTS[:FORMAT]; a "
-                  "new zero-filled image, EXTENTS[:FORMAT] or :FORMAT; or an earlier pass's image, "
-                  "@NAME or @PASS.NAME.",
-                  [=](Text name, Text rest) {
-                    bind({name, parseImageSource(rest)});
-                  }),
+      namedOption(
+          "--image", "NAME=SOURCE",
+          "Bind an image, a sampler or a fragment output. SOURCE is a PNG, JPEG, EXR, TIFF or WebP "
+          "FILE[:FORMAT]; raw texels, FILE.raw:EXTENTS[:FORMAT] or -:EXTENTS[:FORMAT]; a "
+          "new zero-filled image, EXTENTS[:FORMAT] or :FORMAT; or an earlier pass's image, "
+          "@NAME or @PASS.NAME.",
+          [=](Text name, Text rest) {
+            bind({name, parseImageSource(rest)});
+          }),
       namedOption("--sampler", "NAME=MODE[,MODE...]",
                   "A filter (linear, nearest), mipmap-linear or mipmap-nearest, and a wrap mode "
                   "for all axes or for each (clamp, repeat, mirror, border, mirror-once). The "
@@ -173,7 +180,8 @@ std::vector<Option> bindingOptions(std::vector<Pass> &passes) {
                     passes.back().uniforms.push_back({name, {}, path});
                   }),
       namedOption("--save", "NAME=FILE",
-                  "Write an image or a block after the pass, as .png, .jpg, .exr or .raw. A raw "
+                  "Write an image or a block after the pass, as .png, .jpg, .exr, .tif, .webp or "
+                  ".raw. A raw "
                   "file gets every frame, and so does a name with a number such as %04d; any other "
                   "gets the last. An unbound output takes the size of the first input.",
                   [&](Text name, Text path) {
@@ -253,9 +261,10 @@ std::vector<Option> compilerOptions(Job &job) {
 
 std::vector<Option> runOptions(Job &job) {
   return {
-      {"--frames", "N", "Run N frames. The default is one, or as many as stdin holds.",
+      {"--frames", "N", "Run N frames. The default is one, or as many as the input holds.",
        [&](Text text) { job.frames = parseCount(text, 1, INT32_MAX); }},
-      {"--fps", "RATE", "The frames in a second of @time, as 25 or 30000/1001. The default is 30.",
+      {"--fps", "RATE",
+       "The frames in a second, as 25 or 30000/1001. The default is 30; a clip keeps its own.",
        [&](Text text) {
          size_t slash = text.find('/');
          std::vector<Number> rate = parseNumbers(text.substr(0, slash));
@@ -296,8 +305,8 @@ tools::Command jobCommand(Job &job) {
   command.operand = [&](Text path) { job.passes.back().shaders.push_back(path); };
   command.examples.assign(std::begin(kExamples), std::end(kExamples));
   for (const std::vector<Option> &group :
-       {effectOptions(job), bindingOptions(job.passes), drawingOptions(job.passes),
-        compilerOptions(job), runOptions(job), inspectionOptions(job)})
+       {effectOptions(job), mediaOptions(job.media), bindingOptions(job.passes),
+        drawingOptions(job.passes), compilerOptions(job), runOptions(job), inspectionOptions(job)})
     for (const Option &option : group)
       command.options.push_back({option.spellings, option.value, option.help, [=](Text value) {
                                    std::string typed(option.spellings);

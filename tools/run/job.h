@@ -2,6 +2,7 @@
 #pragma once
 
 #include "glslcl/effect.hpp"
+#include "run/media_options.h"
 
 #include <array>
 #include <cstdint>
@@ -111,6 +112,7 @@ struct Job {
 
   std::vector<std::string> inputs; // -i
   std::string output, mediaFolder;
+  MediaOptions media;
   effect::Scaler scaler = effect::Scaler::Spline36;
   std::vector<std::array<uint32_t, 2>> pixels; // to print
   std::string passFolder;                      // --save-passes

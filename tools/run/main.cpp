@@ -3,6 +3,7 @@
 #include "run/describe.h"
 #include "run/effects.h"
 #include "run/frames.h"
+#include "run/interrupt.h"
 #include "run/play.h"
 #include "run/text.h"
 
@@ -34,7 +35,7 @@ void perform(const Job &job) {
 } // namespace glslcl::run
 
 int main(int argc, char **argv) {
-  return glslcl::run::withJob(argc, argv, [](const glslcl::run::Job &job) {
+  const int status = glslcl::run::withJob(argc, argv, [](const glslcl::run::Job &job) {
     try {
       glslcl::run::perform(job);
     } catch (const glslcl::Error &error) {
@@ -47,4 +48,5 @@ int main(int argc, char **argv) {
                               : "the effect does not compile");
     }
   });
+  return glslcl::run::interruption() ? glslcl::run::interruptedStatus() : status;
 }

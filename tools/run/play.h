@@ -5,6 +5,6 @@
 
 namespace glslcl::run {
 
-void play(const Job &job);
+void play(Job job);
 
 } // namespace glslcl::run

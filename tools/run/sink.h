@@ -6,6 +6,8 @@
 
 namespace glslcl::run {
 
+bool isRawName(const std::string &path); // out.raw, out.yuv, or a name with no extension
+
 class Sink {
 public:
   // Opens the file at once, so that a bad path costs no run. A block has no `image`.

@@ -196,7 +196,8 @@ private:
     }
     const Index like = graph_.inputs[0].resource;
     const Index result = addGlue(graph_, show, {"result", outputSize(), std::nullopt, like});
-    graph_.outputs = {{.name = "result", .resource = result, .isUnclamped = options_.planes.has_value()}};
+    graph_.outputs = {
+        {.name = "result", .resource = result, .isUnclamped = options_.planes.has_value()}};
   }
 
   const LoadOptions &options_;

@@ -35,6 +35,9 @@ Muxer::Muxer(const WriteOptions &options)
         "cannot write " + name_);
   // Deep y4m, and Opus or FLAC in MP4, are common but count as experiments.
   file_->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
+  // AAC starts a little before zero. Matroska can say so, but FFmpeg would delay every frame.
+  if (is("matroska"))
+    file_->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
 }
 
 Muxer::~Muxer() {

@@ -102,7 +102,10 @@ std::optional<Moment> Reader::upcoming() {
   if (!hasNext_ && !(hasNext_ = decodeNext()))
     return std::nullopt;
   double tick = av_q2d(video_->time_base);
-  return Moment{double(nextTicks_ - origin_) * tick, double(nextDuration_) * tick};
+  // Matroska rounds a duration down to a millisecond, so the frame rate may know it better.
+  double duration = double(nextDuration_) * tick, usual = 1 / av_q2d(rate_);
+  return Moment{double(nextTicks_ - origin_) * tick,
+                std::abs(duration - usual) < 0.99 * tick ? usual : duration};
 }
 
 void Reader::advance() {
