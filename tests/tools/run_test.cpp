@@ -138,7 +138,7 @@ void main() { gl_Position = aVertexPosition; v = vec4(aVertexTextureCoord, aColo
 }
 
 TEST_F(RunStill, HelpShowsExamplesAndDescribeListsNeeds) {
-  EXPECT_THAT(succeed("--help"), HasSubstr("ffmpeg -f rawvideo"));
+  EXPECT_THAT(succeed("--help"), HasSubstr("-i in.mp4 -o out.mp4"));
   EXPECT_THAT(succeed("--list-devices"), testing::StartsWith("0: "));
   EXPECT_THAT(succeed("add.comp --describe"), HasSubstr("r8 image2D, read and written"));
 }
