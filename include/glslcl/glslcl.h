@@ -75,6 +75,8 @@ GLSLCL_API void glslcl_options_set_suppress_warnings(glslcl_options *options, in
 GLSLCL_API void glslcl_options_set_warnings_as_errors(glslcl_options *options, int on);
 GLSLCL_API void glslcl_options_set_optimize(glslcl_options *options, int on);
 GLSLCL_API void glslcl_options_set_target(glslcl_options *options, int target);
+/* 4, 8, 16 or 32; 0 leaves it to the target. Only NVIDIA's driver builds a kernel with `warps`. */
+GLSLCL_API void glslcl_options_set_subgroups(glslcl_options *options, unsigned size, int warps);
 GLSLCL_API void glslcl_options_set_kernel_name(glslcl_options *options, const char *name);
 /* What follows -W on the command line: "all", "no-empty-body", "error=uninitialized". */
 GLSLCL_API void glslcl_options_add_warning(glslcl_options *options, const char *flag);

@@ -150,6 +150,13 @@ void glslcl_options_set_target(glslcl_options *options, int target) {
   set(options, [&](auto &o) { o.target = enumerator(target, glslcl::Target::Cpu, "target"); });
 }
 
+void glslcl_options_set_subgroups(glslcl_options *options, unsigned size, int warps) {
+  set(options, [&](auto &o) {
+    o.subgroupSize = size;
+    o.subgroupsAreWarps = warps != 0;
+  });
+}
+
 void glslcl_options_set_kernel_name(glslcl_options *options, const char *name) {
   set(options, [&](auto &o) { o.kernelName = stringOf(name); });
 }

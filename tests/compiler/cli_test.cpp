@@ -280,6 +280,12 @@ TEST_F(Cli, ExplainPrintsRemarks) {
               StartsWith("a.comp: remark: "));
 }
 
+TEST_F(Cli, PrintAfterShowsTheIrOrListsThePasses) {
+  EXPECT_THAT(succeeds("glslcl --print-after=lowerStage a.comp 2>&1"),
+              testing::AllOf(StartsWith("// After lowerStage:\n"), HasSubstr("call @shader_main")));
+  EXPECT_THAT(fails("glslcl --print-after=lanes a.comp"), HasSubstr("these did: lowerStage, "));
+}
+
 TEST_F(Cli, GlslcsFlagsAreAccepted) {
   EXPECT_EQ(succeeds("glslcl -fentry-point=main --target-spv=spv1.4 -finvert-y "
                      "-fimage-binding-base 3 -fubo-binding-base vert 2 a.comp -o- "

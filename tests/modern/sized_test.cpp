@@ -141,7 +141,7 @@ const HalfCase kHalfCases[] = {
 };
 // clang-format on
 
-TEST_P(SizedTypes, HalvesAreRoundedAfterEachOperation) {
+void checkHalves(const Context &context, const Tuning &tuning) {
   std::string text = kHeader + R"(layout(std430) readonly buffer Inputs { float16_t numbers[]; };
     layout(std430) buffer Results { float results[]; };
     void main() {
@@ -153,9 +153,9 @@ TEST_P(SizedTypes, HalvesAreRoundedAfterEachOperation) {
   for (uint16_t &bits : numbers) // finite and not zero, with subnormals among them
     bits = 1 + random() % 0x7bff + (random() & 0x8000);
 
-  const Program program = computeProgram(sharedContext(), text + "}", GetParam().options());
-  const Buffer results = sharedContext().createBuffer(4 * kPairs * std::size(kHalfCases));
-  program.bind("Inputs", bufferOf(numbers));
+  const Program program = computeProgram(context, text + "}", tuning.options());
+  const Buffer results = context.createBuffer(4 * kPairs * std::size(kHalfCases));
+  program.bind("Inputs", bufferOf(numbers, context));
   program.bind("Results", results);
   program.dispatch(kPairs / 64);
 
@@ -169,6 +169,13 @@ TEST_P(SizedTypes, HalvesAreRoundedAfterEachOperation) {
       ASSERT_TRUE(got == wanted || std::abs(got - wanted) <= each.steps * step)
           << each.glsl << " of " << a << " and " << b << " is " << wanted << ", not " << got;
     }
+}
+
+TEST_P(SizedTypes, HalvesAreRoundedAfterEachOperation) { checkHalves(sharedContext(), GetParam()); }
+
+TEST(Halves, AreRoundedAlikeWithoutTheProcessorsHelp) {
+  const ScopedVariable options("GLSLCL_BUILD_OPTIONS", "-DGLSLCL_PLAIN_HALVES");
+  checkHalves(Context(), kPlain);
 }
 
 } // namespace

@@ -96,7 +96,7 @@ const Case kCases[] = {
 constexpr uint32_t kRounds = 4, kGroups = 3, kUntouched = 0xdeadbeef;
 
 // Round 0 has every invocation. The others lose some to `continue`, `break` and `return`.
-std::string subgroupShader(unsigned width, unsigned height) {
+std::string subgroupShader(std::span<const Case> cases, unsigned width, unsigned height) {
   std::string text;
   for (const char *name :
        {"vote", "ballot", "shuffle", "shuffle_relative", "arithmetic", "clustered", "quad"})
@@ -121,8 +121,8 @@ std::string subgroupShader(unsigned width, unsigned height) {
         if (round == 3u && (x & 0x1800u) == 0u) return;
         uvec4 odd = subgroupBallot((x & 1u) != 0u);
         uint at = (me * rounds + round) * )" +
-          std::to_string(std::size(kCases)) + "u;\n";
-  for (const Case &each : kCases)
+          std::to_string(cases.size()) + "u;\n";
+  for (const Case &each : cases)
     text += "results[at++] = uint(" + std::string(each.glsl) + ");\n";
   return text + "}}";
 }
@@ -132,14 +132,14 @@ bool isActive(uint32_t x, uint32_t round) {
          !(round == 3 && !(x & 0x1800));
 }
 
-void checkSubgroup(Seen seen, std::span<const uint32_t> results) {
+void checkSubgroup(std::span<const Case> cases, Seen seen, std::span<const uint32_t> results) {
   for (uint32_t round = 0; round < kRounds; ++round) {
     seen.active = 0;
     for (uint32_t lane = 0; lane < seen.xs.size(); ++lane)
       seen.active |= uint32_t{isActive(seen.xs[lane], round)} << lane;
     for (seen.lane = 0; seen.lane < seen.xs.size(); ++seen.lane) {
-      const uint32_t *result = &results[(seen.lane * kRounds + round) * std::size(kCases)];
-      for (const Case &each : kCases) {
+      const uint32_t *result = &results[(seen.lane * kRounds + round) * cases.size()];
+      for (const Case &each : cases) {
         const Answer wanted = seen.at(seen.lane) ? each.model(seen) : kUntouched;
         ASSERT_EQ(*result, wanted.value_or(*result))
             << each.glsl << " in lane " << seen.lane << " of round " << round;
@@ -149,12 +149,14 @@ void checkSubgroup(Seen seen, std::span<const uint32_t> results) {
   }
 }
 
-void checkSubgroups(const Tuning &tuning, unsigned width, unsigned height, unsigned askedSize = 0) {
+void checkSubgroups(const Tuning &tuning, unsigned width, unsigned height, unsigned askedSize = 0,
+                    std::span<const Case> cases = kCases) {
   ProgramOptions options = tuning.options();
   options.compile.subgroupSize = askedSize;
-  const Program program = computeProgram(sharedContext(), subgroupShader(width, height), options);
+  const Program program =
+      computeProgram(sharedContext(), subgroupShader(cases, width, height), options);
   const uint32_t each = width * height;
-  const size_t perInvocation = kRounds * std::size(kCases);
+  const size_t perInvocation = kRounds * cases.size();
   std::vector<uint32_t> xs(size_t{kGroups} * each);
   std::ranges::generate(xs, std::mt19937(width));
   const Buffer results = bufferOf(std::vector(xs.size() * perInvocation, kUntouched));
@@ -174,7 +176,7 @@ void checkSubgroups(const Tuning &tuning, unsigned width, unsigned height, unsig
     ASSERT_THAT(where[me], testing::ElementsAre(size, index / size, (each + size - 1) / size,
                                                 me % width + 100 * (me / width)));
     if (index % size == 0)
-      checkSubgroup({std::span(xs).subspan(me, std::min(size, each - index)), 0, 0, size},
+      checkSubgroup(cases, {std::span(xs).subspan(me, std::min(size, each - index)), 0, 0, size},
                     std::span(found).subspan(me * perInvocation));
   }
 }
@@ -182,6 +184,33 @@ void checkSubgroups(const Tuning &tuning, unsigned width, unsigned height, unsig
 TEST(Subgroups, WorkWithoutOptimisation) { checkSubgroups(kPlain, 7, 7); }
 TEST(Subgroups, WorkWhenTunedForAGpu) { checkSubgroups(kForGpu, 10, 7); }
 TEST(Subgroups, WorkWhenTunedForACpu) { checkSubgroups(kForCpu, 32, 2); }
+
+// Two vectors of lanes make one subgroup. All the cases would take long to build.
+TEST(Subgroups, TakeTheSizeThatIsAskedFor) {
+  std::vector<Case> some;
+  for (size_t i = 0; i < std::size(kCases); i += 19)
+    some.push_back(kCases[i]);
+  checkSubgroups(kForCpu, 8, 5, 32, some);
+}
+
+// Only NVIDIA's driver runs this form, so elsewhere its masks are pinned as text.
+TEST(Subgroups, WarpsCarryTheirActiveLanesThroughBranchesAndLoops) {
+  const char *text = R"(#version 450
+    #extension GL_KHR_shader_subgroup_ballot : require
+    layout(local_size_x = 40) in;
+    shared uint cells[40];
+    void main() {
+      for (uint i = 0u; i < gl_SubgroupInvocationID; ++i)
+        if (cells[i] > 3u)
+          cells[0] = subgroupBroadcastFirst(i);
+    })";
+  CompileOptions options{.optimize = true, .target = Target::Gpu, .verify = true};
+  options.printAfter = "lanes";
+  options.subgroupsAreWarps = true;
+  const CompileResult result = compile({{"warps.comp", text}}, options);
+  expectGolden("modern/warps.ir", result.passes);
+  EXPECT_THAT(result.output, testing::HasSubstr("shfl.sync.idx.b32"));
+}
 
 } // namespace
 } // namespace glslcl::test

@@ -22,8 +22,8 @@ inline const Tuning kPlain{"O0", false}, kForGpu{"gpu", true, Target::Gpu},
     kForCpu{"cpu", true, Target::Cpu};
 
 template <class T>
-Buffer bufferOf(const std::vector<T> &values) {
-  Buffer buffer = sharedContext().createBuffer(values.size() * sizeof(T));
+Buffer bufferOf(const std::vector<T> &values, const Context &context = sharedContext()) {
+  Buffer buffer = context.createBuffer(values.size() * sizeof(T));
   buffer.upload(std::as_bytes(std::span(values)));
   return buffer;
 }

@@ -24,7 +24,8 @@ bool isDeclared(const OverloadSet &set, llvm::ArrayRef<BuiltinParam> params) {
 void declareGenericRow(OverloadSet &set, const GenericRow &row) {
   for (ir::Scalar scalar : set.scalars(row.kinds)) {
     Availability gate = row.gate;
-    if (scalar == ir::Scalar::Double || ir::isSized(scalar))
+    const bool isCore = gate.desktop != 0 || gate.es != 0;
+    if (isCore && (scalar == ir::Scalar::Double || ir::isSized(scalar)))
       gate = {.stages = gate.stages};
     for (unsigned width = row.flags & kVectorsOnly ? 2 : 1; width <= 4; ++width) {
       llvm::SmallVector<BuiltinParam, 4> params;

@@ -39,7 +39,7 @@ struct GenericRow {
   GenericType result;
   std::array<GenericType, 4> params;
   ir::Expr (*build)(Body &);
-  Availability gate = {}; // an overload for doubles or a sized type needs only that, and the stage
+  Availability gate = {}; // doubles and sized types bring their overloads of core functions along
   uint8_t flags = 0;
 };
 

@@ -118,6 +118,7 @@ constexpr Availability kIntegerRange = since(120, 300);
 constexpr Availability kIntegerMix =
     since(450, 310, {Extension::EXT_shader_integer_mix, Extension::ARB_ES3_1_compatibility});
 constexpr Availability kTrinary = since(0, 0, {Extension::AMD_shader_trinary_minmax});
+constexpr unsigned kTriples = kTexels | kHalf | kI16 | kU16;
 constexpr Availability kNoise = since(110).openGlOnly();
 constexpr Availability kVoteArb = since(0, 0, {Extension::ARB_shader_group_vote});
 
@@ -180,9 +181,9 @@ constexpr GenericRow kRows[] = {
     {"clamp",     kIntegers, Gen,     ClampOne, clampBetween,             kIntegerRange},
     {"isnan",     kReals,    GenBool, X,        isnan,                    k130},
     {"isinf",     kReals,    GenBool, X,        isinf,                    k130},
-    {"min3",      kTexels,   Gen,     XYZ,      min3,                     kTrinary},
-    {"max3",      kTexels,   Gen,     XYZ,      max3,                     kTrinary},
-    {"mid3",      kTexels,   Gen,     XYZ,      mid3,                     kTrinary},
+    {"min3",      kTriples,  Gen,     XYZ,      min3,                     kTrinary},
+    {"max3",      kTriples,  Gen,     XYZ,      max3,                     kTrinary},
+    {"mid3",      kTriples,  Gen,     XYZ,      mid3,                     kTrinary},
 
     {"modf",       kReals,            Gen, {Gen("x"), Gen("i", Direction::Out)},   modf, k130},
     {"mix",        kReals,            Gen, {Gen("x"), Gen("y"), Gen("a")},         mix},

@@ -170,7 +170,6 @@ void declareRow(OverloadSet &set, const GenericRow &row) {
   declareGenericRow(set, row);
   for (Overload *overload : set.overloads) {
     overload->isConstant = false;
-    overload->gates = {row.gate};
     if (!overload->params.empty())
       if (const Scalar scalar = overload->params[0].type->scalar(); ir::isSized(scalar))
         overload->gates.push_back(since(0, 0, {extendedTypesFor(scalar)}));

@@ -11,8 +11,10 @@ namespace {
 #define GLSLCL_FUNCTION(HEAD, NATIVE, PTX, EMULATED)                                               \
   "static " HEAD " {\n" GLSLCL_BY_DEVICE("  " NATIVE, "  " PTX, "  " EMULATED) "\n}"
 // A CPU may have instructions that convert halves, which the driver's library does not use well.
+// Defining GLSLCL_PLAIN_HALVES lets a test reach the code for other devices.
 #define GLSLCL_CONVERTING(FROM, CONVERTED, TO, OTHERWISE)                                          \
-  "#if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__F16C__) || defined(__aarch64__))\n"         \
+  "#if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__F16C__) || defined(__aarch64__)) && "       \
+  "!defined(GLSLCL_PLAIN_HALVES)\n"                                                                \
   "  typedef __fp16 halves __attribute__((ext_vector_type(sizeof(float$N) / 4)));\n"               \
   "  typedef float floats __attribute__((ext_vector_type(sizeof(float$N) / 4)));\n"                \
   "  return __builtin_astype(__builtin_convertvector(" FROM ", " CONVERTED "), " TO ");\n"         \

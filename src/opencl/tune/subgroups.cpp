@@ -75,12 +75,12 @@ private:
   // Idle lanes take the last invocation's ids, because checks were removed that those ids pass.
   InvocationIds localIds(Expr first, unsigned invocations) {
     const auto &declared = module_.shader.localSize;
-    if (declared[0] % size_ == 0) { // a subgroup lies in one row, so its accesses are contiguous
-      Expr row = first / declared[0];
-      return {inner_.plus(first % declared[0], lane()), row % declared[1], row / declared[1]};
-    }
-    Expr index = min(lane() + first, invocations - 1), row = index / declared[0];
-    return {index % declared[0], row % declared[1], row / declared[1]};
+    // A subgroup that lies in one row keeps its lanes apart, so that its accesses are contiguous.
+    bool isInOneRow = declared[0] % size_ == 0;
+    Expr index = isInOneRow ? first : min(lane() + first, invocations - 1);
+    Expr row = index / declared[0], x = index - row * declared[0];
+    Expr z = declared[2] > 1 ? row / declared[1] : row.with(0);
+    return {isInOneRow ? inner_.plus(x, lane()) : x, row - z * declared[1], z};
   }
 
   void replaceIds(const InvocationIds &global, const InvocationIds &local) {

@@ -363,6 +363,7 @@ private:
       bool isBitwise = static_cast<Combiner>(attr_) >= Combiner::And;
       need(op_ == Op::Shuffle || (isBitwise ? !result_->isFloating() : !result_->isBool()),
            isBitwise ? "integers or bools" : "numbers");
+      need(op_ == Op::Shuffle || result_->scalar() != Scalar::Half, "floats in place of halves");
     } else {
       return false;
     }
