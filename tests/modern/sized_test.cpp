@@ -15,12 +15,12 @@ constexpr size_t kPairs = 256;
 // `a` and `b` are vectors of two components of the type T, and `s` is a count below its width.
 struct IntegerCase {
   const char *glsl;
-  Wide (*model)(Wide a, Wide b, int s);
+  Wide (*model)(Wide a, Wide b, int s, int bits);
   bool wraps = true; // the result has the type T
 };
 
 // clang-format off
-#define INTEGER(GLSL, MODEL, ...) {GLSL, []([[maybe_unused]] Wide a, [[maybe_unused]] Wide b, [[maybe_unused]] int s) -> Wide { return MODEL; }, __VA_ARGS__}
+#define INTEGER(GLSL, MODEL, ...) {GLSL, []([[maybe_unused]] Wide a, [[maybe_unused]] Wide b, [[maybe_unused]] int s, [[maybe_unused]] int bits) -> Wide { return MODEL; }, __VA_ARGS__}
 const IntegerCase kIntegerCases[] = {
     INTEGER("a + b - T(3)", a + b - 3),
     INTEGER("a * b", Wide(uint64_t(a) * uint64_t(b))),
@@ -31,6 +31,8 @@ const IntegerCase kIntegerCases[] = {
     INTEGER("a >> s", a >> s),
     INTEGER("max(a, b) - min(a, b.x)", std::max(a, b) - std::min(a, b)),
     INTEGER("mix(a, b, lessThan(a >> 1, b))", a >> 1 < b ? b : a),
+    INTEGER("findMSB(a) + findLSB(b | T(64))", int(std::bit_width(uint64_t(a < 0 ? ~a : a))) - 1 + std::countr_zero(uint64_t(b | 64)), false),
+    INTEGER("bitCount(a) - bitCount(~a) + bitCount(T(-1))", 2 * std::popcount(uint64_t(a) << (64 - bits)), false),
     INTEGER("ivec2(bvec2(a & T(6)))", (a & 6) != 0, false),
     INTEGER("ivec2(a.x < b.x ? a.x : b.y) / 2", int32_t(std::min(a, b)) / 2, false),
     INTEGER("ivec2(vec2(a % T(100)) * 2.0)", a % 100 * 2, false),
@@ -92,8 +94,8 @@ TEST_P(SizedTypes, IntegersWrapAtTheirWidth) {
   for (const IntegerType &type : kIntegerTypes)
     for (const IntegerCase &each : kIntegerCases)
       for (size_t i = 0; i < kPairs; ++i) {
-        const Wide exact =
-            each.model(type.wrap(pairs[2 * i]), type.wrap(pairs[2 * i + 1]), int(i % type.bits));
+        const Wide exact = each.model(type.wrap(pairs[2 * i]), type.wrap(pairs[2 * i + 1]),
+                                      int(i % type.bits), type.bits);
         ASSERT_EQ(found[at++], int64_t(each.wraps ? type.wrap(exact) : exact))
             << each.glsl << " on " << type.scalar << ", pair " << i;
       }

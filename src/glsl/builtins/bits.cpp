@@ -181,10 +181,12 @@ Expr reverseBits(Body &b) {
 
 Expr asCount(Expr x) { return widthOf(x) == 32 ? x.as(Scalar::Int) : x.to(Scalar::Int); }
 Expr highestOne(Expr x) { return widthOf(x) - 1 - asCount(x.apply(Op::Clz)); }
-Expr countBits(Body &b) { return asCount(b[0].apply(Op::Popcount)); }
-Expr findLsb(Body &b) { return highestOne(b[0] & -b[0]); }
+Expr asResult(Body &b, Expr count) { return count.to(b.resultType()->scalar()); }
+Expr countBits(Body &b) { return asResult(b, asCount(b[0].apply(Op::Popcount))); }
+Expr findLsb(Body &b) { return asResult(b, highestOne(b[0] & -b[0])); }
 Expr findMsb(Body &b) {
-  return highestOne(b[0].type()->isSigned() ? b[0] ^ b[0] >> (widthOf(b[0]) - 1) : b[0]);
+  return asResult(b,
+                  highestOne(b[0].type()->isSigned() ? b[0] ^ b[0] >> (widthOf(b[0]) - 1) : b[0]));
 }
 
 constexpr Extension kPackingExtension = Extension::ARB_shading_language_packing;
@@ -195,8 +197,8 @@ constexpr Availability kUnorm16 = since(400, 300, {kPackingExtension, Extension:
 constexpr Availability kNorm8 = since(400, 310, {kPackingExtension, Extension::ARB_gpu_shader5});
 constexpr Availability kPacking = since(420, 300, {kPackingExtension});
 
-constexpr GenericType GenI16{kI16}, GenU16{kU16}, GenI64{kI64}, GenU64{kU64}, GenHalf{kHalf},
-    GenDouble{kDouble};
+constexpr GenericType GenI8{kI8}, GenI16{kI16}, GenU16{kU16}, GenI64{kI64}, GenU64{kU64},
+    GenHalf{kHalf}, GenDouble{kDouble};
 constexpr GenericType OneI16{kI16, 1}, OneU16{kU16, 1}, OneI64{kI64, 1}, OneU64{kU64, 1},
     Gen2{0, 2}, Gen4{0, 4};
 constexpr Direction kOut = Direction::Out;
@@ -281,8 +283,14 @@ constexpr GenericRow kRows[] = {
     {"imulExtended",    kInt,         Nothing, Product,                                   multiplyExtended, kFields},
     {"bitfieldReverse", kWords | kLongs, Gen,     Value,                                     reverseBits,      kFields},
     {"bitCount",        kWords | kLongs, GenInt,  Value,                                     countBits,        kFields},
+    {"bitCount",        kI8 | kU8,       GenI8,   Value,                                     countBits,        kFields},
+    {"bitCount",        kI16 | kU16,     GenI16,  Value,                                     countBits,        kFields},
     {"findLSB",         kWords | kLongs, GenInt,  Value,                                     findLsb,          kFields},
+    {"findLSB",         kI8 | kU8,       GenI8,   Value,                                     findLsb,          kFields},
+    {"findLSB",         kI16 | kU16,     GenI16,  Value,                                     findLsb,          kFields},
     {"findMSB",         kWords | kLongs, GenInt,  Value,                                     findMsb,          kFields},
+    {"findMSB",         kI8 | kU8,       GenI8,   Value,                                     findMsb,          kFields},
+    {"findMSB",         kI16 | kU16,     GenI16,  Value,                                     findMsb,          kFields},
     {"bitfieldExtract", kWords | kLongs, Gen, {Gen("value"), OneInt("offset"), OneInt("bits")},               extractField, kFields},
     {"bitfieldInsert",  kWords | kLongs, Gen, {Gen("base"), Gen("insert"), OneInt("offset"), OneInt("bits")}, insertField,  kFields},
 };
