@@ -134,7 +134,6 @@ void OutputFile::commit() {
 
 void OutputFile::commitAs(std::string path) {
   target_ = path_ = std::move(path);
-  replaces_ = false;
   commit();
 }
 
