@@ -50,7 +50,8 @@ class Clips(RunCase):
     def test_timing_rotation_sound_and_subtitles_carry_over(self) -> None:
         (self.folder / "s.srt").write_text("1\n00:00:00,100 --> 00:00:00,300\nHéllo\n")
         self.succeed(
-            f"{FFMPEG} {PATTERN} -f lavfi -i sine=d=0.6 -i s.srt -c:s mov_text {BT709} -vsync vfr "
+            f"{FFMPEG} {PATTERN} -f lavfi -i sine=d=0.6 -i s.srt -c:s mov_text {BT709} "
+            "-bf 0 -vsync vfr "
             "-vf 'select=lt(n\\,3)+not(mod(n\\,4)),setsar=4/3' -metadata:s:a language=fra in.mp4"
         )
         # The display matrix is patched in, since FFmpeg's flag for it changes with the version.
@@ -61,18 +62,25 @@ class Clips(RunCase):
         head, mark, rest = (self.folder / "in.mp4").read_bytes().partition(b"tkhd")
         (self.folder / "in.mp4").write_bytes(head + mark + rest.replace(upright, turned, 1))
 
-        self.succeed("$RUN shift.comp -i in.mp4 -o out.mp4")
+        self.succeed(f"$RUN shift.comp -i in.mp4 {LOSSLESS} -o out.mp4")
+        assert_array_equal(self.raw("out.mp4"), self.raw("in.mp4"))
         before, after = self.probe("in.mp4"), self.probe("out.mp4")
         self.assertEqual(after["streams"], before["streams"])
         self.assertEqual(after["streams"][0]["side_data_list"], [{"rotation": -90}])
         self.assertCountEqual(after["frames"], before["frames"])
-        assert_array_equal(*(self.raw(name, "-vn -f s16le") for name in ("in.mp4", "out.mp4")))
+        assert_array_equal(self.raw("out.mp4", "-vn -f s16le"), self.raw("in.mp4", "-vn -f s16le"))
+
+        # The effect sees the frames upright, as a player shows them. y4m has no tag for a rotation,
+        # so its frames stay upright, and their chroma is resampled to lie where y4m says.
+        self.succeed("$RUN shift.comp -i in.mp4 -o out.y4m")
+        upright_luma = self.raw("in.mp4")[: 64 * 48].astype(int)
+        self.assertLess(np.abs(self.raw("out.y4m")[: 64 * 48] - upright_luma).mean(), 2)
 
         # WebM holds neither AAC nor MP4's subtitles.
         self.succeed("$RUN shift.comp -i in.mp4 -o out.webm")
         self.assertIn("Héllo", self.raw("out.webm", "-f srt").tobytes().decode())
         sound = self.raw("out.webm", "-ar 8000 -f f32le").view(np.float32)
-        self.assertAlmostEqual(np.abs(np.fft.rfft(sound, 8000)).argmax(), 440, delta=1)
+        self.assertAlmostEqual(int(np.abs(np.fft.rfft(sound, 8000)).argmax()), 440, delta=1)
 
     def test_matrix_range_and_chroma_position(self) -> None:
         # Interpolation is exact on ramps, so a wrong position shows as an offset of many codes.
@@ -86,7 +94,9 @@ class Clips(RunCase):
             chroma = chroma * (224 / 255 if zero else 1) + 128
             planes = np.concatenate([luma.ravel(), chroma[..., 0].ravel(), chroma[..., 1].ravel()])
             planes.round().astype(np.uint8).tofile(self.folder / "in.yuv")
-            tags = "-chroma_sample_location {} -color_range {} -colorspace bt709".format(*tag.split())
+            tags = "-chroma_sample_location {} -color_range {} -colorspace bt709".format(
+                *tag.split()
+            )
             self.succeed(f"{FFMPEG} -s 16x16 {tags} -i in.yuv {tags} -c:v ffv1 in.mkv")
             self.succeed("$RUN shift.comp -i in.mkv -o out.png")
             rgb = self.raw("out.png", "-pix_fmt rgb24 -f rawvideo").reshape(16, 16, 3)
@@ -128,7 +138,12 @@ class Clips(RunCase):
         found = self.probe("out.mp4")
         stream = found["streams"][0]
         self.assertEqual(
-            (stream["pix_fmt"], stream["color_space"], stream["r_frame_rate"], len(found["frames"])),
+            (
+                stream["pix_fmt"],
+                stream["color_space"],
+                stream["r_frame_rate"],
+                len(found["frames"]),
+            ),
             ("yuv420p", "bt709", "24000/1001", 3),
         )
         expected = MATRIX @ [200, 100, 50] * [219, 224, 224] / 255 + [16, 128, 128]
@@ -144,10 +159,12 @@ class Clips(RunCase):
         self.assertEqual(len(self.probe("saved.y4m")["frames"]), 11)
         # A limit on the size of files fails a write as a full disk does.
         self.refuse(
-            "trap '' XFSZ; ulimit -f 2000; $RUN shift.comp -i in.mkv --scale 10 --codec rawvideo -o out.mkv",
+            "ulimit -f 2000; $RUN shift.comp -i in.mkv --scale 10 --codec rawvideo -o out.mkv",
             "cannot write 'out.mkv': File too large",
         )
-        self.refuse("$RUN shift.comp -i in.mkv --codec-option crfs=1 -o out.mkv", "no option 'crfs'")
+        self.refuse(
+            "$RUN shift.comp -i in.mkv --codec-option crfs=1 -o out.mkv", "no option 'crfs'"
+        )
         self.refuse("$RUN shift.comp -i out.mkv -o in.mkv", "'out.mkv' as a picture or a video")
         self.assertEqual((self.folder / "out.mkv").read_text(), "precious")
         self.assertEqual(self.names(".*"), [])

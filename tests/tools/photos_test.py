@@ -52,7 +52,7 @@ class Photos(RunCase):
 
     def test_a_sequence_keeps_its_numbers(self) -> None:
         for number in 9, 10, 12:
-            self.save(f"f{number}.png", noise(5, 9) + number // 4)
+            self.save(f"f{number}.png", noise(5, 9) + np.uint8(number // 4))
         self.succeed("$RUN shift.comp -i f%d.png -o g%03d.png")
         self.assertEqual(self.names("g*"), ["g009.png", "g010.png", "g012.png"])
         assert_array_equal(self.pixels("g012.png"), self.pixels("f12.png"))
@@ -72,7 +72,9 @@ class Photos(RunCase):
         photo, logo = noise(12, 20), noise(5, 9, 4)
         self.save("photo.png", photo)
         self.save("logo.png", logo)
-        self.succeed("$RUN $SHADERS/composite.comp -i photo.png -i logo.png --param origin=3,2 -o o.png")
+        self.succeed(
+            "$RUN $SHADERS/composite.comp -i photo.png -i logo.png --param origin=3,2 -o o.png"
+        )
         expected = photo.astype(float)
         expected[2:7, 3:12] += logo[..., 3:] / 255 * (logo[..., :3] - expected[2:7, 3:12])
         assert_allclose(self.pixels("o.png"), expected, atol=0.6)

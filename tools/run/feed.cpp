@@ -24,7 +24,7 @@ public:
     planes = planesOf(layout);
     frameRate = info.frameRate;
     length = info.length;
-    metadata = {.orientation = info.orientation, .hasAlpha = false};
+    metadata.hasAlpha = false;
     for (size_t plane = 0; plane < layout.planes(); ++plane) {
       const auto [width, height] = layout.planeSize(plane);
       images.push_back({ImageType::D2, formatOf(layout), width, height});

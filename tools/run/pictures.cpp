@@ -87,7 +87,7 @@ files::Picture emptyResult(const effect::Executor &executor) {
 void savePicture(const files::Picture &picture, const std::string &path, unsigned quality) {
   tools::OutputFile file(path);
   file.write(about("cannot write " + inQuotes(path), [&] {
-    return files::encodePicture(files::upright(picture), files::encodingOf(path).value(), quality);
+    return files::encodePicture(picture, files::encodingOf(path).value(), quality);
   }));
   file.commit();
 }

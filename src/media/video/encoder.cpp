@@ -1,6 +1,8 @@
 // The video encoder's codec, pixel format, colour tags, time base and options.
 #include "media/video/encoder.h"
 
+#include "media/turn.h"
+
 extern "C" {
 #include <libswscale/swscale.h>
 }
@@ -157,7 +159,17 @@ void openWithOptions(AVCodecContext &encoder, const WriteOptions &options) {
 
 } // namespace
 
-Codec openVideoEncoder(const Muxer &muxer, const WriteOptions &options, const Reader *clip) {
+unsigned storedOrientation(const Muxer &muxer, const Reader *clip) {
+  bool holdsOne = muxer.is("mp4") || muxer.is("mov") || muxer.is("ipod") ||
+                  (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100) &&
+                   (muxer.is("matroska") || muxer.is("webm")));
+  return clip && holdsOne ? clip->orientation() : 1;
+}
+
+Codec openVideoEncoder(const Muxer &muxer, WriteOptions options, const Reader *clip) {
+  bool storesTurned = swapsAxes(storedOrientation(muxer, clip));
+  if (storesTurned)
+    std::swap(options.width, options.height);
   const AVCodec &codec = chooseEncoder(muxer, options.codec);
   PixelFormat source = {0, 0, options.bits > 8 ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24};
   if (clip)
@@ -172,6 +184,8 @@ Codec openVideoEncoder(const Muxer &muxer, const WriteOptions &options, const Re
   if (clip) {
     AVRational ofFile = clip->video().sample_aspect_ratio;
     encoder->sample_aspect_ratio = ofFile.num ? ofFile : clip->firstFrame().sample_aspect_ratio;
+    if (encoder->sample_aspect_ratio.num && swapsAxes(clip->orientation()) && !storesTurned)
+      encoder->sample_aspect_ratio = av_inv_q(encoder->sample_aspect_ratio);
     encoder->field_order = clip->video().codecpar->field_order;
   }
   openWithOptions(*encoder, options);

@@ -1,8 +1,9 @@
 // Chooses the layout for a pixel format, and has libswscale repack what does not match it.
 #include "media/video/pixels.h"
 
+#include "media/turn.h"
+
 extern "C" {
-#include <libavutil/imgutils.h>
 #include <libswscale/swscale.h>
 }
 
@@ -72,6 +73,23 @@ Yuv yuvOf(const PixelFormat &stream, const AVPixFmtDescriptor &carrier) {
   return yuv;
 }
 
+FrameLayout turned(FrameLayout layout, unsigned orientation) {
+  if (swapsAxes(orientation))
+    std::swap(layout.width, layout.height);
+  if (!layout.yuv)
+    return layout;
+  auto &[subsampling, position, red, blue, isFullRange] = *layout.yuv;
+  if (startsAtRight(orientation))
+    position[0] = subsampling[0] - 1 - position[0];
+  if (startsAtBottom(orientation))
+    position[1] = subsampling[1] - 1 - position[1];
+  if (swapsAxes(orientation)) {
+    std::swap(subsampling[0], subsampling[1]);
+    std::swap(position[0], position[1]);
+  }
+  return layout;
+}
+
 } // namespace
 
 PixelFormat PixelFormat::of(const AVFrame &frame) {
@@ -96,46 +114,56 @@ bool PixelFormat::isFullRange() const {
   return descriptor.nb_components < 3 || std::string_view(descriptor.name).starts_with("yuvj");
 }
 
-PlaneCopier::PlaneCopier(const PixelFormat &stream)
-    : stream_(stream), carrier_(carrierOf(stream.format)) {
+PlaneCopier::PlaneCopier(const PixelFormat &stream, unsigned orientation)
+    : stream_(stream), orientation_(orientation), carrier_(carrierOf(stream.format)) {
   const AVPixFmtDescriptor &carrier = *av_pix_fmt_desc_get(carrier_);
   layout_ = {uint32_t(stream.width), uint32_t(stream.height), unsigned(carrier.comp[0].depth)};
   if (isPlainYuv(carrier))
     layout_.yuv = yuvOf(stream, carrier);
+  layout_ = turned(layout_, orientation);
 }
 
 PlaneCopier::~PlaneCopier() { sws_freeContext(scaler_); }
 
-Frame PlaneCopier::frameOver(FramePlanes planes) const {
+void PlaneCopier::copyPlanes(const AVFrame &frame, FramePlanes planes, bool toPlanes) const {
+  for (int plane = 0; plane < av_pix_fmt_count_planes(carrier_); ++plane) {
+    auto [width, height] = layout_.planeSize(plane);
+    size_t rowBytes = layout_.rowBytes(plane);
+    Rows upright = {planes[plane].data(), ptrdiff_t(rowBytes), width, height};
+    Rows stored = {reinterpret_cast<std::byte *>(frame.data[plane]), frame.linesize[plane], width, height};
+    if (swapsAxes(orientation_))
+      std::swap(stored.width, stored.height);
+    Rows from = toPlanes ? stored : upright, to = toPlanes ? upright : stored;
+    if (orientation_ != 1)
+      turnRows(from, to, rowBytes / width, toPlanes ? orientation_ : inverseOf(orientation_));
+    else
+      for (ptrdiff_t y = 0; y < height; ++y)
+        std::memcpy(to.first + y * to.pitch, from.first + y * from.pitch, rowBytes);
+  }
+}
+
+Frame PlaneCopier::blankFrame(AVPixelFormat format) const {
   Frame frame = newFrame();
   frame->width = stream_.width;
   frame->height = stream_.height;
-  frame->format = carrier_;
-  for (int plane = 0; plane < av_pix_fmt_count_planes(carrier_); ++plane) {
-    frame->data[plane] = reinterpret_cast<uint8_t *>(planes[plane].data());
-    frame->linesize[plane] = int(layout_.rowBytes(plane));
-  }
+  frame->format = format;
+  check(av_frame_get_buffer(frame.get(), 0), "cannot allocate a frame");
   return frame;
 }
 
-// libswscale reads and writes past the ends of rows, so it only ever sees FFmpeg's own buffers.
-Frame PlaneCopier::converted(const AVFrame &frame, int width, int height, AVPixelFormat format) {
+Frame PlaneCopier::converted(const AVFrame &frame, AVPixelFormat format) {
   std::string subject = std::string("cannot convert ") +
                         av_get_pix_fmt_name(AVPixelFormat(frame.format)) + " to " +
                         av_get_pix_fmt_name(format);
   scaler_ = sws_getCachedContext(
-      scaler_, frame.width, frame.height, AVPixelFormat(frame.format), width, height, format,
+      scaler_, frame.width, frame.height, AVPixelFormat(frame.format), stream_.width, stream_.height, format,
       SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, nullptr, nullptr,
       nullptr);
   check(scaler_ ? 0 : AVERROR(ENOSYS), subject);
   const int *matrix = sws_getCoefficients(stream_.assumedMatrix());
   sws_setColorspaceDetails(scaler_, matrix, stream_.isFullRange(), matrix, stream_.isFullRange(), 0,
                            1 << 16, 1 << 16);
-  Frame result = newFrame();
-  result->width = width;
-  result->height = height;
-  result->format = format;
-  check(av_frame_get_buffer(result.get(), 0), subject);
+  Frame result = blankFrame(format);
   check(sws_scale(scaler_, frame.data, frame.linesize, 0, frame.height, result->data,
                   result->linesize),
         subject);
@@ -145,9 +173,8 @@ Frame PlaneCopier::converted(const AVFrame &frame, int width, int height, AVPixe
 void PlaneCopier::unpack(const AVFrame &frame, FramePlanes planes) {
   Frame repacked;
   if (frame.format != carrier_ || frame.width != stream_.width || frame.height != stream_.height)
-    repacked = converted(frame, stream_.width, stream_.height, carrier_);
-  check(av_frame_copy(frameOver(planes).get(), repacked ? repacked.get() : &frame),
-        "cannot copy a frame");
+    repacked = converted(frame, carrier_);
+  copyPlanes(repacked ? *repacked : frame, planes, true);
   // Grey has no chroma of its own.
   for (std::span<std::byte> plane : planes.subspan(av_pix_fmt_count_planes(carrier_))) {
     if (layout_.bits == 8)
@@ -159,11 +186,9 @@ void PlaneCopier::unpack(const AVFrame &frame, FramePlanes planes) {
 }
 
 Frame PlaneCopier::pack(FramePlanes planes) {
-  Frame frame = frameOver(planes);
-  if (carrier_ == stream_.format)
-    return frame;
-  Frame padded(allocated(av_frame_clone(frame.get())));
-  return converted(*padded, stream_.width, stream_.height, stream_.format);
+  Frame frame = blankFrame(carrier_);
+  copyPlanes(*frame, planes, false);
+  return carrier_ == stream_.format ? std::move(frame) : converted(*frame, stream_.format);
 }
 
 } // namespace glslcl::files::av

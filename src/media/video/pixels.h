@@ -24,22 +24,25 @@ struct PixelFormat {
 };
 
 // Copies frames to and from planes. Planar YUV and grey pass as they are, other YUV is only
-// repacked, and whatever has RGB or alpha becomes RGBA.
+// repacked, and whatever has RGB or alpha becomes RGBA. The planes are upright, while the stream's
+// frames have an orientation, as in EXIF.
 class PlaneCopier {
 public:
-  explicit PlaneCopier(const PixelFormat &stream);
+  PlaneCopier(const PixelFormat &stream, unsigned orientation);
   ~PlaneCopier();
   PlaneCopier(const PlaneCopier &) = delete;
 
   const FrameLayout &layout() const { return layout_; }
   void unpack(const AVFrame &frame, FramePlanes planes);
-  Frame pack(FramePlanes planes); // the frame may point into the planes
+  Frame pack(FramePlanes planes);
 
 private:
-  Frame frameOver(FramePlanes planes) const;
-  Frame converted(const AVFrame &frame, int width, int height, AVPixelFormat format);
+  void copyPlanes(const AVFrame &frame, FramePlanes planes, bool toPlanes) const;
+  Frame blankFrame(AVPixelFormat format) const;
+  Frame converted(const AVFrame &frame, AVPixelFormat format);
 
   PixelFormat stream_;
+  unsigned orientation_;
   AVPixelFormat carrier_; // FFmpeg's name for the layout
   FrameLayout layout_;
   SwsContext *scaler_ = nullptr;

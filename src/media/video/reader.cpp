@@ -76,13 +76,14 @@ Reader::Reader(std::string path, ReadOptions options)
     throw std::runtime_error(name_ + " holds no frame that can be decoded");
 
   first_ = Frame(allocated(av_frame_clone(next_.get())));
-  info_.layout = copier_.emplace(PixelFormat::of(*first_)).layout();
+  info_.layout = copier_.emplace(PixelFormat::of(*first_), orientation()).layout();
   info_.frameRate = av_q2d(rate_);
   info_.length = video_->duration > 0  ? double(video_->duration) * av_q2d(video_->time_base)
                  : file_->duration > 0 ? double(file_->duration) / AV_TIME_BASE
                                        : 0;
-  info_.orientation = displayOrientation(*video_);
 }
+
+unsigned Reader::orientation() const { return displayOrientation(*video_); }
 
 double Reader::exactLength() const {
   if (!file_->pb || !(file_->pb->seekable & AVIO_SEEKABLE_NORMAL))

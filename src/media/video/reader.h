@@ -23,6 +23,7 @@ public:
   const AVStream &video() const { return *video_; }
   const AVFrame &firstFrame() const { return *first_; }
   AVRational frameRate() const { return rate_; }
+  unsigned orientation() const; // how a player turns the frames, as in EXIF
   bool keepsTracks() const { return options_.keepsTracks; }
   double origin() const { return double(origin_) * av_q2d(video_->time_base); } // the first frame's
 

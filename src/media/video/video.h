@@ -25,7 +25,8 @@ struct Yuv {
   bool isFullRange;
 };
 
-// A frame in memory is three planes of YUV, or one of RGBA. Each is tightly packed.
+// A frame in memory is three planes of YUV, or one of RGBA. Each is tightly packed, and upright
+// even if the file holds its frames turned.
 struct FrameLayout {
   uint32_t width = 0, height = 0;
   unsigned bits = 8; // more than 8 lie in the low bits of two bytes
@@ -66,7 +67,6 @@ struct ReadOptions {
 struct VideoInfo {
   FrameLayout layout;               // of the first frame; later ones are converted to it
   double frameRate = 0, length = 0; // estimates; the length is in seconds, and 0 if unknown
-  unsigned orientation = 1;         // how a player turns it, as in EXIF
 };
 
 // Decodes a file's main video stream. The path "-" is stdin.

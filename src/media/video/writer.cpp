@@ -18,14 +18,14 @@ public:
         encoder_(openVideoEncoder(muxer_, options, clip_)),
         video_(muxer_.addStream(clip_ ? &clip_->video() : nullptr)),
         copier_({encoder_->width, encoder_->height, encoder_->pix_fmt, encoder_->colorspace,
-                 encoder_->color_range, encoder_->chroma_sample_location}) {
+                 encoder_->color_range, encoder_->chroma_sample_location}, storedOrientation(muxer_, clip_)) {
     muxer_.describe(video_, *encoder_);
     video_.sample_aspect_ratio = encoder_->sample_aspect_ratio;
     video_.avg_frame_rate = encoder_->framerate;
     if (encoder_->codec_id == AV_CODEC_ID_HEVC && (muxer_.is("mp4") || muxer_.is("mov")))
       video_.codecpar->codec_tag = MKTAG('h', 'v', 'c', '1'); // Apple's players know no other
     if (clip_)
-      carryDescription(*clip_, options.warn);
+      carryDescription(*clip_);
     if (muxer_.format().audio_codec != AV_CODEC_ID_NONE && clip_ && clip_->keepsTracks()) {
       if (clips_.size() == 1)
         carryTracks(*clip_, options.warn);
@@ -64,7 +64,7 @@ public:
   }
 
 private:
-  void carryDescription(const Reader &clip, const Warn &warn) {
+  void carryDescription(const Reader &clip) {
     // A broadcast's clock starts anywhere, so it is set back to zero.
     const AVFormatContext &file = clip.file();
     origin_ = clip.origin();
@@ -74,16 +74,12 @@ private:
     for (const char *stale : {"major_brand", "minor_version", "compatible_brands", "duration"})
       av_dict_set(&muxer_.file().metadata, stale, nullptr, 0);
     for (AVPacketSideDataType type :
-         {AV_PKT_DATA_DISPLAYMATRIX, AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
+         {AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
           AV_PKT_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_STEREO3D, AV_PKT_DATA_SPHERICAL,
           AV_PKT_DATA_ICC_PROFILE})
       copySideData(clip.video(), video_, type);
-    bool holdsRotation = muxer_.is("mp4") || muxer_.is("mov") || muxer_.is("ipod") ||
-                         (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100) &&
-                          (muxer_.is("matroska") || muxer_.is("webm")));
-    if (clip.info().orientation != 1 && !holdsRotation)
-      warn(std::string("the ") + muxer_.format().name +
-           " container cannot hold the clip's rotation; .mp4 and .mov can");
+    if (storedOrientation(muxer_, &clip) != 1)
+      copySideData(clip.video(), video_, AV_PKT_DATA_DISPLAYMATRIX);
   }
 
   void carryTracks(const Reader &clip, const Warn &warn) {
