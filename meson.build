@@ -1,6 +1,6 @@
 project('glslcl', 'cpp', 'c',
   version: '0.1.0',
-  meson_version: '>= 0.61',
+  meson_version: '>= 0.62',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'])
 
 cxx = meson.get_compiler('cpp')
@@ -28,6 +28,10 @@ includes = include_directories('include', 'src')
 tools_rpath = '$ORIGIN/..' / get_option('libdir')
 
 subdir('src')
+subdir('python')
+if get_option('wheel')
+  subdir_done()
+endif
 subdir('tools')
 subdir('man')
 subdir('packaging')
@@ -40,5 +44,6 @@ if get_option('tests') and not meson.is_subproject()
     env: {'GLSLCL_CACHE_DIR': meson.project_build_root() / 'cache/glslcl',
           'XDG_CACHE_HOME': meson.project_build_root() / 'cache'})
   subdir('tests')
+  subdir('tests/python')
   subdir('bench')
 endif

@@ -10,3 +10,5 @@ executable('glslcl-bench-jobs', 'jobs.cpp', 'stream.cpp',
 test('workloads match OpenGL', filter_bench,
   args: ['--check', '--size', '333x141', files('workloads/workloads.txt')],
   suite: 'device', timeout: 600)
+
+executable('glslcl-bench-call', 'call.cpp', dependencies: effect_dep)

@@ -11,12 +11,16 @@ inline bool swapsAxes(unsigned orientation) { return orientation > 4; }
 
 // The stored corner that belongs at the top left goes round clockwise from 1 to 4. From 5 to 8 it
 // goes round the other way.
-inline bool startsAtRight(unsigned orientation) { return orientation == 2 || orientation == 3 || orientation >= 7; }
+inline bool startsAtRight(unsigned orientation) {
+  return orientation == 2 || orientation == 3 || orientation >= 7;
+}
 inline bool startsAtBottom(unsigned orientation) {
   return orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
 }
 
-inline unsigned inverseOf(unsigned orientation) { return orientation == 6 ? 8 : orientation == 8 ? 6 : orientation; }
+inline unsigned inverseOf(unsigned orientation) {
+  return orientation == 6 ? 8 : orientation == 8 ? 6 : orientation;
+}
 
 struct Rows {
   std::byte *first;
@@ -41,7 +45,11 @@ void turnTexels(Rows from, Rows to, unsigned orientation) {
 
 // A texel has 1, 2, 4, 8 or 16 bytes.
 inline void turnRows(Rows from, Rows to, size_t bytes, unsigned orientation) {
-  auto turn = bytes == 1 ? turnTexels<1> : bytes == 2 ? turnTexels<2> : bytes == 4 ? turnTexels<4> : bytes == 8 ? turnTexels<8> : turnTexels<16>;
+  auto turn = bytes == 1   ? turnTexels<1>
+              : bytes == 2 ? turnTexels<2>
+              : bytes == 4 ? turnTexels<4>
+              : bytes == 8 ? turnTexels<8>
+                           : turnTexels<16>;
   turn(from, to, orientation);
 }
 

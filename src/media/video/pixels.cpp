@@ -130,7 +130,8 @@ void PlaneCopier::copyPlanes(const AVFrame &frame, FramePlanes planes, bool toPl
     auto [width, height] = layout_.planeSize(plane);
     size_t rowBytes = layout_.rowBytes(plane);
     Rows upright = {planes[plane].data(), ptrdiff_t(rowBytes), width, height};
-    Rows stored = {reinterpret_cast<std::byte *>(frame.data[plane]), frame.linesize[plane], width, height};
+    Rows stored = {reinterpret_cast<std::byte *>(frame.data[plane]), frame.linesize[plane], width,
+                   height};
     if (swapsAxes(orientation_))
       std::swap(stored.width, stored.height);
     Rows from = toPlanes ? stored : upright, to = toPlanes ? upright : stored;
@@ -155,10 +156,11 @@ Frame PlaneCopier::converted(const AVFrame &frame, AVPixelFormat format) {
   std::string subject = std::string("cannot convert ") +
                         av_get_pix_fmt_name(AVPixelFormat(frame.format)) + " to " +
                         av_get_pix_fmt_name(format);
-  scaler_ = sws_getCachedContext(
-      scaler_, frame.width, frame.height, AVPixelFormat(frame.format), stream_.width, stream_.height, format,
-      SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, nullptr, nullptr,
-      nullptr);
+  scaler_ =
+      sws_getCachedContext(scaler_, frame.width, frame.height, AVPixelFormat(frame.format),
+                           stream_.width, stream_.height, format,
+                           SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP,
+                           nullptr, nullptr, nullptr);
   check(scaler_ ? 0 : AVERROR(ENOSYS), subject);
   const int *matrix = sws_getCoefficients(stream_.assumedMatrix());
   sws_setColorspaceDetails(scaler_, matrix, stream_.isFullRange(), matrix, stream_.isFullRange(), 0,

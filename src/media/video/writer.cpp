@@ -18,7 +18,8 @@ public:
         encoder_(openVideoEncoder(muxer_, options, clip_)),
         video_(muxer_.addStream(clip_ ? &clip_->video() : nullptr)),
         copier_({encoder_->width, encoder_->height, encoder_->pix_fmt, encoder_->colorspace,
-                 encoder_->color_range, encoder_->chroma_sample_location}, storedOrientation(muxer_, clip_)) {
+                 encoder_->color_range, encoder_->chroma_sample_location},
+                storedOrientation(muxer_, clip_)) {
     muxer_.describe(video_, *encoder_);
     video_.sample_aspect_ratio = encoder_->sample_aspect_ratio;
     video_.avg_frame_rate = encoder_->framerate;
@@ -74,9 +75,8 @@ private:
     for (const char *stale : {"major_brand", "minor_version", "compatible_brands", "duration"})
       av_dict_set(&muxer_.file().metadata, stale, nullptr, 0);
     for (AVPacketSideDataType type :
-         {AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
-          AV_PKT_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_STEREO3D, AV_PKT_DATA_SPHERICAL,
-          AV_PKT_DATA_ICC_PROFILE})
+         {AV_PKT_DATA_MASTERING_DISPLAY_METADATA, AV_PKT_DATA_CONTENT_LIGHT_LEVEL,
+          AV_PKT_DATA_STEREO3D, AV_PKT_DATA_SPHERICAL, AV_PKT_DATA_ICC_PROFILE})
       copySideData(clip.video(), video_, type);
     if (storedOrientation(muxer_, &clip) != 1)
       copySideData(clip.video(), video_, AV_PKT_DATA_DISPLAYMATRIX);

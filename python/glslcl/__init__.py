@@ -1,0 +1,25 @@
+"""Compiles GLSL to OpenCL C, and runs shaders and effects on NumPy arrays.
+
+effect = glslcl.Effect("gaussian.comp")
+blurred = effect(frame, sigma=3.0)
+"""
+
+from . import _core
+from ._compiler import Compiled, compile
+from ._effect import Effect, Parameter
+from ._errors import Diagnostic, Error
+from ._image import Device, Image, devices, read_cube
+
+__version__ = _core.version
+__all__ = [
+    "Compiled",
+    "Device",
+    "Diagnostic",
+    "Effect",
+    "Error",
+    "Image",
+    "Parameter",
+    "compile",
+    "devices",
+    "read_cube",
+]

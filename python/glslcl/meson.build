@@ -1,0 +1,13 @@
+# The package is put together in the build folder too, so that PYTHONPATH=build/python finds it.
+python_sources = ['__init__.py', '_compiler.py', '_core.pyi', '_effect.py', '_errors.py',
+  '_image.py', 'py.typed']
+python.install_sources(python_sources, subdir: 'glslcl')
+python_package = []
+foreach source : python_sources
+  python_package += custom_target(input: source, output: source,
+    command: ['cp', '@INPUT@', '@OUTPUT@'], build_by_default: true)
+endforeach
+
+python_package += python.extension_module('_core', python_module_sources,
+  dependencies: [effect_dep, python_dep, pybind11_dep],
+  link_args: '-Wl,--exclude-libs,ALL', subdir: 'glslcl', install: true)

@@ -1,0 +1,13 @@
+python = import('python').find_installation(required: get_option('python'), pure: false)
+has_python = false
+if python.found()
+  python_dep = python.dependency(required: get_option('python')).as_system()
+  pybind11_dep = dependency('pybind11', version: '>= 2.10', required: get_option('python'),
+    include_type: 'system')
+  has_python = python_dep.found() and pybind11_dep.found()
+endif
+
+if has_python
+  python_module_sources = files('arrays.cpp', 'module.cpp')
+  subdir('glslcl')
+endif

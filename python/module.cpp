@@ -1,0 +1,247 @@
+// glslcl._core: the calls that the package's Python builds on. _core.pyi describes them.
+#include "arrays.h"
+#include "media/picture.h"
+
+#include <glslcl/effect.hpp>
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace glslcl::python {
+namespace {
+
+namespace py = pybind11;
+using effect::Executor;
+using effect::Graph;
+using WithoutGil = py::call_guard<py::gil_scoped_release>;
+using Strings = std::vector<std::string>;
+using StringMap = std::map<std::string, std::string>;
+
+// Enumerators cross as numbers, and the Python side has their names.
+py::list diagnosticTuples(const std::vector<Diagnostic> &diagnostics) {
+  py::list list;
+  for (const Diagnostic &one : diagnostics)
+    list.append(py::make_tuple(int(one.severity), py::bytes(one.file), one.line, one.column,
+                               py::bytes(one.message), py::bytes(one.rendered)));
+  return list;
+}
+
+void translateError(std::exception_ptr thrown) { // NOLINT(performance-unnecessary-value-param)
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error &error) {
+    py::object raised = py::module_::import("glslcl._errors")
+                            .attr("error_from_core")(int(error.kind()), py::bytes(error.what()),
+                                                     diagnosticTuples(error.diagnostics()));
+    PyErr_SetObject(py::type::handle_of(raised).ptr(), raised.ptr());
+  }
+}
+
+CompileOptions compileOptions(const py::dict &given) {
+  CompileOptions options;
+  for (const auto &[name, value] : given["macros"].cast<StringMap>())
+    options.macros.emplace_back(name, value);
+  options.version = given["version"].cast<std::string>();
+  options.environment = Environment(given["environment"].cast<int>());
+  options.warnings = given["warnings"].cast<Strings>();
+  options.includer = fileIncluder(given["include_dirs"].cast<Strings>());
+  return options;
+}
+
+py::tuple compileSources(const py::list &given, const py::dict &settings) {
+  std::vector<Source> sources;
+  for (py::handle source : given) {
+    auto [name, text, stage] = source.cast<std::tuple<std::string, std::string, int>>();
+    sources.push_back({name, text, Stage(stage)});
+  }
+  CompileOptions options = compileOptions(settings);
+  options.output = Output(settings["output"].cast<int>());
+  options.target = Target(settings["target"].cast<int>());
+  options.optimize = settings["optimize"].cast<bool>();
+  options.kernelName = settings["kernel_name"].cast<std::string>();
+  CompileResult result;
+  {
+    py::gil_scoped_release released;
+    result = compile(sources, options);
+  }
+  if (!result.succeeded)
+    throw Error(Error::Kind::Compile, result.messages(), result.diagnostics);
+  return py::make_tuple(py::bytes(result.output), result.reflection,
+                        diagnosticTuples(result.diagnostics));
+}
+
+// Every file that an effect has read, so that it can load again on a machine that lacks them.
+struct Bundle {
+  std::mutex mutex;
+  StringMap files, headers; // by path; `headers` gives the path that each #include found
+  bool readsDisk = true;
+
+  std::optional<std::string> read(const std::string &path) {
+    std::lock_guard lock(mutex);
+    if (files.contains(path))
+      return files[path];
+    std::optional<std::string> bytes = readsDisk ? effect::diskFiles().read(path) : std::nullopt;
+    if (bytes)
+      files[path] = *bytes;
+    return bytes;
+  }
+
+  std::optional<Source> include(const IncludeRequest &request, const Includer &disk) {
+    std::lock_guard lock(mutex);
+    std::string key = request.includer + (request.angled ? "\n<" : "\n\"") + request.name;
+    if (!headers.contains(key)) {
+      std::optional<Source> found = readsDisk ? disk(request) : std::nullopt;
+      if (!found)
+        return std::nullopt;
+      files[headers[key] = found->name] = found->text;
+    }
+    return Source{headers[key], files[headers[key]]};
+  }
+};
+
+py::dict bytesDict(const StringMap &map) {
+  py::dict dict;
+  for (const auto &[key, value] : map)
+    dict[py::bytes(key)] = py::bytes(value);
+  return dict;
+}
+
+py::tuple loadGraph(const Strings &paths, const py::dict &settings, StringMap files,
+                    StringMap headers, bool readsDisk) {
+  auto bundle = std::make_shared<Bundle>();
+  bundle->files = std::move(files);
+  bundle->headers = std::move(headers);
+  bundle->readsDisk = readsDisk;
+  effect::LoadOptions options;
+  options.files.read = [bundle](const std::string &path) { return bundle->read(path); };
+  options.compile = compileOptions(settings);
+  options.compile.includer = [bundle, disk = options.compile.includer](const auto &request) {
+    return bundle->include(request, disk);
+  };
+  options.dialect = effect::Dialect(settings["dialect"].cast<int>());
+  options.stage = Stage(settings["stage"].cast<int>());
+  options.mediaFolder = settings["media"].cast<std::string>();
+  Graph graph;
+  std::vector<Diagnostic> warnings;
+  {
+    py::gil_scoped_release released;
+    graph = effect::load(paths, options);
+    warnings = effect::verify(graph); // this also reads every header
+  }
+  for (const std::string &warning : graph.warnings)
+    warnings.push_back(
+        {Severity::Warning, graph.name, 0, 0, warning, "warning: " + warning + '\n'});
+  return py::make_tuple(std::move(graph), diagnosticTuples(warnings), bytesDict(bundle->files),
+                        bytesDict(bundle->headers));
+}
+
+py::tuple describeGraph(const Graph &graph) {
+  py::list inputs, parameters;
+  for (const effect::Input &input : graph.inputs)
+    inputs.append(py::bytes(input.name));
+  for (const effect::Parameter &one : graph.parameters)
+    if (!one.follows) // the clock sets those
+      parameters.append(py::make_tuple(py::bytes(one.name), py::bytes(one.label), one.value,
+                                       one.minimum, one.maximum));
+  auto looksBack = [](const effect::Pass &pass) {
+    return std::ranges::any_of(pass.bindings, &effect::Binding::age);
+  };
+  bool remembers = std::ranges::any_of(graph.resources, &effect::Resource::isPersistent) ||
+                   std::ranges::any_of(graph.passes, looksBack);
+  return py::make_tuple(inputs, parameters, remembers);
+}
+
+// Runs `work` without the GIL, on a buffer of four axes.
+template <class Work>
+void withArray(const py::buffer &buffer, const std::string &format, bool writes, Work work) {
+  py::buffer_info info = buffer.request(writes);
+  Array array = {static_cast<std::byte *>(info.ptr), {}, {}, Format(format)};
+  std::copy_n(info.shape.begin(), 4, array.shape.begin());
+  std::copy_n(info.strides.begin(), 4, array.strides.begin());
+  py::gil_scoped_release released;
+  work(array);
+}
+
+Image createImage(const Context &context, const std::string &format, uint32_t width,
+                  uint32_t height, uint32_t slices) {
+  return context.createImage({slices ? ImageType::D3 : ImageType::D2, Format(format), width, height,
+                              std::max(slices, 1U)});
+}
+
+// The result lasts until the executor's next frame, unless it `isKept`.
+Image runFrame(const Executor &executor, const std::vector<Image> &inputs,
+               const std::string &format, std::pair<uint32_t, uint32_t> size, double scale,
+               std::tuple<uint64_t, double, double> clock, bool isKept) {
+  for (size_t input = 0; input < inputs.size(); ++input)
+    executor.setInput(input, inputs[input]);
+  if (scale != 0) {
+    auto [width, height] = inputs.empty()
+                               ? executor.graph().idleSize
+                               : std::array{inputs[0].info().width, inputs[0].info().height};
+    auto scaled = [&](double side) { return uint32_t(std::clamp(side * scale + 0.5, 1.0, 4e9)); };
+    size = {scaled(width), scaled(height)};
+  }
+  executor.setOutputSize(size.first, size.second);
+  executor.setOutputFormat(Format(format));
+  executor.setOutput(0, isKept ? std::optional<effect::Memory>(
+                                     executor.context().createImage(executor.outputInfo()))
+                               : std::nullopt);
+  auto [frame, time, progress] = clock;
+  return executor.apply({}, {.frame = frame, .time = time, .progress = progress});
+}
+
+py::list deviceTuples() {
+  py::list list;
+  for (const DeviceInfo &device : listDevices())
+    list.append(py::make_tuple(device.index, device.name, int(device.kind), device.platform,
+                               device.memoryBytes));
+  return list;
+}
+
+py::tuple readCube(const std::string &text) {
+  files::Picture table = files::decodeCube(text);
+  const char *texels = reinterpret_cast<const char *>(table.texels().data());
+  return py::make_tuple(table.width(), py::bytes(texels, table.texels().size()));
+}
+
+} // namespace
+
+PYBIND11_MODULE(_core, module) {
+  py::register_local_exception_translator(translateError);
+  module.attr("version") = version();
+  module.def("compile", compileSources).def("load", loadGraph);
+  module.def("devices", deviceTuples).def("read_cube", readCube);
+  py::class_<Graph>(module, "Graph").def("describe", describeGraph).def("then", effect::chain);
+  py::class_<Image>(module, "Image")
+      .def("size",
+           [](const Image &image) {
+             return py::make_tuple(image.info().width, image.info().height, image.info().depth);
+           })
+      .def("upload",
+           [](const Image &image, const py::buffer &from, const std::string &format) {
+             withArray(from, format, false, [&](const Array &array) { upload(array, image); });
+           })
+      .def("download", [](const Image &image, const py::buffer &to, const std::string &format) {
+        withArray(to, format, true, [&](const Array &array) { download(image, array); });
+      });
+  py::class_<Executor>(module, "Executor")
+      .def("set_parameter", &Executor::setParameter)
+      .def("restart", &Executor::restart)
+      .def("run", runFrame, WithoutGil());
+  py::class_<Context>(module, "Context")
+      .def(py::init([](const std::string &device) {
+        py::gil_scoped_release released;
+        return Context(device);
+      }))
+      .def("index", [](const Context &context) { return context.device().index; })
+      .def("create_image", createImage, WithoutGil())
+      .def(
+          "create_executor",
+          [](const Context &context, const Graph &graph) { return Executor(context, graph); },
+          WithoutGil());
+}
+
+} // namespace glslcl::python
