@@ -4,6 +4,7 @@ subdir('common')
 subdir('compile')
 # Loading the C++ library would take longer than a small compile.
 glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_common_dep],
+  link_with: [formats_lib, graph_lib, declarations_lib],
   link_args: ['-static-libstdc++', '-static-libgcc'], install: true)
 
 subdir('run')

@@ -34,6 +34,7 @@ enum {
   GLSLCL_OUTPUT_PREPROCESSED,
   GLSLCL_OUTPUT_DIAGNOSTICS
 };
+enum { GLSLCL_ABI_DEFAULT, GLSLCL_ABI_PLAIN, GLSLCL_ABI_FFMPEG, GLSLCL_ABI_XFADE };
 enum { GLSLCL_SEVERITY_NOTE, GLSLCL_SEVERITY_WARNING, GLSLCL_SEVERITY_ERROR };
 
 typedef struct glslcl_source {
@@ -78,6 +79,9 @@ GLSLCL_API void glslcl_options_set_target(glslcl_options *options, int target);
 /* 4, 8, 16 or 32; 0 leaves it to the target. Only NVIDIA's driver builds a kernel with `warps`. */
 GLSLCL_API void glslcl_options_set_subgroups(glslcl_options *options, unsigned size, int warps);
 GLSLCL_API void glslcl_options_set_kernel_name(glslcl_options *options, const char *name);
+GLSLCL_API void glslcl_options_set_abi(glslcl_options *options, int abi);
+/* Whether to make glslcl_result_header. */
+GLSLCL_API void glslcl_options_set_header(glslcl_options *options, int on);
 /* What follows -W on the command line: "all", "no-empty-body", "error=uninitialized". */
 GLSLCL_API void glslcl_options_add_warning(glslcl_options *options, const char *flag);
 
@@ -118,6 +122,7 @@ GLSLCL_API void glslcl_result_release(glslcl_result *result);
 GLSLCL_API int glslcl_result_succeeded(const glslcl_result *result);
 GLSLCL_API const char *glslcl_result_output(const glslcl_result *result);
 GLSLCL_API const char *glslcl_result_reflection(const glslcl_result *result);
+GLSLCL_API const char *glslcl_result_header(const glslcl_result *result);
 /* Every diagnostic, rendered. */
 GLSLCL_API const char *glslcl_result_messages(const glslcl_result *result);
 /* Each of these returns NULL past the last. */

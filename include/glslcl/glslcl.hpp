@@ -60,6 +60,28 @@ struct FixedState {
   bool ownBuffers = false;             // each resource starts a buffer that no other one uses
 };
 
+// Which arguments a kernel takes. docs/other-hosts.md describes all but the default.
+enum class Abi {
+  Default, // a parameter block and buffers, as the reflection describes them
+  Plain,   // a named argument for each image, block and uniform
+  FFmpeg,  // for FFmpeg's program_opencl
+  Xfade,   // for FFmpeg's xfade_opencl
+};
+
+// How a kernel meets a host that has an Abi of its own. All but the first two are for hosts that
+// load effects; resources and uniforms go by the shader's names.
+struct HostOptions {
+  Abi abi = Abi::Default;
+  bool imageObjects = false; // for Abi::Plain: also pass an image of a known format as image2d_t
+  // The host's source pictures in order, each with the resources that read it. The argument is
+  // named "r_" and the first of those. By default each resource that is read has its own.
+  std::vector<std::vector<std::string>> inputs;
+  std::vector<std::string> bottomUp; // resources whose row 0 is the last of the host's picture
+  // Uniforms that follow from the kernel's arguments: an expression in OpenCL C for each scalar.
+  std::map<std::string, std::vector<std::string>> computed;
+  std::array<float, 4> background = {}; // of a discarded pixel, for FFmpeg
+};
+
 struct CompileOptions {
   Output output = Output::OpenClC;
   Environment environment = Environment::OpenGl;
@@ -82,6 +104,8 @@ struct CompileOptions {
   // Each is what follows -W on the command line: "all", "no-empty-body", "error=uninitialized".
   std::vector<std::string> warnings;
   FixedState fixed;
+  HostOptions host;               // with another Abi than the default there is no reflection
+  bool header = false;            // fill in CompileResult::header
   unsigned subgroupSize = 0;      // of a compute shader: 4, 8, 16 or 32; 0 leaves it to the target
   bool subgroupsAreWarps = false; // with Target::Gpu; only NVIDIA's driver builds such a kernel
   bool lineDirectives = false;    // mark each line of a kernel with the line of its source
@@ -106,6 +130,7 @@ struct CompileResult {
   std::vector<std::string> includes; // the headers' names, once each, in the order first seen
   std::vector<std::string> remarks;  // what the optimiser widened, what it did not, and why
   std::string passes;                // the IR after each run of CompileOptions::printAfter
+  std::string header;                // C declarations of the parameter blocks, and of how to launch
 
   // Every diagnostic, rendered.
   std::string messages() const {

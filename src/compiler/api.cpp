@@ -1,4 +1,6 @@
 // The public C++ API.
+#include "compiler/abi.h"
+#include "compiler/c_header.h"
 #include "compiler/fixed.h"
 #include "compiler/front.h"
 #include "compiler/reflection.h"
@@ -36,6 +38,10 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
   checkKernelName(options.kernelName);
   std::vector<opencl::Kernel> kernels;
   compiler::Fixer fixer(options.fixed);
+  const bool isHosted = options.host.abi != Abi::Default;
+  if (isHosted && options.header)
+    throw std::invalid_argument(
+        "only the default ABI has a parameter block for a header to describe");
   for (const FrontStage &stage : stages) {
     ir::Module &module = *stage.shader->module;
     if (options.lineDirectives)
@@ -54,17 +60,29 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     if (stages.size() > 1)
       back.name += '_' + std::string(glsl::stageName(module.shader.stage));
     back.drawing = stage.drawing;
+    if (isHosted)
+      compiler::loosenUniforms(module);
     back.known = fixer.apply(module, stage.drawing);
+    opencl::HostedKernel hosted;
+    if (isHosted) {
+      hosted = compiler::fitToHost(module, options.host, back.known);
+      back.hosted = &hosted;
+    }
     opencl::Kernel &kernel = kernels.emplace_back(opencl::generateKernel(module, back));
     // A kernel still reads a fixed word from the block where its index is not constant.
     for (const auto &[offset, word] : back.known.words)
       std::memcpy(&kernel.interface.parameters[offset], &word, sizeof word);
+    if (isHosted)
+      kernel.source.insert(kernel.source.find('\n') + 1,
+                           compiler::usageOf(kernel, hosted, options.host.abi));
     result.output += kernel.source;
     result.passes += kernel.passes;
     llvm::append_range(result.remarks, kernel.remarks);
   }
   fixer.checkAllNamesFound();
-  if (options.reflect)
+  if (options.header)
+    result.header = compiler::cHeader(kernels);
+  if (options.reflect && !isHosted)
     result.reflection = compiler::reflect(stages, kernels);
 }
 

@@ -110,6 +110,14 @@ void glslcl_options_set_warnings_as_errors(glslcl_options *options, int on) {
   set(options, [&](auto &o) { o.warningsAsErrors = on != 0; });
 }
 
+void glslcl_options_set_abi(glslcl_options *options, int abi) {
+  set(options, [&](auto &o) { o.host.abi = enumerator(abi, glslcl::Abi::Xfade, "ABI"); });
+}
+
+void glslcl_options_set_header(glslcl_options *options, int on) {
+  set(options, [&](auto &o) { o.header = on != 0; });
+}
+
 void glslcl_options_add_warning(glslcl_options *options, const char *flag) {
   set(options, [&](auto &o) { o.warnings.push_back(stringOf(flag)); });
 }
@@ -217,6 +225,10 @@ const char *glslcl_result_output(const glslcl_result *result) {
 
 const char *glslcl_result_reflection(const glslcl_result *result) {
   return result ? result->value.reflection.c_str() : "";
+}
+
+const char *glslcl_result_header(const glslcl_result *result) {
+  return result ? result->value.header.c_str() : "";
 }
 
 const char *glslcl_result_messages(const glslcl_result *result) {

@@ -254,6 +254,7 @@ CompileResult guarded(const std::vector<Source> &sources,
   if (!result.succeeded) {
     result.output.clear();
     result.reflection.clear();
+    result.header.clear();
   }
   return result;
 }

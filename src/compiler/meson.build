@@ -5,7 +5,7 @@ compiler_lib = static_library('compiler', 'front.cpp', 'ir_input.cpp', 'program.
 compiler_dep = declare_dependency(link_with: compiler_lib,
   dependencies: [glsl_dep, opencl_backend_dep])
 
-api_lib = static_library('api', 'api.cpp', 'c_api.cpp', 'fixed.cpp', 'includer.cpp',
+api_lib = static_library('api', 'api.cpp', 'c_api.cpp', 'abi.cpp', 'c_header.cpp', 'fixed.cpp', 'includer.cpp',
   'reflection.cpp',
   cpp_args: '-DGLSLCL_VERSION="@0@"'.format(meson.project_version()), dependencies: compiler_dep)
 api_dep = declare_dependency(link_with: api_lib, dependencies: compiler_dep)

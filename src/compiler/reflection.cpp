@@ -2,6 +2,7 @@
 #include "compiler/reflection.h"
 
 #include "compiler/json.h"
+#include "opencl/interface/fields.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -23,29 +24,6 @@ constexpr struct {
     {"counters", "buffer"},      {"output", "image"},        {"depth", "image"},
     {"attribute", "attribute"},  {"vertices", "buffer"}};
 
-struct DescriptorField {
-  const char *name;
-  size_t offset;
-};
-#define FIELD(OWNER, NAME)                                                                         \
-  { #NAME, offsetof(OWNER##Descriptor, NAME) }
-constexpr DescriptorField kLaunchFields[] = {
-    FIELD(Launch, extent),   FIELD(Launch, firstVertex), FIELD(Launch, vertexCount),
-    FIELD(Launch, instance), FIELD(Launch, topology),    FIELD(Launch, depthCompare)};
-constexpr DescriptorField kImageFields[] = {
-    FIELD(Image, width),   FIELD(Image, height),   FIELD(Image, depth),
-    FIELD(Image, samples), FIELD(Image, format),   FIELD(Image, levels),
-    FIELD(Image, offset),  FIELD(Image, rowPitch), FIELD(Image, slicePitch)};
-constexpr DescriptorField kSamplerFields[] = {
-    FIELD(Sampler, magFilter), FIELD(Sampler, minFilter), FIELD(Sampler, mipFilter),
-    FIELD(Sampler, wrap),      FIELD(Sampler, compare),   FIELD(Sampler, minLod),
-    FIELD(Sampler, maxLod),    FIELD(Sampler, lodBias),   FIELD(Sampler, border)};
-constexpr DescriptorField kBufferFields[] = {FIELD(Buffer, offset), FIELD(Buffer, size)};
-constexpr DescriptorField kAttributeFields[] = {FIELD(Attribute, offset), FIELD(Attribute, size),
-                                                FIELD(Attribute, stride),
-                                                FIELD(Attribute, components)};
-#undef FIELD
-
 class Reflector {
 public:
   explicit Reflector(llvm::raw_ostream &stream) : json_(stream, 2) {}
@@ -56,11 +34,8 @@ public:
       objects("kernels", llvm::zip(stages, kernels),
               [&](const auto &pair) { kernel(std::get<0>(pair), std::get<1>(pair)); });
       json_.attributeObject("descriptors", [&] {
-        descriptor("launch", kLaunchFields);
-        descriptor("image", kImageFields);
-        descriptor("sampler", kSamplerFields);
-        descriptor("buffer", kBufferFields);
-        descriptor("attribute", kAttributeFields);
+        for (const DescriptorType &type : descriptorTypes())
+          descriptor(type.name, type.fields);
       });
       json_.attributeObject("formats", [&] {
         for (const ir::Format &format : ir::formats())

@@ -16,6 +16,7 @@ opencl_sources = files(
   'tune/affine.cpp', 'tune/known.cpp', 'tune/sums.cpp', 'tune/taps.cpp',
   'lower/aligned.cpp', 'lower/hardware.cpp', 'lower/planes.cpp',
   'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/patterns.cpp',
+  'interface/fields.cpp', 'lower/hosted.cpp', 'print/parameter_struct.cpp', 'print/wrap.cpp',
   'print/halves.cpp', 'print/statements.cpp', 'print/text.cpp')
 
 opencl_backend_lib = static_library('opencl_backend', opencl_sources, dependencies: ir_dep)

@@ -56,6 +56,10 @@ public:
       refineLookups();
     lowerHandles(lowering_);
     done("lowerHandles");
+    if (options_.hosted) {
+      lowerHosted(lowering_);
+      done("lowerHosted");
+    }
     module_.functions = calleesFirst(module_);
     // Derivatives and subgroups need lanes. Lanes, like moving a barrier, need optimised code.
     if (options_.optimize || needsLanes() || needsBarriersMoved(module_))
@@ -64,7 +68,7 @@ public:
       launchLiterally();
     kernel_.launch.subgroupSize = subgroupSizeOf(options_, module_.shader.stage);
     kernel_.bytesRead = bytesStillRead(lowering_);
-    Signature signature = chooseSignature(lowering_);
+    Signature signature = options_.hosted ? Signature() : chooseSignature(lowering_);
     for (const KernelParameter &parameter : signature)
       kernel_.arguments.push_back(parameter.argument);
     printKernel(lowering_, signature, kernel_);
@@ -185,6 +189,7 @@ private:
 
   void follow(const Plan &plan) {
     kernel_.launch.localSize = plan.group;
+    kernel_.launch.takesAnyLocalSize = options_.hosted && !plan.keepsGroups;
     kernel_.launch.invocationsPerItem = {plan.lanes.x * plan.repeat[0],
                                          plan.lanes.y * plan.repeat[1], 1};
     kernel_.alternatives = plan.alternatives;
@@ -192,9 +197,12 @@ private:
 
   void launchLiterally() {
     checkGrowth(module_);
-    Plan plan = literalPlan(module_.shader);
-    if (!plan.keepsGroups) // otherwise the extent is made of whole groups
+    Plan plan =
+        options_.hosted ? hostedPlan(lowering_, demandsOf(module_)) : literalPlan(module_.shader);
+    if (!plan.keepsGroups) { // otherwise the extent is made of whole groups
+      deriveGroupIds(module_, *module_.entry());
       guardExtent(lowering_);
+    }
     follow(plan);
   }
 
@@ -205,7 +213,8 @@ private:
     Ranges ranges(lowering_, demands.quads);
     refineInvocation(demands, ranges);
     std::vector<AtomicTable> tables;
-    if (options_.optimize && !demands.order && !demands.groups && !demands.subgroups)
+    if (options_.optimize && !options_.hosted && !demands.order && !demands.groups &&
+        !demands.subgroups)
       tables = privatizeAtomics(lowering_, ranges);
     if (!tables.empty()) {
       ranges.refine(*entry.body);
@@ -215,10 +224,12 @@ private:
     std::set<std::string> remarks;
     for (const AtomicTable &table : tables)
       remarks.insert("atomics on '" + table.device->name.str() + "' are combined in local memory");
-    if (demands.subgroups) {
+    if (demands.subgroups && !options_.hosted) {
       kernel_.launch = launchSubgroups(lowering_, remarks);
     } else {
-      Plan plan = choosePlan(lowering_, demands, !tables.empty(), kernel_.remarks);
+      Plan plan = options_.hosted
+                      ? hostedPlan(lowering_, demands)
+                      : choosePlan(lowering_, demands, !tables.empty(), kernel_.remarks);
       launchBlocks(lowering_, plan, tables, remarks);
       follow(plan);
     }

@@ -5,10 +5,6 @@
 
 namespace glslcl {
 
-Error::Error(Kind kind, const std::string &message, std::vector<Diagnostic> diagnostics)
-    : std::runtime_error(message), kind_(kind),
-      diagnostics_(std::make_shared<std::vector<Diagnostic>>(std::move(diagnostics))) {}
-
 namespace runtime::cl {
 namespace {
 

@@ -96,20 +96,6 @@ std::string runtime::describe(const ImageInfo &info) {
                 rules.hasSamples ? concat("x", info.samples) : "", " texels");
 }
 
-ImageInfo ImageInfo::level(unsigned level) const {
-  const auto halved = [&](uint32_t size) { return level < 32 ? std::max(size >> level, 1U) : 1; };
-  return {
-      type,    format, halved(width), halved(height), type == ImageType::D3 ? halved(depth) : depth,
-      samples, 1};
-}
-
-uint64_t ImageInfo::bytes() const {
-  uint64_t total = format.bytes();
-  for (const uint64_t extent : {width, height, depth, samples})
-    total = llvm::SaturatingMultiply(total, extent);
-  return total;
-}
-
 Region ImageImpl::region(unsigned level) const {
   const ImageInfo size = info.level(level);
   return {offset + opencl::firstRow(info.height, level) * rowPitch,

@@ -1,8 +1,12 @@
 opencl_dep = dependency('OpenCL', include_type: 'system')
 
+# What the runtime can say without a device. glslcl links it too, for the effect loaders.
+declarations_lib = static_library('declarations', 'declarations.cpp', 'format.cpp', 'values.cpp',
+  dependencies: api_dep, implicit_include_directories: false)
+
 runtime_lib = static_library('runtime',
   'bindings.cpp', 'buffer.cpp', 'builder.cpp', 'c_memory.cpp', 'c_program.cpp', 'cl.cpp',
-  'context.cpp', 'declarations.cpp', 'device.cpp', 'disk_cache.cpp', 'format.cpp', 'image.cpp', 'image_object.cpp',
+  'context.cpp', 'device.cpp', 'disk_cache.cpp', 'image.cpp', 'image_object.cpp',
   'launch.cpp', 'mipmaps.cpp', 'program.cpp', 'settings.cpp', 'specializer.cpp', 'stage.cpp', 'storage.cpp',
   'trial.cpp', 'uniforms.cpp', 'variants.cpp', 'viewport.cpp',
   'reports.cpp', 'thread_stacks.cpp',
@@ -10,10 +14,11 @@ runtime_lib = static_library('runtime',
 # The kernel cache tells builds of the compiler apart by their build id.
 runtime_needs = declare_dependency(link_args: '-Wl,--build-id',
   dependencies: [api_dep, opencl_dep, dependency('threads')])
-runtime_dep = declare_dependency(link_with: runtime_lib, dependencies: runtime_needs)
+runtime_dep = declare_dependency(link_with: [runtime_lib, declarations_lib],
+  dependencies: runtime_needs)
 
 # It has its own copy of the compiler, whose entry points only libglslcl exports.
-libglslcl_runtime = shared_library('glslcl-runtime', link_whole: runtime_lib,
+libglslcl_runtime = shared_library('glslcl-runtime', link_whole: [runtime_lib, declarations_lib],
   dependencies: runtime_needs, link_args: exports_args + ['-Wl,--exclude-libs,libapi.a'],
   link_depends: exports_map, version: meson.project_version(), install: true)
 glslcl_runtime_dep = declare_dependency(link_with: libglslcl_runtime, dependencies: glslcl_dep)

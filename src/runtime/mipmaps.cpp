@@ -35,13 +35,6 @@ Program halvingProgram(const Context &context, const ImageInfo &info) {
 
 } // namespace
 
-unsigned ImageInfo::fullLevels() const {
-  using enum ImageType;
-  if (type == Rect || type == Buffer || type == D2Multisample || type == D2MultisampleArray)
-    return 1;
-  return std::bit_width(std::max({width, height, type == D3 ? depth : 1}));
-}
-
 // The program belongs to the image's memory, because a context that held it could never be freed.
 void Image::generateMipmaps() const {
   const ImageInfo &whole = info();

@@ -3,6 +3,7 @@
 
 #include "common/command.h"
 #include "common/output.h"
+#include "effects.h"
 #include "text.h"
 
 #include <sys/stat.h>
@@ -59,10 +60,17 @@ void checkFlags(const Request &request) {
            "-MF and -MT need -M or -MD");
   refuseIf(request.mode > Mode::EachToOpenClC && !request.reflection.empty(),
            "--reflect describes OpenCL C, which -S, -E, -M and -fsyntax-only do not make");
+  refuseIf(request.mode > Mode::EachToOpenClC && !request.header.empty(),
+           "--header describes OpenCL C, which -S, -E, -M and -fsyntax-only do not make");
+  refuseIf(request.options.host.abi != Abi::Default &&
+               !(request.reflection.empty() && request.header.empty()),
+           "--reflect and --header describe the default ABI; with --abi, the kernel's own "
+           "arguments say it all");
   refuseIf(request.mode > Mode::EachToOpenClC && request.embedding != Embedding::None,
            "-mfmt applies only to OpenCL C");
   for (auto [flag, value] : {std::pair{"-o", &request.output},
                              {"--reflect", &request.reflection},
+                             {"--header", &request.header},
                              {"-MF", &request.ruleFile},
                              {"-MT", &request.ruleTarget}})
     refuseIf(severalPrograms && !value->empty(),
@@ -107,7 +115,7 @@ void checkNothingIsLost(const Request &request, const std::vector<Job> &jobs) {
   for (const Input &input : request.inputs)
     read.insert(identity(input.path));
   for (const Job &job : jobs)
-    for (const std::string &path : {job.output, job.ruleFile, request.reflection}) {
+    for (const std::string &path : {job.output, job.ruleFile, request.reflection, request.header}) {
       std::string file = path.empty() || path == "-" ? "" : identity(path);
       if (file.empty())
         continue;
@@ -174,7 +182,9 @@ bool runJob(const Request &request, const Job &job, Tally &tally) {
     if (input.path != "-")
       files.push_back(input.path);
   }
-  CompileResult result = compile(sources, request.options);
+  CompileResult result = isEffect(sources, request.options)
+                             ? compileEffect(sources, request.options, request.framesPerSecond)
+                             : compile(sources, request.options);
   printToStderr(result.messages());
   tally.add(result);
   printToStderr(result.passes);
@@ -188,6 +198,8 @@ bool runJob(const Request &request, const Job &job, Tally &tally) {
     outputs.emplace_back(job.output).write(finishedOutput(request, sources, result));
   if (result.succeeded && !request.reflection.empty())
     outputs.emplace_back(request.reflection).write(result.reflection);
+  if (result.succeeded && !request.header.empty())
+    outputs.emplace_back(request.header).write(result.header);
   // After a failure make still needs a first rule, to see that a header has been mended.
   if (!job.ruleFile.empty() &&
       (result.succeeded || (request.ruleToo && identity(job.ruleFile) == job.ruleFile)))
@@ -209,6 +221,7 @@ int run(Request request) {
   }
   request.options.output = kOutputOfMode[static_cast<unsigned>(request.mode)];
   request.options.reflect = !request.reflection.empty();
+  request.options.header = !request.header.empty();
   request.options.includer = fileIncluder(request.includeDirectories);
   checkFlags(request);
 

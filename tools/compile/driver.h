@@ -22,11 +22,12 @@ struct Request {
   std::vector<Input> inputs;
   CompileOptions options;
   std::vector<std::string> includeDirectories;
-  std::string output, reflection;
+  std::string output, reflection, header;
   bool links = false; // the inputs of -S or -fsyntax-only are one program
   bool embedSources = false;
   Embedding embedding = Embedding::None;
   bool explain = false;
+  double framesPerSecond = 30;
 
   bool ruleOnly = false, ruleToo = false; // -M and -MD
   bool phonyHeaders = false;

@@ -23,7 +23,7 @@ public:
         "The exit status is 0 on success and 1 after any error. A failed compile leaves existing "
         "files untouched."};
     for (const auto &group : {outputOptions(), languageOptions(), codeOptions(), fixOptions(),
-                              ruleOptions(), idleOptions()})
+                              hostOptions(), ruleOptions(), idleOptions()})
       command.options.insert(command.options.end(), group.begin(), group.end());
     command.operand = [&](Word path) {
       if (std::exchange(awaitsBindingBase_, false))
@@ -86,6 +86,8 @@ private:
          sets(request_.links)},
         {"--reflect", "FILE", "Write JSON that describes the kernels' arguments and launch.",
          keeps(request_.reflection)},
+        {"--header", "FILE", "Write a C header for filling the parameter block and launching.",
+         keeps(request_.header)},
         {"-mfmt=", "bin|c|num",
          "Write OpenCL C as it is or, to #include, as a C string or a list of 32-bit words.",
          [&](Word name) {
@@ -180,13 +182,32 @@ private:
             {"--fix-size", "[NAME=]WxH[xD]",
              "Promise the size of an image without mipmaps or padding, or the bytes of a block.",
              byName(fixed.sizes, sizeIn)},
-            {"--fix-uniform", "NAME=V[,V...]",
+            {"--fix-uniform, --param", "NAME=V[,V...]",
              "Promise the value of a uniform, or of a member of a uniform block.",
              byName(fixed.uniforms, numbersIn)},
             {"--fix-extent", "WxH[xD]", "Promise the invocations or pixels of a launch.",
              [&](Word size) { fixed.extent = sizeIn(size); }},
             {"--fix-buffers", "", "Promise that each resource starts a buffer of its own.",
              sets(fixed.ownBuffers)}};
+  }
+
+  Options hostOptions() {
+    return {
+        {"--abi", "default|plain|ffmpeg|xfade",
+         "The kernel's arguments: a parameter block; a named one for each image, block and "
+         "uniform; or those of FFmpeg's program_opencl or xfade_opencl. With any but the "
+         "default, FILE may be an effect of one pass.",
+         [&](Word name) {
+           using enum Abi;
+           options_.host.abi = choose<Abi>(
+               name, "ABI",
+               {{"default", Default}, {"plain", Plain}, {"ffmpeg", FFmpeg}, {"xfade", Xfade}});
+         }},
+        {"--image-objects", "", "With --abi=plain, pass every image as image2d_t.",
+         sets(options_.host.imageObjects)},
+        {"--fps", "RATE",
+         "For an effect's clock, the frames in a second, as 25 or 30000/1001. The default is 30.",
+         [&](Word rate) { request_.framesPerSecond = rateIn(rate); }}};
   }
 
   // Build files that were written for glslc pass these.

@@ -1,1 +1,2 @@
-glslcl_sources = files('driver.cpp', 'main.cpp', 'text.cpp', 'words.cpp')
+glslcl_sources = files('driver.cpp', 'effects.cpp', 'main.cpp', 'single_pass.cpp', 'text.cpp',
+  'words.cpp')

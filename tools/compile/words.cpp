@@ -34,6 +34,16 @@ std::array<unsigned, 3> sizeIn(Word word) {
   return size;
 }
 
+double rateIn(Word word) {
+  const size_t slash = word.find('/');
+  const double rate =
+      numberIn<double>(word.substr(0, slash), "rate") /
+      (slash == std::string::npos ? 1 : numberIn<double>(word.substr(slash + 1), "rate"));
+  if (!(rate >= 1e-3 && rate <= 1e6))
+    throw std::runtime_error("'" + word + "' is not a rate from 0.001 to 1000000");
+  return rate;
+}
+
 Stage stageNamed(Word name) {
   using enum Stage;
   return choose<Stage>(name, "stage",

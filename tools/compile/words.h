@@ -35,6 +35,7 @@ Setting splitAtEquals(Word word);          // NAME[=VALUE]
 Setting optionallyNamed(Word word);        // [NAME=]VALUE
 std::vector<double> numbersIn(Word list);  // separated by commas; true and false are 1 and 0
 std::array<unsigned, 3> sizeIn(Word word); // W[xH[xD]]
+double rateIn(Word word);                  // N[/D]
 Stage stageNamed(Word name);
 Environment environmentNamed(Word name);
 

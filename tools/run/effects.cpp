@@ -141,6 +141,7 @@ effect::LoadOptions loadOptionsFor(const Job &job, const Pass &pass) {
   compile.specialization = pass.constants;
   compile.suppressWarnings = job.noWarnings;
   compile.warningsAsErrors = job.warningsAreErrors;
+  compile.warnings = job.warnings;
   return options;
 }
 

@@ -256,6 +256,9 @@ std::vector<Option> compilerOptions(Job &job) {
       {"-O0", "", "Do not optimise.", [&](Text) { job.optimize = false; }},
       {"-w", "", "Print no warnings.", [&](Text) { job.noWarnings = true; }},
       {"-Werror", "", "Treat warnings as errors.", [&](Text) { job.warningsAreErrors = true; }},
+      {"-W", "all|[no-][error=]NAME",
+       "Warn of likely mistakes in shaders, turn one warning on or off, or make it an error.",
+       [&](Text flag) { job.warnings.emplace_back(flag); }},
   };
 }
 

@@ -105,6 +105,7 @@ struct Job {
   std::string standard, targetEnv; // -std and --target-env, or empty
   std::string device;              // "gpu", "cpu", an index, or empty
   bool optimize = true, flipY = false, quiet = false, stats = false;
+  std::vector<std::string> warnings; // what follows each other -W
   bool noWarnings = false, warningsAreErrors = false;
   std::optional<uint64_t> frames;
   double framesPerSecond = 30;

@@ -220,6 +220,10 @@ private:
       if (!targets[index].name.empty())
         images_[targets[index].name] = {targets[index].name, targets[index].image};
     }
+    if (targets.back().name.empty()) { // it has the output's size already
+      graph_.outputs = {{"result", targets.back().image, true}};
+      return;
+    }
     graph_.passes.push_back(gluePass({"show",
                                       {{"source", targets.back().image}},
                                       {},

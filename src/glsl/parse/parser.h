@@ -47,6 +47,7 @@ private:
 
   void advance();
   void trackBrackets();
+  bool followsBareType() const;
   int wordTerminal(Grammar::semantic_type &value);
   ir::Constant *integerLiteral();
   ir::Constant *realLiteral();
@@ -64,8 +65,14 @@ private:
   llvm::BumpPtrAllocator arena_;
 
   Token token_, previous_, beforePrevious_;
-  std::vector<Bracket> brackets_;   // open before token_
-  std::vector<SourceRange> braces_; // the same for braces alone, which recovery leaves as they are
+  std::vector<Bracket> brackets_; // open before token_
+  // The same for braces alone, which recovery leaves as they are.
+  struct Brace {
+    SourceRange range;
+    bool isOfStruct;
+  };
+  std::vector<Brace> braces_;
+  bool closedStruct_ = false; // with the latest brace
   bool repeatsToken_ = false;
   bool mustResume_ = false;
   uint32_t lastErrorAt_ = 0;

@@ -77,15 +77,16 @@ bool Parser::reportUnclosedBrace(Terminals expected) {
                               !expects(expected, Kinds::S_COMMA);
   if (braces_.empty() || !(startsFunction || token_.is(Tok::End)))
     return false;
-  if (const std::optional<llvm::StringRef> header = preprocessor_.finishedHeaderAt(braces_.back()))
-    diags_.report(Diag::UnclosedInHeader, braces_.back(), *header).stop();
+  if (const std::optional<llvm::StringRef> header =
+          preprocessor_.finishedHeaderAt(braces_.back().range))
+    diags_.report(Diag::UnclosedInHeader, braces_.back().range, *header).stop();
   else if (startsFunction)
     diags_.report(Diag::NestedFunction, token_.range)
-        .note(Diag::ToMatchBrace, braces_.back())
+        .note(Diag::ToMatchBrace, braces_.back().range)
         .stop();
   else if (expects(expected, Kinds::S_RIGHT_BRACE))
     diags_.report(Diag::ExpectedAtEnd, SourceRange{previous_.range.end, previous_.range.end}, "'}'")
-        .note(Diag::ToMatchBrace, braces_.back());
+        .note(Diag::ToMatchBrace, braces_.back().range);
   else
     return false;
   return true;

@@ -53,11 +53,13 @@ void Parser::trackBrackets() {
     const bool isInitializer = previous_.is(Tok::Assign) ||
                                (!brackets_.empty() && brackets_.back() == Bracket::Initializer);
     brackets_.push_back(isInitializer ? Bracket::Initializer : Bracket::Body);
-    braces_.push_back(token_.range);
+    braces_.push_back(
+        {token_.range, previous_.isWord("struct") || beforePrevious_.isWord("struct")});
   } else if (token_.is(Tok::RightParen) || token_.is(Tok::RightBracket)) {
     if (!brackets_.empty() && brackets_.back() < Bracket::Initializer)
       brackets_.pop_back();
   } else if (token_.is(Tok::RightBrace)) {
+    closedStruct_ = !braces_.empty() && braces_.back().isOfStruct;
     if (!braces_.empty())
       braces_.pop_back();
     while (!brackets_.empty() && brackets_.back() < Bracket::Initializer)
@@ -75,12 +77,24 @@ void Parser::advance() {
     classify(*token_.name, module_.types);
 }
 
+// A list of declarators may start with none, as in `float, a;` and `struct S { int i; }, s;`. The
+// grammar could not tell that from the comma operator, so it never sees the comma.
+bool Parser::followsBareType() const {
+  const bool isType = previous_.is(Tok::Identifier) && previous_.name->type &&
+                      language_.has(availabilityOf(*previous_.name).value_or(since(0)));
+  return (isType || (previous_.is(Tok::RightBrace) && closedStruct_)) &&
+         (brackets_.empty() || brackets_.back() == Bracket::Body ||
+          brackets_.back() == Bracket::ForHeader);
+}
+
 int Parser::nextTerminal(Grammar::semantic_type &value, SourceRange &range) {
   if (std::exchange(mustResume_, false)) {
     range = repeatsToken_ ? previous_.range : token_.range;
     return Terminal::RESUME;
   }
   if (!std::exchange(repeatsToken_, false))
+    advance();
+  if (token_.is(Tok::Comma) && followsBareType())
     advance();
   range = token_.range;
   if (token_.is(Tok::Identifier))

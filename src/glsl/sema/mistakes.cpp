@@ -103,14 +103,14 @@ void Sema::checkBinary(const ast::Expr &expr, const Operand &left, const Operand
   checkQuotient(left, right.type);
   checkQuotient(right, left.type);
   if (expr.op == Tok::Slash && result.type->isInteger()) {
-    // Halving a size or finding an index's row rounds down on purpose, and divides by a constant.
+    // Halving rounds down on purpose, and so may a quotient of named constants.
     const std::optional<int64_t> a = ir::constantInt(left.value), b = ir::constantInt(right.value);
     if (a && b)
       result.dropsFraction =
           *b > 0 && *a % *b != 0 &&
           (*a / *b == 0 || (isWrittenNumber(*expr.left) && isWrittenNumber(*expr.right)));
     else
-      result.dropsFraction = !isa<ir::Constant>(right.value) && (a == 1 || left.type->isVector());
+      result.dropsFraction = right.value != module_.integer(right.type, 2);
   }
 
   const bool zeroIsRight = expr.op == Tok::GreaterEqual || expr.op == Tok::Less;

@@ -1,6 +1,7 @@
 // What the back end is told about a kernel, and what it gives back.
 #pragma once
 
+#include "opencl/interface/hosted.h"
 #include "opencl/interface/interface.h"
 
 #include <map>
@@ -50,8 +51,9 @@ struct KernelOptions {
   // The most work-items that a group may have: in all, and along x and y.
   unsigned maxGroupSize = 1024;
   std::array<unsigned, 2> maxGroupShape = {1024, 1024};
-  unsigned subgroupSize = 0; // of a compute shader; 0 leaves it to the target
-  bool hasWarps = false;     // Target::Gpu is NVIDIA's, so subgroups may use its instructions
+  const HostedKernel *hosted = nullptr; // in place of the usual arguments
+  unsigned subgroupSize = 0;            // of a compute shader; 0 leaves it to the target
+  bool hasWarps = false; // Target::Gpu is NVIDIA's, so subgroups may use its instructions
 };
 
 // Values for those KernelOptions that a trial varies.
@@ -87,6 +89,7 @@ struct Launch {
   std::array<unsigned, 3> invocationsPerItem = {1, 1, 1};
   std::array<unsigned, 3> localSize = {1, 1, 1};
   uint32_t localBytes = 0;
+  bool takesAnyLocalSize = false;
   unsigned widthFactor = 1;
   unsigned subgroupSize = 0;
   uint32_t keptBytes = 0; // the arrays of a work-item, if they must be kept across a barrier

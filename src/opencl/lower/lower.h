@@ -41,6 +41,10 @@ void lowerHalves(ir::Module &module);
 // Leaves no image, texture or counter instruction.
 void lowerHandles(Lowering &lowering);
 
+// Follows lowerHandles if there is a KernelOptions::hosted, and does what that asks of image
+// objects.
+void lowerHosted(const Lowering &lowering);
+
 // Turns each `var` that is still there into a raw uint array. Needs a function in which no pointer
 // to one reaches a call.
 bool flattenLocals(ir::Module &module, ir::Function &function);

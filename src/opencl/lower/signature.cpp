@@ -11,12 +11,6 @@ namespace {
 // OpenCL guarantees 1,024 bytes of arguments in all.
 constexpr size_t kMaxParametersByValue = 512;
 
-bool readsFixedWord(const ir::Inst &inst) {
-  return inst.is(ir::Op::Read) && ir::constantInt(ir::RawAccess(inst).row()) == 0 &&
-         ir::isa<ir::Constant>(ir::RawAccess(inst).index()) && inst.type()->isScalar() &&
-         ir::bytesOf(inst.type()->scalar()) == 4;
-}
-
 struct MemoryUses {
   explicit MemoryUses(const ir::Module &module) {
     constexpr ir::OpSet kUsers{ir::Op::Read, ir::Op::Write, ir::Op::Update, ir::Op::Call};
@@ -47,6 +41,12 @@ struct MemoryUses {
 };
 
 } // namespace
+
+bool readsFixedWord(const ir::Inst &inst) {
+  return inst.is(ir::Op::Read) && ir::constantInt(ir::RawAccess(inst).row()) == 0 &&
+         ir::isa<ir::Constant>(ir::RawAccess(inst).index()) && inst.type()->isScalar() &&
+         ir::bytesOf(inst.type()->scalar()) == 4;
+}
 
 Signature chooseSignature(const Lowering &lowering) {
   MemoryUses uses(lowering.module);

@@ -13,6 +13,10 @@ struct KernelParameter {
 };
 using Signature = std::vector<KernelParameter>;
 
+// Whether it reads one word at a constant place, as it could from an argument that is passed by
+// value.
+bool readsFixedWord(const ir::Inst &inst);
+
 // The parameter block, then each resource that has a memory. Needs the finished code.
 Signature chooseSignature(const Lowering &lowering);
 

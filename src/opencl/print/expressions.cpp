@@ -2,6 +2,7 @@
 
 #include "glsl/ir/limits.h"
 #include "glsl/ir/views.h"
+#include "opencl/lower/signature.h"
 
 #include <bit>
 
@@ -59,7 +60,11 @@ Expressions::Expressions(FileScope &file, const Surroundings &outside, const Dia
     : file_(file), texts_(file.texts), outside_(outside), dialect_(dialect), lines_(lines) {
   for (Param *param : function.params)
     track(*param);
-  walk(*function.body, [&](Inst &inst) {
+  trackAll(*function.body);
+}
+
+void Expressions::trackAll(Block &block) {
+  for (Inst &inst : block) {
     track(inst);
     if (inst.nest)
       for (Param *param : llvm::concat<Param *>(inst.nest->params, inst.nest->results))
@@ -69,9 +74,13 @@ Expressions::Expressions(FileScope &file, const Surroundings &outside, const Dia
         Local &local = locals_[source->scratch];
         local.uses += local.uses < 2;
         local.leavesBlock |= source->parent() != inst.parent();
+        local.lastUse = inst.scratch;
       }
     }
-  });
+    for (Block *inner : inst.blocks())
+      trackAll(*inner);
+    locals_[inst.scratch].lastInside = locals_.size() - 1;
+  }
 }
 
 void Expressions::track(Value &value) {
@@ -120,6 +129,8 @@ void Expressions::define(Inst &inst) {
   own.isWaiting = true;
   own.depth = consumed_.depth + 1;
   own.readsMemory = consumed_.readsMemory || inst.is(Op::Load) || inst.is(Op::Read);
+  own.readsOutside = consumed_.readsOutside || inst.is(Op::Read) ||
+                     (inst.is(Op::Load) && !match(rootOf(inst.operand(0)), Op::Var));
   if (own.readsMemory)
     waitingReads_.push_back(&inst);
 }
@@ -133,6 +144,7 @@ StringRef Expressions::use(Value *value) {
   if (std::exchange(local->isWaiting, false)) {
     consumed_.depth = std::max(consumed_.depth, local->depth);
     consumed_.readsMemory |= local->readsMemory;
+    consumed_.readsOutside |= local->readsOutside;
   }
   return local->text;
 }
@@ -149,6 +161,18 @@ void Expressions::flushReads() {
   for (Value *value : waitingReads_)
     useNamed(value);
   waitingReads_.clear();
+}
+
+// A call without pointers cannot reach the caller's variables.
+void Expressions::flushReadsBefore(const Inst &effect) {
+  auto isPointer = [](const Value *operand) { return operand->type()->is(Type::Pointer); };
+  if (!effect.is(Op::Call) || llvm::any_of(effect.operands(), isPointer))
+    return flushReads();
+  llvm::erase_if(waitingReads_, [&](Value *value) {
+    if (localOf(value)->readsOutside)
+      useNamed(value);
+    return !localOf(value)->isWaiting;
+  });
 }
 
 StringRef Expressions::substitute(StringRef pattern, Inst &inst) {
@@ -168,8 +192,9 @@ StringRef Expressions::substitute(StringRef pattern, Inst &inst) {
       continue;
     StringRef before = expanded.slice(done, at), operand = operands[expanded[at + 1] - '0'];
     done = at + 2;
-    bool isEnclosed = std::string_view(before).ends_with("(") &&
-                      std::string_view(expanded.substr(done)).starts_with(")");
+    std::string_view left = expanded.take_front(at), right = expanded.substr(done);
+    bool isEnclosed = (left.ends_with("(") || left.ends_with(", ")) &&
+                      (right.starts_with(")") || right.starts_with(","));
     parts.append({before, isEnclosed ? bare(operand) : operand});
   }
   parts.push_back(expanded.substr(done));
@@ -250,6 +275,11 @@ StringRef Expressions::call(Inst &inst) {
 StringRef Expressions::rawAddress(Inst &inst, StringRef pointee) {
   Value *memory = RawAccess(inst).memory(), *index = RawAccess(inst).index();
   StringRef space = addressSpaceOf(memory), start = use(memory);
+  if (auto *block = dyn_cast<Global>(memory);
+      block && block->space == Space::Parameters && outside_.ownsParameters) {
+    space = "private";
+    start = texts_("&", start);
+  }
   if (!memory->type()->element()->is(Type::Void))
     start = texts_("&", start);
   if (constantInt(RawAccess(inst).row()) != 0)
@@ -269,7 +299,12 @@ StringRef Expressions::rawAddress(Inst &inst, StringRef pointee) {
 
 StringRef Expressions::rawPlace(Inst &inst, const Type *type) {
   auto *memory = dyn_cast<Global>(RawAccess(inst).memory());
-  if (memory && memory->space == Space::Parameters && outside_.parametersByValue) {
+  const bool isByValue = memory && memory->space == Space::Parameters &&
+                         outside_.parametersByValue && readsFixedWord(inst);
+  if (isByValue && outside_.parameterNames)
+    return outside_.parameterNames->read(
+        use(memory), 4 * cast<Constant>(RawAccess(inst).index())->asInt(), type);
+  if (isByValue) {
     StringRef word = texts_(use(memory), "[",
                             texts_.decimal(cast<Constant>(RawAccess(inst).index())->asInt()), "]");
     return type->scalar() == Scalar::Uint ? word : texts_("as_", file_.type(type), "(", word, ")");

@@ -1,7 +1,7 @@
 // The C expression for each value of one function.
 #pragma once
 
-#include "opencl/print/file_scope.h"
+#include "opencl/print/parameter_struct.h"
 #include "opencl/print/patterns.h"
 
 namespace glslcl::opencl {
@@ -11,6 +11,8 @@ struct Surroundings {
   llvm::DenseMap<const ir::Value *, StringRef> names;           // of globals and functions
   llvm::DenseMap<const ir::Value *, StringRef> hiddenArguments; // passed first, per function
   bool parametersByValue = false;
+  const ParameterStruct *parameterNames = nullptr; // without them, the block is an array of words
+  bool ownsParameters = false;                     // the block is a private variable
 };
 
 // A value that is used once, in its own block, is written where it is used; others get a name.
@@ -28,10 +30,16 @@ public:
   StringRef useNamed(ir::Value *value); // safe to write twice, and to use after later statements
   // Names every waiting expression that reads memory. Call it before any effect.
   void flushReads();
+  void flushReadsBefore(const ir::Inst &effect); // the same, for only those that it could change
 
   // Gives `value` a new name and returns its declaration, without initialiser or semicolon.
   StringRef declare(ir::Value *value);
   bool isUsed(const ir::Inst &inst) const { return locals_[inst.scratch].uses != 0; }
+  bool isUsedOnce(const ir::Inst &inst) const { return locals_[inst.scratch].uses == 1; }
+  // Whether `inst` is used by anything that follows `nest` and what it holds.
+  bool isUsedAfter(const ir::Inst &inst, const ir::Inst &nest) const {
+    return locals_[inst.scratch].lastUse > locals_[nest.scratch].lastInside;
+  }
 
 private:
   // What is known of an instruction or a parameter.
@@ -42,10 +50,13 @@ private:
     bool isNamed = false;
     bool isWaiting = false;
     bool readsMemory = false;
+    bool readsOutside = false; // memory that another function could write
     uint8_t depth = 0;
+    uint32_t lastUse = 0, lastInside = 0; // positions in `locals_`
   };
 
   void track(ir::Value &value);
+  void trackAll(ir::Block &block);
   Local *localOf(const ir::Value *value);
   StringRef substitute(StringRef pattern, ir::Inst &inst);
   StringRef member(StringRef whole, const ir::Type *type, unsigned index);

@@ -76,6 +76,7 @@ constexpr PatternRow kPatterns[] = {
     {Op::Div, 0, "($0 / max($1, ($T)1))"},
     {Op::Rem, 0, "($0 % max($1, ($T)1))"},
     {Op::Abs, OfReal,   "fabs($0)"},
+    {Op::Abs, OfSigned | ForReading, "as_$T(abs($0))"},
     {Op::Abs, OfSigned, "($0 < 0 ? as_$T(-as_$U($0)) : $0)"},
     {Op::Abs, 0, "$0"},
     // CPU drivers split library calls on wide vectors, but compile operators to single instructions.

@@ -2,6 +2,7 @@
 
 #include "glsl/ir/passes/passes.h"
 #include "opencl/print/statements.h"
+#include "opencl/print/wrap.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringExtras.h>
@@ -25,6 +26,8 @@ public:
     findUses();
     for (const KernelParameter &parameter : signature)
       declareArgument(parameter);
+    if (lowering_.options.hosted)
+      declareHostArguments(*lowering_.options.hosted);
     declareGlobals();
     llvm::SmallVector<StringRef, 16> code{tables(), context()};
     for (Function *function : functions_)
@@ -36,6 +39,8 @@ public:
                  "#pragma OPENCL FP_CONTRACT ", dialect_.precise ? "OFF\n\n" : "ON\n\n",
                  file_.declarations()});
     kernel_.source = llvm::join(code, "");
+    if (!lowering_.options.optimize && !dialect_.locate) // a break would shift what #line says
+      kernel_.source = wrapLongLines(kernel_.source);
   }
 
 private:
@@ -85,7 +90,60 @@ private:
       outside_.names[global] = value;
   }
 
+  // Returns the struct's type.
+  StringRef nameParameters(bool keepsLayout) {
+    StringRef type = file_.newName("Parameters");
+    outside_.parameterNames = &parameterNames_.emplace(file_, kernel_, keepsLayout);
+    parametersType_ = texts_("\ntypedef struct {\n", parameterNames_->members(), "} ", type, ";\n");
+    return type;
+  }
+
+  void declareOwnParameters(Global *global) {
+    const ByteRange whole = {0, uint32_t(lowering_.interface.parameters.size())};
+    const bool isIndexed = llvm::is_contained(kernel_.bytesRead, whole);
+    StringRef type = nameParameters(isIndexed);
+    outside_.parametersByValue = outside_.ownsParameters = true;
+    StringRef place = outside_.names[global] =
+        inContext_.contains(global) ? "context->parameters" : "parameters";
+    (inContext_.contains(global) ? contextFields_ : prologue_).add(type, " parameters;");
+    parameterNames_->fill(place, module_, lowering_.options, prologue_);
+  }
+
+  void declareHostArguments(const HostedKernel &hosted) {
+    if (used_.contains(lowering_.memories.parameters))
+      declareOwnParameters(lowering_.memories.parameters);
+    for (Global *memory :
+         lowering_.memories.resources) // unless an argument gives it, it is unbound
+      outside_.names[memory] = "((global uchar *)0)";
+    for (const HostArgument &argument : hosted.arguments) {
+      StringRef type = argument.type, name = argument.name;
+      arguments_.push_back(texts_(type, type.back() == '*' ? "" : " ", name));
+      const bool isObject = type.contains("image2d_t");
+      if (isObject && !argument.resources.empty())
+        passToHelpers(name);
+      for (unsigned resource : argument.resources) {
+        Global *memory = lowering_.memories.resources[resource];
+        if (isObject)
+          outside_.names[memory] = name;
+        else
+          bindPointer(memory, type, name, name);
+      }
+    }
+  }
+
+  // An image object cannot lie in a struct. It must be the latest argument.
+  void passToHelpers(StringRef name) {
+    hiddenParams_ += texts_(", ", arguments_.back());
+    hiddenArguments_ += texts_(", ", name);
+  }
+
   void declareParameterBlock(Global *global) {
+    if (!lowering_.options.optimize) {
+      StringRef type = nameParameters(true);
+      outside_.parametersByValue = true;
+      arguments_.push_back(texts_("const ", type, " parameters"));
+      return bindPointer(global, texts_(type, " "), "parameters", "parameters");
+    }
     StringRef type = file_.newName("Parameters");
     parametersType_ =
         texts_("typedef struct { uint words[",
@@ -103,13 +161,11 @@ private:
     case Argument::ParametersBuffer:
       arguments_.emplace_back("global const uchar *restrict parameters");
       return bindPointer(memory, "global const uchar *", "parameters", "parameters");
-    case Argument::ImageObject: { // these cannot lie in a struct
+    case Argument::ImageObject: {
       StringRef name = outside_.names[memory] = namer_.unique(texts_, "r_", memory->name);
       arguments_.push_back(
           texts_(parameter.mayBeWritten ? "write_only" : "read_only", " image2d_t ", name));
-      hiddenParams_ += texts_(", ", arguments_.back());
-      hiddenArguments_ += texts_(", ", name);
-      return;
+      return passToHelpers(name);
     }
     case Argument::Buffer:
       StringRef name = namer_.unique(texts_, "r_", memory->name);
@@ -191,9 +247,11 @@ private:
     StringRef size = texts_.join({texts_.decimal(x), texts_.decimal(y), texts_.decimal(z)});
     StringRef state =
         contextType_.empty() ? "" : texts_("  ", contextType_, " state, *context = &state;\n");
-    return texts_("\n__attribute__((reqd_work_group_size(", size, ")))\nkernel void ", kernel_.name,
-                  "(\n    ", texts_.join(arguments_, ",\n    "), ") {\n", state, prologue_.text,
-                  body, "}\n");
+    StringRef attribute = kernel_.launch.takesAnyLocalSize
+                              ? ""
+                              : texts_("\n__attribute__((reqd_work_group_size(", size, ")))");
+    return texts_(attribute, "\nkernel void ", kernel_.name, "(\n    ",
+                  texts_.join(arguments_, ",\n    "), ") {\n", state, prologue_.text, body, "}\n");
   }
 
   const Lowering &lowering_;
@@ -204,6 +262,7 @@ private:
   Dialect dialect_;
   std::vector<Function *> functions_; // the kernel is the last
   Surroundings outside_;
+  std::optional<ParameterStruct> parameterNames_;
   Namer namer_;
   llvm::SmallPtrSet<Global *, 16> used_, inContext_;
   llvm::SmallPtrSet<Value *, 16> usesContext_;

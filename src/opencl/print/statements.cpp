@@ -1,6 +1,7 @@
 #include "opencl/print/statements.h"
 
 #include "glsl/ir/passes/analysis.h"
+#include "glsl/ir/views.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -56,7 +57,7 @@ private:
 
   void printRange(Block::iterator first, Block::iterator last) {
     for (Inst &inst : llvm::make_range(first, last))
-      if (&inst != initializer_)
+      if (&inst != initializer_ && &inst != declared_)
         printInst(inst);
   }
 
@@ -87,7 +88,11 @@ private:
       return printVar(inst);
     case Effect::Writes: {
       StringRef text = bare(values_.spell(inst));
-      values_.flushReads();
+      values_.flushReadsBefore(inst);
+      if (Inst *var = variableSetTo(inst)) {
+        values_.flushReads();
+        return declareVar(*var, text);
+      }
       return values_.isUsed(inst) ? lines_.add(values_.declare(&inst), " = ", text, ";")
                                   : lines_.add(text, ";");
     }
@@ -102,6 +107,27 @@ private:
     }
   }
 
+  // The variable that follows `call` at once, if the result serves only as its initialiser.
+  Inst *variableSetTo(Inst &call) {
+    Block::iterator var = std::next(call.getIterator()), end = call.parent()->end();
+    if (var == end || !var->is(Op::Var) || std::next(var) == end || !values_.isUsedOnce(call))
+      return nullptr;
+    Inst &store = *std::next(var);
+    if (!store.is(Op::Store) || store.operand(0) != &*var || store.operand(1) != &call)
+      return nullptr;
+    initializer_ = &store;
+    return &*var;
+  }
+
+  void declareVar(Inst &var, StringRef first) {
+    declared_ = &var;
+    declarationStart_ = lines_.text.size();
+    lines_.add(values_.declare(&var),
+               var.type()->element()->is(Type::Array) ? " __attribute__((aligned(16)))" : "", " = ",
+               first, ";");
+    declarationEnd_ = lines_.text.size();
+  }
+
   // The store that follows a variable at once becomes its initialiser.
   void printVar(Inst &var) {
     const Type *type = var.type()->element();
@@ -111,8 +137,7 @@ private:
       first = bare(settled(next->operand(1)));
       initializer_ = &*next;
     }
-    lines_.add(values_.declare(&var), type->is(Type::Array) ? " __attribute__((aligned(16)))" : "",
-               " = ", first, ";");
+    declareVar(var, first);
   }
 
   void printJump(Inst &inst) {
@@ -234,7 +259,66 @@ private:
       lines_.add(assignment);
   }
 
+  // Takes back the lines from `start` on.
+  StringRef takeLines(size_t start) {
+    StringRef taken = texts_(lines_.text.substr(start));
+    lines_.text.resize(start);
+    return taken;
+  }
+
+  // The declaration just before a loop, if it is for the loop alone.
+  StringRef takeCounter(Inst &loop) {
+    const bool isJustBefore = initializer_ && initializer_->parent() == loop.parent() &&
+                              &*std::next(initializer_->getIterator()) == &loop &&
+                              declarationEnd_ == lines_.text.size();
+    if (!isJustBefore || initializer_->operand(0) != declared_ ||
+        values_.isUsedAfter(*declared_, loop))
+      return ";";
+    return takeLines(declarationStart_).trim();
+  }
+
+  // A loop that keeps its state in variables looks as it did in the shader, as far as its test and
+  // its step are single expressions.
+  void printWrittenLoop(Inst &loop) {
+    values_.flushReads();
+    StringRef counter = takeCounter(loop), test;
+    const size_t start = lines_.text.size();
+    indented([&] {
+      printBlock(loop.block(kHeader));
+      if (lines_.text.size() == start)
+        test = bare(values_.use(Loop(loop).condition()));
+      else
+        printLoopExit(loop);
+    });
+    StringRef header = takeLines(start);
+    Block &stepBlock = loop.block(kStep);
+    indented([&] { printBlock(stepBlock); });
+    StringRef step = takeLines(start), inlineStep;
+    if (step.count('\n') == 1 && stepBlock.back().is(Op::Store) && !stepBlock.mayHold({Op::Var}) &&
+        header.empty())
+      inlineStep = std::exchange(step, "").trim().drop_back();
+
+    if (counter == ";" && inlineStep.empty() && !test.empty())
+      lines_.add("while (", test, ") {");
+    else
+      lines_.add("for (", counter, test.empty() ? "" : " ", test, ";",
+                 inlineStep.empty() ? "" : " ", inlineStep, ") {");
+    lines_.text += header;
+    indented([&] {
+      serial_ += !step.empty();
+      loops_.push_back({step.empty() ? "" : label("step")});
+      printBlock(loop.block(kBody));
+      if (!step.empty() && loops_.back().continued)
+        lines_.add(loops_.back().stepLabel, ":;");
+      loops_.pop_back();
+    });
+    lines_.text += step;
+    lines_.add("}");
+  }
+
   void printLoop(Inst &loop) {
+    if (loop.nest->params.empty() && loop.nest->results.empty() && !dialect_.locate)
+      return printWrittenLoop(loop);
     for (auto [param, first] : llvm::zip(loop.nest->params, loop.operands())) {
       StringRef value = bare(values_.use(first));
       lines_.add(values_.declare(param), " = ", value, ";");
@@ -282,7 +366,9 @@ private:
   Lines lines_;
   Expressions values_;
   std::vector<OpenLoop> loops_;
-  Inst *initializer_ = nullptr; // printed already
+  Inst *declared_ = nullptr,
+       *initializer_ = nullptr; // the latest variable and its store, printed already
+  size_t declarationStart_ = 0, declarationEnd_ = 0; // of its line
   unsigned serial_ = 0;
   uint32_t position_ = 0; // in the source, of the latest instruction
 };

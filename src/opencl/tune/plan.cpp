@@ -1,5 +1,6 @@
 #include "opencl/tune/plan.h"
 
+#include "glsl/ir/limits.h"
 #include "glsl/ir/passes/analysis.h"
 #include "opencl/tune/profile.h"
 
@@ -283,6 +284,19 @@ Plan literalPlan(const ShaderInfo &shader) {
     return {.group = shader.localSize, .keepsGroups = true};
   return {.group = {shader.stage == Stage::Vertex ? 64U : 16U,
                     shader.stage == Stage::Vertex ? 1U : 4U, 1}};
+}
+
+Plan hostedPlan(const Lowering &lowering, Demands demands) {
+  const std::string &whyNoGroups = lowering.options.hosted->whyNoGroups;
+  if (demands.subgroups)
+    throw LimitError(
+        "subgroups need a launch of their own shape, which only the default ABI describes");
+  if (demands.groups && !whyNoGroups.empty())
+    throw LimitError("the invocations of a work-group work together, but " + whyNoGroups);
+  if (demands.groups)
+    return literalPlan(lowering.module.shader);
+  const unsigned side = demands.quads ? 2 : 1;
+  return {.lanes = {side, side}, .quads = demands.quads};
 }
 
 Plan choosePlan(const Lowering &lowering, Demands demands, bool hasTables,

@@ -35,6 +35,9 @@ Demands demandsOf(ir::Module &module);
 
 // One invocation a work-item, in the declared groups.
 Plan literalPlan(const ir::ShaderInfo &shader);
+// One invocation, or one quad, a work-item. Unless the shader needs its own groups, any will do.
+// Throws ir::LimitError if it does and the host cannot give them.
+Plan hostedPlan(const Lowering &lowering, Demands demands);
 // For optimised code. `hasTables` says that each work-group pays to set up and flush atomics.
 Plan choosePlan(const Lowering &lowering, Demands demands, bool hasTables,
                 std::vector<std::string> &remarks);

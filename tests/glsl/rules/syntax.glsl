@@ -88,3 +88,11 @@ void main() { // error: expected '}' before this function
 float3 a; // error: did you mean 'vec3'?
 float4x4 b; // error: did you mean 'mat4'?
 float c = lerp(0.0, 1.0, 0.5); // error: did you mean 'mix'?
+//=== list_that_starts_with_no_name.frag
+#version 330
+struct Ray { vec3 origin; }, ray;
+float, a = 1.0, b;
+void f() {
+  vec2, c = ray.origin.xy + a + b;
+  c.x = 1.0;
+}

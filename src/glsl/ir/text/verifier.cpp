@@ -197,7 +197,7 @@ private:
 
   static void checkWritable(Value *pointer) {
     constexpr std::array kReadOnly = {Space::Constant, Space::Uniform, Space::UniformBlock,
-                                      Space::Parameters, Space::ImageObject};
+                                      Space::Parameters};
     auto *global = dyn_cast<Global>(rootOf(pointer));
     ensure(!global || !llvm::is_contained(kReadOnly, global->space),
            "it writes to read-only memory");
