@@ -6,6 +6,8 @@ filter_bench = executable('glslcl-bench', 'filters.cpp', 'startup.cpp',
   link_with: bench_lib, dependencies: bench_deps)
 executable('glslcl-bench-jobs', 'jobs.cpp', 'stream.cpp',
   link_with: bench_lib, dependencies: [bench_deps, dependency('pixman-1', static: true, include_type: 'system')])
+executable('glslcl-bench-effect', 'effects.cpp', link_with: bench_lib,
+  dependencies: [bench_deps, gl_effect_dep])
 
 test('workloads match OpenGL', filter_bench,
   args: ['--check', '--size', '333x141', files('workloads/workloads.txt')],

@@ -9,3 +9,9 @@ target_link_libraries(compile glslcl::glslcl)
 
 add_executable(invert invert.cpp)
 target_link_libraries(invert glslcl::runtime)
+
+add_executable(effect-c effect.c)
+target_link_libraries(effect-c glslcl::effect)
+
+add_executable(effect-cpp effect.cpp)
+target_link_libraries(effect-cpp glslcl::effect)

@@ -34,6 +34,11 @@ const auto &valueOf(const Handle *handle) {
   return required(handle)->value;
 }
 
+template <class T>
+const T *elementOrNull(const std::vector<T> &items, size_t index) {
+  return index < items.size() ? &items[index] : nullptr;
+}
+
 // Puts what `make` returns into a new handle.
 template <class Handle, class Make>
 glslcl_status produce(Handle **result, Make make) {

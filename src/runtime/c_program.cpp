@@ -46,11 +46,6 @@ void setUniformFromC(const Program &program, const char *name, const void *value
   program.setUniform(name, std::span(static_cast<const T *>(values), count));
 }
 
-template <class T>
-const T *elementOrNull(const std::vector<T> &items, size_t index) {
-  return index < items.size() ? &items[index] : nullptr;
-}
-
 } // namespace
 
 struct glslcl_program {

@@ -209,7 +209,7 @@ bool isSoftwareDevice(EGLDeviceEXT device) {
 
 } // namespace
 
-OpenGl::OpenGl(const DeviceInfo &peer) {
+OpenGl::OpenGl(const DeviceInfo &peer, Profile profile) {
   const auto query = PFNEGLQUERYDEVICESEXTPROC(eglGetProcAddress("eglQueryDevicesEXT"));
   std::vector<EGLDeviceEXT> devices(32);
   EGLint count = 0;
@@ -219,7 +219,7 @@ OpenGl::OpenGl(const DeviceInfo &peer) {
   std::stable_partition(devices.begin(), devices.end(), [&](EGLDeviceEXT device) {
     return isSoftwareDevice(device) != (peer.kind == DeviceInfo::Kind::Gpu);
   });
-  if (std::ranges::none_of(devices, [&](EGLDeviceEXT device) { return open(device); }))
+  if (std::ranges::none_of(devices, [&](EGLDeviceEXT device) { return open(device, profile); }))
     throw std::runtime_error("no EGL device offers OpenGL 4.5; install libegl-mesa0 and "
                              "libgl1-mesa-dri, or a GPU's driver");
   name_ = std::string(reinterpret_cast<const char *>(glGetString(GL_RENDERER))) + ", " +
@@ -234,14 +234,14 @@ OpenGl::OpenGl(const DeviceInfo &peer) {
   glBindVertexArray(vertexArray);
 }
 
-bool OpenGl::open(void *device) {
-  constexpr EGLint kVersion[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
-                                 EGL_NONE};
+bool OpenGl::open(void *device, Profile profile) {
+  const EGLint mask = profile == Core ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT;
+  const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK, mask, EGL_NONE};
   display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
   if (!eglInitialize(display_, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API))
     return false;
   isSoftware_ = isSoftwareDevice(device);
-  context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kVersion);
+  context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
   return context_ && eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_);
 }
 

@@ -9,7 +9,8 @@ namespace glslcl::reference {
 class OpenGl {
 public:
   // Prefers the driver of the same hardware: a software renderer for a CPU, else a GPU's.
-  explicit OpenGl(const DeviceInfo &peer);
+  enum Profile { Core, Compatibility };
+  explicit OpenGl(const DeviceInfo &peer, Profile profile = Core);
   OpenGl(const OpenGl &) = delete;
   OpenGl &operator=(const OpenGl &) = delete;
   ~OpenGl();
@@ -21,7 +22,7 @@ public:
   Contents run(const Task &task) const { return reference::run(*prepare(task), task); }
 
 private:
-  bool open(void *device);
+  bool open(void *device, Profile profile);
 
   void *display_ = nullptr, *context_ = nullptr;
   std::string name_;
