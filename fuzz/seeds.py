@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 
 MOST_BYTES = 8192
+EFFECT_SUFFIXES = (".hook", ".glsl", ".glslp", ".slang", ".slangp", ".fs", ".json")
 
 
 def guess_stage(text: bytes) -> bytes:
@@ -18,6 +19,8 @@ def seeds_in(path: pathlib.Path) -> Iterator[tuple[str, bytes]]:
     """Yields targets with their inputs; glsl.cpp explains the first line of its own."""
     if path.suffix in (".vert", ".frag", ".comp"):
         yield "glsl", path.suffix[1].encode() + b"\n" + path.read_bytes()
+    elif path.suffix in EFFECT_SUFFIXES:
+        yield "effect", path.suffix[1:].encode() + b"\n" + path.read_bytes()
     elif path.suffix == ".ir":
         yield "ir", path.read_bytes()
     elif path.suffix == ".shader_test":

@@ -11,7 +11,8 @@ namespace {
 // OpenGL's #line takes no file name, and its layouts have no sets or push constants.
 std::string forOpenGl(const Source &source, const CompileOptions &options, bool asDesktop) {
   std::string text;
-  for (const effect::Line &line : effect::linesOf({{}, source.text})) {
+  const effect::Text whole = {{}, source.text};
+  for (const effect::Line &line : effect::linesOf(whole)) {
     std::string kept = effect::directiveOn(line.text, "line") ? "" : line.text.str();
     if (const size_t at = kept.find("push_constant"); at != std::string::npos)
       kept.replace(at, 13, "std140");

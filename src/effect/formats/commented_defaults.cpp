@@ -40,10 +40,10 @@ std::string withoutDeadBranches(const Text &source) {
 }
 
 // The macros and global constants, which a default may use.
-std::string constantsOf(const std::string &code) {
+std::string constantsOf(const Text &code) {
   std::string macros, constants, statement;
   int depth = 0;
-  for (const Line &line : linesOf({{}, code})) {
+  for (const Line &line : linesOf(code)) {
     if (directiveOn(line.text, "define") && !line.text.contains('\\'))
       macros += line.text.str() + '\n';
     if (line.text.contains('#'))
@@ -111,8 +111,8 @@ std::vector<double> valueOfComment(const VariableInfo &uniform, llvm::StringRef 
 // may stand within the declaration, after it on its line, or alone on the line below.
 std::map<std::string, std::vector<double>> commentedDefaults(const Text &source,
                                                              const ProgramInfo &program) {
-  const std::string live = withoutDeadBranches(source), code = withoutComments(live);
-  const std::string constants = constantsOf(code);
+  const std::string live = withoutDeadBranches(source);
+  const std::string constants = constantsOf({{}, withoutComments(live)});
   std::map<std::string, std::vector<double>> defaults;
   std::vector<const VariableInfo *> waiting;
   bool inDeclaration = false;

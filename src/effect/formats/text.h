@@ -27,6 +27,7 @@ struct Line {
   Place place;
 };
 std::vector<Line> linesOf(const Text &text);
+std::vector<Line> linesOf(Text &&) = delete; // the lines point into it
 
 // `path` as the file `base` means it. Backslashes count as slashes.
 std::string besideFile(const std::string &base, llvm::StringRef path);
