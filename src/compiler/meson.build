@@ -1,5 +1,5 @@
 # The runtime links the first library into itself; the second holds the public entry points.
-compiler_lib = static_library('compiler', 'front.cpp', 'ir_input.cpp', 'program.cpp',
+compiler_lib = static_library('compiler', 'front.cpp', 'ir_input.cpp', 'merge.cpp', 'program.cpp',
   'probe_checks.cpp', 'probe_words.cpp', 'probe_writer.cpp',
   dependencies: [glsl_dep, opencl_backend_dep])
 compiler_dep = declare_dependency(link_with: compiler_lib,

@@ -42,6 +42,14 @@ opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions option
   return opencl::generateKernel(*freshModule(stage), options);
 }
 
+opencl::Reach findReach(const LinkedStage &stage, opencl::Specialization known) {
+  try {
+    return opencl::findReach(*freshModule(stage), {.optimize = true, .drawing = stage.drawing, .known = std::move(known)});
+  } catch (const ir::LimitError &) {
+    return {}; // makeKernel reports it
+  }
+}
+
 std::unique_ptr<ir::Module> moduleForHost(const LinkedStage &stage, opencl::Memories &memories) {
   try {
     std::unique_ptr<ir::Module> module = freshModule(stage);

@@ -33,6 +33,8 @@ Translation translate(const std::vector<Source> &sources, const CompileOptions &
 
 // May throw ir::LimitError. The stage's own Drawing replaces the one in `options`.
 opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions options);
+// Empty if the stage is beyond the compiler's limits.
+opencl::Reach findReach(const LinkedStage &stage, opencl::Specialization known);
 // For opencl::interpret. Null if the stage is beyond the compiler's limits.
 std::unique_ptr<ir::Module> moduleForHost(const LinkedStage &stage, opencl::Memories &memories);
 

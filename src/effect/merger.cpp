@@ -49,7 +49,7 @@ public:
         images_.size() + next.units().size() > kMergedImages)
       return false;
     bool gains = false;
-    for (const Use &use : next.uses()) {
+    for (const Use &use : next.uses(sizes_)) {
       if (use.writes && images_.contains(use.resource))
         return false;
       gains |= !use.writes && use.age == 0 && images_.contains(use.resource);
@@ -65,7 +65,7 @@ public:
 
   void add(Runner &runner) {
     members.push_back(&runner);
-    for (const Use &use : runner.uses())
+    for (const Use &use : runner.uses(sizes_))
       images_[use.resource] |= use.writes;
   }
 
@@ -84,14 +84,11 @@ private:
   }
 
   bool standsAlone(Runner &runner) const {
-    const Uses &uses = runner.uses();
+    const Uses uses = runner.uses(sizes_);
     const auto isAlsoBoundOtherwise = [&](const Use &use) {
       return use.writes && std::ranges::count_if(uses, [&](const Use &it) { return it.resource == use.resource && it.age == 0; }) > 1;
     };
-    return std::ranges::none_of(uses, isAlsoBoundOtherwise) && runner.canBePart() &&
-           std::ranges::all_of(runner.units(), [&](const Unit &unit) {
-             return !isWrite(unit) || runner.reach(sizes_).filled.contains(unit.info->name);
-           });
+    return std::ranges::none_of(uses, isAlsoBoundOtherwise) && runner.canBePart() && fillsItsImages(runner, sizes_);
   }
 
   const Sizes &sizes_;
@@ -108,6 +105,13 @@ std::string sharedName(const Unit &unit, Index resource) {
 }
 
 } // namespace
+
+bool fillsItsImages(Runner &runner, const Sizes &sizes) {
+  return hasPlainImages(runner, sizes) && !runner.program().value().hasVertexShader() &&
+         std::ranges::all_of(runner.units(), [&](const Unit &unit) {
+           return !isWrite(unit) || runner.reach(sizes).filled.contains(unit.info->name);
+         });
+}
 
 std::vector<std::vector<Runner *>> groupPasses(const std::vector<Runner *> &runners, const Sizes &sizes) {
   std::vector<Group> groups;

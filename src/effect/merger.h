@@ -7,6 +7,9 @@
 
 namespace glslcl::effect {
 
+// Whether each invocation surely writes its own texel of every image that the pass writes.
+bool fillsItsImages(Runner &runner, const Sizes &sizes);
+
 // Runs of `runners`, in order. Most have one member.
 std::vector<std::vector<Runner *>> groupPasses(const std::vector<Runner *> &runners, const Sizes &sizes);
 

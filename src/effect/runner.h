@@ -2,6 +2,7 @@
 #pragma once
 
 #include "effect/store.h"
+#include "runtime/merging.h"
 
 namespace glslcl::effect {
 
@@ -10,11 +11,20 @@ CompileOptions compileOptionsOf(const Graph &graph, const Pass &pass);
 
 class Runner {
 public:
+  // A binding that the shader uses.
+  struct Unit {
+    const Binding *binding;
+    const ResourceInfo *info;
+  };
+
   Runner(const Graph &graph, const Pass &pass) : graph_(graph), pass_(pass) {}
 
   // Does nothing unless a macro has changed. Returns the warnings.
   std::vector<Diagnostic> compile(const Context &context, const ProgramOptions &options);
+  const Pass &pass() const { return pass_; }
+  const std::vector<Unit> &units() const { return units_; }
   Uses uses() const;
+  Uses uses(const Sizes &sizes) const; // with the resources that stand for the bound ones
   const std::optional<Program> &program() const { return program_; } // none for a copy
 
   // Takes the launch's size, and sets the uniforms that stay the same from frame to frame.
@@ -23,11 +33,11 @@ public:
   void prepare() const; // builds the kernels for what is bound
   void launch() const;
 
+  // These compile the shader as far as they need, and remember what they found.
+  bool canBePart();
+  const runtime::TexelReach &reach(const Sizes &sizes); // after follow()
+
 private:
-  struct Unit {
-    const Binding *binding;
-    const ResourceInfo *info;
-  };
   struct Setting {
     const Uniform *uniform;
     const VariableInfo *variable;
@@ -48,6 +58,9 @@ private:
   std::vector<Setting> settings_;
   std::array<uint32_t, 3> groups_ = {};
   Draw draw_;
+  std::vector<std::string> varying_;
+  std::optional<bool> canBePart_;
+  runtime::TexelReach reach_;
   std::vector<Memory> copied_; // the two sides of a copy
 };
 

@@ -11,6 +11,8 @@ namespace {
 // What all the steps together do with a resource.
 struct Life {
   Index firstStep = kNone, lastStep = kNone;
+  Index firstCurrentStep = kNone; // that uses this frame's contents
+  bool isFilled = false;
   unsigned age = 0;
   bool isWritten = false, wantsMipmaps = false, isOutput = false;
 };
@@ -26,9 +28,12 @@ std::vector<Life> livesOf(const Graph &graph, const Sizes &sizes, const std::vec
                           const std::vector<Step> &steps) {
   std::vector<Life> lives(graph.resources.size());
   for (Index step = 0; step < steps.size(); ++step)
-    for (const Index pass : steps[step].passes)
-      for (const Use &use : uses[pass]) {
+      for (const Use &use : uses[steps[step].pass]) {
         Life &life = lives[use.resource];
+        if (use.age == 0 && life.firstCurrentStep >= step) {
+          life.isFilled = steps[step].fills && use.writes && life.firstCurrentStep == kNone;
+          life.firstCurrentStep = step;
+        }
         life.firstStep = std::min(life.firstStep, step);
         life.lastStep = step;
         life.age = std::max(life.age, use.age);
@@ -106,6 +111,7 @@ Schedule placeResources(const Graph &graph, const Sizes &sizes, const Request &r
     const Resource &resource = graph.resources[index];
     Placement &placement = schedule.placements[index];
     placement.isWritten = life.isWritten;
+    placement.isFilled = life.isFilled;
     if ((life.firstStep == kNone && !life.isOutput) || placement.output != kNone ||
         (placement.input != kNone &&
          servesAsGiven(graph.inputs[placement.input], sizes.shape(index), life)))

@@ -19,11 +19,12 @@ struct Slot {
 struct Placement {
   Index slot = kNone, input = kNone, output = kNone;
   bool isWritten = false;
+  bool isFilled = false; // by its first pass, so what it starts a frame with does not matter
 };
 
-// Passes that are launched together. Most steps have one.
 struct Step {
-  std::vector<Index> passes;
+  Index pass;
+  bool fills = false; // it writes every texel of its images, and reads none of them
   std::vector<Index> starts; // shared resources that no earlier step of the frame uses
 };
 

@@ -89,6 +89,12 @@ public:
     return lowering_.memories;
   }
 
+  Reach reach() {
+    lowerToHandles();
+    refineLookups();
+    return findReach(lowering_);
+  }
+
 private:
   void show(llvm::StringRef pass) {
     if (options_.printAfter.empty())
@@ -257,6 +263,10 @@ private:
 
 Kernel generateKernel(Module &module, const KernelOptions &options) {
   return Pipeline(module, options).generate();
+}
+
+Reach findReach(Module &module, const KernelOptions &options) {
+  return Pipeline(module, options).reach();
 }
 
 Memories lowerForHost(Module &module, const Drawing &drawing) {

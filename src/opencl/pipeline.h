@@ -2,11 +2,14 @@
 #pragma once
 
 #include "opencl/lower/lower.h"
+#include "opencl/tune/reach.h"
 
 namespace glslcl::opencl {
 
 // Both rewrite the module, which must have a `main`, and may throw ir::LimitError.
 Kernel generateKernel(ir::Module &module, const KernelOptions &options);
+// For the launch that `options` promises. It rewrites the module too.
+Reach findReach(ir::Module &module, const KernelOptions &options);
 // Readies the module for interpret().
 Memories lowerForHost(ir::Module &module, const Drawing &drawing);
 

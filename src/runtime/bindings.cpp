@@ -82,28 +82,6 @@ uint32_t borderBits(double value, ScalarType scalar) {
                             : 0;
 }
 
-opencl::SamplerDescriptor samplerDescriptor(Sampler sampler, ScalarType scalar) {
-  if (scalar != ScalarType::Float) { // integers cannot be filtered
-    sampler.magFilter = sampler.minFilter = Filter::Nearest;
-    sampler.mipFilter = std::min(sampler.mipFilter, MipFilter::Nearest);
-  }
-  opencl::SamplerDescriptor descriptor = {
-      .magFilter = checked<opencl::Filter>(sampler.magFilter, Filter::Linear, "filter"),
-      .minFilter = checked<opencl::Filter>(sampler.minFilter, Filter::Linear, "filter"),
-      .mipFilter =
-          checked<opencl::MipFilter>(sampler.mipFilter, MipFilter::Linear, "mipmap filter"),
-      .compare = checked<opencl::Compare>(sampler.compare, Compare::Always, "comparison"),
-      .minLod = sampler.minLod,
-      .maxLod = sampler.maxLod,
-      .lodBias = sampler.lodBias};
-  for (unsigned axis = 0; axis < 3; ++axis)
-    descriptor.wrap[axis] =
-        checked<opencl::Wrap>(sampler.wrap[axis], Wrap::MirrorOnce, "wrap mode");
-  for (unsigned channel = 0; channel < 4; ++channel)
-    descriptor.border[channel] = borderBits(sampler.border[channel], scalar);
-  return descriptor;
-}
-
 // An OpenCL sampler has one filter and one wrap mode, and its border is zero.
 bool suitsImageObject(const opencl::SamplerDescriptor &sampler) {
   return sampler.minFilter == sampler.magFilter && sampler.wrap[0] == sampler.wrap[1] &&
@@ -127,6 +105,28 @@ Bound memoryOf(const BufferImpl &buffer) {
 }
 
 } // namespace
+
+opencl::SamplerDescriptor runtime::samplerDescriptor(Sampler sampler, ScalarType scalar) {
+  if (scalar != ScalarType::Float) { // integers cannot be filtered
+    sampler.magFilter = sampler.minFilter = Filter::Nearest;
+    sampler.mipFilter = std::min(sampler.mipFilter, MipFilter::Nearest);
+  }
+  opencl::SamplerDescriptor descriptor = {
+      .magFilter = checked<opencl::Filter>(sampler.magFilter, Filter::Linear, "filter"),
+      .minFilter = checked<opencl::Filter>(sampler.minFilter, Filter::Linear, "filter"),
+      .mipFilter =
+          checked<opencl::MipFilter>(sampler.mipFilter, MipFilter::Linear, "mipmap filter"),
+      .compare = checked<opencl::Compare>(sampler.compare, Compare::Always, "comparison"),
+      .minLod = sampler.minLod,
+      .maxLod = sampler.maxLod,
+      .lodBias = sampler.lodBias};
+  for (unsigned axis = 0; axis < 3; ++axis)
+    descriptor.wrap[axis] =
+        checked<opencl::Wrap>(sampler.wrap[axis], Wrap::MirrorOnce, "wrap mode");
+  for (unsigned channel = 0; channel < 4; ++channel)
+    descriptor.border[channel] = borderBits(sampler.border[channel], scalar);
+  return descriptor;
+}
 
 std::string runtime::describe(const ResourceInfo &resource) {
   static constexpr std::string_view kNouns[] = {"image",          "sampler",       "texture",

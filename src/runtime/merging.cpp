@@ -60,7 +60,7 @@ void updateReach(TexelReach &reach, const Program &handle, std::array<uint32_t, 
 }
 
 bool canBePart(const Program &program) {
-  return !program.hasVertexShader() && compiler::canBePart(Access::impl(program).stages.back().linked());
+  return !program.hasVertexShader() && Access::impl(program).reports.empty() && compiler::canBePart(Access::impl(program).stages.back().linked());
 }
 
 bool canBeCarried(Format format) { return compiler::canBeCarried(Access::format(format)); }

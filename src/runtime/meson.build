@@ -9,7 +9,7 @@ runtime_lib = static_library('runtime',
   'context.cpp', 'device.cpp', 'disk_cache.cpp', 'image.cpp', 'image_object.cpp',
   'launch.cpp', 'mipmaps.cpp', 'program.cpp', 'settings.cpp', 'specializer.cpp', 'stage.cpp', 'storage.cpp',
   'trial.cpp', 'uniforms.cpp', 'variants.cpp', 'viewport.cpp',
-  'reports.cpp', 'thread_stacks.cpp',
+  'merging.cpp', 'reports.cpp', 'thread_stacks.cpp',
   dependencies: [api_dep, opencl_dep], implicit_include_directories: false)
 # The kernel cache tells builds of the compiler apart by their build id.
 runtime_needs = declare_dependency(link_args: '-Wl,--build-id',

@@ -34,6 +34,7 @@ struct UniformUse {
 };
 
 void writeImage(const ResourceUses &uses, const ImageImpl *image, bool samplerSuitsObject = false);
+opencl::SamplerDescriptor samplerDescriptor(Sampler sampler, ScalarType scalar);
 void writeBuffer(const ResourceUses &uses, const BufferImpl &buffer);
 void uploadOwnBlocks(ProgramImpl &program); // before a launch, with the program locked
 std::string_view scalarName(ScalarType scalar);
