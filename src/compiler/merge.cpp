@@ -3,6 +3,7 @@
 #include "compiler/merge.h"
 
 #include "glsl/ir/builder.h"
+#include "glsl/ir/color_formats.h"
 #include "glsl/ir/limits.h"
 #include "glsl/ir/passes/passes.h"
 #include "glsl/ir/text/text.h"
@@ -199,7 +200,7 @@ bool canBePart(const LinkedStage &stage) {
 
 bool canBeCarried(const Format &format) {
   const bool isEven = format.bits[0] * format.channels() == 8 * format.bytes() && format.bits[0] >= 8;
-  return isEven && format.channels() != 3 && (format.encoding == Encoding::Unorm || format.encoding == Encoding::Float);
+  return isEven && !(colorFlagsOf(format) & IsSrgb) && format.channels() != 3 && (format.encoding == Encoding::Unorm || format.encoding == Encoding::Float);
 }
 
 std::string mergeParts(llvm::ArrayRef<Part> parts, llvm::ArrayRef<Carried> images) {

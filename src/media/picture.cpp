@@ -34,8 +34,11 @@ constexpr Codec kCodecs[] = {
 
 bool isInteger(Format format) { return format.scalar() != ScalarType::Float; }
 
-// The format that reads or writes the codes of `format` when `other` holds integers.
+// The format that reads or writes the codes of `format`. A file's codes are already sRGB, and
+// integers take them as they are.
 Format facing(Format format, Format other) {
+  if (const std::string_view name = format.name(); name.ends_with("_srgb"))
+    format = name.substr(0, name.find('_'));
   if (!isInteger(other) || !format.isNormalized())
     return format;
   return Format::find(std::string(format.name()) + "ui").value_or(format);

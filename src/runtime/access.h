@@ -1,7 +1,7 @@
 // The way from the public handles to what lies behind them.
 #pragma once
 
-#include "glsl/ir/format.h"
+#include "glsl/ir/color_formats.h"
 #include "runtime/errors.h"
 
 namespace glslcl {
@@ -23,7 +23,7 @@ struct Access {
 
   static Context context(std::shared_ptr<ContextImpl> impl) { return Context(std::move(impl)); }
   static Format format(const ir::Format &format) { return Format(format.code(), 0); }
-  static const ir::Format &format(Format format) { return ir::formats()[format.code_]; }
+  static const ir::Format &format(Format format) { return ir::allFormats()[format.code_]; }
 
   static HostMemory hostMemory(std::shared_ptr<std::byte> data, size_t size, size_t rowPitch = 0,
                                size_t slicePitch = 0) {

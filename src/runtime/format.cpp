@@ -58,6 +58,9 @@ public:
         highest_(isSigned_ ? mask_ >> 1 : mask_), absent_(index == 3) {
     for (unsigned below = 0; below < index; ++below)
       shift_ += format.bits[below];
+    if ((colorFlagsOf(format) & ir::IsBgra) && index < 3)
+      shift_ = 16 - shift_;
+    isSrgb_ = (colorFlagsOf(format) & ir::IsSrgb) && index < 3;
     if (encoding_ == ir::Encoding::Unorm || encoding_ == ir::Encoding::Snorm)
       scale_ = highest_;
     if (isSigned_)
@@ -74,7 +77,10 @@ public:
     const uint32_t code = texel[shift_ / 32] >> shift_ % 32 & mask_;
     if (encoding_ == ir::Encoding::Float)
       return bits_ == 32 ? std::bit_cast<float>(code) : SmallFloat(bits_).decode(code);
-    return std::max(code > highest_ ? code - (mask_ + 1.0) : code, lowest_) / scale_;
+    const double value = std::max(code > highest_ ? code - (mask_ + 1.0) : code, lowest_) / scale_;
+    if (isSrgb_)
+      return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+    return value;
   }
 
   void store(double value, Words &texel) const {
@@ -82,6 +88,8 @@ public:
       return;
     if (bits_ == 64)
       return storeWide(std::isnan(value) ? 0 : std::rint(value), texel);
+    if (isSrgb_)
+      value = value < 0.0031308 ? value * 12.92 : 1.055 * std::pow(value, 1 / 2.4) - 0.055;
     uint32_t code = 0;
     if (encoding_ == ir::Encoding::Float)
       code = bits_ == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
@@ -105,7 +113,7 @@ private:
   ir::Encoding encoding_;
   unsigned bits_, shift_ = 0;
   uint32_t mask_;
-  bool isSigned_;
+  bool isSigned_, isSrgb_ = false;
   double highest_, lowest_ = 0, scale_ = 1, absent_;
 };
 
@@ -143,15 +151,15 @@ void encodeTexels(Format format, std::span<const T> rgba, std::span<std::byte> t
 } // namespace
 
 Format::Format(std::string_view qualifier) {
-  const ir::Format *format = ir::findFormat(qualifier);
+  const std::optional<Format> format = find(qualifier);
   if (!format)
     misuse("'", qualifier, "' is not a GLSL image format, such as rgba8, r32f or rg16ui");
-  code_ = format->code();
+  code_ = format->code_;
 }
 
 std::optional<Format> Format::find(std::string_view qualifier) {
-  const ir::Format *format = ir::findFormat(qualifier);
-  return format ? std::optional(Access::format(*format)) : std::nullopt;
+  const auto found = std::ranges::find(ir::allFormats(), qualifier, &ir::Format::name);
+  return found == ir::allFormats().end() ? std::nullopt : std::optional(Access::format(*found));
 }
 
 std::vector<Format> Format::all() {

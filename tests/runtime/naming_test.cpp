@@ -1,6 +1,8 @@
 // Reaching a program by the names and numbers that its source declares, and making mipmaps.
 #include "helpers.h"
 
+#include <bit>
+
 namespace glslcl::test {
 namespace {
 
@@ -49,6 +51,31 @@ TEST(Mipmaps, AverageEachLevelOfEachLayer) {
   put(image, {4, 8, 12, 16, 0x100, 0x100, 0x300, 0x300});
   image.generateMipmaps();
   EXPECT_THAT(wordsOf(image.level(1)), ElementsAre(10, 0x200));
+}
+
+TEST(ColorFormats, SrgbAndBgraAreDecodedAndEncoded) {
+  const Image from = sharedContext().createImage({.format = "bgra8_srgb", .width = 2});
+  put(from, {0x80bc0a00, 0x80bc0aff});
+  for (const bool optimize : {false, true}) {
+    Program program = computeProgram(sharedContext(), R"(layout(local_size_x = 1) in;
+uniform sampler2D from;
+writeonly uniform image2D linear, curved;
+void main() {
+  imageStore(linear, ivec2(0), texture(from, vec2(0.5)));
+  imageStore(curved, ivec2(0), texture(from, vec2(0.5)));
+})", {.optimize = optimize});
+    const Image linear = sharedContext().createImage({});
+    const Image curved = sharedContext().createImage({.format = "rgba8_srgb"});
+    program.bind("from", from);
+    program.bind("linear", linear);
+    program.bind("curved", curved);
+    program.dispatch(1);
+    EXPECT_THAT(wordsOf(linear), ElementsAre(0x80800180)); // filtered in linear light
+    EXPECT_THAT(wordsOf(curved), ElementsAre(0x80bc0abc));
+  }
+  std::array<std::byte, 4> texel = {};
+  Format("bgra8_srgb").encode(std::span<const float>(std::array{0.5F, 0.0F, 1.0F, 0.5F}), texel);
+  EXPECT_EQ(std::bit_cast<uint32_t>(texel), 0x80bc00ff);
 }
 
 } // namespace

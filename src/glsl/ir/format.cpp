@@ -1,5 +1,6 @@
 #include "glsl/ir/format.h"
 
+#include "glsl/ir/color_formats.h"
 #include "glsl/ir/type.h"
 
 #include <algorithm>
@@ -52,8 +53,12 @@ constexpr Format kFormats[] = {
     {"r8ui", Uint, {8}},
     {"r64i", Int, {64}},
     {"r64ui", Uint, {64}},
+    // In the order of their ColorFlag bits.
+    {"rgba8_srgb", Unorm, {8, 8, 8, 8}},
+    {"bgra8", Unorm, {8, 8, 8, 8}},
+    {"bgra8_srgb", Unorm, {8, 8, 8, 8}},
 };
-constexpr size_t kCoreFormats = 39;
+constexpr size_t kCoreFormats = 39, kGlslFormats = 41;
 
 } // namespace
 
@@ -70,7 +75,13 @@ Scalar Format::scalar() const {
 
 unsigned Format::code() const { return this - kFormats; }
 
-std::span<const Format> formats() { return kFormats; }
+std::span<const Format> allFormats() { return kFormats; }
+
+std::span<const Format> formats() { return allFormats().first(kGlslFormats); }
+
+unsigned colorFlagsOf(const Format &format) {
+  return format.code() < kGlslFormats ? 0 : format.code() - kGlslFormats + 1;
+}
 
 std::span<const Format> coreFormats() { return formats().first(kCoreFormats); }
 
@@ -81,8 +92,8 @@ const Format &atomicFormat(Scalar scalar) {
 }
 
 const Format *findFormat(std::string_view name) {
-  const Format *found = std::ranges::find(kFormats, name, &Format::name);
-  return found == std::end(kFormats) ? nullptr : found;
+  const auto found = std::ranges::find(formats(), name, &Format::name);
+  return found == formats().end() ? nullptr : &*found;
 }
 
 } // namespace glslcl::ir

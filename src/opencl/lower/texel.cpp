@@ -1,6 +1,8 @@
 // The conversions of OpenGL 4.6, sections 2.3.4 and 2.3.5, on all channels of a texel at once.
 #include "opencl/lower/texel.h"
 
+#include "glsl/ir/color_formats.h"
+
 #include <limits>
 
 namespace glslcl::opencl {
@@ -8,6 +10,20 @@ namespace {
 
 // A description holds the four channels' widths, then the encoding, then the size in bytes.
 constexpr unsigned kWidthBits = 6, kEncodingShift = 24, kBytesShift = 27;
+// An encoding above this one is Unorm, and the difference is its ColorFlag bits.
+constexpr unsigned kLastEncoding = unsigned(ir::Encoding::Uint);
+
+// OpenGL 4.6, sections 8.24 and 17.3.7. Alpha stays linear.
+Expr fromSrgb(Code &code, Expr value) {
+  Expr curved = ((value + 0.055F) * (1 / 1.055F)).apply(Op::Pow, 2.4F);
+  Expr linear = select(value <= 0.04045F, value * (1 / 12.92F), curved);
+  return code.generate(4, [&](unsigned i) { return i < 3 ? linear[i] : value[i]; });
+}
+
+Expr toSrgb(Code &code, Expr value) {
+  Expr curved = select(value < 0.0031308F, value * 12.92F, value.apply(Op::Pow, 1 / 2.4F) * 1.055F - 0.055F);
+  return code.generate(4, [&](unsigned i) { return i < 3 ? curved[i] : value[i]; });
+}
 
 Expr lowMask(Expr bits) { return 0xffffffffU >> (32 - bits); }
 
@@ -48,8 +64,9 @@ Expr toUnsignedFloatBits(Code &code, Expr value, Expr bits) {
 } // namespace
 
 uint32_t TexelCodec::describe(const ir::Format &format) {
-  uint32_t description = uint32_t(format.encoding) << kEncodingShift | format.bytes()
-                                                                           << kBytesShift;
+  const unsigned flags = colorFlagsOf(format);
+  const unsigned encoding = flags ? kLastEncoding + flags : unsigned(format.encoding);
+  uint32_t description = encoding << kEncodingShift | format.bytes() << kBytesShift;
   for (unsigned channel = 0; channel < 4; ++channel)
     description |= uint32_t{format.bits[channel]} << kWidthBits * channel;
   return description;
@@ -57,8 +74,8 @@ uint32_t TexelCodec::describe(const ir::Format &format) {
 
 Expr TexelCodec::describe(Code &code, Value *formatCode) {
   std::vector<ir::Constant *> rows;
-  for (const ir::Format &format : ir::coreFormats())
-    rows.push_back(code.module.u32(describe(format)));
+  for (const ir::Format &format : ir::allFormats()) // 64-bit texels need no codec
+    rows.push_back(code.module.u32(describe(format.bits[0] < 64 ? format : ir::coreFormats().back())));
   Expr index = min(code(formatCode), rows.size() - 1);
   if (std::optional<int64_t> known = ir::constantInt(index))
     return code(rows[*known]);
@@ -71,7 +88,18 @@ Expr TexelCodec::describe(Code &code, Value *formatCode) {
 Expr TexelCodec::bytes() const { return description_ >> kBytesShift; }
 
 Expr TexelCodec::is(ir::Encoding encoding) const {
-  return equal((description_ >> kEncodingShift) & 7, unsigned(encoding));
+  Expr own = (description_ >> kEncodingShift) & 7, same = equal(own, unsigned(encoding));
+  return encoding == ir::Encoding::Unorm ? same | (own > kLastEncoding) : same;
+}
+
+// Between what the shader sees and the four channels of a format with ColorFlag bits.
+Expr TexelCodec::convertColor(Expr value, Expr (*curve)(Code &, Expr)) const {
+  if (channelCount() < 4)
+    return value;
+  Expr flags = max((description_ >> kEncodingShift) & 7, kLastEncoding) - kLastEncoding;
+  auto has = [&](ir::ColorFlag flag) { return !equal(flags & unsigned(flag), 0); };
+  Expr ordered = select(has(ir::IsBgra), value.swizzle({2, 1, 0, 3}), value);
+  return code_.choose(has(ir::IsSrgb), [&] { return curve(code_, ordered); }, [&] { return ordered; });
 }
 
 unsigned TexelCodec::channelCount() const {
@@ -111,7 +139,7 @@ Expr TexelCodec::decodeFloats(Expr word, const Channels &channels) const {
   auto field = [&] { return unsignedField(code_, word, channels.shift, bits); };
   auto unorm = [&] {
     Expr number = field().as(Scalar::Int).to(Scalar::Float);
-    return number * reciprocalOfLargest(code_, bits, {2, 8, 10, 16});
+    return convertColor(number * reciprocalOfLargest(code_, bits, {2, 8, 10, 16}), fromSrgb);
   };
   auto snorm = [&] {
     Expr number = signedField(code_, word, channels.shift, bits).to(Scalar::Float);
@@ -145,7 +173,7 @@ Expr TexelCodec::decode(llvm::ArrayRef<Value *> words) const {
 Expr TexelCodec::encodeFloats(Expr value, const Channels &channels) const {
   Expr mask = lowMask(channels.bits);
   auto unorm = [&] {
-    Expr unit = clamp(value, 0, 1);
+    Expr unit = convertColor(clamp(value, 0, 1), toSrgb);
     return roundedToUint(code_, unit * (mask & 0xffff).to(Scalar::Float));
   };
   auto snorm = [&] {

@@ -34,6 +34,7 @@ private:
   unsigned channelCount() const;
   Expr channelBits() const;
   Channels channels() const;
+  Expr convertColor(Expr value, Expr (*curve)(Code &, Expr)) const;
   Expr decodeFloats(Expr word, const Channels &channels) const;
   Expr encodeFloats(Expr value, const Channels &channels) const;
 
