@@ -82,7 +82,9 @@ TEST_P(SizedTypes, IntegersWrapAtTheirWidth) {
   for (size_t i = 0; i < 64; ++i)
     pairs[2 * i] = edges[i % 8], pairs[2 * i + 1] = edges[i / 8];
 
-  const Program program = computeProgram(sharedContext(), text + "}", GetParam().options());
+  ProgramOptions options = GetParam().options();
+  options.lanes = {2, 1}; // wider divisions take long to build
+  const Program program = computeProgram(sharedContext(), text + "}", options);
   const Buffer results = sharedContext().createBuffer(8 * kPairs * std::size(kIntegerTypes) *
                                                       std::size(kIntegerCases));
   program.bind("Inputs", bufferOf(pairs));
