@@ -40,6 +40,11 @@ void Store::follow(const Schedule &schedule) {
     about(graph_.resources[resource].name, [&] {
       while (allocation.copies.size() < allocation.slot.copies)
         allocation.copies.push_back({allocate(context_, allocation.slot.shape)});
+      // Kernels are prepared before the first frame, and depend on where the vertices lie.
+      const Buffer *buffer = std::get_if<Buffer>(&allocation.copies.front().memory);
+      if (const auto &contents = graph_.resources[resource].contents;
+          buffer && contents && !allocation.isStarted)
+        buffer->upload(*contents);
     });
   }
 }

@@ -163,7 +163,25 @@ std::optional<Affine> AffineForms::compute(Inst &inst) {
   }
 }
 
+// A float that counts in whole steps is its first value plus an integer.
+void AffineForms::addCounters(Inst &loop) {
+  auto isMultiple = [](Value *value, double unit) {
+    auto *number = dyn_cast<Constant>(value);
+    return number && std::abs(number->asDouble()) < 0x1p12 && std::fmod(number->asDouble(), unit) == 0;
+  };
+  Builder builder(lowering_.module, *loop.block(kHeader).begin());
+  for (auto [counter, first, next] : llvm::zip(loop.nest->params, loop.operands(), loop.block(kBody).yields())) {
+    Inst *step = match(next, Op::Add);
+    if (counter->type() == lowering_.module.types.f32() && step && step->operand(0) == counter &&
+        isMultiple(first, 0.25) && isMultiple(step->operand(1), 1))
+      forms_[counter] = Affine{{{1, 1, (Expr(builder, counter) - first).to(Scalar::Int)}}}.plus(
+          Affine::of(cast<Constant>(first)->asDouble()));
+  }
+}
+
 void AffineForms::add(Inst &inst) {
+  if (inst.is(Op::Loop))
+    return addCounters(inst);
   if (inst.type() != lowering_.module.types.f32() || inst.operandCount() == 0)
     return;
   if (std::optional<Affine> form = compute(inst); form && form->terms.size() <= kMaxAffineTerms)

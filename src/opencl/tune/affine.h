@@ -54,6 +54,7 @@ public:
   bool isSmallAndPositive(const Affine &form) const;
 
 private:
+  void addCounters(ir::Inst &loop);
   std::optional<Affine> compute(ir::Inst &inst);
   std::optional<Affine> ofInteger(ir::Value *value) const;
   std::optional<Affine> ofWord(uint32_t offset, bool isFloat) const;
