@@ -8,7 +8,11 @@
 
 namespace glslcl::runtime {
 
-using namespace opencl;
+using opencl::BufferDescriptor, opencl::ImageDescriptor, opencl::LaunchDescriptor,
+    opencl::SamplerDescriptor;
+using opencl::ByteRange, opencl::Mirror, opencl::Mirrors, opencl::Plane, opencl::SizeRatio,
+    opencl::Specialization;
+using opencl::Interface, opencl::Member, opencl::Resource, opencl::ResourceKind;
 
 namespace {
 

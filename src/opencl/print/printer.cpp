@@ -241,8 +241,35 @@ private:
                   "}\n");
   }
 
+  // PoCL compiles a kernel three times over, once for each way of calling it, but a function that
+  // the kernel calls only once.
+  bool outlinesEntry(Function &entry) const {
+    auto isPlain = [](Global *global) {
+      return global->space != Space::Shared && global->space != Space::ImageObject;
+    };
+    return dialect_.target == Target::Cpu && !kernel_.launch.takesAnyLocalSize &&
+           kernel_.launch.localSize == std::array{1U, 1U, 1U} &&
+           !entry.body->mayHold({Op::Barrier}) && llvm::all_of(used_, isPlain);
+  }
+
+  // Makes the ids parameters of the function, and returns their values.
+  llvm::SmallVector<StringRef, 8> passIds(Function &function) {
+    llvm::SmallVector<StringRef, 8> ids;
+    walk(*function.body, {Op::GlobalId, Op::LocalId, Op::GroupId}, [&](Inst &id) {
+      ids.push_back(bare(patternOf(texts_, id, dialect_)));
+      Param *param = function.params.emplace_back(module_.newParam(id.type()));
+      param->name = info(id.op).mnemonic;
+      id.replaceAndRemove(param);
+    });
+    return ids;
+  }
+
   StringRef entry(Function &function) {
-    StringRef body = printFunction(file_, outside_, dialect_, function).body;
+    bool isOutlined = outlinesEntry(function);
+    llvm::SmallVector<StringRef, 8> passed;
+    if (isOutlined)
+      passed = passIds(function);
+    FunctionText text = printFunction(file_, outside_, dialect_, function);
     auto [x, y, z] = kernel_.launch.localSize;
     StringRef size = texts_.join({texts_.decimal(x), texts_.decimal(y), texts_.decimal(z)});
     StringRef state =
@@ -250,8 +277,19 @@ private:
     StringRef attribute = kernel_.launch.takesAnyLocalSize
                               ? ""
                               : texts_("\n__attribute__((reqd_work_group_size(", size, ")))");
-    return texts_(attribute, "\nkernel void ", kernel_.name, "(\n    ",
-                  texts_.join(arguments_, ",\n    "), ") {\n", state, prologue_.text, body, "}\n");
+    StringRef body = texts_(state, prologue_.text, text.body), outlined;
+    if (isOutlined) {
+      for (StringRef argument : arguments_) {
+        text.params.push_back(argument);
+        passed.push_back(argument.substr(argument.find_last_of(" *") + 1));
+      }
+      StringRef name = file_.newName("work");
+      outlined = texts_("\nstatic __attribute__((noinline)) void ", name, "(\n    ",
+                        texts_.join(text.params, ",\n    "), ") {\n", body, "}\n");
+      body = texts_("  ", name, "(", texts_.join(passed), ");\n");
+    }
+    return texts_(outlined, attribute, "\nkernel void ", kernel_.name, "(\n    ",
+                  texts_.join(arguments_, ",\n    "), ") {\n", body, "}\n");
   }
 
   const Lowering &lowering_;
