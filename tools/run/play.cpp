@@ -56,9 +56,7 @@ public:
           executor.setInput(input, *memory);
     }
     executor.prepare();
-    const uint64_t frames = runFrames(executor, destination.get());
-    if (frames > 0)
-      session_.finish(executor, frames);
+    runFrames(executor, destination.get());
   }
 
 private:
@@ -135,7 +133,7 @@ private:
     }
   }
 
-  uint64_t runFrames(const effect::Executor &executor, Destination *destination) {
+  void runFrames(const effect::Executor &executor, Destination *destination) {
     constexpr unsigned kFramesInFlight = 3;
     const bool hasMany = timeline_.leader() || job_.frames > 1U;
     const bool takesEveryFrame = destination && destination->takesEveryFrame;
@@ -164,12 +162,13 @@ private:
       progress.count(timeline_.fraction());
     }
     const effect::Stream::Frame last = stream.finish();
-    if (destination && frames > 0) {
-      if (!takesEveryFrame)
-        destination->write(last, frames - 1, {});
+    if (frames == 0)
+      return;
+    if (destination && !takesEveryFrame)
+      destination->write(last, frames - 1, {});
+    if (destination)
       destination->finish();
-    }
-    return frames;
+    session_.finish(executor, frames); // it reads the outputs, which belong to the stream
   }
 
   const Job &job_;
@@ -199,6 +198,10 @@ void checkOutputOptions(const Job &job, OutputKind kind) {
 } // namespace
 
 void play(Job job) {
+  for (const Pass &pass : job.passes)
+    for (const std::string &path : pass.shaders)
+      if (files::encodingOf(path))
+        refuse(inQuotes(path) + " is a picture, not an effect; each input needs its own -i, and a pattern needs quotes, as in -i '*.jpg'");
   Graph graph = loadEffects(job);
   graph.outputs.resize(1);
   std::vector<FileList> inputs;
