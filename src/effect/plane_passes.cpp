@@ -45,8 +45,8 @@ void main() {
   ivec2 block = ivec2(gl_GlobalInvocationID.xy);
   FOR_BLOCK(ivec2(0), (kFactor - 1)) {
     ivec2 at = block * kFactor + ivec2(x, y);
-    vec3 colour = clamp(readPixel(block, ivec2(x, y)), 0, 1);
-    imageStore(rgb, TURNED(at, imageSize(rgb).y), vec4(colour, 1));
+    vec3 colour = readPixel(block, ivec2(x, y));
+    imageStore(rgb, TURNED(at, imageSize(rgb).y), vec4(kClamps ? clamp(colour, 0, 1) : colour, 1));
   }
 })";
 
@@ -96,7 +96,7 @@ void main() {
 
 std::string glslBool(bool value) { return value ? "true" : "false"; }
 
-Pass blockPass(const std::string &name, const Planes &planes, bool flips, const std::string &code) {
+Pass blockPass(const std::string &name, const Planes &planes, const Output &rgb, const std::string &code) {
   const auto [across, down] = planes.subsampling;
   const auto position = [&](unsigned axis) {
     const double last = planes.subsampling[axis] - 1;
@@ -107,7 +107,7 @@ Pass blockPass(const std::string &name, const Planes &planes, bool flips, const 
       "\nconst ivec2 kFactor = ivec2(" + std::to_string(across) + ", " + std::to_string(down) +
       ");\nconst vec2 kPosition = vec2(" + position(0) + ", " + position(1) +
       ") / 256;\nconst float kCodes = " + (planes.bits == 8 ? "255.0 / " : "65535.0 / ") +
-      std::to_string((1U << planes.bits) - 1) + ";\nconst bool kFlips = " + glslBool(flips) +
+      std::to_string((1U << planes.bits) - 1) + ";\nconst bool kFlips = " + glslBool(rgb.isBottomUp) + ", kClamps = " + glslBool(!rgb.isUnclamped) +
       ";\n" + colourMatrices(planes) + '\n' + code;
   return {.name = name, .sources = {{'<' + name + '>', text, Stage::Compute}}, .isGlue = true};
 }
@@ -156,6 +156,14 @@ Graph emptyEffect(const std::string &name) {
 
 } // namespace
 
+Pass planesToRgb(const Planes &planes, std::span<const Input> inputs, const Output &rgb) {
+  Pass pass = blockPass("planes to RGB", planes, rgb, std::string(kReadPlanes) + kPlanesToRgb);
+  bindOldPlanes(pass, inputs);
+  pass.bindings.push_back({"rgb", rgb.resource});
+  pass.size = chromaSize(planes, inputs[0].resource);
+  return pass;
+}
+
 Graph feedPlanes(Graph graph, Index input, const Planes &planes) {
   if (input >= graph.inputs.size())
     refuse(inQuotes(graph.name) + " has no input " + std::to_string(input + 1));
@@ -167,12 +175,8 @@ Graph feedPlanes(Graph graph, Index input, const Planes &planes) {
            " is not a 2D image of colours, so it takes no video");
 
   const Index luma = addPlaneInputs(graph, planes).luma;
-  Pass pass =
-      blockPass("planes to RGB", planes, fed.isBottomUp, std::string(kReadPlanes) + kPlanesToRgb);
-  bindOldPlanes(pass, std::span(graph.inputs).last(3));
-  pass.bindings.push_back({"rgb", fed.resource});
-  pass.size = chromaSize(planes, luma);
-  graph.passes.insert(graph.passes.begin(), std::move(pass));
+  graph.passes.insert(graph.passes.begin(),
+                      planesToRgb(planes, std::span(graph.inputs).last(3), {fed.name, fed.resource, fed.isBottomUp}));
   graph.resources[fed.resource] = {.name = fed.name,
                                    .size = sizeOf(luma),
                                    .format = declared.contents ? std::nullopt : declared.format,
