@@ -69,14 +69,23 @@ std::string describe(const Task &task) {
   return text + task.shader.text;
 }
 
-std::string firstFloatDifference(const TextureBinding &binding, unsigned width,
+std::string firstFloatDifference(const Task &task, const TextureBinding &binding,
                                  const Bytes &expected, const Bytes &actual) {
   const std::vector<float> a = fromBytes<float>(expected), b = fromBytes<float>(actual);
-  for (size_t i = 0; i < a.size(); ++i)
-    if (!isWithin(toleranceOf(binding.name), a[i], b[i]))
-      return binding.name + " differs first at (" + std::to_string(i / 4 % width) + ", " +
-             std::to_string(i / 4 / width) + ")." + "xyzw"[i % 4] + ": " + spellNumber(b[i]) +
-             " instead of " + spellNumber(a[i]);
+  const std::vector<float> inputs = fromBytes<float>(task.textures[0].levels[0]);
+  for (size_t i = 0; i < a.size(); ++i) {
+    if (isWithin(toleranceOf(binding.name), a[i], b[i]))
+      continue;
+    const size_t pixel = i % inputs.size() / 4;
+    std::string text = binding.name + " differs first in store " +
+                       std::to_string(i / inputs.size()) + "." + "xyzw"[i % 4] + " at (" +
+                       std::to_string(pixel % task.size[0]) + ", " +
+                       std::to_string(pixel / task.size[0]) + "): " + spellNumber(b[i]) +
+                       " instead of " + spellNumber(a[i]) + ", with v =";
+    for (size_t part = 0; part < 4; ++part)
+      text += " " + spellNumber(inputs[4 * pixel + part]);
+    return text;
+  }
   return {};
 }
 
@@ -88,7 +97,7 @@ std::string firstDifference(const Task &task, const Contents &expected, const Co
     const ImageInfo &info = task.textures[binding.texture].info;
     if (toleranceOf(binding.name) > 0) {
       std::string found =
-          firstFloatDifference(binding, info.width, expected.textures[binding.texture][0],
+          firstFloatDifference(task, binding, expected.textures[binding.texture][0],
                                actual.textures[binding.texture][0]);
       if (!found.empty())
         return found;
