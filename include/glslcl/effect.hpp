@@ -131,6 +131,9 @@ public:
   bool settle() const;   // Program::settle() for every pass, also for timing
   uint64_t bytesInUse() const; // on the device, without the host's own memory
   std::vector<Diagnostic> warnings() const;
+  // As Program's, for the passes in order; ExecutorOptions::program has the DebugOptions.
+  std::vector<Diagnostic> takeReports() const;
+  std::string takePrinted() const;
 
 private:
   std::shared_ptr<struct ExecutorImpl> impl_;

@@ -252,6 +252,32 @@ void Executor::relaunch() const {
     impl_->launch(pass);
 }
 
+std::vector<Diagnostic> Executor::takeReports() const {
+  const std::vector<Pass> &passes = impl_->graph.passes;
+  const bool namesPasses = std::ranges::count(passes, false, &Pass::isGlue) > 1;
+  std::vector<Diagnostic> all;
+  for (Index pass = 0; pass < passes.size(); ++pass) {
+    const std::optional<Program> &program = impl_->runners[pass].program();
+    for (Diagnostic &report : program ? program->takeReports() : std::vector<Diagnostic>()) {
+      if (namesPasses && report.severity == Severity::Error) {
+        const std::string where = ", in the pass " + inQuotes(passes[pass].name);
+        report.message += where;
+        report.rendered.insert(report.rendered.find('\n'), where);
+      }
+      all.push_back(std::move(report));
+    }
+  }
+  return all;
+}
+
+std::string Executor::takePrinted() const {
+  std::string text;
+  for (const Runner &runner : impl_->runners)
+    if (const std::optional<Program> &program = runner.program())
+      text += program->takePrinted();
+  return text;
+}
+
 bool Executor::settle() const {
   bool isSettled = true;
   for (const Index pass : impl_->plannedPasses())

@@ -68,6 +68,7 @@ std::vector<Diagnostic> Runner::compile(const Context &context, const ProgramOpt
     return {};
   ProgramOptions complete = options;
   complete.compile = compileOptionsOf(graph_, pass_);
+  complete.debug.check &= !pass_.isGlue; // it would only pass on what the author's passes made
   if (program_ && complete.compile.macros == macros_)
     return {};
   const Program &program = program_.emplace(context.createProgram(pass_.sources, complete));

@@ -20,7 +20,8 @@ public:
   // Once the inputs are set: names the stand-ins in use, and says if no pass of the author's runs.
   void explain(const effect::Executor &executor, const std::vector<bool> &isGiven) const;
   effect::Clock clockAt(uint64_t frame) const; // from --frames and --fps
-  // After the last frame has been written: --stats, --time, --pixel and --time-passes.
+  // After the last frame has been written: what the shaders printed, --check, --stats, --time,
+  // --pixel and --time-passes. Throws if --check found anything.
   void finish(const effect::Executor &executor, uint64_t frames);
 
 private:

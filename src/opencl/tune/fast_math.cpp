@@ -78,6 +78,8 @@ private:
     case Op::Sin:
     case Op::Cos:
       return wave(inst, x);
+    case Op::Tan:
+      return target_ == Target::Cpu ? polynomialTangent(x) : x.with(&inst);
     case Op::Rsqrt:
       return target_ == Target::Cpu ? 1 / x.apply(Op::Sqrt) : x.with(&inst);
     case Op::Div:
@@ -200,6 +202,18 @@ private:
 void relaxMath(Module &module, Function &function, Target target) {
   MathRelaxer relaxer(module, *function.body, target);
   walk(*function.body, [&](Inst &inst) { relaxer.rewrite(inst); });
+}
+
+void splitVectorAngles(Module &module) {
+  walk(module, OpSet{Op::Sin, Op::Cos, Op::Tan}, [&](Inst &inst) {
+    if (inst.type()->isScalar())
+      return;
+    Builder builder(module, inst);
+    Values parts = builder.elements(inst.operand(0));
+    for (Value *&part : parts)
+      part = builder.apply(inst.op, {part});
+    inst.replaceAndRemove(builder.vector(parts));
+  });
 }
 
 void fuseMultiplyAdds(Module &module, Function &function) {

@@ -11,6 +11,10 @@ namespace glslcl::opencl {
 // a CPU it spells out the common functions too.
 void relaxMath(ir::Module &module, ir::Function &function, Target target);
 
+// Takes sines, cosines and tangents one component at a time, in code of any form. PoCL 3.1's vector
+// functions are off by 0.01 for small angles if another component holds a huge one.
+void splitVectorAngles(ir::Module &module);
+
 // Fuses each product into the sum that alone uses it, before lanes can come to share the product.
 void fuseMultiplyAdds(ir::Module &module, ir::Function &function);
 

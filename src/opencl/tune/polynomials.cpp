@@ -80,4 +80,9 @@ Expr polynomialWave(Expr x, bool cosine) {
   return (value.as(Scalar::Int) ^ (whole << 31)).as(Scalar::Float);
 }
 
+Expr polynomialTangent(Expr x) {
+  Expr sine = polynomialWave(x, false);
+  return sine / polynomialWave(x, true);
+}
+
 } // namespace glslcl::opencl

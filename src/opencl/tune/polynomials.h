@@ -9,6 +9,7 @@ namespace glslcl::opencl {
 ir::Expr polynomialExp2(ir::Expr x);
 ir::Expr polynomialLog2(ir::Expr x);
 ir::Expr polynomialWave(ir::Expr x, bool cosine);
+ir::Expr polynomialTangent(ir::Expr x);
 // An angle with the same sine and cosine, within two turns of zero unless it is huge.
 ir::Expr withoutTurns(ir::Expr angle);
 
