@@ -42,7 +42,8 @@ std::optional<double> compareOne(const Context &context, const EffectSettings &s
       inputs.push_back(pictures[std::min(index, pictures.size() - 1)]);
   std::array<uint32_t, 2> size = settings.size;
   if (size[0] == 0 && !pictures.empty())
-    size = {uint32_t(settings.scale * pictures[0].info.width), uint32_t(settings.scale * pictures[0].info.height)};
+    size = {uint32_t(settings.scale * pictures[0].info.width),
+            uint32_t(settings.scale * pictures[0].info.height)};
   const auto clockAt = [](unsigned frame) { return Clock{frame, 1 + frame / 30.0}; };
   std::string stem = path;
   std::ranges::replace(stem, '/', '_');
@@ -63,7 +64,8 @@ std::optional<double> compareOne(const Context &context, const EffectSettings &s
   if (!settings.folder.empty())
     saveAs(settings.folder + '/' + stem + ".gl.png", peer.result());
   const reference::Difference difference = reference::differenceOf(result, peer.result());
-  std::printf("%-60s mean %6.2f above-3 %5.1f%%", path.c_str(), difference.mean, 100 * difference.shareAboveThree);
+  std::printf("%-60s mean %6.2f above-3 %5.1f%%", path.c_str(), difference.mean,
+              100 * difference.shareAboveThree);
   if (!settings.times) {
     std::printf("\n");
     return std::nullopt;
@@ -73,7 +75,8 @@ std::optional<double> compareOne(const Context &context, const EffectSettings &s
   while (!ours.settle());
   const std::vector<double> times = race({{[&] { peer.relaunch(); }, [&] { peer.finish(); }},
                                           {[&] { ours.relaunch(); }, [&] { context.finish(); }}});
-  std::printf("  OpenGL %9.4f ms  glslcl %9.4f ms %7.2fx\n", times[0], times[1], times[0] / times[1]);
+  std::printf("  OpenGL %9.4f ms  glslcl %9.4f ms %7.2fx\n", times[0], times[1],
+              times[0] / times[1]);
   return times[0] / times[1];
 }
 
@@ -111,8 +114,10 @@ int main(int argc, char **argv) {
   const std::vector<glslcl::tools::Option> options = {
       {"-i", "PICTURE", "the next input", [&](Text text) { s.pictures.push_back(text); }},
       {"--scale", "N", "of the output", [&](Text text) { s.scale = std::stod(text); }},
-      {"--size", "WxH", "of the output", [&](Text text) { s.size = glslcl::reference::parseShapes(text).at(0); }},
-      {"--frames", "N", "to run before comparing (default 1)", [&](Text text) { s.frames = std::max(1, std::stoi(text)); }},
+      {"--size", "WxH", "of the output",
+       [&](Text text) { s.size = glslcl::reference::parseShapes(text).at(0); }},
+      {"--frames", "N", "to run before comparing (default 1)",
+       [&](Text text) { s.frames = std::max(1, std::stoi(text)); }},
       {"--check", "", "compare, but do not time", [&](Text) { s.times = false; }},
       {"--no-merge", "", "give each pass a kernel of its own", [&](Text) { s.merges = false; }},
       {"--save", "FOLDER", "for both results", [&](Text text) { s.folder = text; }},

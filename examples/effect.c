@@ -15,17 +15,16 @@ int main(int argc, char **argv) {
   glslcl_effect *effect = NULL;
   glslcl_executor *executor = NULL;
 
-  const int failed = glslcl_effect_load((const char *const *)argv + 1, argc - 1, NULL, &effect) ||
-                     glslcl_context_create(NULL, &context) ||
-                     glslcl_image_create(context, &info, &picture) ||
-                     glslcl_image_create(context, &info, &result) ||
-                     glslcl_image_fill(picture, colour) ||
-                     glslcl_executor_create(context, effect, &executor) ||
-                     glslcl_executor_set_input(executor, 0, picture) ||
-                     glslcl_executor_set_target(executor, result) ||
-                     glslcl_executor_set_parameter(executor, "amount", &amount, 1) ||
-                     glslcl_executor_run(executor, NULL, NULL) ||
-                     glslcl_image_download(result, texels, sizeof texels, NULL);
+  const int failed =
+      glslcl_effect_load((const char *const *)argv + 1, argc - 1, NULL, &effect) ||
+      glslcl_context_create(NULL, &context) || glslcl_image_create(context, &info, &picture) ||
+      glslcl_image_create(context, &info, &result) || glslcl_image_fill(picture, colour) ||
+      glslcl_executor_create(context, effect, &executor) ||
+      glslcl_executor_set_input(executor, 0, picture) ||
+      glslcl_executor_set_target(executor, result) ||
+      glslcl_executor_set_parameter(executor, "amount", &amount, 1) ||
+      glslcl_executor_run(executor, NULL, NULL) ||
+      glslcl_image_download(result, texels, sizeof texels, NULL);
   if (failed)
     fprintf(stderr, "%s\n", glslcl_error_message());
   else

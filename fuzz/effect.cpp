@@ -5,7 +5,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   using namespace glslcl::effect;
   const std::string input(data, data + size);
-  const size_t start = std::min(input.find('\n'), size), split = std::min(input.find('\f', start), size);
+  const size_t start = std::min(input.find('\n'), size),
+               split = std::min(input.find('\f', start), size);
   const std::string path = "a." + input.substr(0, start);
   const auto read = [&](const std::string &asked) {
     return asked == path ? input.substr(start, split - start) : input.substr(split);

@@ -171,6 +171,23 @@ Image createImage(const Context &context, const std::string &format, uint32_t wi
                               std::max(slices, 1U)});
 }
 
+Executor createExecutor(const Context &context, const Graph &graph, bool checks,
+                        std::optional<std::array<uint32_t, 3>> printOnly) {
+  return {context, graph, {.program = {.debug = {.check = checks, .printOnly = printOnly}}}};
+}
+
+// What the shaders have printed, and what the checks have found.
+py::tuple takeFindings(const Executor &executor) {
+  std::string printed;
+  std::vector<Diagnostic> reports;
+  {
+    py::gil_scoped_release released;
+    printed = executor.takePrinted();
+    reports = executor.takeReports();
+  }
+  return py::make_tuple(py::bytes(printed), diagnosticTuples(reports));
+}
+
 // The result lasts until the executor's next frame, unless it `isKept`.
 Image runFrame(const Executor &executor, const std::vector<Image> &inputs,
                const std::string &format, std::pair<uint32_t, uint32_t> size, double scale,
@@ -230,7 +247,8 @@ PYBIND11_MODULE(_core, module) {
   py::class_<Executor>(module, "Executor")
       .def("set_parameter", &Executor::setParameter)
       .def("restart", &Executor::restart)
-      .def("run", runFrame, WithoutGil());
+      .def("run", runFrame, WithoutGil())
+      .def("take_findings", takeFindings);
   py::class_<Context>(module, "Context")
       .def(py::init([](const std::string &device) {
         py::gil_scoped_release released;
@@ -238,10 +256,7 @@ PYBIND11_MODULE(_core, module) {
       }))
       .def("index", [](const Context &context) { return context.device().index; })
       .def("create_image", createImage, WithoutGil())
-      .def(
-          "create_executor",
-          [](const Context &context, const Graph &graph) { return Executor(context, graph); },
-          WithoutGil());
+      .def("create_executor", createExecutor, WithoutGil());
 }
 
 } // namespace glslcl::python

@@ -59,11 +59,14 @@ GLSLCL_API glslcl_status glslcl_effect_chain(const glslcl_effect *first,
                                              const glslcl_effect *second, glslcl_effect **both);
 GLSLCL_API void glslcl_effect_release(glslcl_effect *effect);
 /* Each of these returns NULL past the last. */
-GLSLCL_API const glslcl_effect_input *glslcl_effect_input_at(const glslcl_effect *effect, size_t index);
-GLSLCL_API const glslcl_parameter *glslcl_effect_parameter_at(const glslcl_effect *effect, size_t index);
+GLSLCL_API const glslcl_effect_input *glslcl_effect_input_at(const glslcl_effect *effect,
+                                                             size_t index);
+GLSLCL_API const glslcl_parameter *glslcl_effect_parameter_at(const glslcl_effect *effect,
+                                                              size_t index);
 GLSLCL_API const char *glslcl_effect_warning_at(const glslcl_effect *effect, size_t index);
 
-GLSLCL_API glslcl_status glslcl_executor_create(glslcl_context *context, const glslcl_effect *effect,
+GLSLCL_API glslcl_status glslcl_executor_create(glslcl_context *context,
+                                                const glslcl_effect *effect,
                                                 glslcl_executor **executor);
 GLSLCL_API void glslcl_executor_release(glslcl_executor *executor);
 GLSLCL_API glslcl_status glslcl_executor_set_input(glslcl_executor *executor, size_t input,

@@ -43,6 +43,15 @@ class _Recipe:
 
 
 @dataclass(frozen=True)
+class _Running:
+    """Where and how an effect runs."""
+
+    device: str | int | None
+    checks: bool
+    print_only: tuple[int, int, int] | None
+
+
+@dataclass(frozen=True)
 class _Loaded:
     recipe: _Recipe
     graph: _core.Graph
@@ -63,11 +72,22 @@ def _numbers(name: str, value: object) -> tuple[float, ...]:
     return tuple(array.astype(float).ravel().tolist())
 
 
+def _report(executor: _core.Executor) -> None:
+    printed, raw = executor.take_findings()
+    if printed:
+        print(text_of(printed), end="")
+    if reports := diagnostics_from_core(raw):
+        raise Error("".join(map(str, reports)).rstrip(), "check", reports)
+
+
 class Effect:
     """A shader or an effect, loaded from its files or from `source`.
 
     Loading compiles every pass, and raises Error if one is invalid. The device is first needed
     by a call. Calls from several threads take turns.
+
+    With `check`, a call raises Error if a shader goes out of range or stores a NaN. What a shader
+    prints with debugPrintfEXT goes to stdout; `printf_at=(x, y)` hears one pixel only.
     """
 
     inputs: list[str]
@@ -87,6 +107,8 @@ class Effect:
         warnings: Sequence[str] = (),
         media: Path = "",
         device: str | int | None = None,
+        check: bool = False,
+        printf_at: tuple[int, int] | None = None,
     ) -> None:
         if bool(paths) == (source is not None):
             raise TypeError("an Effect needs either the path of a file or source=TEXT")
@@ -99,10 +121,11 @@ class Effect:
         if source is not None:
             text = source.encode() if isinstance(source, str) else source
             recipe = _Recipe([_SOURCE_NAME], settings, {_SOURCE_NAME: text}, {})
-        self._assemble([_load(recipe, reads_disk=True)], device)
+        running = _Running(device, check, None if printf_at is None else (*printf_at, 0))
+        self._assemble([_load(recipe, reads_disk=True)], running)
 
-    def _assemble(self, links: list[_Loaded], device: str | int | None) -> None:
-        self._links, self._device = links, device
+    def _assemble(self, links: list[_Loaded], running: _Running) -> None:
+        self._links, self._running = links, running
         self._graph = functools.reduce(_core.Graph.then, (link.graph for link in links))
         inputs, parameters, self._remembers = self._graph.describe()
         self.inputs = [text_of(name) for name in inputs]
@@ -120,13 +143,13 @@ class Effect:
     def then(self, second: "Effect") -> "Effect":
         """An effect that feeds this one's result to `second`, on the device."""
         chain = Effect.__new__(Effect)
-        chain._assemble(self._links + second._links, self._device)
+        chain._assemble(self._links + second._links, self._running)
         return chain
 
-    def __getstate__(self) -> tuple[list[_Recipe], str | int | None]:
-        return [link.recipe for link in self._links], self._device
+    def __getstate__(self) -> tuple[list[_Recipe], _Running]:
+        return [link.recipe for link in self._links], self._running
 
-    def __setstate__(self, state: tuple[list[_Recipe], str | int | None]) -> None:
+    def __setstate__(self, state: tuple[list[_Recipe], _Running]) -> None:
         self._assemble([_load(recipe) for recipe in state[0]], state[1])
 
     def __repr__(self) -> str:
@@ -169,10 +192,12 @@ class Effect:
         stays = bool(images) and isinstance(images[0], Image) and out is None
 
         with self._lock:
-            context = context_for(self._device)
+            context = context_for(self._running.device)
             # An executor cannot forget an input, so fewer of them need a new one.
             if self._executor is None or len(images) < self._input_count:
-                self._executor = context.create_executor(self._graph)
+                self._executor = context.create_executor(
+                    self._graph, self._running.checks, self._running.print_only
+                )
             self._input_count = min(len(images), len(self.inputs))
             self._set_parameters(self._executor, options)
             inputs = [self._on_device(context, *numbered) for numbered in enumerate(images)]
@@ -187,6 +212,7 @@ class Effect:
                 clock,
                 stays,
             )
+            _report(self._executor)
             result = Image._result(context, made, like)
             return result if stays else result.numpy(out)
 

@@ -18,8 +18,10 @@ using namespace ir;
 
 namespace {
 
-constexpr const char *kInvocationId = "gl_GlobalInvocationID", *kPosition = "glslcl_position", *kExtent = "glslcl_extent";
-constexpr OpSet kImageUses = {Op::TextureSample, Op::TextureGather, Op::TextureFetch, Op::ImageLoad, Op::ImageStore, Op::ImageSize};
+constexpr const char *kInvocationId = "gl_GlobalInvocationID", *kPosition = "glslcl_position",
+                     *kExtent = "glslcl_extent";
+constexpr OpSet kImageUses = {Op::TextureSample, Op::TextureGather, Op::TextureFetch,
+                              Op::ImageLoad,     Op::ImageStore,    Op::ImageSize};
 
 std::string storedName(size_t image) { return "glslcl_stored" + std::to_string(image); }
 std::string loadedName(size_t image) { return "glslcl_loaded" + std::to_string(image); }
@@ -38,9 +40,10 @@ Global *uniformBehind(Value *handle) {
 }
 
 bool standsAlone(const Inst &inst) {
-  constexpr OpSet kForbidden = {Op::Discard,     Op::Demote,       Op::IsHelper,   Op::Derivative,
-                                Op::TextureLod, Op::TextureLevels, Op::Combine, Op::Barrier,      Op::Atomic,     Op::ImageAtomic,
-                                Op::Call,        Op::MemoryBarrier, Op::CounterAtomic};
+  constexpr OpSet kForbidden = {
+      Op::Discard,       Op::Demote,        Op::IsHelper,     Op::Derivative, Op::TextureLod,
+      Op::TextureLevels, Op::Combine,       Op::Barrier,      Op::Atomic,     Op::ImageAtomic,
+      Op::Call,          Op::MemoryBarrier, Op::CounterAtomic};
   if (kForbidden.has(inst.op) || (inst.op >= Op::SubgroupSize && inst.op <= Op::ExclusiveScan) ||
       (inst.is(Op::TextureSample) && (inst.attr & HasBias)) ||
       (kImageUses.has(inst.op) && !uniformBehind(inst.operand(0))))
@@ -86,7 +89,8 @@ private:
   // Those of the carried images, which the merged shader does not have.
   void removeUnusedHandles() {
     const auto isCarried = [&](const Global *global) {
-      return global && global->space == Space::Uniform && part_.carried.contains(global->name.str());
+      return global && global->space == Space::Uniform &&
+             part_.carried.contains(global->name.str());
     };
     walk(*module_, OpSet{Op::Load}, [&](Inst &load) {
       if (isCarried(uniformBehind(&load)))
@@ -139,7 +143,8 @@ std::string roundTrip(const Format &format, const std::string &value) {
   std::string rounded = value;
   if (format.encoding == Encoding::Unorm) {
     const std::string largest = std::to_string((1U << format.bits[0]) - 1) + ".0";
-    rounded = "(roundEven(clamp(" + value + ", 0.0, 1.0) * " + largest + ") * (1.0 / " + largest + "))";
+    rounded =
+        "(roundEven(clamp(" + value + ", 0.0, 1.0) * " + largest + ") * (1.0 / " + largest + "))";
   } else if (format.bits[0] == 16) {
     rounded = "halved(" + value + ')';
   }
@@ -165,19 +170,23 @@ vec4 halved(vec4 v) {
     calls += part.prefix + "main();\n";
     for (const auto &[name, image] : part.carried)
       if (written.insert(image).second) // the first part that names an image writes it
-        calls += loadedName(image) + " = " + roundTrip(*images[image].format, storedName(image)) + ";\n";
+        calls +=
+            loadedName(image) + " = " + roundTrip(*images[image].format, storedName(image)) + ";\n";
   }
   // The stores come last, so that the parts can share their loads.
   for (size_t image = 0; image < images.size(); ++image) {
     declarations += "vec4 " + storedName(image) + ", " + loadedName(image) + ";\n";
     if (const std::string &name = images[image].storedAs; !name.empty()) {
       declarations += "writeonly uniform image2D " + name + ";\n";
-      stores += "imageStore(" + name + ", ivec2(gl_GlobalInvocationID), " + storedName(image) + ");\n";
+      stores +=
+          "imageStore(" + name + ", ivec2(gl_GlobalInvocationID), " + storedName(image) + ");\n";
     }
   }
-  const std::string text = declarations +
-                           "void main() {\nglslcl_extent = ivec2(gl_NumWorkGroups);\nglslcl_position = vec4(vec2(gl_GlobalInvocationID) + 0.5, 0.5, 1);\n" +
-                           calls + stores + '}';
+  const std::string text =
+      declarations +
+      "void main() {\nglslcl_extent = ivec2(gl_NumWorkGroups);\nglslcl_position = "
+      "vec4(vec2(gl_GlobalInvocationID) + 0.5, 0.5, 1);\n" +
+      calls + stores + '}';
   return translate({{"merged.comp", text}}, {}).stages.at(0).ir;
 }
 
@@ -199,8 +208,10 @@ bool canBePart(const LinkedStage &stage) {
 }
 
 bool canBeCarried(const Format &format) {
-  const bool isEven = format.bits[0] * format.channels() == 8 * format.bytes() && format.bits[0] >= 8;
-  return isEven && !(colorFlagsOf(format) & IsSrgb) && format.channels() != 3 && (format.encoding == Encoding::Unorm || format.encoding == Encoding::Float);
+  const bool isEven =
+      format.bits[0] * format.channels() == 8 * format.bytes() && format.bits[0] >= 8;
+  return isEven && !(colorFlagsOf(format) & IsSrgb) && format.channels() != 3 &&
+         (format.encoding == Encoding::Unorm || format.encoding == Encoding::Float);
 }
 
 std::string mergeParts(llvm::ArrayRef<Part> parts, llvm::ArrayRef<Carried> images) {

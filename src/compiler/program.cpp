@@ -44,7 +44,9 @@ opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions option
 
 opencl::Reach findReach(const LinkedStage &stage, opencl::Specialization known) {
   try {
-    return opencl::findReach(*freshModule(stage), {.optimize = true, .drawing = stage.drawing, .known = std::move(known)});
+    return opencl::findReach(
+        *freshModule(stage),
+        {.optimize = true, .drawing = stage.drawing, .known = std::move(known)});
   } catch (const ir::LimitError &) {
     return {}; // makeKernel reports it
   }

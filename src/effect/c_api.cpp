@@ -87,16 +87,20 @@ glslcl_status glslcl_executor_create(glslcl_context *context, const glslcl_effec
 
 void glslcl_executor_release(glslcl_executor *executor) { delete executor; }
 
-glslcl_status glslcl_executor_set_input(glslcl_executor *executor, size_t input, glslcl_image *image) {
+glslcl_status glslcl_executor_set_input(glslcl_executor *executor, size_t input,
+                                        glslcl_image *image) {
   return attempt([&] { valueOf(executor).setInput(input, valueOf(image)); });
 }
 
 glslcl_status glslcl_executor_set_parameter(glslcl_executor *executor, const char *name,
                                             const double *values, size_t count) {
-  return attempt([&] { valueOf(executor).setParameter(required(name), {required(values), values + count}); });
+  return attempt([&] {
+    valueOf(executor).setParameter(required(name), {required(values), values + count});
+  });
 }
 
-glslcl_status glslcl_executor_set_output_size(glslcl_executor *executor, uint32_t width, uint32_t height) {
+glslcl_status glslcl_executor_set_output_size(glslcl_executor *executor, uint32_t width,
+                                              uint32_t height) {
   return attempt([&] { valueOf(executor).setOutputSize(width, height); });
 }
 
@@ -114,10 +118,12 @@ glslcl_status glslcl_executor_prepare(glslcl_executor *executor) {
   return attempt([&] { valueOf(executor).prepare(); });
 }
 
-glslcl_status glslcl_executor_run(glslcl_executor *executor, const glslcl_clock *clock, glslcl_image **result) {
+glslcl_status glslcl_executor_run(glslcl_executor *executor, const glslcl_clock *clock,
+                                  glslcl_image **result) {
   const auto run = [&] {
     return valueOf(executor).apply(
-        {}, clock ? effect::Clock{clock->frame, clock->time, clock->time_step, clock->progress} : effect::Clock());
+        {}, clock ? effect::Clock{clock->frame, clock->time, clock->time_step, clock->progress}
+                  : effect::Clock());
   };
   return result ? produce(result, run) : attempt(run);
 }

@@ -1,9 +1,10 @@
 // Plans a graph whenever its inputs or parameters change, and queues its passes for each frame.
 #include "effect/errors.h"
+#include "effect/merger.h"
 #include "effect/parallel.h"
-#include "effect/runner.h"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 namespace glslcl::effect {
@@ -38,44 +39,104 @@ struct ExecutorImpl {
     compile();
     isPlanned = false;
     uses.clear();
-    for (const Runner &runner : runners)
-      uses.push_back(runner.uses());
+    for (Index pass = 0; pass < graph.passes.size(); ++pass)
+      uses.push_back(runners[pass].uses());
     return sizes.emplace(graph, request, uses);
   }
 
   template <class Work>
   void forPass(Index pass, Work work) const {
-    graph.passes.size() == 1 ? work() : about(graph.passes[pass].name, work);
+    graph.passes.size() == 1 ? work() : about(runners[pass].pass().name, work);
   }
 
-  // The passes of the steps, in order.
   std::vector<Index> plannedPasses() const {
     std::vector<Index> passes;
     for (const Step &step : schedule.steps)
-      passes.insert(passes.end(), step.passes.begin(), step.passes.end());
+      passes.push_back(step.pass);
     return passes;
+  }
+
+  // Whether anything but the passes of `group` wants what they write to `resource`.
+  bool isNeededBeyond(std::span<const Index> group, std::span<const Index> all, Index resource) {
+    const auto isResult = [&](const Output &it) {
+      return sizes.value().standingFor(it.resource) == resource;
+    };
+    const auto wantsIt = [&](Index pass) {
+      return std::ranges::any_of(uses[pass], [&](const Use &use) {
+        return use.resource == resource && (use.age > 0 || !std::ranges::count(group, pass));
+      });
+    };
+    return std::ranges::any_of(graph.outputs, isResult) || std::ranges::any_of(all, wantsIt) ||
+           (sizes.value().isGiven(resource) || graph.resources[resource].isPersistent);
+  }
+
+  // The pass that does the work of all in `group`. It is kept, since sizes and parameters may
+  // return.
+  Index mergedPass(std::span<const Index> group, std::span<const Index> all) {
+    std::vector<Runner *> members;
+    for (const Index pass : group)
+      members.push_back(&runners[pass]);
+    MergePlan plan = planMerge(members, sizes.value(), [&](Index resource) {
+      return isNeededBeyond(group, all, resource);
+    });
+    const std::pair key = {std::vector(group.begin(), group.end()), plan.key};
+    if (!merged.contains(key)) {
+      plan.pass.sources = {{"merged.ir", runtime::mergeParts(plan.parts, plan.images)}};
+      Runner runner(graph, mergedPasses.emplace_back(std::move(plan.pass)));
+      runner.compile(context, options.program);
+      merged[key] = runners.size();
+      runners.push_back(std::move(runner));
+    }
+    const Index pass = merged[key];
+    uses.resize(runners.size());
+    uses[pass] = runners[pass].uses();
+    runners[pass].follow(sizes.value());
+    return pass;
+  }
+
+  // Finding out whether a pass fills its images takes a compile, so ask only where it saves a
+  // clear.
+  bool sparesAClear(Index pass) {
+    const auto isCleared = [&](const Use &use) {
+      return use.writes && graph.resources[use.resource].clear;
+    };
+    return options.program.optimize && std::ranges::any_of(uses[pass], isCleared) &&
+           fillsItsImages(runners[pass], sizes.value());
+  }
+
+  std::vector<Step> chooseSteps(std::span<const Index> passes) {
+    std::vector<Runner *> needed;
+    for (const Index pass : passes) {
+      forPass(pass, [&] { runners[pass].follow(sizes.value()); });
+      needed.push_back(&runners[pass]);
+    }
+    const bool merges = options.merge && options.program.optimize && !options.afterPass;
+    std::vector<Step> steps;
+    std::span<const Index> rest = passes;
+    for (const size_t count :
+         merges ? groupPasses(needed, sizes.value()) : std::vector<size_t>(passes.size(), 1)) {
+      steps.push_back(count > 1 ? Step{mergedPass(rest.first(count), passes), true}
+                                : Step{rest[0], sparesAClear(rest[0])});
+      rest = rest.subspan(count);
+    }
+    return steps;
   }
 
   void plan() {
     const Sizes &known = currentSizes();
     if (isPlanned)
       return;
-    for (Index pass = 0; pass < uses.size(); ++pass)
+    for (Index pass = 0; pass < graph.passes.size(); ++pass)
       for (Use &use : uses[pass])
         if (known.runs(pass) && (use.resource = known.standingFor(use.resource)) == kNone)
           refuse(graph.passes[pass].name + " reads earlier frames of an image that no pass makes");
-    std::vector<Step> steps;
-    for (const Index pass : neededPasses(graph, known, uses))
-      steps.push_back({{pass}});
+    std::vector<Step> steps = chooseSteps(neededPasses(graph, known, uses));
     schedule = placeResources(graph, known, request, uses, std::move(steps));
     store.follow(schedule);
 
     const std::vector<Index> passes = plannedPasses();
     for (const Index pass : passes)
-      forPass(pass, [&] {
-        runners[pass].follow(known);
-        runners[pass].bind(known, store, {});
-      });
+      forPass(pass, [&] { runners[pass].bind(known, store, {}); });
     // Once a pass has a kernel, the runtime builds any better one in the background.
     std::vector<Index> fresh = passes;
     std::erase_if(fresh, [&](Index pass) { return !prepared.insert(pass).second; });
@@ -125,14 +186,12 @@ struct ExecutorImpl {
     for (const Step &step : schedule.steps) {
       for (const Index resource : step.starts)
         store.start(resource);
-      for (const Index pass : step.passes) {
-        forPass(pass, [&] {
-          runners[pass].bind(currentSizes(), store, clock);
-          launch(pass);
-        });
-        if (options.afterPass)
-          report(pass);
-      }
+      forPass(step.pass, [&] {
+        runners[step.pass].bind(currentSizes(), store, clock);
+        launch(step.pass);
+      });
+      if (options.afterPass)
+        report(step.pass);
     }
     results.clear();
     for (Index output = 0; output < graph.outputs.size(); ++output) {
@@ -147,7 +206,9 @@ struct ExecutorImpl {
   const Context context;
   Graph graph;
   const ExecutorOptions options;
-  std::vector<Runner> runners;
+  std::deque<Runner> runners; // for the graph's passes, and then for the merged ones
+  std::deque<Pass> mergedPasses;
+  std::map<std::pair<std::vector<Index>, std::string>, Index> merged;
   std::vector<Diagnostic> warnings;
   Request request;
   Store store;

@@ -15,26 +15,31 @@ constexpr size_t kMergedImages = 24;
 
 using Unit = Runner::Unit;
 
-bool isWrite(const Unit &unit) { return unit.info->writes || unit.info->kind == ResourceInfo::Kind::Output; }
+bool isWrite(const Unit &unit) {
+  return unit.info->writes || unit.info->kind == ResourceInfo::Kind::Output;
+}
 
 // Whether its launch has one invocation for each texel of every image that it writes, and nothing
 // that it binds needs more than one texel's worth of knowledge.
 bool hasPlainImages(const Runner &runner, const Sizes &sizes) {
   const Pass &pass = runner.pass();
-  if (!runner.program() || pass.launch != Pass::Invocations || pass.depth != kNone || !pass.macros.empty() ||
-      std::ranges::count(pass.bindings, kNone, &Binding::resource))
+  if (!runner.program() || pass.launch != Pass::Invocations || pass.depth != kNone ||
+      !pass.macros.empty() || std::ranges::count(pass.bindings, kNone, &Binding::resource))
     return false;
   const std::array<uint32_t, 3> extent = sizes.extents(pass.size);
   return extent[2] == 1 && std::ranges::any_of(runner.units(), isWrite) &&
          std::ranges::all_of(runner.units(), [&](const Unit &unit) {
            const Binding &binding = *unit.binding;
-           const std::optional<ImageInfo> &image = sizes.shape(sizes.standingFor(binding.resource)).image;
-           if (!image || binding.view || binding.layer || binding.sampler.mipFilter != MipFilter::None ||
+           const std::optional<ImageInfo> &image =
+               sizes.shape(sizes.standingFor(binding.resource)).image;
+           if (!image || binding.view || binding.layer ||
+               binding.sampler.mipFilter != MipFilter::None ||
                binding.sampler.minFilter != binding.sampler.magFilter)
              return false;
-           return !isWrite(unit) || (image->type == ImageType::D2 && image->width == extent[0] && image->height == extent[1] &&
-                                     image->format.scalar() == ScalarType::Float &&
-                                     unit.info->format.value_or(image->format) == image->format);
+           return !isWrite(unit) ||
+                  (image->type == ImageType::D2 && image->width == extent[0] &&
+                   image->height == extent[1] && image->format.scalar() == ScalarType::Float &&
+                   unit.info->format.value_or(image->format) == image->format);
          });
 }
 
@@ -78,17 +83,21 @@ private:
       const auto found = images_.find(resource);
       return found == images_.end() || !found->second || unit.binding->age > 0 ||
              (runtime::canBeCarried(sizes_.shape(resource).image.value().format) &&
-              unit.info->scalar == ScalarType::Float && unit.info->imageType == ImageType::D2 && !unit.info->isShadow &&
-              runner.canBePart() && runner.reach(sizes_).pointwise.contains(unit.info->name));
+              unit.info->scalar == ScalarType::Float && unit.info->imageType == ImageType::D2 &&
+              !unit.info->isShadow && runner.canBePart() &&
+              runner.reach(sizes_).pointwise.contains(unit.info->name));
     });
   }
 
   bool standsAlone(Runner &runner) const {
     const Uses uses = runner.uses(sizes_);
     const auto isAlsoBoundOtherwise = [&](const Use &use) {
-      return use.writes && std::ranges::count_if(uses, [&](const Use &it) { return it.resource == use.resource && it.age == 0; }) > 1;
+      return use.writes && std::ranges::count_if(uses, [&](const Use &it) {
+                             return it.resource == use.resource && it.age == 0;
+                           }) > 1;
     };
-    return std::ranges::none_of(uses, isAlsoBoundOtherwise) && runner.canBePart() && fillsItsImages(runner, sizes_);
+    return std::ranges::none_of(uses, isAlsoBoundOtherwise) && runner.canBePart() &&
+           fillsItsImages(runner, sizes_);
   }
 
   const Sizes &sizes_;
@@ -98,8 +107,10 @@ private:
 // Passes that read an image in the same way share one uniform, and so their loads.
 std::string sharedName(const Unit &unit, Index resource) {
   const Sampler &sampler = unit.binding->sampler;
-  std::string name = "in" + std::to_string(resource) + "_" + std::to_string(unit.binding->age) + '_' + unit.info->type + '_';
-  for (const int setting : {int(sampler.magFilter), int(sampler.wrap[0]), int(sampler.wrap[1]), int(sampler.wrap[2])})
+  std::string name = "in" + std::to_string(resource) + "_" + std::to_string(unit.binding->age) +
+                     '_' + unit.info->type + '_';
+  for (const int setting :
+       {int(sampler.magFilter), int(sampler.wrap[0]), int(sampler.wrap[1]), int(sampler.wrap[2])})
     name += std::to_string(setting);
   return name;
 }
@@ -113,28 +124,30 @@ bool fillsItsImages(Runner &runner, const Sizes &sizes) {
          });
 }
 
-std::vector<std::vector<Runner *>> groupPasses(const std::vector<Runner *> &runners, const Sizes &sizes) {
-  std::vector<Group> groups;
+std::vector<size_t> groupPasses(const std::vector<Runner *> &runners, const Sizes &sizes) {
+  std::vector<size_t> counts;
+  std::optional<Group> group;
   for (Runner *runner : runners) {
-    if (groups.empty() || !groups.back().accepts(*runner))
-      groups.emplace_back(sizes);
-    groups.back().add(*runner);
+    if (!group || !group->accepts(*runner)) {
+      group.emplace(sizes);
+      counts.push_back(0);
+    }
+    group->add(*runner);
+    ++counts.back();
   }
-  std::vector<std::vector<Runner *>> result;
-  result.reserve(groups.size());
-  for (Group &group : groups)
-    result.push_back(std::move(group.members));
-  return result;
+  return counts;
 }
 
 MergePlan planMerge(const std::vector<Runner *> &group, const Sizes &sizes,
                     llvm::function_ref<bool(Index)> isNeeded) {
-  MergePlan plan = {{.name = group[0]->pass().name + " and the " + std::to_string(group.size() - 1) + " after it",
-                     .size = group[0]->pass().size}};
+  MergePlan plan = {
+      {.name = group[0]->pass().name + " and the " + std::to_string(group.size() - 1) + " after it",
+       .size = group[0]->pass().size}};
   std::map<Index, unsigned> carried;
   for (const Runner *runner : group) {
     const std::string prefix = 'p' + std::to_string(plan.parts.size()) + '_';
-    runtime::ProgramPart &part = plan.parts.emplace_back(runtime::ProgramPart{runner->program().value(), prefix});
+    runtime::ProgramPart &part =
+        plan.parts.emplace_back(runtime::ProgramPart{runner->program().value(), prefix});
     for (const Uniform &uniform : runner->pass().uniforms)
       plan.pass.uniforms.push_back({prefix + uniform.name, uniform.values});
     for (const Unit &unit : runner->units()) {
@@ -145,7 +158,8 @@ MergePlan planMerge(const std::vector<Runner *> &group, const Sizes &sizes,
       if (isWrite(unit)) {
         const Format format = sizes.shape(binding.resource).image.value().format;
         carried[binding.resource] = plan.images.size();
-        plan.images.emplace_back(format, isNeeded(binding.resource) ? "out" + std::to_string(plan.images.size()) : "");
+        plan.images.emplace_back(
+            format, isNeeded(binding.resource) ? "out" + std::to_string(plan.images.size()) : "");
         plan.key += std::string(format.name()) + plan.images.back().second;
         if (!plan.images.back().second.empty())
           plan.pass.bindings.push_back({plan.images.back().second, binding.resource});
@@ -153,8 +167,8 @@ MergePlan planMerge(const std::vector<Runner *> &group, const Sizes &sizes,
       if (binding.age == 0 && carried.contains(binding.resource)) {
         part.carried[own] = carried[binding.resource];
       } else {
-        if (unit.info->kind == ResourceInfo::Kind::Sampler && !unit.info->isShadow && binding.sampler.wrap[0] != Wrap::Border &&
-            own.find_first_of(".[") == std::string::npos)
+        if (unit.info->kind == ResourceInfo::Kind::Sampler && !unit.info->isShadow &&
+            binding.sampler.wrap[0] != Wrap::Border && own.find_first_of(".[") == std::string::npos)
           part.renamed[own] = binding.name = sharedName(unit, binding.resource);
         if (!std::ranges::count(plan.pass.bindings, binding.name, &Binding::name))
           plan.pass.bindings.push_back(binding);

@@ -10,8 +10,8 @@ namespace glslcl::effect {
 // Whether each invocation surely writes its own texel of every image that the pass writes.
 bool fillsItsImages(Runner &runner, const Sizes &sizes);
 
-// Runs of `runners`, in order. Most have one member.
-std::vector<std::vector<Runner *>> groupPasses(const std::vector<Runner *> &runners, const Sizes &sizes);
+// Cuts `runners` into groups of neighbours, and returns how many each has. Most have one.
+std::vector<size_t> groupPasses(const std::vector<Runner *> &runners, const Sizes &sizes);
 
 struct MergePlan {
   Pass pass; // without its source

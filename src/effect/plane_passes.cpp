@@ -96,7 +96,8 @@ void main() {
 
 std::string glslBool(bool value) { return value ? "true" : "false"; }
 
-Pass blockPass(const std::string &name, const Planes &planes, const Output &rgb, const std::string &code) {
+Pass blockPass(const std::string &name, const Planes &planes, const Output &rgb,
+               const std::string &code) {
   const auto [across, down] = planes.subsampling;
   const auto position = [&](unsigned axis) {
     const double last = planes.subsampling[axis] - 1;
@@ -107,8 +108,9 @@ Pass blockPass(const std::string &name, const Planes &planes, const Output &rgb,
       "\nconst ivec2 kFactor = ivec2(" + std::to_string(across) + ", " + std::to_string(down) +
       ");\nconst vec2 kPosition = vec2(" + position(0) + ", " + position(1) +
       ") / 256;\nconst float kCodes = " + (planes.bits == 8 ? "255.0 / " : "65535.0 / ") +
-      std::to_string((1U << planes.bits) - 1) + ";\nconst bool kFlips = " + glslBool(rgb.isBottomUp) + ", kClamps = " + glslBool(!rgb.isUnclamped) +
-      ";\n" + colourMatrices(planes) + '\n' + code;
+      std::to_string((1U << planes.bits) - 1) +
+      ";\nconst bool kFlips = " + glslBool(rgb.isBottomUp) +
+      ", kClamps = " + glslBool(!rgb.isUnclamped) + ";\n" + colourMatrices(planes) + '\n' + code;
   return {.name = name, .sources = {{'<' + name + '>', text, Stage::Compute}}, .isGlue = true};
 }
 
@@ -175,8 +177,8 @@ Graph feedPlanes(Graph graph, Index input, const Planes &planes) {
            " is not a 2D image of colours, so it takes no video");
 
   const Index luma = addPlaneInputs(graph, planes).luma;
-  graph.passes.insert(graph.passes.begin(),
-                      planesToRgb(planes, std::span(graph.inputs).last(3), {fed.name, fed.resource, fed.isBottomUp}));
+  graph.passes.insert(graph.passes.begin(), planesToRgb(planes, std::span(graph.inputs).last(3),
+                                                        {fed.name, fed.resource, fed.isBottomUp}));
   graph.resources[fed.resource] = {.name = fed.name,
                                    .size = sizeOf(luma),
                                    .format = declared.contents ? std::nullopt : declared.format,
@@ -203,9 +205,8 @@ Graph emitPlanes(Graph graph, const Planes &planes, const std::optional<Planes> 
   const bool isGrey = rgb.format && rgb.format->channels() == 1;
   const bool keeps = source && isSameCoding(*source, planes) && graph.inputs.size() >= 3;
   Pass pass =
-      blockPass("RGB to planes", planes, result.isBottomUp,
-                "const bool kClamps = " + glslBool(!result.isUnclamped) + ";\n#define CHANNELS " +
-                    (isGrey ? "rrr" : "rgb") +
+      blockPass("RGB to planes", planes, result,
+                std::string("#define CHANNELS ") + (isGrey ? "rrr" : "rgb") +
                     (keeps ? "\n#define KEEPS" + std::string(kReadPlanes) : "") + kRgbToPlanes);
   pass.bindings = {{"rgb", result.resource, kNearest}};
   pass.size = chromaSize(planes, result.resource);

@@ -14,6 +14,9 @@ struct PlaneInputs {
 };
 PlaneInputs addPlaneInputs(Graph &graph, const Planes &planes);
 
+// Converts three planes in one pass, which interpolates chroma linearly.
+Pass planesToRgb(const Planes &planes, std::span<const Input> inputs, const Output &rgb);
+
 // The factor that makes the largest code read as 1, for samples that leave their top bits empty.
 double codeScale(const Planes &planes);
 

@@ -110,20 +110,24 @@ const VariableInfo *Runner::findVariable(const std::string &name) const {
 
 void Runner::findSettings() {
   settings_.clear();
+  adjustable_.clear();
   for (const Uniform &uniform : pass_.uniforms) {
     const VariableInfo *variable = findVariable(uniform.name);
     if (!variable)
       continue;
-    bool hasClock = false, varies = false;
+    bool hasClock = false, hasParameter = false, varies = false;
     for (const Expression &value : uniform.values)
       for (const Term &term : value.terms) {
         const bool isParameter = term.op == Term::Parameter;
+        hasParameter |= isParameter;
         hasClock |=
             isParameter ? graph_.parameters[term.index].follows.has_value() : readsClock(term);
         varies |= isParameter && graph_.parameters[term.index].isVarying;
       }
     if (hasClock || varies)
       program_.value().markVarying(uniform.name);
+    if (hasClock || hasParameter)
+      adjustable_.push_back(uniform.name);
     settings_.push_back({&uniform, variable, hasClock});
   }
 }
@@ -139,6 +143,30 @@ Uses Runner::uses() const {
   if (pass_.depth != kNone)
     uses.push_back({pass_.depth, 0, true});
   return uses;
+}
+
+Uses Runner::uses(const Sizes &sizes) const {
+  Uses result = uses();
+  for (Use &use : result)
+    use.resource = sizes.standingFor(use.resource);
+  return result;
+}
+
+bool Runner::canBePart() {
+  if (!canBePart_)
+    canBePart_ = runtime::canBePart(program_.value());
+  return *canBePart_;
+}
+
+const runtime::TexelReach &Runner::reach(const Sizes &sizes) {
+  std::vector<runtime::PlannedImage> images;
+  images.reserve(units_.size());
+  for (const auto &[binding, info] : units_)
+    images.push_back({info->name, sizes.shape(sizes.standingFor(binding->resource)).image.value(),
+                      binding->sampler});
+  const std::array<uint32_t, 3> extent = sizes.extents(pass_.size);
+  runtime::updateReach(reach_, program_.value(), {extent[0], extent[1]}, images, adjustable_);
+  return reach_;
 }
 
 void Runner::set(const Setting &setting, const Sizes &sizes, const Clock &clock) const {

@@ -58,7 +58,9 @@ private:
   std::vector<Setting> settings_;
   std::array<uint32_t, 3> groups_ = {};
   Draw draw_;
-  std::vector<std::string> varying_;
+  // The uniforms that follow the clock or a parameter. Merging assumes nothing about them, so that
+  // a moved slider never changes the kernels.
+  std::vector<std::string> adjustable_;
   std::optional<bool> canBePart_;
   runtime::TexelReach reach_;
   std::vector<Memory> copied_; // the two sides of a copy

@@ -28,18 +28,18 @@ std::vector<Life> livesOf(const Graph &graph, const Sizes &sizes, const std::vec
                           const std::vector<Step> &steps) {
   std::vector<Life> lives(graph.resources.size());
   for (Index step = 0; step < steps.size(); ++step)
-      for (const Use &use : uses[steps[step].pass]) {
-        Life &life = lives[use.resource];
-        if (use.age == 0 && life.firstCurrentStep >= step) {
-          life.isFilled = steps[step].fills && use.writes && life.firstCurrentStep == kNone;
-          life.firstCurrentStep = step;
-        }
-        life.firstStep = std::min(life.firstStep, step);
-        life.lastStep = step;
-        life.age = std::max(life.age, use.age);
-        life.isWritten |= use.writes;
-        life.wantsMipmaps |= use.wantsMipmaps;
+    for (const Use &use : uses[steps[step].pass]) {
+      Life &life = lives[use.resource];
+      if (use.age == 0 && life.firstCurrentStep >= step) {
+        life.isFilled = steps[step].fills && use.writes && life.firstCurrentStep == kNone;
+        life.firstCurrentStep = step;
       }
+      life.firstStep = std::min(life.firstStep, step);
+      life.lastStep = step;
+      life.age = std::max(life.age, use.age);
+      life.isWritten |= use.writes;
+      life.wantsMipmaps |= use.wantsMipmaps;
+    }
   for (const Output &output : graph.outputs)
     lives[resourceOfOutput(sizes, output)].isOutput = true;
   return lives;

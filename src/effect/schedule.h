@@ -24,7 +24,7 @@ struct Placement {
 
 struct Step {
   Index pass;
-  bool fills = false; // it writes every texel of its images, and reads none of them
+  bool fills = false;        // it writes every texel of its images, and reads none of them
   std::vector<Index> starts; // shared resources that no earlier step of the frame uses
 };
 

@@ -80,6 +80,8 @@ void Store::start(Index index) {
   const Resource &resource = graph_.resources[index];
   const Memory &target = memory(index);
   const Copy *copy = copyOf(index);
+  if (placements_[index].isFilled)
+    return;
   if (const Index input = placements_[index].input; input != kNone)
     copyMemory(inputs[input].value(), target);
   else if (resource.contents)

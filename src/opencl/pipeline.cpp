@@ -203,6 +203,8 @@ private:
 
   void launchLiterally() {
     checkGrowth(module_);
+    if (options_.target == Target::Cpu)
+      splitVectorAngles(module_);
     Plan plan =
         options_.hosted ? hostedPlan(lowering_, demandsOf(module_)) : literalPlan(module_.shader);
     if (!plan.keepsGroups) { // otherwise the extent is made of whole groups

@@ -12,15 +12,20 @@ std::map<uint32_t, uint32_t> plannedWords(const StageRunner &stage, std::array<u
                                           const std::vector<PlannedImage> &images) {
   std::vector<uint32_t> words(stage.parameters().size() / 4);
   std::memcpy(words.data(), stage.parameters().data(), 4 * words.size());
-  const auto put = [&](uint32_t offset, const auto &value) { std::memcpy(&words[offset / 4], &value, sizeof value); };
-  put(0, opencl::LaunchDescriptor{.extent = {extent[0], extent[1], 1}, .depthCompare = opencl::Compare::Always});
+  const auto put = [&](uint32_t offset, const auto &value) {
+    std::memcpy(&words[offset / 4], &value, sizeof value);
+  };
+  put(0, opencl::LaunchDescriptor{.extent = {extent[0], extent[1], 1},
+                                  .depthCompare = opencl::Compare::Always});
   for (const opencl::Resource &resource : stage.interface().resources) {
-    const auto image = llvm::find_if(images, [&](const PlannedImage &it) { return it.name == resource.name; });
+    const auto image =
+        llvm::find_if(images, [&](const PlannedImage &it) { return it.name == resource.name; });
     if (image == images.end())
       continue;
     const ImageInfo &info = image->info;
-    put(resource.descriptor, opencl::ImageDescriptor{info.width, info.height, info.depth, info.samples,
-                                                     Access::format(info.format).code(), info.levels});
+    put(resource.descriptor,
+        opencl::ImageDescriptor{info.width, info.height, info.depth, info.samples,
+                                Access::format(info.format).code(), info.levels});
     if (resource.kind == opencl::ResourceKind::Sampler)
       put(resource.descriptor + sizeof(opencl::ImageDescriptor),
           samplerDescriptor(image->sampler, static_cast<ScalarType>(resource.scalar)));
@@ -40,11 +45,15 @@ void updateReach(TexelReach &reach, const Program &handle, std::array<uint32_t, 
   const StageRunner &stage = program.stages.back();
   std::map<uint32_t, uint32_t> words = plannedWords(stage, extent, images);
   for (const opencl::Member &uniform : stage.interface().uniforms) {
-    const auto isNamed = [&](llvm::StringRef name) { return name == uniform.name || name.rsplit('[').first == uniform.name; };
-    const uint32_t each = uniform.columns > 1 ? uniform.columns * uniform.matrixStride : uniform.rows * ir::bytesOf(uniform.scalar);
+    const auto isNamed = [&](llvm::StringRef name) {
+      return name == uniform.name || name.rsplit('[').first == uniform.name;
+    };
+    const uint32_t each = uniform.columns > 1 ? uniform.columns * uniform.matrixStride
+                                              : uniform.rows * ir::bytesOf(uniform.scalar);
     if (llvm::any_of(varying, isNamed))
-      words.erase(words.lower_bound(uniform.offset & ~3U),
-                  words.lower_bound(uniform.offset + (uniform.count - 1) * uniform.arrayStride + each));
+      words.erase(
+          words.lower_bound(uniform.offset & ~3U),
+          words.lower_bound(uniform.offset + (uniform.count - 1) * uniform.arrayStride + each));
   }
   if (words == reach.assumed)
     return;
@@ -60,7 +69,8 @@ void updateReach(TexelReach &reach, const Program &handle, std::array<uint32_t, 
 }
 
 bool canBePart(const Program &program) {
-  return !program.hasVertexShader() && Access::impl(program).reports.empty() && compiler::canBePart(Access::impl(program).stages.back().linked());
+  return !program.hasVertexShader() && Access::impl(program).reports.empty() &&
+         compiler::canBePart(Access::impl(program).stages.back().linked());
 }
 
 bool canBeCarried(Format format) { return compiler::canBeCarried(Access::format(format)); }
@@ -70,7 +80,8 @@ std::string mergeParts(const std::vector<ProgramPart> &parts,
   std::vector<compiler::Part> stages;
   stages.reserve(parts.size());
   for (const ProgramPart &part : parts)
-    stages.push_back({&Access::impl(part.program).stages.back().linked(), part.prefix, part.carried, part.renamed});
+    stages.push_back({&Access::impl(part.program).stages.back().linked(), part.prefix, part.carried,
+                      part.renamed});
   std::vector<compiler::Carried> carried;
   carried.reserve(images.size());
   for (const auto &[format, name] : images)

@@ -21,7 +21,8 @@ protected:
 layout(local_size_x = 8, local_size_y = 8) in;
 uniform sampler2D src;
 uniform float gain = 1;
-)" + (format.empty() ? "" : "layout(" + format + ") ") + R"(writeonly uniform image2D dst;
+)" + (format.empty() ? "" : "layout(" + format + ") ") +
+                                   R"(writeonly uniform image2D dst;
 #define at(uv) texture(src, uv)
 #define tap(x, y) at(uv + vec2(x, y) / size)
 void main() {
@@ -29,7 +30,8 @@ void main() {
   vec2 size = vec2(imageSize(dst)), uv = (pixel + 0.5) / size;
   if (any(greaterThanEqual(pixel, imageSize(dst))))
     return;
-  imageStore(dst, pixel, gain * )" + colour + ");\n}");
+  imageStore(dst, pixel, gain * )" +
+                                   colour + ");\n}");
   }
 
   static Graph chained(const std::vector<Graph> &graphs) {
@@ -45,7 +47,8 @@ void main() {
     Codes codes(size_t{width} * 11);
     std::ranges::generate(codes, [&] { return random() % 256; });
     const Image input = reference::imageOf(device(), greys(width, codes));
-    const Pixels apart = reference::pixelsOf(Executor(device(), graph, {.merge = false}).apply({input}));
+    const Pixels apart =
+        reference::pixelsOf(Executor(device(), graph, {.merge = false}).apply({input}));
     const uint64_t before = device().statistics().launches;
     const Pixels merged = reference::pixelsOf(Executor(device(), graph).apply({input}));
     const reference::Difference difference = reference::differenceOf(apart, merged);
@@ -60,7 +63,9 @@ TEST_F(Executing, ALongChainHoldsAFewImages) {
   const Executor executor(device(), chained(std::vector(50, filter("tap(1, 0)"))));
   Codes ramp(64);
   std::iota(ramp.begin(), ramp.end(), 0);
-  EXPECT_EQ(channelOf(reference::pixelsOf(executor.apply({reference::imageOf(device(), greys(64, ramp))})))[3], 53);
+  EXPECT_EQ(channelOf(reference::pixelsOf(
+                executor.apply({reference::imageOf(device(), greys(64, ramp))})))[3],
+            53);
   EXPECT_EQ(executor.bytesInUse(), 3 * 4 * ramp.size());
 }
 
@@ -69,13 +74,15 @@ TEST_F(Executing, InputsSizesAndParametersMayChangeBetweenFrames) {
   const auto run = [&](const Pixels &input) {
     return channelOf(reference::pixelsOf(executor.apply({reference::imageOf(device(), input)})));
   };
-  EXPECT_THAT([&] { executor.run(); }, ThrowsMessage<Error>(HasSubstr("nothing is given for the input 'src'")));
+  EXPECT_THAT([&] { executor.run(); },
+              ThrowsMessage<Error>(HasSubstr("nothing is given for the input 'src'")));
   EXPECT_THAT(run(greys(1, {10})), ElementsAre(10));
   executor.setParameter("gain", {2});
   EXPECT_THAT(run(greys(2, {10, 20})), ElementsAre(20, 40));
   executor.setOutputSize(1, 1);
   EXPECT_THAT(run(greys(2, {10, 20})), ElementsAre(30));
-  EXPECT_THAT([&] { executor.setParameter("gian", {1}); }, ThrowsMessage<Error>(HasSubstr("it has gain")));
+  EXPECT_THAT([&] { executor.setParameter("gian", {1}); },
+              ThrowsMessage<Error>(HasSubstr("it has gain")));
   executor.setOutputSize(1 << 30, 1 << 30);
   EXPECT_THAT([&] { executor.run(); }, ThrowsMessage<Error>(HasSubstr("must be from 1 to 131072")));
 }
@@ -83,7 +90,9 @@ TEST_F(Executing, InputsSizesAndParametersMayChangeBetweenFrames) {
 TEST_F(Executing, APointwisePassJoinsItsProducerWithTheFormatsRounding) {
   // Without the rounding and clamping of rgba8, the second pass would give other values.
   const Graph blur = filter("(tap(-1, 0) + tap(1, 1)) * 0.77", "rgba8");
-  EXPECT_EQ(launchesOf(chained({blur, filter("fract(tap(0, 0) * 51.01)", "rg16f"), filter("tap(0, 0).grba")})), 1U);
+  EXPECT_EQ(launchesOf(chained(
+                {blur, filter("fract(tap(0, 0) * 51.01)", "rg16f"), filter("tap(0, 0).grba")})),
+            1U);
 }
 
 TEST_F(Executing, APassThatReadsOtherTexelsStaysApart) {
@@ -93,7 +102,8 @@ TEST_F(Executing, APassThatReadsOtherTexelsStaysApart) {
 }
 
 TEST_F(Executing, MergingFollowsTheParameterThatMovesATap) {
-  const Executor executor(device(), chained({filter("tap(0, 0) / gain"), filter("tap(gain - 1, 0) / gain")}));
+  const Executor executor(device(),
+                          chained({filter("tap(0, 0) / gain"), filter("tap(gain - 1, 0) / gain")}));
   const Image input = reference::imageOf(device(), greys(3, {10, 20, 30}));
   EXPECT_THAT(channelOf(reference::pixelsOf(executor.apply({input}))), ElementsAre(10, 20, 30));
   executor.setParameter("gain", {2});
@@ -102,18 +112,21 @@ TEST_F(Executing, MergingFollowsTheParameterThatMovesATap) {
 
 TEST_F(Executing, SiblingsMergeAndUnreadPassesAreDropped) {
   const auto saving = [](const std::string &name, const std::string &value) {
-    return "//!HOOK MAIN\n//!BIND HOOKED\n//!SAVE " + name + "\nvec4 hook() { return " + value + "; }\n";
+    return "//!HOOK MAIN\n//!BIND HOOKED\n//!SAVE " + name + "\nvec4 hook() { return " + value +
+           "; }\n";
   };
   const Graph graph = load("a.hook", saving("A", "HOOKED_texOff(1)") + saving("UNREAD", "vec4(0)") +
                                          saving("B", "HOOKED_texOff(-1)") +
-                                         "//!HOOK MAIN\n//!BIND A\n//!BIND B\nvec4 hook() { return abs(A_texOff(1) - B_texOff(2)); }");
+                                         "//!HOOK MAIN\n//!BIND A\n//!BIND B\nvec4 hook() { return "
+                                         "abs(A_texOff(1) - B_texOff(2)); }");
   EXPECT_EQ(launchesOf(graph), 2U);
 }
 
 TEST_F(Executing, AStreamKeepsItsFramesInOrder) {
   Codes seen;
-  const Stream stream(Executor(device(), filter("tap(0, 0)")), {{0, device().createImage({})}},
-                      [&](uint64_t, Stream::Frame outputs) { seen.push_back(static_cast<int>(outputs[0][0])); });
+  const Stream stream(
+      Executor(device(), filter("tap(0, 0)")), {{0, device().createImage({})}},
+      [&](uint64_t, Stream::Frame outputs) { seen.push_back(static_cast<int>(outputs[0][0])); });
   for (uint64_t frame = 0; frame < 7; ++frame) {
     stream.nextInputs()[0][0] = static_cast<std::byte>(frame);
     stream.submit({frame}, frame != 4);
@@ -127,7 +140,8 @@ TEST_F(ExecutingText, AGraphThatMakesNoSenseIsRefused) {
   graph.passes[0].condition = Expression(1).apply(Term::Add);
   EXPECT_THAT([&] { verify(graph); }, ThrowsMessage<Error>(HasSubstr("postfix")));
   graph.passes[0].condition = sizeOf(99)[0];
-  EXPECT_THAT([&] { verify(graph); }, ThrowsMessage<Error>(HasSubstr("a resource that it does not have")));
+  EXPECT_THAT([&] { verify(graph); },
+              ThrowsMessage<Error>(HasSubstr("a resource that it does not have")));
 }
 
 TEST_F(ExecutingText, TellsDialectsApart) {

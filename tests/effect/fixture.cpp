@@ -34,7 +34,9 @@ EffectTest::EffectTest() {
   options.files.read = [this](const std::string &path) {
     return files.contains(path) ? std::optional(files[path]) : std::nullopt;
   };
-  options.files.decode = [](std::string_view bytes) { return greys(1, {bytes.begin(), bytes.end()}); };
+  options.files.decode = [](std::string_view bytes) {
+    return greys(1, {bytes.begin(), bytes.end()});
+  };
 }
 
 Graph EffectTest::load(const std::string &path, const std::string &text) {

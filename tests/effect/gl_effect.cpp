@@ -30,7 +30,8 @@ struct GlEffectState {
     Request request = {std::vector<std::optional<Shape>>(graph.inputs.size()), size};
     for (size_t index = 0; index < std::min(inputs.size(), graph.inputs.size()); ++index) {
       request.inputs[index] = Shape{inputs[index].info};
-      graph.resources[graph.inputs[index].resource].contents = std::make_shared<Bytes>(inputs[index].texels);
+      graph.resources[graph.inputs[index].resource].contents =
+          std::make_shared<Bytes>(inputs[index].texels);
     }
     for (const Pass &pass : graph.passes)
       uses.push_back(usesOf(pass));
@@ -40,7 +41,8 @@ struct GlEffectState {
         use.resource = known.runs(pass) ? known.standingFor(use.resource) : use.resource;
     passes = neededPasses(graph, known, uses);
     for (const Index pass : passes) {
-      drawn.push_back({graph.passes[pass], {graph.passes[pass], compileOptionsOf(graph, graph.passes[pass])}});
+      drawn.push_back(
+          {graph.passes[pass], {graph.passes[pass], compileOptionsOf(graph, graph.passes[pass])}});
       for (const Use &use : uses[pass])
         while (objects[use.resource].size() <= use.age)
           objects[use.resource].push_back(create(use.resource));
@@ -56,8 +58,10 @@ struct GlEffectState {
     Uses found;
     for (const Binding &binding : pass.bindings) {
       const auto it = std::ranges::find(info.resources, binding.name, &ResourceInfo::name);
-      if (binding.resource != kNone && (binding.name.empty() || (it != info.resources.end() && it->used)))
-        found.push_back({binding.resource, binding.age, binding.name.empty() || it->writes || it->kind == Kind::Output,
+      if (binding.resource != kNone &&
+          (binding.name.empty() || (it != info.resources.end() && it->used)))
+        found.push_back({binding.resource, binding.age,
+                         binding.name.empty() || it->writes || it->kind == Kind::Output,
                          binding.sampler.mipFilter != MipFilter::None});
     }
     return found;
@@ -66,7 +70,8 @@ struct GlEffectState {
   template <class Test>
   bool anyUse(Index resource, Test test) const {
     return std::ranges::any_of(passes, [&](Index pass) {
-      return std::ranges::any_of(uses[pass], [&](const Use &use) { return use.resource == resource && use.*test; });
+      return std::ranges::any_of(
+          uses[pass], [&](const Use &use) { return use.resource == resource && use.*test; });
     });
   }
 
@@ -91,8 +96,8 @@ struct GlEffectState {
       std::rotate(copies.begin(), copies.end() - 1, copies.end());
       copies[0].hasMipmaps = false;
       if (const ImageInfo &info = sizes->shape(index).image.value(); lasts)
-        glCopyImageSubData(*copies[1].texture, GL_TEXTURE_2D, 0, 0, 0, 0, *copies[0].texture, GL_TEXTURE_2D, 0, 0, 0, 0,
-                           info.width, info.height, 1);
+        glCopyImageSubData(*copies[1].texture, GL_TEXTURE_2D, 0, 0, 0, 0, *copies[0].texture,
+                           GL_TEXTURE_2D, 0, 0, 0, 0, info.width, info.height, 1);
     }
     if (resource.clear && !resource.contents && copies[0].texture && (frames == 0 || !lasts))
       glClearTexImage(*copies[0].texture, 0, GL_RGBA, GL_FLOAT,
@@ -118,17 +123,22 @@ struct GlEffectState {
     if (info.kind == Kind::Attribute) {
       feed(glGetAttribLocation(program, name), object.buffer, binding.attribute);
     } else if (info.kind == Kind::UniformBlock) {
-      glUniformBlockBinding(program, glGetUniformBlockIndex(program, name), kFirstBoundBlock + unit);
+      glUniformBlockBinding(program, glGetUniformBlockIndex(program, name),
+                            kFirstBoundBlock + unit);
       glBindBufferBase(GL_UNIFORM_BUFFER, kFirstBoundBlock + unit, object.buffer);
     } else if (info.kind == Kind::StorageBlock) {
-      glShaderStorageBlockBinding(program, glGetProgramResourceIndex(program, GL_SHADER_STORAGE_BLOCK, name), unit);
+      glShaderStorageBlockBinding(
+          program, glGetProgramResourceIndex(program, GL_SHADER_STORAGE_BLOCK, name), unit);
       glBindBufferBase(GL_SHADER_STORAGE_BUFFER, unit, object.buffer);
     } else if (info.kind == Kind::Output) {
-      binding.layer ? glNamedFramebufferTextureLayer(framebuffer, GL_COLOR_ATTACHMENT0, *object.texture, 0, *binding.layer)
-                    : glNamedFramebufferTexture(framebuffer, GL_COLOR_ATTACHMENT0, *object.texture, 0);
+      binding.layer
+          ? glNamedFramebufferTextureLayer(framebuffer, GL_COLOR_ATTACHMENT0, *object.texture, 0,
+                                           *binding.layer)
+          : glNamedFramebufferTexture(framebuffer, GL_COLOR_ATTACHMENT0, *object.texture, 0);
     } else if (info.kind == Kind::Image) {
       glUniform1i(glGetUniformLocation(program, name), imageUnits);
-      glBindImageTexture(imageUnits++, *object.texture, 0, true, 0, GL_READ_WRITE, glFormat(sizes->shape(resource).image->format));
+      glBindImageTexture(imageUnits++, *object.texture, 0, true, 0, GL_READ_WRITE,
+                         glFormat(sizes->shape(resource).image->format));
     } else {
       if (binding.sampler.mipFilter != MipFilter::None && !std::exchange(object.hasMipmaps, true))
         glGenerateTextureMipmap(*object.texture);
@@ -180,7 +190,8 @@ struct GlEffectState {
   uint64_t frames = 0;
 };
 
-GlEffect::GlEffect(const Graph &graph, const std::vector<Pixels> &inputs, std::array<uint32_t, 2> outputSize)
+GlEffect::GlEffect(const Graph &graph, const std::vector<Pixels> &inputs,
+                   std::array<uint32_t, 2> outputSize)
     : state_(std::make_unique<GlEffectState>(graph, inputs, outputSize)) {}
 GlEffect::~GlEffect() = default;
 
@@ -212,7 +223,8 @@ void GlEffect::finish() {
 Pixels GlEffect::result() {
   finish();
   const Index resource = state_->sizes->standingFor(state_->graph.outputs.at(0).resource);
-  return {state_->sizes->shape(resource).image.value(), state_->objects[resource].at(0).texture->read(0)};
+  return {state_->sizes->shape(resource).image.value(),
+          state_->objects[resource].at(0).texture->read(0)};
 }
 
 Difference differenceOf(const Pixels &first, const Pixels &second) {

@@ -22,7 +22,8 @@ private:
   std::unique_ptr<struct GlEffectState> state_;
 };
 
-// Between two pictures of one size, in 8-bit codes. Values are first clamped to what a screen shows.
+// Between two pictures of one size, in 8-bit codes. Values are first clamped to what a screen
+// shows.
 struct Difference {
   double mean = 0, shareAboveThree = 0;
 };

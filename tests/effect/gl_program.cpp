@@ -17,8 +17,8 @@ std::string forOpenGl(const Source &source, const CompileOptions &options, bool 
     if (const size_t at = kept.find("push_constant"); at != std::string::npos)
       kept.replace(at, 13, "std140");
     if (const size_t open = kept.find('('), at = kept.find("set", open);
-        options.environment == Environment::Vulkan && kept.find("layout") < open && at < kept.find(')') &&
-        kept[at - 1] != 'f') // not "offset"
+        options.environment == Environment::Vulkan && kept.find("layout") < open &&
+        at < kept.find(')') && kept[at - 1] != 'f') // not "offset"
       kept.replace(at, 3, "binding");
     if (effect::directiveOn(line.text, "version")) {
       kept = asDesktop ? "#version 450 compatibility" : kept;
@@ -33,7 +33,8 @@ std::string forOpenGl(const Source &source, const CompileOptions &options, bool 
 template <class T>
 std::vector<T> as(const std::vector<double> &values) {
   std::vector<T> result(values.size());
-  std::ranges::transform(values, result.begin(), [](double value) { return static_cast<T>(value); });
+  std::ranges::transform(values, result.begin(),
+                         [](double value) { return static_cast<T>(value); });
   return result;
 }
 
@@ -60,7 +61,9 @@ attribute vec2 glslcl_corner;
 void main() { gl_Position = vec4(glslcl_corner, 0.0, 1.0); })");
     }
     for (const Source &source : pass.sources)
-      shaders.emplace_back(info_.isCompute ? GL_COMPUTE_SHADER : shaders.empty() ? GL_VERTEX_SHADER : GL_FRAGMENT_SHADER,
+      shaders.emplace_back(info_.isCompute   ? GL_COMPUTE_SHADER
+                           : shaders.empty() ? GL_VERTEX_SHADER
+                                             : GL_FRAGMENT_SHADER,
                            forOpenGl(source, options, asDesktop));
     name_ = linkGlProgram(shaders);
   };
@@ -81,7 +84,8 @@ const ResourceInfo *GlProgram::find(const std::string &name) const {
 void GlProgram::setUniform(const std::string &name, std::vector<double> values) {
   for (const ResourceInfo &block : info_.resources)
     if (const VariableInfo *member = findMember(block, name))
-      setMember(glGetProgramResourceIndex(name_, GL_UNIFORM, member->name.c_str()), values, *member);
+      setMember(glGetProgramResourceIndex(name_, GL_UNIFORM, member->name.c_str()), values,
+                *member);
   const auto uniform = std::ranges::find(info_.uniforms, name, &VariableInfo::name);
   const GLint location = glGetUniformLocation(name_, name.c_str());
   if (uniform == info_.uniforms.end() || location < 0)
@@ -90,29 +94,34 @@ void GlProgram::setUniform(const std::string &name, std::vector<double> values) 
   const GLsizei count = std::clamp<size_t>(values.size() / each, 1, uniform->count);
   values.resize(size_t{each} * count);
   if (uniform->columns > 1)
-    std::array{glProgramUniformMatrix2fv, glProgramUniformMatrix3fv, glProgramUniformMatrix4fv}[rows - 2](
-        name_, location, count, false, as<GLfloat>(values).data());
+    std::array{glProgramUniformMatrix2fv, glProgramUniformMatrix3fv,
+               glProgramUniformMatrix4fv}[rows - 2](name_, location, count, false,
+                                                    as<GLfloat>(values).data());
   else if (uniform->scalar == ScalarType::Int)
-    std::array{glProgramUniform1iv, glProgramUniform2iv, glProgramUniform3iv, glProgramUniform4iv}[rows - 1](
-        name_, location, count, as<GLint>(values).data());
+    std::array{glProgramUniform1iv, glProgramUniform2iv, glProgramUniform3iv,
+               glProgramUniform4iv}[rows - 1](name_, location, count, as<GLint>(values).data());
   else if (uniform->scalar == ScalarType::Uint)
-    std::array{glProgramUniform1uiv, glProgramUniform2uiv, glProgramUniform3uiv, glProgramUniform4uiv}[rows - 1](
-        name_, location, count, as<GLuint>(values).data());
+    std::array{glProgramUniform1uiv, glProgramUniform2uiv, glProgramUniform3uiv,
+               glProgramUniform4uiv}[rows - 1](name_, location, count, as<GLuint>(values).data());
   else
-    std::array{glProgramUniform1fv, glProgramUniform2fv, glProgramUniform3fv, glProgramUniform4fv}[rows - 1](
-        name_, location, count, as<GLfloat>(values).data());
+    std::array{glProgramUniform1fv, glProgramUniform2fv, glProgramUniform3fv,
+               glProgramUniform4fv}[rows - 1](name_, location, count, as<GLfloat>(values).data());
 }
 
-void GlProgram::setMember(GLuint index, const std::vector<double> &values, const VariableInfo &member) {
+void GlProgram::setMember(GLuint index, const std::vector<double> &values,
+                          const VariableInfo &member) {
   if (index == GL_INVALID_INDEX)
     return;
   const GLuint number = propertyOf(name_, GL_UNIFORM, index, GL_BLOCK_INDEX);
   Block &block = blocks_[number];
   block.bytes.resize(propertyOf(name_, GL_UNIFORM_BLOCK, number, GL_BUFFER_DATA_SIZE));
-  const Bytes words = member.scalar == ScalarType::Float ? toBytes(as<GLfloat>(values)) : toBytes(as<GLint>(values));
+  const Bytes words = member.scalar == ScalarType::Float ? toBytes(as<GLfloat>(values))
+                                                         : toBytes(as<GLint>(values));
   const size_t offset = propertyOf(name_, GL_UNIFORM, index, GL_OFFSET);
-  for (size_t word = 0; word < std::min<size_t>(values.size(), size_t{member.rows} * member.columns); ++word)
-    std::memcpy(&block.bytes[offset + word / member.rows * 16 + word % member.rows * 4], &words[4 * word], 4);
+  for (size_t word = 0;
+       word < std::min<size_t>(values.size(), size_t{member.rows} * member.columns); ++word)
+    std::memcpy(&block.bytes[offset + word / member.rows * 16 + word % member.rows * 4],
+                &words[4 * word], 4);
   block.buffer = {};
 }
 

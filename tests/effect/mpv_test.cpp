@@ -10,22 +10,26 @@ using testing::HasSubstr;
 using Mpv = EffectTest;
 using MpvText = EffectTest;
 
-std::string hook(const std::string &point, const std::string &directives, const std::string &value) {
-  return "//!HOOK " + point + "\n//!BIND HOOKED\n" + directives + "vec4 hook() { return " + value + "; }\n";
+std::string hook(const std::string &point, const std::string &directives,
+                 const std::string &value) {
+  return "//!HOOK " + point + "\n//!BIND HOOKED\n" + directives + "vec4 hook() { return " + value +
+         "; }\n";
 }
 
 TEST_F(Mpv, HooksRunInThePipelinesOrderAndThenInTheFilesOrder) {
   const std::string here = "HOOKED_tex(HOOKED_pos)";
   files["a.glsl"] = hook("OUTPUT", "", here + " + 1 / 255.0") + hook("MAIN", "", here + " * 2");
   files["b.glsl"] = hook("MAIN", "", here + " + 5 / 255.0") + hook("RGB", "", here + " * 3");
-  EXPECT_THAT(channelOf(onOpenGl(effect::load({"a.glsl", "b.glsl"}, options), {{greys(2, {10, 20})}})),
-              ElementsAre(66, 126));
+  EXPECT_THAT(
+      channelOf(onOpenGl(effect::load({"a.glsl", "b.glsl"}, options), {{greys(2, {10, 20})}})),
+      ElementsAre(66, 126));
 }
 
 TEST_F(Mpv, WhenSkipsAPassAndThoseThatBindWhatItSaves) {
   const effect::Graph graph = load(
-      "a.hook", hook("MAIN", "//!SAVE BIG\n//!WIDTH HOOKED.w 2 *\n//!WHEN OUTPUT.w MAIN.w >\n", "vec4(0.2)") +
-                    hook("MAIN", "//!BIND BIG\n//!WIDTH BIG.w\n", "BIG_tex(BIG_pos) + BIG_size.x / 255"));
+      "a.hook",
+      hook("MAIN", "//!SAVE BIG\n//!WIDTH HOOKED.w 2 *\n//!WHEN OUTPUT.w MAIN.w >\n", "vec4(0.2)") +
+          hook("MAIN", "//!BIND BIG\n//!WIDTH BIG.w\n", "BIG_tex(BIG_pos) + BIG_size.x / 255"));
   const effect::Pixels input = greys(2, {10, 20});
   EXPECT_THAT(channelOf(onOpenGl(graph, {{input}})), ElementsAre(10, 20));
   EXPECT_THAT(channelOf(onBoth(graph, {{input}, {4, 1}})), ElementsAre(55, 55, 55, 55));
@@ -35,7 +39,8 @@ TEST_F(Mpv, TheScalerUndoesAnOffsetUnlessAPassAligns) {
   const std::string shift = hook("MAIN", "//!OFFSET 1 0\n", "HOOKED_texOff(vec2(-1, 0))");
   const Run run = {{greys(4, {10, 40, 90, 90})}};
   EXPECT_THAT(channelOf(onOpenGl(load("a.hook", shift), run)), ElementsAre(10, 40, 90, 90));
-  const std::string align = hook("MAIN", "//!OFFSET ALIGN\n", "HOOKED_tex(HOOKED_pos) + HOOKED_off.x / 255");
+  const std::string align =
+      hook("MAIN", "//!OFFSET ALIGN\n", "HOOKED_tex(HOOKED_pos) + HOOKED_off.x / 255");
   EXPECT_THAT(channelOf(onOpenGl(load("a.hook", shift + align), run)), ElementsAre(11, 41, 91, 91));
 }
 
@@ -56,27 +61,35 @@ TEST_F(Mpv, LumaAndChromaHooksWorkOnAnRgbPicture) {
   effect::Pixels red = greys(1, {0});
   red.texels[0] = std::byte{100};
   red.texels[3] = std::byte{77};
-  const effect::Pixels lighter = onOpenGl(load("a.hook", hook("LUMA", "", "HOOKED_tex(HOOKED_pos) + 0.2")), {{red}});
-  EXPECT_THAT(lighter.texels, ElementsAre(std::byte{151}, std::byte{51}, std::byte{51}, std::byte{77}));
-  const effect::Pixels grey = onOpenGl(load("a.hook", hook("CHROMA", "", "vec4(128 / 255.0)")), {{red}});
+  const effect::Pixels lighter =
+      onOpenGl(load("a.hook", hook("LUMA", "", "HOOKED_tex(HOOKED_pos) + 0.2")), {{red}});
+  EXPECT_THAT(lighter.texels,
+              ElementsAre(std::byte{151}, std::byte{51}, std::byte{51}, std::byte{77}));
+  const effect::Pixels grey =
+      onOpenGl(load("a.hook", hook("CHROMA", "", "vec4(128 / 255.0)")), {{red}});
   EXPECT_THAT(channelOf(grey, 2), ElementsAre(21)); // BT.709 weighs red by 0.2126
   const std::string both = hook("LUMA\n//!HOOK RGB", "", "HOOKED_tex(HOOKED_pos) * 2");
-  EXPECT_THAT(channelOf(onOpenGl(load("a.hook", both + hook("LUMA", "", "HOOKED_tex(HOOKED_pos)")), {{red}})),
+  EXPECT_THAT(channelOf(onOpenGl(load("a.hook", both + hook("LUMA", "", "HOOKED_tex(HOOKED_pos)")),
+                                 {{red}})),
               ElementsAre(200));
 }
 
 TEST_F(Mpv, LinearHooksSeeLinearLight) {
-  EXPECT_THAT(channelOf(onOpenGl(load("a.hook", hook("LINEAR", "", "HOOKED_tex(HOOKED_pos) * 0.5")), {{greys(1, {255})}})),
+  EXPECT_THAT(channelOf(onOpenGl(load("a.hook", hook("LINEAR", "", "HOOKED_tex(HOOKED_pos) * 0.5")),
+                                 {{greys(1, {255})}})),
               ElementsAre(188));
-  EXPECT_THAT(channelOf(onOpenGl(load("a.hook", hook("SIGMOID", "", "HOOKED_tex(HOOKED_pos)")), {{greys(2, {30, 200})}})),
+  EXPECT_THAT(channelOf(onOpenGl(load("a.hook", hook("SIGMOID", "", "HOOKED_tex(HOOKED_pos)")),
+                                 {{greys(2, {30, 200})}})),
               ElementsAre(30, 200));
 }
 
 TEST_F(Mpv, TexturesTakeFloatsHalvesAndThreeChannels) {
   const auto texture = [&](const std::string &format, const std::string &data) {
-    return channelOf(onOpenGl(load("a.hook", hook("MAIN", "//!BIND T\n", "texture(T, vec2(1.75, 0.5)).gaaa") +
-                                                 "//!TEXTURE T\n//!SIZE 2 1\n//!BORDER REPEAT\n//!FORMAT " + format + '\n' + data),
-                              {{greys(1, {0})}}));
+    return channelOf(
+        onOpenGl(load("a.hook", hook("MAIN", "//!BIND T\n", "texture(T, vec2(1.75, 0.5)).gaaa") +
+                                    "//!TEXTURE T\n//!SIZE 2 1\n//!BORDER REPEAT\n//!FORMAT " +
+                                    format + '\n' + data),
+                 {{greys(1, {0})}}));
   };
   EXPECT_THAT(texture("rgb8", "010203\n040506"), ElementsAre(5));
   EXPECT_THAT(texture("rg16hf", "0000 0000 0000 0034"), ElementsAre(64));
@@ -140,10 +153,13 @@ TEST_F(MpvText, FaultsGiveTheUsersOwnLine) {
       {"//!HOOK MAIN\n//!WHEN 1 +\n", "a.hook:2: error: the expression must be in reverse Polish"},
       {"//!HOOK MAIN\n//!WIDTH wide\n", "a.hook:2: error: 'wide' is not a number"},
       {"//!HOOK MAIN\n//!COMPUTE 0 8\n", "a.hook:2: error: COMPUTE needs 2 to 4 whole numbers"},
-      {"//!TEXTURE T\n//!SIZE 60000 60000\n//!FORMAT r8\n00", "a.hook:1: error: the texture's SIZE"},
-      {"//!TEXTURE T\n//!SIZE 1\n//!FORMAT r8\n\n0g", "a.hook:5: error: the data must be hexadecimal"},
+      {"//!TEXTURE T\n//!SIZE 60000 60000\n//!FORMAT r8\n00",
+       "a.hook:1: error: the texture's SIZE"},
+      {"//!TEXTURE T\n//!SIZE 1\n//!FORMAT r8\n\n0g",
+       "a.hook:5: error: the data must be hexadecimal"},
       {"//!BUFFER B\n//!VAR flaot x\n", "a.hook:2:1: error"},
-      {"\xef\xbb\xbf// \xe9\r\n//!HOOK MAIN\r\nvec4 hook() {\r\n  return oops;\r\n}", "a.hook:4:10: error"},
+      {"\xef\xbb\xbf// \xe9\r\n//!HOOK MAIN\r\nvec4 hook() {\r\n  return oops;\r\n}",
+       "a.hook:4:10: error"},
       {"void main() {}", "needs a line such as //!HOOK MAIN"}};
   for (const auto &[text, message] : cases)
     EXPECT_THAT(failureOf("a.hook", text), HasSubstr(message));

@@ -96,9 +96,8 @@ std::string firstDifference(const Task &task, const Contents &expected, const Co
   for (const TextureBinding &binding : task.bindings) {
     const ImageInfo &info = task.textures[binding.texture].info;
     if (toleranceOf(binding.name) > 0) {
-      std::string found =
-          firstFloatDifference(task, binding, expected.textures[binding.texture][0],
-                               actual.textures[binding.texture][0]);
+      std::string found = firstFloatDifference(task, binding, expected.textures[binding.texture][0],
+                                               actual.textures[binding.texture][0]);
       if (!found.empty())
         return found;
       continue;

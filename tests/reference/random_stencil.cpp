@@ -93,7 +93,8 @@ private:
       return "add(texelFetch(source, clamp(at + " + offset +
              ", ivec2(0), textureSize(source, 0) - 1), 0));";
     case 6:
-      return "for (float f = -2.0; f < " + std::to_string(below(40)) + ".0; f += 1.0) add(texture(source, " + where + " + texel * vec2(f, 0)));";
+      return "for (float f = -2.0; f < " + std::to_string(below(40)) +
+             ".0; f += 1.0) add(texture(source, " + where + " + texel * vec2(f, 0)));";
     case 3:
       return "for (int i = 0; i < " + std::to_string(2 + below(40)) +
              "; ++i) add(texture(source, " + where + " + texel * vec2(i % 5, i / 5)));";

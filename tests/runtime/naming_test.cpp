@@ -63,7 +63,8 @@ writeonly uniform image2D linear, curved;
 void main() {
   imageStore(linear, ivec2(0), texture(from, vec2(0.5)));
   imageStore(curved, ivec2(0), texture(from, vec2(0.5)));
-})", {.optimize = optimize});
+})",
+                                     {.optimize = optimize});
     const Image linear = sharedContext().createImage({});
     const Image curved = sharedContext().createImage({.format = "rgba8_srgb"});
     program.bind("from", from);

@@ -25,8 +25,9 @@ protected:
 };
 
 TEST_F(RunEffects, ChainsFormatsAndInspectsThem) {
-  const std::string out = succeed("invert.hook --param amount=1 --then lines.slangp --scale 2 -i in.png -o out.png "
-                                  "--pixel 1,0 --pixel 1,1 --save-passes passes --time-passes");
+  const std::string out =
+      succeed("invert.hook --param amount=1 --then lines.slangp --scale 2 -i in.png -o out.png "
+              "--pixel 1,0 --pixel 1,1 --save-passes passes --time-passes");
   EXPECT_THAT(out, AllOf(HasSubstr("at 1,0: 0.8 0.8 0.8 1 (rgba8)"), HasSubstr("at 1,1: 0 0 0 1"),
                          HasSubstr("ms  invert.hook:13 (invert)"), HasSubstr("ms  lines.slang")));
   EXPECT_EQ(files::decodePicture(folder.read("out.png")).width(), 2U);
@@ -34,19 +35,24 @@ TEST_F(RunEffects, ChainsFormatsAndInspectsThem) {
 }
 
 TEST_F(RunEffects, DescribesWithoutADevice) {
-  const RunResult result = runTool("glslcl-run", {"glow.fs", "--param", "mode=replace", "--describe"},
-                                   {folder.path(), "", {"OCL_ICD_VENDORS=/nonexistent"}});
+  const RunResult result =
+      runTool("glslcl-run", {"glow.fs", "--param", "mode=replace", "--describe"},
+              {folder.path(), "", {"OCL_ICD_VENDORS=/nonexistent"}});
   EXPECT_EQ(result.status, 0) << result.err;
-  EXPECT_THAT(result.out, AllOf(HasSubstr("inputImage"), HasSubstr("amount=0.5"), HasSubstr("from 0 to 1; Amount"),
-                                HasSubstr("mode=1"), HasSubstr("glow.fs (pass 1)")));
+  EXPECT_THAT(result.out, AllOf(HasSubstr("inputImage"), HasSubstr("amount=0.5"),
+                                HasSubstr("from 0 to 1; Amount"), HasSubstr("mode=1"),
+                                HasSubstr("glow.fs (pass 1)")));
   expectFailure(attempt("glow.fs --param amuont=1 --describe"), {"'amuont'", "amount, mode"});
   expectFailure(attempt("glow.fs -i in.png --save a=b.png"), {"one way or the other"});
 }
 
 TEST_F(RunEffects, SaysWhatItSkipsAndWhatStandsIn) {
-  folder.write("up.hook", "//!HOOK MAIN\n//!WHEN OUTPUT.w MAIN.w >\nvec4 hook() { return vec4(0); }");
-  expectFailure(attempt("up.hook -i in.png -o out.png -Werror"), {"skipped by its WHEN", "--scale 2"});
-  expectFailure(attempt("trail.json -o out.png -Werror"), {"generated noise for Shadertoy's 'noise.png'"});
+  folder.write("up.hook",
+               "//!HOOK MAIN\n//!WHEN OUTPUT.w MAIN.w >\nvec4 hook() { return vec4(0); }");
+  expectFailure(attempt("up.hook -i in.png -o out.png -Werror"),
+                {"skipped by its WHEN", "--scale 2"});
+  expectFailure(attempt("trail.json -o out.png -Werror"),
+                {"generated noise for Shadertoy's 'noise.png'"});
 }
 
 TEST_F(RunEffects, AnOutputWithoutAFormatKeepsItsInputsDepth) {
@@ -57,18 +63,22 @@ layout(binding = 0) uniform sampler2D src;
 layout(binding = 1) writeonly uniform image2D dst;
 void main() { imageStore(dst, ivec2(0), gain * texelFetch(src, ivec2(0), 0)); })");
   writePicture("bright.exr", "rgba16f", 4);
-  const std::string copy = "copy.comp -O0 --target-env=vulkan --groups 1 --constant 2=0.5 --pixel 0,0 ";
-  EXPECT_THAT(succeed(copy + "--image src=bright.exr --save dst=out.exr"), HasSubstr(": 2 2 2 0.5 (rgba16f)"));
+  const std::string copy =
+      "copy.comp -O0 --target-env=vulkan --groups 1 --constant 2=0.5 --pixel 0,0 ";
+  EXPECT_THAT(succeed(copy + "--image src=bright.exr --save dst=out.exr"),
+              HasSubstr(": 2 2 2 0.5 (rgba16f)"));
   EXPECT_THAT(succeed(copy + "-i bright.exr -o out.exr"), HasSubstr(": 2 2 2 0.5 (rgba16f)"));
-  EXPECT_THAT(attempt(copy + "--image src=bright.exr --save dst=out.raw").err, HasSubstr("is saved raw as rgba8"));
+  EXPECT_THAT(attempt(copy + "--image src=bright.exr --save dst=out.raw").err,
+              HasSubstr("is saved raw as rgba8"));
   EXPECT_EQ(folder.read("out.raw").size(), 4U);
 }
 
 TEST_F(RunEffects, ASpreadsheetsErrorValueIsNoComment) {
   for (const std::string value : {"#DIV/0!", "#N/A", "#NAME?"}) {
     folder.write("codes.txt", "# OK\n1\n" + value + "\n2\n");
-    expectFailure(attempt("add.comp --image src=2x2 --frames 2 --uniform-file codes=codes.txt --save dst=-"),
-                  {"codes.txt:3", "error value"});
+    expectFailure(
+        attempt("add.comp --image src=2x2 --frames 2 --uniform-file codes=codes.txt --save dst=-"),
+        {"codes.txt:3", "error value"});
   }
 }
 

@@ -1,7 +1,7 @@
 // glslcl-run's table of options, which fills in a Job.
 #include "run/job.h"
 
-#include "common/command.h"
+#include "common/debug_options.h"
 #include "run/text.h"
 #include "run/values.h"
 
@@ -309,7 +309,8 @@ tools::Command jobCommand(Job &job) {
   command.examples.assign(std::begin(kExamples), std::end(kExamples));
   for (const std::vector<Option> &group :
        {effectOptions(job), mediaOptions(job.media), bindingOptions(job.passes),
-        drawingOptions(job.passes), compilerOptions(job), runOptions(job), inspectionOptions(job)})
+        drawingOptions(job.passes), compilerOptions(job), runOptions(job),
+        tools::debugOptions(job.debug), inspectionOptions(job)})
     for (const Option &option : group)
       command.options.push_back({option.spellings, option.value, option.help, [=](Text value) {
                                    std::string typed(option.spellings);

@@ -117,6 +117,7 @@ struct Job {
   effect::Scaler scaler = effect::Scaler::Spline36;
   std::vector<std::array<uint32_t, 2>> pixels; // to print
   std::string passFolder;                      // --save-passes
+  DebugOptions debug;
   bool timesPasses = false, merges = true;
 };
 

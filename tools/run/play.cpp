@@ -201,7 +201,8 @@ void play(Job job) {
   for (const Pass &pass : job.passes)
     for (const std::string &path : pass.shaders)
       if (files::encodingOf(path))
-        refuse(inQuotes(path) + " is a picture, not an effect; each input needs its own -i, and a pattern needs quotes, as in -i '*.jpg'");
+        refuse(inQuotes(path) + " is a picture, not an effect; each input needs its own -i, and a "
+                                "pattern needs quotes, as in -i '*.jpg'");
   Graph graph = loadEffects(job);
   graph.outputs.resize(1);
   std::vector<FileList> inputs;

@@ -82,7 +82,8 @@ Session::Session(const Job &job) : job_(job), context_(job.device), inspector_(j
 effect::Executor Session::start(effect::Graph graph) {
   if (readsStream(job_) && !job_.frames && followsProgress(graph))
     refuse("a uniform that follows the progress needs --frames, to know how long the stream is");
-  effect::ExecutorOptions options = {.program = {.optimize = job_.optimize, .debug = job_.debug}, .merge = job_.merges};
+  effect::ExecutorOptions options = {.program = {.optimize = job_.optimize, .debug = job_.debug},
+                                     .merge = job_.merges};
   if (showsProgress(job_))
     options.onBuild = showBuilds;
   if (inspector_.watchesPasses())
@@ -132,8 +133,10 @@ void Session::finish(const effect::Executor &executor, uint64_t frames) {
     printReport(job_, "time: " + printed("%.4f", medianMilliseconds(executor, job_.timedRuns)) +
                           " ms on " + context_.device().name + '\n');
   inspector_.printTimes(executor, clockAt(frames - 1));
-  if (const auto places = std::ranges::count(found.diagnostics, Severity::Error, &Diagnostic::severity))
-    refuse("--check found a fault in " + std::to_string(places) + (places == 1 ? " place" : " places"));
+  if (const auto places =
+          std::ranges::count(found.diagnostics, Severity::Error, &Diagnostic::severity))
+    refuse("--check found a fault in " + std::to_string(places) +
+           (places == 1 ? " place" : " places"));
 }
 
 } // namespace glslcl::run

@@ -116,6 +116,15 @@ private:
   Texture fromVideo(const Planes &planes) {
     const auto [luma, blue, red] = addPlaneInputs(graph_, planes);
     hooks_.offer("NATIVE_CROPPED", luma);
+    if (!hooks_.needsPlanes() &&
+        std::ranges::none_of(std::array{"LUMA", "CHROMA", "CHROMA_SCALED", "NATIVE"},
+                             [&](const char *point) { return hooks_.hooks(point); })) {
+      const Index rgb = graph_.add({"planes to RGB", sizeOf(luma), "rgba16f"});
+      graph_.passes.push_back(
+          planesToRgb(planes, graph_.inputs, {.resource = rgb, .isUnclamped = true}));
+      hooks_.offer("LUMA", luma);
+      return hooks_.run("NATIVE", {rgb}); // for the hooks that bind it
+    }
     const Uniform codes = {"codes", {codeScale(planes)}};
     const Glue widen = {
         "luma", {{"luma", luma}}, {codes}, "result = texelFetch(luma, at, 0) * codes;"};

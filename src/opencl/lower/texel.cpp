@@ -21,7 +21,8 @@ Expr fromSrgb(Code &code, Expr value) {
 }
 
 Expr toSrgb(Code &code, Expr value) {
-  Expr curved = select(value < 0.0031308F, value * 12.92F, value.apply(Op::Pow, 1 / 2.4F) * 1.055F - 0.055F);
+  Expr curved =
+      select(value < 0.0031308F, value * 12.92F, value.apply(Op::Pow, 1 / 2.4F) * 1.055F - 0.055F);
   return code.generate(4, [&](unsigned i) { return i < 3 ? curved[i] : value[i]; });
 }
 
@@ -75,7 +76,8 @@ uint32_t TexelCodec::describe(const ir::Format &format) {
 Expr TexelCodec::describe(Code &code, Value *formatCode) {
   std::vector<ir::Constant *> rows;
   for (const ir::Format &format : ir::allFormats()) // 64-bit texels need no codec
-    rows.push_back(code.module.u32(describe(format.bits[0] < 64 ? format : ir::coreFormats().back())));
+    rows.push_back(
+        code.module.u32(describe(format.bits[0] < 64 ? format : ir::coreFormats().back())));
   Expr index = min(code(formatCode), rows.size() - 1);
   if (std::optional<int64_t> known = ir::constantInt(index))
     return code(rows[*known]);
@@ -99,7 +101,8 @@ Expr TexelCodec::convertColor(Expr value, Expr (*curve)(Code &, Expr)) const {
   Expr flags = max((description_ >> kEncodingShift) & 7, kLastEncoding) - kLastEncoding;
   auto has = [&](ir::ColorFlag flag) { return !equal(flags & unsigned(flag), 0); };
   Expr ordered = select(has(ir::IsBgra), value.swizzle({2, 1, 0, 3}), value);
-  return code_.choose(has(ir::IsSrgb), [&] { return curve(code_, ordered); }, [&] { return ordered; });
+  return code_.choose(
+      has(ir::IsSrgb), [&] { return curve(code_, ordered); }, [&] { return ordered; });
 }
 
 unsigned TexelCodec::channelCount() const {

@@ -167,10 +167,12 @@ std::optional<Affine> AffineForms::compute(Inst &inst) {
 void AffineForms::addCounters(Inst &loop) {
   auto isMultiple = [](Value *value, double unit) {
     auto *number = dyn_cast<Constant>(value);
-    return number && std::abs(number->asDouble()) < 0x1p12 && std::fmod(number->asDouble(), unit) == 0;
+    return number && std::abs(number->asDouble()) < 0x1p12 &&
+           std::fmod(number->asDouble(), unit) == 0;
   };
   Builder builder(lowering_.module, *loop.block(kHeader).begin());
-  for (auto [counter, first, next] : llvm::zip(loop.nest->params, loop.operands(), loop.block(kBody).yields())) {
+  for (auto [counter, first, next] :
+       llvm::zip(loop.nest->params, loop.operands(), loop.block(kBody).yields())) {
     Inst *step = match(next, Op::Add);
     if (counter->type() == lowering_.module.types.f32() && step && step->operand(0) == counter &&
         isMultiple(first, 0.25) && isMultiple(step->operand(1), 1))

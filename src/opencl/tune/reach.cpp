@@ -29,8 +29,8 @@ bool isAtOwnTexel(const Inst &access) {
     return !(access.attr & HasOffset) && isOwn(0) && isOwn(1);
   }
   const Inst *coordinate = match(access.operand(1), Op::Construct);
-  const bool isFirstLevel =
-      !access.is(Op::TextureFetch) || (access.operandCount() == 3 && constantInt(access.operand(2)) == 0);
+  const bool isFirstLevel = !access.is(Op::TextureFetch) ||
+                            (access.operandCount() == 3 && constantInt(access.operand(2)) == 0);
   return coordinate && coordinate->operandCount() == 2 && isOwnIndex(coordinate->operand(0), 0) &&
          isOwnIndex(coordinate->operand(1), 1) && isFirstLevel;
 }
