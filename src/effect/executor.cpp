@@ -81,7 +81,9 @@ struct ExecutorImpl {
     });
     const std::pair key = {std::vector(group.begin(), group.end()), plan.key};
     if (!merged.contains(key)) {
-      plan.pass.sources = {{"merged.ir", runtime::mergeParts(plan.parts, plan.images)}};
+      plan.pass.sources = {{.name = "<merged passes>",
+                            .text = runtime::mergeParts(plan.parts, plan.images),
+                            .language = Language::Ir}};
       Runner runner(graph, mergedPasses.emplace_back(std::move(plan.pass)));
       runner.compile(context, options.program);
       merged[key] = runners.size();

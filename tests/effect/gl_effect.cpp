@@ -50,6 +50,7 @@ struct GlEffectState {
     GLuint name = 0;
     glCreateFramebuffers(1, &name);
     framebuffer = {name, glDeleteFramebuffers};
+    glEnable(GL_FRAMEBUFFER_SRGB);
     corners = createGlBuffer(toBytes<float>({-1, -1, 3, -1, -1, 3}));
   }
 

@@ -72,6 +72,12 @@ void main() { gl_Position = vec4(glslcl_corner, 0.0, 1.0); })");
   } catch (const std::runtime_error &) { // browsers allow more than OpenGL ES does
     link(true);
   }
+  // Samplers of different types may not share a unit, even if nothing reads them.
+  constexpr GLint kSpareUnit = 64;
+  for (const ResourceInfo &info : info_.resources)
+    if (info.kind == ResourceInfo::Kind::Sampler)
+      glProgramUniform1i(name_, glGetUniformLocation(name_, info.name.c_str()),
+                         kSpareUnit + GLint(info.imageType));
 }
 
 const ResourceInfo *GlProgram::find(const std::string &name) const {
@@ -84,8 +90,8 @@ const ResourceInfo *GlProgram::find(const std::string &name) const {
 void GlProgram::setUniform(const std::string &name, std::vector<double> values) {
   for (const ResourceInfo &block : info_.resources)
     if (const VariableInfo *member = findMember(block, name))
-      setMember(glGetProgramResourceIndex(name_, GL_UNIFORM, member->name.c_str()), values,
-                *member);
+      for (const std::string &full : {member->name, block.name + '.' + member->name})
+        setMember(glGetProgramResourceIndex(name_, GL_UNIFORM, full.c_str()), values, *member);
   const auto uniform = std::ranges::find(info_.uniforms, name, &VariableInfo::name);
   const GLint location = glGetUniformLocation(name_, name.c_str());
   if (uniform == info_.uniforms.end() || location < 0)

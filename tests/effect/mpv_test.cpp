@@ -48,7 +48,7 @@ TEST_F(Mpv, TheScalerIsSharperThanBilinearAndAveragesWhenItShrinks) {
   const std::string nothing = hook("MAIN", "//!WHEN 0\n", "vec4(0)");
   const Run edge = {{greys(6, {50, 50, 50, 150, 150, 150})}, {12, 1}};
   EXPECT_THAT(channelOf(onBoth(load("a.hook", nothing), edge)),
-              ElementsAre(50, 51, 52, 44, 40, 71, 129, 160, 156, 148, 149, 150));
+              ElementsAre(50, 51, 52, 45, 40, 72, 128, 159, 155, 148, 149, 150));
   Codes stripes(36);
   for (size_t x = 0; x < stripes.size(); x += 3)
     stripes[x] = 240;
