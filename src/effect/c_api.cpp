@@ -125,7 +125,7 @@ glslcl_status glslcl_executor_run(glslcl_executor *executor, const glslcl_clock 
         {}, clock ? effect::Clock{clock->frame, clock->time, clock->time_step, clock->progress}
                   : effect::Clock());
   };
-  return result ? produce(result, run) : attempt(run);
+  return result ? produce(result, run) : attempt([&] { run(); });
 }
 
 glslcl_status glslcl_executor_restart(glslcl_executor *executor) {

@@ -1,10 +1,9 @@
 // Plans a graph whenever its inputs or parameters change, and queues its passes for each frame.
 #include "effect/errors.h"
-#include "effect/merger.h"
 #include "effect/parallel.h"
+#include "effect/runners.h"
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
 namespace glslcl::effect {
@@ -12,18 +11,9 @@ namespace glslcl::effect {
 struct ExecutorImpl {
   ExecutorImpl(const Context &context, Graph given, ExecutorOptions options)
       : context(context), graph(upright(std::move(given))), options(std::move(options)),
-        store(context, graph) {
+        runners(this->context, graph, this->options), store(context, graph) {
     request.inputs.resize(graph.inputs.size());
     request.hasTarget.resize(graph.outputs.size());
-    for (const Pass &pass : graph.passes)
-      runners.emplace_back(graph, pass);
-    compile();
-  }
-
-  void compile() {
-    for (Runner &runner : runners)
-      for (Diagnostic &warning : runner.compile(context, options.program))
-        warnings.push_back(std::move(warning));
   }
 
   template <class T>
@@ -36,17 +26,9 @@ struct ExecutorImpl {
   const Sizes &currentSizes() {
     if (sizes)
       return *sizes;
-    compile();
+    runners.compile();
     isPlanned = false;
-    uses.clear();
-    for (Index pass = 0; pass < graph.passes.size(); ++pass)
-      uses.push_back(runners[pass].uses());
-    return sizes.emplace(graph, request, uses);
-  }
-
-  template <class Work>
-  void forPass(Index pass, Work work) const {
-    graph.passes.size() == 1 ? work() : about(runners[pass].pass().name, work);
+    return sizes.emplace(graph, request, runners.uses);
   }
 
   std::vector<Index> plannedPasses() const {
@@ -56,112 +38,40 @@ struct ExecutorImpl {
     return passes;
   }
 
-  // Whether anything but the passes of `group` wants what they write to `resource`.
-  bool isNeededBeyond(std::span<const Index> group, std::span<const Index> all, Index resource) {
-    const auto isResult = [&](const Output &it) {
-      return sizes.value().standingFor(it.resource) == resource;
-    };
-    const auto wantsIt = [&](Index pass) {
-      return std::ranges::any_of(uses[pass], [&](const Use &use) {
-        return use.resource == resource && (use.age > 0 || !std::ranges::count(group, pass));
-      });
-    };
-    return std::ranges::any_of(graph.outputs, isResult) || std::ranges::any_of(all, wantsIt) ||
-           (sizes.value().isGiven(resource) || graph.resources[resource].isPersistent);
-  }
-
-  // The pass that does the work of all in `group`. It is kept, since sizes and parameters may
-  // return.
-  Index mergedPass(std::span<const Index> group, std::span<const Index> all) {
-    std::vector<Runner *> members;
-    for (const Index pass : group)
-      members.push_back(&runners[pass]);
-    MergePlan plan = planMerge(members, sizes.value(), [&](Index resource) {
-      return isNeededBeyond(group, all, resource);
-    });
-    const std::pair key = {std::vector(group.begin(), group.end()), plan.key};
-    if (!merged.contains(key)) {
-      plan.pass.sources = {{.name = "<merged passes>",
-                            .text = runtime::mergeParts(plan.parts, plan.images),
-                            .language = Language::Ir}};
-      Runner runner(graph, mergedPasses.emplace_back(std::move(plan.pass)));
-      runner.compile(context, options.program);
-      merged[key] = runners.size();
-      runners.push_back(std::move(runner));
-    }
-    const Index pass = merged[key];
-    uses.resize(runners.size());
-    uses[pass] = runners[pass].uses();
-    runners[pass].follow(sizes.value());
-    return pass;
-  }
-
-  // Finding out whether a pass fills its images takes a compile, so ask only where it saves a
-  // clear.
-  bool sparesAClear(Index pass) {
-    const auto isCleared = [&](const Use &use) {
-      return use.writes && graph.resources[use.resource].clear;
-    };
-    return options.program.optimize && std::ranges::any_of(uses[pass], isCleared) &&
-           fillsItsImages(runners[pass], sizes.value());
-  }
-
-  std::vector<Step> chooseSteps(std::span<const Index> passes) {
-    std::vector<Runner *> needed;
-    for (const Index pass : passes) {
-      forPass(pass, [&] { runners[pass].follow(sizes.value()); });
-      needed.push_back(&runners[pass]);
-    }
-    const bool merges = options.merge && options.program.optimize && !options.afterPass;
-    std::vector<Step> steps;
-    std::span<const Index> rest = passes;
-    for (const size_t count :
-         merges ? groupPasses(needed, sizes.value()) : std::vector<size_t>(passes.size(), 1)) {
-      steps.push_back(count > 1 ? Step{mergedPass(rest.first(count), passes), true}
-                                : Step{rest[0], sparesAClear(rest[0])});
-      rest = rest.subspan(count);
-    }
-    return steps;
-  }
-
   void plan() {
     const Sizes &known = currentSizes();
     if (isPlanned)
       return;
-    for (Index pass = 0; pass < graph.passes.size(); ++pass)
-      for (Use &use : uses[pass])
-        if (known.runs(pass) && (use.resource = known.standingFor(use.resource)) == kNone)
-          refuse(graph.passes[pass].name + " reads earlier frames of an image that no pass makes");
-    std::vector<Step> steps = chooseSteps(neededPasses(graph, known, uses));
-    schedule = placeResources(graph, known, request, uses, std::move(steps));
+    std::vector<Step> steps = runners.chooseSteps(known);
+    schedule = placeResources(graph, known, request, runners.uses, std::move(steps));
     store.follow(schedule);
 
     const std::vector<Index> passes = plannedPasses();
     for (const Index pass : passes)
-      forPass(pass, [&] { runners[pass].bind(known, store, {}); });
+      runners.inPass(pass, [&] { runners[pass].bind(known, store, {}); });
     // Once a pass has a kernel, the runtime builds any better one in the background.
     std::vector<Index> fresh = passes;
     std::erase_if(fresh, [&](Index pass) { return !prepared.insert(pass).second; });
     runInParallel(
         fresh.size(),
-        [&](size_t job) { forPass(fresh[job], [&] { runners[fresh[job]].prepare(); }); },
+        [&](size_t job) { runners.inPass(fresh[job], [&] { runners[fresh[job]].prepare(); }); },
         fresh.empty() ? nullptr : options.onBuild);
     isPlanned = true;
   }
 
   void launch(Index pass) {
-    for (const Use &use : uses[pass])
+    for (const Use &use : runners.uses[pass])
       if (use.wantsMipmaps)
         store.needMipmaps(use.resource, use.age);
     runners[pass].launch();
-    for (const Use &use : uses[pass])
+    for (const Use &use : runners.uses[pass])
       if (use.writes)
         store.written(use.resource);
   }
 
   void report(Index pass) const {
     PassEvent event = {pass};
-    for (const Use &use : uses[pass])
+    for (const Use &use : runners.uses[pass])
       if (use.writes)
         event.written.emplace_back(use.resource, store.memory(use.resource));
     options.afterPass(event);
@@ -188,7 +98,7 @@ struct ExecutorImpl {
     for (const Step &step : schedule.steps) {
       for (const Index resource : step.starts)
         store.start(resource);
-      forPass(step.pass, [&] {
+      runners.inPass(step.pass, [&] {
         runners[step.pass].bind(currentSizes(), store, clock);
         launch(step.pass);
       });
@@ -208,16 +118,12 @@ struct ExecutorImpl {
   const Context context;
   Graph graph;
   const ExecutorOptions options;
-  std::deque<Runner> runners; // for the graph's passes, and then for the merged ones
-  std::deque<Pass> mergedPasses;
-  std::map<std::pair<std::vector<Index>, std::string>, Index> merged;
-  std::vector<Diagnostic> warnings;
+  Runners runners;
   Request request;
   Store store;
 
   // All of these follow from the request and the parameters.
   std::optional<Sizes> sizes;
-  std::vector<Uses> uses;
   Schedule schedule;
   bool isPlanned = false;
 
@@ -230,7 +136,7 @@ Executor::Executor(const Context &context, Graph graph, ExecutorOptions options)
 
 const Context &Executor::context() const { return impl_->context; }
 const Graph &Executor::graph() const { return impl_->graph; }
-std::vector<Diagnostic> Executor::warnings() const { return impl_->warnings; }
+std::vector<Diagnostic> Executor::warnings() const { return impl_->runners.warnings; }
 uint64_t Executor::bytesInUse() const { return impl_->store.bytes(); }
 
 void Executor::setInput(Index input, Memory memory) const {
@@ -335,8 +241,8 @@ std::vector<Diagnostic> Executor::takeReports() const {
 
 std::string Executor::takePrinted() const {
   std::string text;
-  for (const Runner &runner : impl_->runners)
-    if (const std::optional<Program> &program = runner.program())
+  for (Index pass = 0; pass < graph().passes.size(); ++pass)
+    if (const std::optional<Program> &program = impl_->runners[pass].program())
       text += program->takePrinted();
   return text;
 }

@@ -6,7 +6,8 @@ graph_lib = static_library('graph', 'expression.cpp', 'glue.cpp', 'graph.cpp', '
   'plane_passes.cpp', 'planes.cpp', kwargs: effect_options)
 subdir('formats')
 executor_lib = static_library('executor', 'c_api.cpp', 'disk_files.cpp', 'executor.cpp',
-  'merger.cpp', 'parallel.cpp', 'runner.cpp', 'schedule.cpp', 'sizes.cpp', 'store.cpp', 'stream.cpp', kwargs: effect_options)
+  'merger.cpp', 'parallel.cpp', 'runner.cpp', 'runners.cpp', 'schedule.cpp', 'sizes.cpp',
+  'store.cpp', 'stream.cpp', kwargs: effect_options)
 
 effect_libs = [executor_lib, formats_lib, graph_lib]
 effect_dep = declare_dependency(link_with: effect_libs, dependencies: [media_dep, runtime_dep])

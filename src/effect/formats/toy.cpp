@@ -186,7 +186,7 @@ private:
     resolutions.insert(resolutions.end(), size.begin(), size.end());
     pass.uniforms.push_back({record + ".size", {size.begin(), size.end()}});
     pass.uniforms.push_back({record + ".time", {time_}});
-    pass.uniforms.push_back({record + ".loaded", {channel.kind != Channel::Empty ? 1 : 0}});
+    pass.uniforms.push_back({record + ".loaded", {channel.kind != Channel::Empty ? 1.0 : 0.0}});
     pass.bindings.push_back(binding);
     binding.name = record + ".sampler";
     pass.bindings.push_back(binding);

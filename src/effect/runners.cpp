@@ -1,0 +1,100 @@
+#include "effect/runners.h"
+
+#include "effect/errors.h"
+#include "effect/merger.h"
+
+#include <algorithm>
+
+namespace glslcl::effect {
+
+Runners::Runners(const Context &context, const Graph &graph, const ExecutorOptions &options)
+    : context_(context), graph_(graph), options_(options) {
+  for (const Pass &pass : graph.passes)
+    runners_.emplace_back(graph, pass);
+  compile();
+}
+
+void Runners::compile() {
+  uses.clear();
+  for (Index pass = 0; pass < graph_.passes.size(); ++pass) {
+    std::ranges::move(runners_[pass].compile(context_, options_.program),
+                      std::back_inserter(warnings));
+    uses.push_back(runners_[pass].uses());
+  }
+}
+
+void Runners::inPass(Index pass, llvm::function_ref<void()> work) const {
+  graph_.passes.size() == 1 ? work() : about(runners_[pass].pass().name, work);
+}
+
+// Whether anything but the passes of `group` wants what they write to `resource`.
+bool Runners::isNeededBeyond(Passes group, Passes all, const Sizes &sizes, Index resource) const {
+  const auto isResult = [&](const Output &it) {
+    return sizes.standingFor(it.resource) == resource;
+  };
+  const auto wantsIt = [&](Index pass) {
+    return std::ranges::any_of(uses[pass], [&](const Use &use) {
+      return use.resource == resource && (use.age > 0 || !std::ranges::count(group, pass));
+    });
+  };
+  return std::ranges::any_of(graph_.outputs, isResult) || std::ranges::any_of(all, wantsIt) ||
+         sizes.isGiven(resource) || graph_.resources[resource].isPersistent;
+}
+
+Index Runners::mergedPass(Passes group, Passes all, const Sizes &sizes) {
+  std::vector<Runner *> members;
+  for (const Index pass : group)
+    members.push_back(&runners_[pass]);
+  MergePlan plan = planMerge(
+      members, sizes, [&](Index resource) { return isNeededBeyond(group, all, sizes, resource); });
+  const std::pair key = {std::vector(group.begin(), group.end()), plan.key};
+  if (!mergedByPlan_.contains(key)) {
+    plan.pass.sources = {{.name = "<merged passes>",
+                          .text = runtime::mergeParts(plan.parts, plan.images),
+                          .language = Language::Ir}};
+    plan.pass.isGlue = true; // a pass that is checked never merges, so this one needs no checks
+    Runner runner(graph_, mergedPasses_.emplace_back(std::move(plan.pass)));
+    runner.compile(context_, options_.program);
+    mergedByPlan_[key] = runners_.size();
+    runners_.push_back(std::move(runner));
+  }
+  const Index pass = mergedByPlan_[key];
+  uses.resize(runners_.size());
+  uses[pass] = runners_[pass].uses();
+  runners_[pass].follow(sizes);
+  return pass;
+}
+
+// It takes a compile to learn that a pass fills its images, so ask only where that saves work.
+bool Runners::sparesAClear(Index pass, const Sizes &sizes) {
+  const auto isCleared = [&](const Use &use) {
+    return use.writes && graph_.resources[use.resource].clear;
+  };
+  return options_.program.optimize && std::ranges::any_of(uses[pass], isCleared) &&
+         fillsItsImages(runners_[pass], sizes);
+}
+
+std::vector<Step> Runners::chooseSteps(const Sizes &sizes) {
+  for (Index pass = 0; pass < graph_.passes.size(); ++pass)
+    for (Use &use : uses[pass])
+      if (sizes.runs(pass) && (use.resource = sizes.standingFor(use.resource)) == kNone)
+        refuse(graph_.passes[pass].name + " reads earlier frames of an image that no pass makes");
+  const std::vector<Index> passes = neededPasses(graph_, sizes, uses);
+  std::vector<Runner *> needed;
+  for (const Index pass : passes) {
+    inPass(pass, [&] { runners_[pass].follow(sizes); });
+    needed.push_back(&runners_[pass]);
+  }
+  const bool merges = options_.merge && options_.program.optimize && !options_.afterPass;
+  std::vector<Step> steps;
+  Passes rest = passes;
+  for (const size_t count :
+       merges ? groupPasses(needed, sizes) : std::vector<size_t>(passes.size(), 1)) {
+    steps.push_back(count > 1 ? Step{mergedPass(rest.first(count), passes, sizes), true}
+                              : Step{rest[0], sparesAClear(rest[0], sizes)});
+    rest = rest.subspan(count);
+  }
+  return steps;
+}
+
+} // namespace glslcl::effect

@@ -1,0 +1,47 @@
+// The runners of a graph's passes, and of the passes that are merged from them.
+#pragma once
+
+#include "effect/runner.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <deque>
+
+namespace glslcl::effect {
+
+class Runners {
+public:
+  Runners(const Context &context, const Graph &graph, const ExecutorOptions &options);
+
+  // The graph's passes keep their numbers, and the merged ones follow.
+  Runner &operator[](Index pass) { return runners_[pass]; }
+
+  // Compiles the passes whose macros have changed, and finds what each uses.
+  void compile();
+  // Merges what it can of the passes that a frame needs. It also makes `uses` name the resources
+  // that stand for the bound ones.
+  std::vector<Step> chooseSteps(const Sizes &sizes);
+
+  // Puts the pass's name before any error of `work`.
+  void inPass(Index pass, llvm::function_ref<void()> work) const;
+
+  std::vector<Uses> uses; // for each pass
+  std::vector<Diagnostic> warnings;
+
+private:
+  using Passes = std::span<const Index>;
+
+  bool isNeededBeyond(Passes group, Passes all, const Sizes &sizes, Index resource) const;
+  Index mergedPass(Passes group, Passes all, const Sizes &sizes);
+  bool sparesAClear(Index pass, const Sizes &sizes);
+
+  const Context &context_;
+  const Graph &graph_;
+  const ExecutorOptions &options_;
+  std::deque<Runner> runners_;
+  // Merged passes are kept, because earlier sizes and parameters may return.
+  std::deque<Pass> mergedPasses_;
+  std::map<std::pair<std::vector<Index>, std::string>, Index> mergedByPlan_;
+};
+
+} // namespace glslcl::effect
