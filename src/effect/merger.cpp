@@ -104,6 +104,12 @@ private:
   std::map<Index, bool> images_; // that the members bind, and whether one writes it
 };
 
+bool canShare(const Unit &unit) {
+  return unit.info->kind == ResourceInfo::Kind::Sampler && !unit.info->isShadow &&
+         unit.binding->sampler.wrap[0] != Wrap::Border &&
+         unit.info->name.find_first_of(".[") == std::string::npos;
+}
+
 // Passes that read an image in the same way share one uniform, and so their loads.
 std::string sharedName(const Unit &unit, Index resource) {
   const Sampler &sampler = unit.binding->sampler;
@@ -167,9 +173,10 @@ MergePlan planMerge(const std::vector<Runner *> &group, const Sizes &sizes,
       if (binding.age == 0 && carried.contains(binding.resource)) {
         part.carried[own] = carried[binding.resource];
       } else {
-        if (unit.info->kind == ResourceInfo::Kind::Sampler && !unit.info->isShadow &&
-            binding.sampler.wrap[0] != Wrap::Border && own.find_first_of(".[") == std::string::npos)
-          part.renamed[own] = binding.name = sharedName(unit, binding.resource);
+        const std::string shared = sharedName(unit, binding.resource);
+        if (canShare(unit) &&
+            !std::ranges::count(part.renamed, shared, &decltype(part.renamed)::value_type::second))
+          part.renamed[own] = binding.name = shared;
         if (!std::ranges::count(plan.pass.bindings, binding.name, &Binding::name))
           plan.pass.bindings.push_back(binding);
       }

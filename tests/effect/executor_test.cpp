@@ -101,7 +101,7 @@ TEST_F(Executing, APassThatReadsOtherTexelsStaysApart) {
   EXPECT_EQ(launchesOf(chained({first, filter("at(uv * gain + 0.25 / size)")})), 2U);
 }
 
-TEST_F(Executing, MergingFollowsTheParameterThatMovesATap) {
+TEST_F(Executing, MergingAssumesNothingOfAParameterThatMovesATap) {
   const Executor executor(device(),
                           chained({filter("tap(0, 0) / gain"), filter("tap(gain - 1, 0) / gain")}));
   const Image input = reference::imageOf(device(), greys(3, {10, 20, 30}));
@@ -120,6 +120,43 @@ TEST_F(Executing, SiblingsMergeAndUnreadPassesAreDropped) {
                                          "//!HOOK MAIN\n//!BIND A\n//!BIND B\nvec4 hook() { return "
                                          "abs(A_texOff(1) - B_texOff(2)); }");
   EXPECT_EQ(launchesOf(graph), 2U);
+}
+
+TEST_F(Executing, APartMayReadOneImageUnderTwoNames) {
+  const Graph graph = load("a.hook", R"(//!HOOK MAIN
+//!BIND HOOKED
+//!BIND MAINPRESUB
+vec4 hook() { return (HOOKED_texOff(1) + MAINPRESUB_texOff(-1)) / 2; })");
+  EXPECT_EQ(launchesOf(graph), 1U);
+}
+
+TEST_F(Executing, RandomChainsGiveTheSamePictureMergedAndApart) {
+  const std::vector<std::string> colours = {"tap(0, 0).gbra",
+                                            "1 - tap(0, 0)",
+                                            "tap(0, 0) * 1.7 - 0.3",
+                                            "tap(0, 0) * tap(0, 0).argb",
+                                            "mix(tap(0, 0), vec4(uv, uv), 0.4)",
+                                            "texelFetch(src, pixel, 0).rrga",
+                                            "(tap(-1, 0) + tap(1, 1)) / 2",
+                                            "at(uv.yx)",
+                                            "max(tap(0, 0), tap(0, -2))",
+                                            "(pixel.x > 9 ? tap(0, 0) : vec4(0.5))",
+                                            "tap(0.5, 0)"};
+  const std::vector<std::string> formats = {"",    "rgba8", "rgba16",      "rgba16f", "rgba32f",
+                                            "rg8", "r16f",  "rgba8_snorm", "rgb10_a2"};
+  uint64_t passes = 0, launches = 0;
+  for (unsigned seed = 0; seed < (std::getenv("GLSLCL_EXHAUSTIVE") ? 100 : 2); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    std::vector<Graph> graphs(3 + random() % 3);
+    for (Graph &graph : graphs) {
+      const std::string &colour = colours[random() % colours.size()];
+      graph = filter(colour, formats[random() % formats.size()]);
+    }
+    passes += graphs.size();
+    launches += launchesOf(chained(graphs), 5 + random() % 70);
+  }
+  EXPECT_LT(launches, passes);
 }
 
 TEST_F(Executing, AStreamKeepsItsFramesInOrder) {

@@ -3,6 +3,8 @@
 
 #include "effect/formats/text.h"
 
+#include <llvm/Support/Regex.h>
+
 #include <algorithm>
 
 namespace glslcl::reference {
@@ -16,12 +18,12 @@ std::string forOpenGl(const Source &source, const CompileOptions &options, bool 
     std::string kept = effect::directiveOn(line.text, "line") ? "" : line.text.str();
     if (const size_t at = kept.find("push_constant"); at != std::string::npos)
       kept.replace(at, 13, "std140");
-    if (const size_t open = kept.find('('), at = kept.find("set", open);
-        options.environment == Environment::Vulkan && kept.find("layout") < open &&
-        at < kept.find(')') && kept[at - 1] != 'f') // not "offset"
-      kept.replace(at, 3, "binding");
+    if (options.environment == Environment::Vulkan && kept.find("layout") != std::string::npos)
+      kept = llvm::Regex("set *= *[0-9]+ *,|, *set *= *[0-9]+").sub("", kept);
     if (effect::directiveOn(line.text, "version")) {
       kept = asDesktop ? "#version 450 compatibility" : kept;
+      // Mesa reserves the first of these words, and NVIDIA the second.
+      kept += "\n#define packed packed_\n#define char char_";
       for (const auto &[name, value] : options.macros)
         kept.append("\n#define ").append(name).append(" ").append(value);
     }

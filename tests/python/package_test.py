@@ -1,5 +1,7 @@
 """The Python package, as its users call it."""
 
+import contextlib
+import io
 import pickle
 import subprocess
 import sys
@@ -60,6 +62,22 @@ class Compiler(unittest.TestCase):
         self.assertTrue(worker.is_alive())
         done.set()
         worker.join()
+
+
+class Debugging(unittest.TestCase):
+    def test_a_check_raises_with_the_place(self) -> None:
+        effect = glslcl.Effect(source=INVERT.replace("dst, p,", "dst, p + 1,"), check=True)
+        with self.assertRaises(glslcl.Error) as caught:
+            effect(PIXELS)
+        self.assertEqual(caught.exception.kind, "check")
+        self.assertIn(9, [report.line for report in caught.exception.diagnostics])
+
+    def test_one_pixel_prints(self) -> None:
+        source = INVERT.replace("430", "430\n#extension GL_EXT_debug_printf : enable")
+        source = source.replace("imageStore", 'debugPrintfEXT("x is %d", p.x); imageStore')
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            glslcl.Effect(source=source, printf_at=(3, 2))(PIXELS)
+        self.assertRegex(printed.getvalue(), r"\A[^\n]*\(3, 2, 0\): x is 3\n\Z")
 
 
 class Effects(unittest.TestCase):

@@ -26,7 +26,11 @@ Expr isInfinite(Expr x) { return equal(x.apply(Op::Abs), std::numeric_limits<dou
 
 Expr sign(Body &b) { return signOf(b[0]); }
 Expr fract(Body &b) { return b[0] - b[0].apply(Op::Floor); }
-Expr mod(Body &b) { return b[0] - b[1] * (b[0] / b[1]).apply(Op::Floor); }
+// Shaders use mod(p, 0) to leave an axis unrepeated, which works where a driver folds 0 * x.
+Expr mod(Body &b) {
+  Expr divisor = select(equal(b[1], 0.0), b[1].with(1.0), b[1]);
+  return b[0] - b[1] * (b[0] / divisor).apply(Op::Floor);
+}
 Expr clampBetween(Body &b) { return clamp(b[0], b[1], b[2]); }
 Expr pick(Body &b) { return select(b[2], b[1], b[0]); }
 Expr step(Body &b) { return select(b[1] < b[0], b[1].with(0.0), 1.0); }

@@ -117,8 +117,20 @@ private:
            a * b == 1;
   }
 
+  // The b of `(a - b) - a`. Drivers divide by -b there, which keeps the sign when b is zero, so
+  // `smoothstep(r, r - r * blur, x)` still falls when r is zero.
+  static Value *remainingTerm(Value *divisor) {
+    Inst *outer = match(divisor, Op::Sub);
+    Inst *inner = outer ? match(outer->operand(0), Op::Sub) : nullptr;
+    return inner && inner->operand(0) == outer->operand(1) && !isa<Constant>(inner->operand(1))
+               ? inner->operand(1)
+               : nullptr;
+  }
+
   // `floor(6.0 / 3.0)` should be 2, which an approximate quotient may miss.
   Value *quotient(Inst &inst, Expr x, Expr y) {
+    if (Value *term = remainingTerm(y))
+      return x / -y.with(term);
     auto *divisor = dyn_cast<Constant>(inst.operand(1));
     bool isExact = divisor && isPowerOfTwo(float(divisor->asDouble()));
     if ((sensitivity_.has(&inst, kMustBeExact) && !isExact) || inst.operand(0) == module_.f32(1))
