@@ -5,19 +5,20 @@ typedef uint16 __attribute__((may_alias, aligned(4))) glslcl_loose_uint16;
 typedef uint __attribute__((may_alias)) glslcl_any_uint;
 typedef struct { uint words[34]; } glslcl_Parameters;
 
-__attribute__((reqd_work_group_size(1, 1, 1)))
-kernel void glslcl_main(
+static __attribute__((noinline)) void glslcl_work(
+    uint u_group_id,
+    uint u_group_id_2,
     const glslcl_Parameters parameters,
     global const uchar *restrict r_src,
     global uchar *restrict r_dst) {
-  uint t1 = ((uint)get_group_id(1)) * 4u;
+  uint t1 = u_group_id * 4u;
   uint t2 = t1 + 4u;
   uint t3 = parameters.words[1];
   uint t4 = t2 < t3 ? t2 : t3;
   uint t5 = t1;
   for (;;) {
     if (!(t5 < t4)) break;
-    uint t6 = ((uint)get_group_id(0)) * 4096u;
+    uint t6 = u_group_id_2 * 4096u;
     uint t7 = t6 + 4096u;
     uint t8 = parameters.words[0];
     uint t9 = t7 < t8 ? t7 : t8;
@@ -77,4 +78,12 @@ kernel void glslcl_main(
     uint t39 = t5 + 1u;
     t5 = t39;
   }
+}
+
+__attribute__((reqd_work_group_size(1, 1, 1)))
+kernel void glslcl_main(
+    const glslcl_Parameters parameters,
+    global const uchar *restrict r_src,
+    global uchar *restrict r_dst) {
+  glslcl_work((uint)get_group_id(1), (uint)get_group_id(0), parameters, r_src, r_dst);
 }
