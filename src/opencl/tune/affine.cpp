@@ -15,8 +15,9 @@ namespace {
 
 constexpr size_t kMaxAffineTerms = 5;
 constexpr int kMaxDivisor = 8, kMaxMultiple = 16;
-constexpr double kRounding = 0x1p-21; // of a few float operations, relative to their operands
-// A float cannot count further. A larger integer is clamped, and is far outside any texture still.
+constexpr double kRounding = 0x1p-21; // the relative error of a few float operations
+// Floats hold every integer up to this one. A larger integer is clamped to it, which still lies far
+// outside any texture.
 constexpr int64_t kCountable = 1 << 24;
 
 } // namespace
@@ -163,7 +164,7 @@ std::optional<Affine> AffineForms::compute(Inst &inst) {
   }
 }
 
-// A float that counts in whole steps is its first value plus an integer.
+// A float loop counter with a whole step is its first value plus an integer.
 void AffineForms::addCounters(Inst &loop) {
   auto isMultiple = [](Value *value, double unit) {
     auto *number = dyn_cast<Constant>(value);
@@ -209,7 +210,7 @@ std::optional<Lattice> AffineForms::onLattice(const Affine &form) const {
       lattice.isExact &= excess == 0 && !term.power;
       if (multiple != 0)
         lattice.multiples.emplace_back(term.integer, int(multiple));
-      if (std::abs(excess) > error) { // it adds up along the row
+      if (std::abs(excess) > error) { // the excess grows with the integer
         Interval range = rangeOf(term.integer);
         lattice.rest += excess * double(range.low + range.high) / 2;
         lattice.drift += std::abs(excess) * double(range.high - range.low) / 2;

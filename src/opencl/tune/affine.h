@@ -1,5 +1,6 @@
-// Floats as sums of multiples of integers, as texture coordinates usually are. The arithmetic is
-// taken as exact, and each factor keeps a bound on how far rounding may have moved it.
+// Expresses floats as sums of constant multiples of integers, such as `(x + 0.5) / width`. Most
+// texture coordinates have this form, which shows which texel they fall on. The analysis treats
+// arithmetic as exact, but keeps for each factor a bound on the error that rounding may add.
 #pragma once
 
 #include "opencl/interface/mirrors.h"
@@ -10,12 +11,13 @@
 namespace glslcl::opencl {
 
 struct Affine {
-  // `factor * integer * side^power`, where the side of an image is known only at run time.
+  // `factor * integer * side^power`, where `side` is an image's width or height that is known only
+  // at run time.
   struct Term {
     double factor = 0;
-    double magnitude = 0;         // of all that was added up to give the factor
+    double magnitude = 0;         // the summed sizes of the factor's parts; bounds its error
     ir::Value *integer = nullptr; // null for 1
-    uint32_t side = 0;            // the offset of its word; 0 if the power is
+    uint32_t side = 0;            // its byte offset in the parameters; 0 if `power` is 0
     int power = 0;
   };
   static Affine of(double number) { return {{{number, std::abs(number)}}}; }
@@ -26,12 +28,12 @@ struct Affine {
   llvm::SmallVector<Term, 2> terms;
 };
 
-// A number as `(sum of multiples of integers + rest) / divisor`.
+// An Affine rewritten with whole factors, as `(sum of multiples of integers + rest) / divisor`.
 struct Lattice {
   llvm::SmallVector<std::pair<ir::Value *, int>, 2> multiples;
   int divisor = 1;
   double rest = 0;
-  double drift = 0;    // how far the rest may be from that
+  double drift = 0;    // how far the true remainder may be from `rest`
   bool isExact = true; // no factor had to be rounded
 };
 
@@ -40,7 +42,8 @@ public:
   AffineForms(const Lowering &lowering, const Ranges &ranges)
       : lowering_(lowering), mirrors_(lowering.interface), ranges_(ranges) {}
 
-  // Give it instructions in order. It may add dead integer instructions before `inst`.
+  // Call this for each instruction in order. It may insert unused integer instructions before
+  // `inst`.
   void add(ir::Inst &inst);
   std::optional<Affine> operator[](ir::Value *value) const;
   std::optional<Affine> sideOf(unsigned resource, unsigned axis) const; // an image's size
@@ -48,9 +51,10 @@ public:
   std::optional<Lattice> onLattice(const Affine &form) const;
   // Builds `floor((multiples + whole) / divisor)` as an int, or returns null if it might overflow.
   ir::Value *build(ir::Builder &builder, const Lattice &lattice, double whole);
-  // The floor, if rounding cannot change it.
+  // Builds the floor of `form` as an int, or returns null if rounding could change it.
   ir::Value *certainFloor(ir::Builder &builder, const Affine &form);
-  // Whether the number cannot be negative, and is so small that its integers are used as they are.
+  // Whether the number is never negative, and is small enough that `build` need not clamp its
+  // integers.
   bool isSmallAndPositive(const Affine &form) const;
 
 private:

@@ -13,15 +13,15 @@ namespace {
 
 // Half of the 32 KiB that OpenCL guarantees, which leaves room for several groups at once.
 constexpr int64_t kMaxTableWords = 4096;
-// Past this many tables' worth, a memory's updates would mostly miss the table.
+// If a memory is larger than this many tables, most of its updates would miss the table.
 constexpr int64_t kMaxTablesPerMemory = 4;
 constexpr int64_t kMaxGapWords = 16; // between updates that still share a table
 
-// Neighbouring updates of one memory that share their arithmetic.
+// Updates of one memory that apply the same operation to nearby words, and so can share a table.
 struct Family {
   Inst *model;
   std::vector<Inst *> updates;
-  Interval words; // that they can reach
+  Interval words; // the words that they can reach
 };
 
 class Privatizer {
@@ -57,7 +57,7 @@ private:
                          [&](Global *other) { return other != memory && mayAlias(other, memory); });
   }
 
-  // In words; unlimited unless the host has promised the resource's size.
+  // The size of the memory in words, or INT64_MAX unless the host has promised it.
   int64_t knownSize(Global *memory) const {
     const auto &resources = lowering_.memories.resources;
     const Resource &resource =
@@ -79,8 +79,8 @@ private:
                : pitch / 4 * rows;
   }
 
-  // An element of an array is updated only if `element < length`, which bounds the index that is
-  // made from it, however arbitrary the element's number is.
+  // Narrows the range of `index` by the bounds check in `predicate`. An array element is updated
+  // only if `element < length`, and that bounds an index that is computed from `element`.
   void narrow(Interval &range, Value *index, Value *predicate, unsigned depth = 0) const {
     if (Inst *both = match(predicate, Op::And); both && depth < 4)
       for (Value *part : both->operands())
@@ -111,7 +111,8 @@ private:
     return {row.low / 4 + index.low, row.high / 4 + index.high};
   }
 
-  // Empty unless different operations keep to different words, for they do not commute.
+  // Groups the updates into families. Returns none if two different operations may reach the same
+  // word, because those do not commute.
   std::vector<Family> familiesOf(Global *memory, llvm::ArrayRef<Inst *> updates) const {
     std::vector<Family> families;
     std::vector<Family> singles;
@@ -132,7 +133,7 @@ private:
         families.push_back(single);
       }
     }
-    // The small ones get their room first.
+    // Room for tables is limited, so the smallest families come first.
     std::ranges::stable_sort(
         families, {}, [](const Family &family) { return family.words.high - family.words.low; });
     int64_t size = knownSize(memory);
@@ -230,7 +231,8 @@ void clearTables(Builder &builder, llvm::ArrayRef<AtomicTable> tables, Value *it
   waitForGroup(builder, tables, groupSize);
 }
 
-// Only a slot that was updated differs from the identity, so its word exists.
+// A slot differs from the identity only if an update passed its bounds check, so the matching word
+// of device memory exists.
 void flushTables(Builder &builder, llvm::ArrayRef<AtomicTable> tables, Value *item,
                  unsigned groupSize) {
   Module &module = builder.module;

@@ -1,5 +1,5 @@
-// Atomics whose order cannot matter are summed up in a table in local memory, and reach device
-// memory once for each work-group.
+// Speeds up atomics whose order cannot matter, such as a histogram's. Each work-group accumulates
+// them in a table in local memory, and then updates device memory once for each word.
 #pragma once
 
 #include "glsl/ir/builder.h"
@@ -14,7 +14,7 @@ struct Reduction {
 };
 std::optional<Reduction> reductionOf(ir::Module &module, const ir::Inst &update);
 
-// Stands in for the words of `device` from `firstWord` on.
+// A table in local memory that stands in for the words of `device` from `firstWord` on.
 struct AtomicTable {
   ir::Global *local, *device;
   uint32_t firstWord, words;
@@ -22,17 +22,18 @@ struct AtomicTable {
   Reduction reduction;
 };
 
-// Sends the updates of each memory that is only ever updated, with unused results, to tables.
-// Needs code that cannot observe its work-groups.
+// Redirects atomics to tables. This applies to a memory only if every access to it is an `update`
+// whose result is unused. The shader must not depend on how it is divided into work-groups.
 std::vector<AtomicTable> privatizeAtomics(const Lowering &lowering, const Ranges &ranges);
 
-// Every work-item of a group runs these two, before and after its invocations. `item` numbers them.
+// Every work-item must run clearTables before its invocations and flushTables after them. `item` is
+// its index in the work-group.
 void clearTables(ir::Builder &builder, llvm::ArrayRef<AtomicTable> tables, ir::Value *item,
                  unsigned groupSize);
 void flushTables(ir::Builder &builder, llvm::ArrayRef<AtomicTable> tables, ir::Value *item,
                  unsigned groupSize);
 
-// In a group of one work-item, local memory needs no atomics.
+// Replaces atomics on local memory by plain reads and writes. Only for groups of one work-item.
 void relaxLocalAtomics(ir::Module &module, ir::Function &function);
 
 } // namespace glslcl::opencl

@@ -15,7 +15,7 @@ namespace {
 
 constexpr unsigned kMostGuardedBarriers = 3;
 
-// Which values may differ within a work-group, and which branches and loops hold a barrier.
+// Finds which values may differ within a work-group, and which branches and loops hold a barrier.
 class GroupAnalysis {
 public:
   GroupAnalysis(const Module &module, Block &body) : module_(module) {
@@ -46,8 +46,8 @@ private:
         divergent_.insert(param);
   }
 
-  // `masked` says that some invocations may only be going along. They skip stores and the loops
-  // without a barrier, and so may see other values after those.
+  // `masked` says that some invocations may run the block with its side effects disabled. They skip
+  // stores, and loops without a barrier, so they may see different values afterwards.
   void visit(Block &block, bool masked) {
     for (Inst &inst : block) {
       if (inst.nest &&
@@ -87,8 +87,9 @@ private:
   llvm::DenseSet<const Value *> divergent_; // values, and the branches and loops that test one
 };
 
-// Asks whether a condition holds in any invocation of the group. Votes take three words of shared
-// memory in turn, so that each needs only one barrier: it clears the word of the next.
+// Tests whether a condition holds in any invocation of the group. Successive votes rotate through
+// three words of shared memory, and each clears the word that the next will use. A vote therefore
+// needs only one barrier.
 class GroupVote {
 public:
   explicit GroupVote(Builder &builder)
@@ -143,7 +144,7 @@ private:
     return a == always_ ? b : b == always_ ? a : builder_.apply(Op::And, {a, b});
   }
 
-  // Leaves the block without effect in the invocations that are not active.
+  // Disables the block's side effects in the invocations that are not active.
   void mask(Block &block, Active active) {
     for (Inst &inst : llvm::make_early_inc_range(block)) {
       builder_.moveBefore(inst);
@@ -199,7 +200,7 @@ private:
       return;
     if (meets && analysis_.diverges(loop))
       return voteOnEachPass(loop, active.own);
-    // A loop that nobody really enters might never end.
+    // Skip the loop if no invocation is active, because it might then never end.
     if (meets && !active.any)
       active.any = GroupVote(builder_).any(active.own, module_.u32(0));
     Inst &test = *loop.block(kHeader).yield();

@@ -6,13 +6,14 @@
 
 namespace glslcl::opencl {
 
-// Moves barriers out of branches that only some invocations take. The others go along without
-// effect, and a loop with a barrier runs until the last invocation has left it. If many uniform
-// branches hold barriers, it does the same to those: each doubles the time of PoCL's build.
-// Needs an optimised function without variables.
+// Moves barriers out of branches that only some invocations take. The other invocations then run
+// the branch too, with its side effects disabled. A loop with a barrier runs until the last
+// invocation has left it. If many uniform branches hold barriers, those are treated in the same
+// way, because each one doubles PoCL's build time. Needs an optimised function without variables.
 bool convergeBarriers(ir::Module &module, ir::Function &function);
 
-// Whether that would change the module once it is optimised. Needs lowered code in any form.
+// Whether convergeBarriers would change the module once it is optimised. The module must be
+// lowered, but need not be optimised.
 bool needsBarriersMoved(const ir::Module &module);
 
 } // namespace glslcl::opencl

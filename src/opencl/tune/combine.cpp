@@ -16,7 +16,8 @@ namespace {
 
 constexpr unsigned kGpuAccessBytes = 16, kCpuAccessElements = 16;
 
-// Each access is compared with the open groups of writes and the memories of open reads.
+// The most groups of accesses to keep open for merging. Each access is compared with every open
+// group of writes and every memory with open reads, so this bounds the compile time.
 constexpr unsigned kMaxOpen = 128;
 
 // How many of an integer's lowest bits are known to be zero.
@@ -50,8 +51,7 @@ unsigned lowZeros(Value *value, unsigned depth = 0) {
   }
 }
 
-// Accesses that differ only by a constant in their index, with nothing between that they conflict
-// with.
+// Accesses whose indices differ only by a constant, with no conflicting access between them.
 struct Neighbours {
   Inst *first, *last;
   std::multimap<int64_t, Inst *> members; // by that constant
@@ -69,7 +69,7 @@ public:
 
   void run() {
     unsigned known = std::min(1U << lowZeros(row_), base_ ? size_ << lowZeros(base_) : ~0U);
-    // An offset or pitch that the user chooses is aligned more often than not.
+    // The host's offsets and pitches are usually aligned, so that is worth testing at run time.
     unsigned hoped = size_ * runLength(0, kGpuAccessBytes);
     bool test = gpu_ && known < hoped && members_.begin()->first == 0 &&
                 members_.size() * size_ >= hoped && hoped >= 4 * size_;
@@ -106,7 +106,8 @@ private:
       access->remove();
   }
 
-  // A read may span elements that nobody wants, as long as they lie between valid ones.
+  // How many elements from `start` one access can cover. A read may include unwanted elements, as
+  // long as they lie between valid ones.
   unsigned runLength(int64_t start, unsigned alignment) const {
     unsigned own = 1U << std::countr_zero(uint32_t(start) * size_ | kGpuAccessBytes);
     unsigned count = gpu_ ? std::min(alignment, own) / size_ : kCpuAccessElements;
@@ -120,7 +121,8 @@ private:
     return std::max(count, 1U);
   }
 
-  // GPU compilers split vectors of bytes, so those travel as whole words.
+  // The type of a merged access. GPU compilers split up vectors of narrow scalars, so those are
+  // packed into whole words.
   const Type *carrierType(unsigned count) const {
     if (!gpu_ || size_ >= 4 || count == 1)
       return module_.types.vector(scalar_, count);
@@ -174,7 +176,8 @@ private:
   unsigned size_;
 };
 
-// Reads gather at the first of them, and writes at the last.
+// Finds the groups of neighbouring accesses. A merged read goes where the first of its group was,
+// and a merged write where the last was.
 class Combiner {
 public:
   Combiner(Module &module, bool gpu) : module_(module), gpu_(gpu) {}

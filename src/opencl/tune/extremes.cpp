@@ -55,7 +55,8 @@ public:
     return spared > llvm::count_if(found_, std::not_fn(isOnlyCompared));
   }
 
-  // Each result is a decoded value again, which the next in the chain takes apart.
+  // Each result is again of the form `float(integer) * scale`, so the next `min` or `max` in the
+  // chain can take its integer.
   void rewrite() {
     for (Inst *inst : found_) {
       builder_.moveBefore(*inst);
@@ -75,7 +76,8 @@ private:
     return found == decodings_.end() ? asDecoded(value) : found->second;
   }
 
-  // A constant may start a chain. One that ends it is a clamp, which costs a GPU nothing in floats.
+  // A chain of `min` or `max` may start with a constant. A constant at its end is a clamp, which is
+  // left in floats because it costs a GPU nothing there.
   bool startsChain(Inst &inst, const Decoded &like) {
     Expr bound(builder_, inst.operand(1));
     return isa<Constant>(inst.operand(1)) && !decodings_.count(inst.operand(0)) &&
@@ -98,7 +100,7 @@ private:
   Builder builder_;
   Block &body_;
   std::vector<Inst *> found_;
-  llvm::DenseMap<const Value *, Decoded> decodings_; // of a tap under each of `found_`
+  llvm::DenseMap<const Value *, Decoded> decodings_; // how each result in `found_` is decoded
   UseCounts comparisons_;                            // uses by `found_`
 };
 

@@ -1,6 +1,7 @@
-// Float rewrites that change rounding, within what GLSL 4.60, section 4.7.1, allows a shader that
-// is not `precise`. They may change the last bits of a result but never the picture, so they keep
-// NaNs and infinities, and leave alone what sensitivity.h finds. Both need scalarized code.
+// Rewrites float arithmetic into faster forms that round differently, as far as GLSL 4.60, section
+// 4.7.1, allows in a shader that is not `precise`. The last bits of a result may change, but the
+// picture must not. So NaNs and infinities are kept, and the values that sensitivity.h finds are
+// left alone. relaxMath and fuseMultiplyAdds need scalarized code.
 #pragma once
 
 #include "opencl/interface/kernel.h"
@@ -8,14 +9,15 @@
 namespace glslcl::opencl {
 
 // Turns exp, log and pow into exp2 and log2, shares reciprocals, and gathers constant factors. For
-// a CPU it spells out the common functions too.
+// a CPU it also replaces the common functions by plain arithmetic.
 void relaxMath(ir::Module &module, ir::Function &function, Target target);
 
 // Takes sines, cosines and tangents one component at a time, in code of any form. PoCL 3.1's vector
 // functions are off by 0.01 for small angles if another component holds a huge one.
 void splitVectorAngles(ir::Module &module);
 
-// Fuses each product into the sum that alone uses it, before lanes can come to share the product.
+// Fuses a product into a sum if that is its only use. This must run before widen(), after which
+// several lanes may share the product.
 void fuseMultiplyAdds(ir::Module &module, ir::Function &function);
 
 } // namespace glslcl::opencl

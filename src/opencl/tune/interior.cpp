@@ -14,7 +14,7 @@ using namespace ir;
 
 namespace {
 
-// What a guess supposes where the host has promised nothing.
+// The sizes that guesses assume when the host has not promised any.
 constexpr uint32_t kTypicalSide = 4096, kTypicalBufferBytes = 1 << 30;
 constexpr unsigned kMaxConditions = 48, kRounds = 3;
 constexpr uint32_t kRowAlignment = 16;
@@ -76,9 +76,9 @@ public:
   }
 
 private:
-  // A value that is the same throughout a block and can be computed before it starts.
+  // A value that can be computed before a block of invocations starts, and so in the test.
   struct Fixed {
-    Value *inTest;     // its copy there
+    Value *inTest;     // its copy in the test
     Constant *typical; // null if it cannot be told
     bool fromUniform;  // the user chooses it, so `typical` is a poor guess
   };
@@ -163,7 +163,8 @@ private:
       counters_.erase(induction->counter);
   }
 
-  // One side of a comparison, at two places in the launch.
+  // One side of a comparison. `near` and `far` are its typical values at 1/8 and 7/8 of the extent,
+  // and it `moves` if it depends on the invocation's id.
   struct Side {
     Linear form;
     bool moves = false, movesInRow = false, fromUniform = false;
@@ -197,16 +198,19 @@ private:
   std::optional<bool> guessLess(Inst &inst, const Side &a, const Side &b) const {
     bool isClamp = inst.is(Op::Min) || inst.is(Op::Max),
          isSigned = inst.operand(0)->type()->isSigned();
-    // A whole row of a vector's lanes shares such a clamp, so it is not worth a slower top edge.
+    // Exactly one side must depend on the id. If the lanes are a single vector, it must depend on
+    // x: a clamp of y is computed once for all lanes, so removing it is not worth a slower top
+    // edge.
     if (a.moves == b.moves || (onlyAlongRows_ && !a.movesInRow && !b.movesInRow))
       return std::nullopt;
-    if ((a.moves ? b : a).fromUniform) // only a clamp says which side of its bound is usual
+    // A uniform's value cannot be guessed. A clamp to it is still assumed to change nothing.
+    if ((a.moves ? b : a).fromUniform)
       return isClamp ? std::optional(a.moves == inst.is(Op::Min)) : std::nullopt;
     if (!isSigned && std::min(a.near, b.near) < 0)
       return std::nullopt;
     int64_t slack = inst.is(Op::Le);
     bool near = a.near < b.near + slack, far = a.far < b.far + slack;
-    // An image of unknown size is taken to cover whatever is done to it.
+    // If an image's size is unknown, assume that accesses to it are within bounds.
     bool isBoundsCheck = inst.is(Op::Lt) && !isSigned && near && !b.form.terms.empty();
     return near == far || isBoundsCheck ? std::optional(near) : std::nullopt;
   }
@@ -223,7 +227,8 @@ private:
     bool strict = inst.is(Op::Eq) || inst.is(Op::Ne) || inst.is(*less ? Op::Lt : Op::Le);
     const Linear &low = (*less ? a : b)->form, &high = (*less ? b : a)->form;
     bool isSigned = inst.operand(0)->type()->isSigned();
-    // With neither side wrapping, the words compare as the sums do.
+    // Require the guessed order, and that neither side overflows. The 32-bit values then compare as
+    // the exact sums do.
     require(high.plus(low, -1).plus(-strict));
     require(low.plus(isSigned ? -int64_t{INT32_MIN} : 0));
     require(Linear{{}, isSigned ? INT32_MAX : UINT32_MAX}.plus(high, -1));
@@ -232,7 +237,8 @@ private:
     return module_.boolean(inst.is(Op::Ne) || (*less && !inst.is(Op::Eq)));
   }
 
-  // A counter gives way to its worst value. It stays within its bounds only if it cannot wrap.
+  // Replaces each loop counter by the value that makes `form` smallest. Also requires that the
+  // counter cannot wrap, since only then does it stay within its bounds.
   Linear withoutCounters(const Linear &form) {
     Linear result{{}, form.constant};
     for (auto [term, factor] : form.terms) {
@@ -279,7 +285,8 @@ private:
     return sum;
   }
 
-  // Masking a word that the test has found aligned changes nothing, but shows that it is.
+  // Makes the test check that offsets and pitches are aligned. The interior code then masks off
+  // their low bits, which changes nothing but shows later passes that they are aligned.
   void assumeAlignedRows() {
     walk(*code_->body, [&](Inst &inst) {
       std::optional<uint64_t> offset = parameterRead(inst);
@@ -304,7 +311,7 @@ private:
   Builder testBuilder_;
   Expr verdict_;
   llvm::DenseMap<Value *, Fixed> fixed_;
-  llvm::DenseMap<Value *, Induction> counters_; // of the loops around the instruction at hand
+  llvm::DenseMap<Value *, Induction> counters_; // the counters of the enclosing loops
   std::vector<Linear> conditions_;
   bool assumed_ = false;
 };

@@ -1,5 +1,8 @@
-// The interior path. Bounds checks and edge clamps of affine coordinates come out the same way
-// almost everywhere, so a copy of the code assumes them, and one test a block says if it may run.
+// Builds a faster copy of the shader for the interior of an image. Away from the edges, bounds
+// checks pass and clamps change nothing. Where a coordinate is a linear function of the
+// invocation's id, the copy assumes the usual outcome and omits the check or clamp. A work-item
+// tests the assumptions once for its whole block of invocations, and runs the general code if they
+// fail.
 #pragma once
 
 #include "opencl/tune/plan.h"
@@ -11,7 +14,8 @@ struct Interior {
   ir::Function *test; // returns whether `code` is right for the block that starts at `global_id`
 };
 
-// Any guess is safe, since the test checks it; a bad one only sends blocks down the general path.
+// Guesses the usual outcome of each check. A wrong guess is safe, because `test` checks it: it only
+// makes more blocks run the general code.
 Interior findInterior(const Lowering &lowering, ir::Function &general, const Plan &plan);
 
 } // namespace glslcl::opencl

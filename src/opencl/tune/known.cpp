@@ -10,7 +10,7 @@ using namespace ir;
 
 namespace {
 
-// Where the memory's bytes lie among the offsets that can be promised.
+// The range of keys in Specialization::words that stands for this memory's bytes.
 Mirror promisableBytes(const Lowering &lowering, const Mirrors &mirrors, const Value *memory) {
   if (memory == lowering.memories.parameters)
     return {0, uint32_t(lowering.interface.parameters.size())};
@@ -38,7 +38,8 @@ Value *knownSizeOf(const Lowering &lowering, const Inst &query) {
 
 } // namespace
 
-// A block's row is its offset in the buffer, which the mirror leaves out.
+// The read's row is ignored. For a block it is the block's offset in its buffer, and the mirror
+// starts at that offset.
 std::optional<uint32_t> promisableWord(const Lowering &lowering, const Mirrors &mirrors,
                                        const Inst &inst) {
   if (!inst.is(Op::Read) || !inst.type()->isScalar() || bytesOf(inst.type()->scalar()) != 4 ||

@@ -1,4 +1,4 @@
-// Puts what the host has promised into the code.
+// Replaces the values that the host has promised (see Specialization) by constants.
 #pragma once
 
 #include "opencl/interface/mirrors.h"
@@ -13,7 +13,8 @@ bool foldKnownWords(const Lowering &lowering);
 // The parts of the parameter block and its mirrors that the code still reads.
 std::vector<ByteRange> bytesStillRead(const Lowering &lowering);
 
-// The offset of the word that `inst` reads, if it is a fixed one of the parameters or a mirror.
+// If `inst` reads a word at a constant offset in the parameter block or in a mirrored buffer,
+// returns that word's key in Specialization::words.
 std::optional<uint32_t> promisableWord(const Lowering &lowering, const Mirrors &mirrors,
                                        const ir::Inst &inst);
 

@@ -8,7 +8,8 @@ namespace glslcl::opencl {
 
 using namespace ir;
 
-// Each packet has its own copy, in which the lanes' elements alternate.
+// Gives each packet its own copy of a local array. The elements of a packet's lanes are interleaved
+// in that copy.
 void LaneMemory::allocate(Inst &var) {
   const Type *type = var.type()->element();
   type = builder_.types().array(type->element(), type->count() * values_.width());
@@ -49,7 +50,7 @@ void LaneMemory::remark(Inst &access, const char *verb, const char *why) {
                     " lane by lane: " + why);
 }
 
-// Lanes read without regard to the mask, which the predicate makes safe.
+// Lanes read even if they are masked off. That is safe because the predicate checks the bounds.
 void LaneMemory::read(Inst &inst) {
   if (values_.isVector(&inst))
     return values_.definePackets(&inst, [&](unsigned y) { return readVector(inst, y); });
@@ -73,7 +74,7 @@ Value *LaneMemory::readVector(Inst &inst, unsigned y) {
       [&] { return gather(inst, y); });
 }
 
-// Whole vectors from the lowest lane's element to the highest's, of which each lane takes its own.
+// Reads whole vectors that span the elements of all the lanes, and picks out each lane's element.
 Value *LaneMemory::readStrided(Inst &inst, unsigned y, Value *predicate, int32_t stride) {
   unsigned width = values_.width(), step = std::abs(stride), span = step * (width - 1) + 1;
   auto [memory, row, lowest] = address(inst, stride < 0 ? width - 1 : 0, y);
@@ -88,7 +89,7 @@ Value *LaneMemory::readStrided(Inst &inst, unsigned y, Value *predicate, int32_t
   return builder_.vector(parts);
 }
 
-// With a wide stride, the scalars are left for combineAccesses.
+// Reads evenly spaced elements. A wide stride gives scalar reads, which combineAccesses may merge.
 Value *LaneMemory::readLanes(Inst &inst, unsigned y, Value *predicate) {
   constexpr int32_t kWidestStride = 4;
   int32_t stride = strideOf(inst).value_or(0);
@@ -113,7 +114,8 @@ bool gathersAtOnce(const Inst &read, bool rowVaries) {
          (!rowVaries || bytesOf(RawAccess(read).row()->type()->scalar()) == 4);
 }
 
-// One read with an index for each lane. A narrow element comes out of the word that it lies in.
+// Builds one read with an index for each lane. For an element of 8 or 16 bits, it reads the word
+// around the element and shifts.
 Value *LaneMemory::gatherWords(Inst &inst, Value *rows, Expr indices) {
   unsigned size = bytesOf(inst.type()->scalar());
   Expr row = indices.with(rows), bytes = indices * size;
@@ -132,7 +134,8 @@ Value *LaneMemory::gatherWords(Inst &inst, Value *rows, Expr indices) {
   return size == 4 ? words : (words >> ((bytes & 3) << 3)).to(inst.type()->scalar());
 }
 
-// Lanes that must not read go to the start of the memory instead, which saves a branch for each.
+// A lane whose predicate is false reads the start of the memory instead, and its result is zeroed.
+// That saves a branch for each lane.
 Value *LaneMemory::gather(Inst &inst, unsigned y) {
   Value *predicate = values_.packet(RawAccess(inst).predicate(), y),
         *always = builder_.module.boolean(true);
@@ -152,7 +155,7 @@ Value *LaneMemory::gather(Inst &inst, unsigned y) {
   }
   if (gathersAtOnce(inst, !oneRow))
     return zeroUnless(predicate, gatherWords(inst, rows, indices));
-  // A row that holds one valid element also holds those before it.
+  // Index 0 is safe to read: a row that holds one valid element also holds those before it.
   Values parts;
   for (unsigned x = 0; x < values_.width(); ++x)
     parts.push_back(builder_.read(inst.type(), values_.packet(RawAccess(inst).memory(), y),
@@ -211,7 +214,7 @@ void LaneMemory::writeWhole(Inst &inst, unsigned y, Value *predicate) {
     remark(inst, "written", "the lanes' addresses are not evenly spaced");
   if (stride != 0 && (stride != 1 || !values_.shape.vectors))
     return writeLanes(inst, y, [&](unsigned) { return predicate; });
-  // Of lanes that all write one place, any may be the last.
+  // If all lanes write to one address, any of their values may win, so write only the first.
   auto [memory, row, index] = address(inst, 0, y);
   Value *value = stride == 0 ? values_.lane(RawAccess(inst).value(), 0, y)
                              : values_.vector(RawAccess(inst).value(), y);
@@ -227,7 +230,7 @@ void LaneMemory::writeLanes(Inst &inst, unsigned y,
   }
 }
 
-// One atomic for the block, of what the lanes come to together.
+// Combines the values of all lanes, and then makes one atomic update for the whole block.
 void LaneMemory::reduceUpdate(Inst &inst, const Packets &mask) {
   Reduction reduction = *reductionOf(builder_.module, inst);
   Value *total = nullptr;

@@ -1,4 +1,4 @@
-// Raw memory accesses for all lanes.
+// Widens raw reads, writes and atomics, so that they serve all the lanes of a block (see lanes.h).
 #pragma once
 
 #include "glsl/ir/expr.h"
@@ -10,7 +10,7 @@
 
 namespace glslcl::opencl {
 
-// Whether a vector of lanes at arbitrary places can make this read as one instruction.
+// Whether this read can be one gather instruction, with a different address for each lane.
 bool gathersAtOnce(const ir::Inst &read, bool rowVaries);
 
 class LaneMemory {
@@ -21,7 +21,8 @@ public:
   void allocate(ir::Inst &var);
   void read(ir::Inst &inst);
   void update(ir::Inst &inst, const Packets &outer, bool resultIsUsed);
-  // Writes wait, so that they can go out a row of lanes at a time and then be combined.
+  // Writes are queued until `flush`, which emits them one row of lanes at a time so that
+  // combineAccesses can merge them.
   void write(ir::Inst &inst);
   bool mustFlushBefore(ir::Inst &inst) const;
   void flush(const Packets &mask);
@@ -32,7 +33,7 @@ private:
   };
 
   bool isInterleaved(ir::Inst &access) const;
-  // From one lane's element to the next, if that is a constant.
+  // The distance in elements from one lane's access to the next lane's, if that is a constant.
   std::optional<int32_t> strideOf(ir::Inst &access) const;
   Address address(ir::Inst &access, unsigned x, unsigned y);
   ir::Value *readVector(ir::Inst &inst, unsigned y);

@@ -1,4 +1,5 @@
-// Subgroup operations among the lanes of one work-item, which has all of their values at hand.
+// Builds subgroup operations for a subgroup that is the lanes of one work-item. That work-item
+// holds every lane's values, so no communication is needed.
 #include "opencl/tune/subgroups.h"
 
 namespace glslcl::opencl {
@@ -67,7 +68,7 @@ private:
     return values_.maskLane(mask, i % columns_, i / columns_);
   }
 
-  // Both halve a number of values that is a power of two.
+  // `joined` and `picked` split their list in half recursively, so its size must be a power of two.
   Value *joined(Op op, llvm::ArrayRef<Value *> parts) {
     size_t half = parts.size() / 2;
     if (half == 0)

@@ -1,6 +1,9 @@
-// How a widened value is held. A packet is what one instruction computes: a lane, or with vectors a
-// row of lanes. Along an axis on which a value does not vary its packets are the same, and a row
-// that is uniform or has a stride is held as the scalar of its first lane.
+// Records the values that each original value has become in the lanes of a block (see lanes.h).
+//
+// They are held as packets. A packet is what one instruction computes: one lane in scalar code, or
+// a row of lanes in vector code. If a value does not vary along an axis, the packets along that
+// axis are the same. If a row is uniform or has a constant stride, its packet is just the scalar of
+// its first lane.
 #pragma once
 
 #include "glsl/ir/builder.h"
@@ -26,17 +29,17 @@ public:
   const ir::Type *packetType(const ir::Value *value) const;
 
   void set(ir::Value *value, Packets packets) { held_[value] = std::move(packets); }
-  // Builds each distinct packet, or each distinct lane, of `value`.
+  // Define `value` by calling `make` once for each packet, or each lane, that may differ.
   void definePackets(ir::Value *value, llvm::function_ref<ir::Value *(unsigned packet)> make);
   void defineLanes(ir::Value *value, llvm::function_ref<ir::Value *(unsigned x, unsigned y)> make);
 
   ir::Value *packet(ir::Value *value, unsigned index) const;
-  ir::Value *vector(ir::Value *value, unsigned index); // with every lane in it
+  ir::Value *vector(ir::Value *value, unsigned index); // expands a packet held as a scalar
   ir::Value *heldLike(ir::Value *model, ir::Value *value, unsigned index);
   ir::Value *lane(ir::Value *value, unsigned x, unsigned y);
   ir::Value *spread(ir::Value *first, int32_t stride);
 
-  // Masks are packets of bools.
+  // A mask says which lanes are active. It is held as packets of bools.
   Packets everyLane() const { return Packets(count(), builder.module.boolean(true)); }
   Packets restrict(const Packets &mask, ir::Value *condition, bool wanted = true);
   Packets both(const Packets &a, const Packets &b);
@@ -53,7 +56,7 @@ private:
   ir::Value *reduce(ir::Op op, llvm::ArrayRef<ir::Value *> mask);
 
   std::unordered_map<ir::Value *, Packets>
-      held_; // a composite that varies along a vector: its lanes
+      held_; // for a composite that varies along a row of vector code, one entry a lane
 };
 
 } // namespace glslcl::opencl

@@ -10,7 +10,7 @@ using namespace ir;
 
 namespace {
 
-// Below this, running an arm for no lane costs less than testing for that.
+// Up to this weight, running a branch that no lane takes costs less than testing whether any does.
 constexpr uint64_t kMaxUnguardedWeight = 12;
 
 class Widener {
@@ -144,7 +144,9 @@ private:
     });
   }
 
-  // What passes in or out of a block travels as one list: for each carrier, all of its packets.
+  // A carrier is a parameter or result of an `if` or a loop, which carries a value into or out of
+  // it. Widened carriers form one flat list. It holds all the packets of each carrier that varies,
+  // and one value for each that does not.
   unsigned sizeOf(Param *carrier) const {
     return values_.variations[carrier].varies() ? values_.count() : 1;
   }
@@ -173,7 +175,7 @@ private:
     }
   }
 
-  // Lists of carriers that all vary, picked by a condition for each packet.
+  // Selects between two such lists, with a condition for each packet. All the carriers must vary.
   Values pick(Sources condition, Sources onTrue, Sources onFalse) {
     Values list;
     for (unsigned i = 0; i < onTrue.size(); ++i)
@@ -230,8 +232,9 @@ private:
            builder_.loop(pack(loop.nest->params, loop.operands()), test, advance));
   }
 
-  // It runs while any lane does. The state is: which lanes still run, the results so far, and the
-  // parameters. A lane's results are those of the last header that it ran.
+  // The loop runs until every lane has left it. Its state is the mask of the lanes that still run,
+  // the results so far, and the original parameters. Each lane keeps the results from the last time
+  // that it ran the header.
   void widenDivergentLoop(Inst &loop, const Packets &outer) {
     Block &header = loop.block(kHeader), &body = loop.block(kBody);
     Value *condition = Loop(loop).condition();

@@ -19,7 +19,8 @@ Expr idOf(Builder &builder, Op op, unsigned axis) {
   return {builder, builder.insert(op, builder.types().u32(), {}, axis)};
 }
 
-// Whether an invocation that runs twice leaves the same memory: it reads nothing that is written.
+// Whether running an invocation twice is harmless. It is if its only effects are plain writes, and
+// it reads no memory that is written.
 bool isRepeatable(Block &code) {
   llvm::SmallPtrSet<Value *, 8> read, written;
   bool isPlain = !contains(code, [&](Inst &inst) {
@@ -74,7 +75,8 @@ private:
     return machineId(id.op, id.attr) * (id.is(Op::GroupId) ? 1 : lanes_[id.attr]);
   }
 
-  // A group covers a stretch of blocks, in which neighbouring work-items take neighbouring blocks.
+  // Runs `inner` for each of the work-item's blocks along `axis`. A work-group covers a range of
+  // blocks, within which neighbouring work-items take neighbouring blocks.
   void forEachBlock(unsigned axis, llvm::function_ref<void()> inner) {
     Expr blocks = (extentOf(builder_, lowering_, axis) + (lanes_[axis] - 1)) / lanes_[axis];
     auto enter = [&](Value *block) {
@@ -92,9 +94,9 @@ private:
                          enter);
   }
 
-  // A vector costs about as much as one invocation alone, so it starts wherever it can, and only
-  // those at the very edge run alone. If running twice does no harm, the last vector moves back to
-  // end at the edge.
+  // Runs a stretch of a row as vectors, which may start at any x. A vector costs about as much as a
+  // single invocation, so only invocations at the very edge run alone. If running an invocation
+  // twice is harmless, the last vector moves back to end at the edge, overlapping the one before.
   void slideAlongRow() {
     unsigned width = lanes_[0], stretch = plan_.repeat[0] * width;
     Expr start = machineId(Op::GroupId, 0) * stretch;
@@ -156,7 +158,8 @@ private:
         builder_, code, plan_.lanes, [&](const Inst &id) { return origin_[id.attr]; }, remarks_);
   }
 
-  // Blocks on an edge are few, so they get the smallest code.
+  // Runs the block's invocations in a loop. Few blocks lie on an edge, so small code matters more
+  // for them than speed.
   void runOneByOne() {
     Position at = origin_;
     auto along = [&](unsigned axis, llvm::function_ref<void()> inner) {
@@ -172,7 +175,7 @@ private:
     along(1, [&] { along(0, [&] { copyAt(general_, at); }); });
   }
 
-  // With one lane each path's code is needed only once.
+  // With one lane, each version of the code is needed only once, so it is moved instead of copied.
   void moveHere(Block &code) {
     walk(code, {Op::GlobalId}, [&](Inst &id) { id.replaceAndRemove(origin_[id.attr]); });
     if (!code.empty() && code.back().is(Op::Return))

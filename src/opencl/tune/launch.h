@@ -8,10 +8,12 @@
 
 namespace glslcl::opencl {
 
-// Derives `local_id` and `group_id` from `global_id`, for a shader that may be regrouped.
+// Computes `local_id` and `group_id` from `global_id`, so that the shader's work-groups need not be
+// OpenCL's.
 bool deriveGroupIds(ir::Module &module, ir::Function &function);
 
-// Needs an optimised `main`.
+// Rewrites `main` to run the blocks of invocations that `plan` gives each work-item. `main` must be
+// optimised.
 void launchBlocks(const Lowering &lowering, const Plan &plan, llvm::ArrayRef<AtomicTable> tables,
                   std::set<std::string> &remarks);
 

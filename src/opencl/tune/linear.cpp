@@ -10,7 +10,7 @@ using namespace ir;
 
 namespace {
 
-// Within these a form's value fits 64 bits many times over.
+// These limits keep the value of a form well within 64 bits.
 constexpr size_t kMaxTerms = 6;
 constexpr int64_t kMaxFactor = 1 << 20;
 
@@ -78,7 +78,8 @@ bool cancelTerms(Module &module, Function &function) {
     Expr sum(builder, module.zero(inst.type()));
     for (auto [value, factor] : form.terms)
       sum = sum + sum.with(value).to(inst.type()->scalar()) * factor;
-    // It stays in place, so that the forms of its users still see through it.
+    // Keep the instruction and change its operands, so that its recorded form still serves its
+    // users.
     inst.setOperands(module, {sum, sum.with(inst.is(Op::Add) ? form.constant : -form.constant)});
     changed = true;
   });

@@ -1,4 +1,4 @@
-// 32-bit integers as sums of multiples of other values, modulo 2^32.
+// Expresses 32-bit integers as sums of constant multiples of other values, modulo 2^32.
 #pragma once
 
 #include "glsl/ir/builder.h"
@@ -23,7 +23,7 @@ struct Linear {
 
 class LinearForms {
 public:
-  // Give it instructions in order. A value that it has not been given is a term of its own.
+  // Call this for each instruction in order. A value that was never added counts as a single term.
   void add(ir::Inst &inst);
   Linear operator[](ir::Value *value) const;
 

@@ -1,4 +1,5 @@
-// The cost model: how invocations are dealt out to work-items.
+// The cost model, which chooses how many invocations each work-item runs and how large a work-group
+// is.
 #pragma once
 
 #include "opencl/lower/extent.h"
@@ -15,30 +16,32 @@ struct LaneShape {
 struct Plan {
   LaneShape lanes;
   std::array<unsigned, 3> group = {1, 1, 1}; // work-items
-  std::array<unsigned, 2> repeat = {1, 1};   // blocks that each runs, one after another
-  bool keepsGroups = false;        // the shader can tell how it is grouped, so its work-groups stay
-  bool quads = false;              // it takes derivatives, so lanes run even beyond the extent
-  bool interior = false;           // blocks away from the edges get a path of their own
+  std::array<unsigned, 2> repeat = {1, 1};   // blocks that a work-item runs, one after another
+  bool keepsGroups = false; // the shader depends on its work-groups, so they stay as declared
+  bool quads = false;       // it takes derivatives, so lanes run even beyond the extent
+  bool interior = false;    // blocks away from the edges get a path of their own
   std::vector<Shape> alternatives; // legal too, and worth timing against this one
 
   unsigned groupSize() const { return group[0] * group[1] * group[2]; }
 };
 
-// What a shader asks of the way it is launched.
+// The constraints that a shader puts on how it is launched.
 struct Demands {
-  bool groups = false; // more than the ids depends on which invocations share a work-group
+  bool groups = false; // it depends on which invocations share a group, beyond reading ids
   bool order = false;  // invocations may signal to each other through device memory
   bool quads = false;  // it takes derivatives
   bool subgroups = false;
 };
 Demands demandsOf(ir::Module &module);
 
-// One invocation a work-item, in the declared groups.
+// A plan in which each work-item runs one invocation, in the work-groups that the shader declares.
 Plan literalPlan(const ir::ShaderInfo &shader);
-// One invocation, or one quad, a work-item. Unless the shader needs its own groups, any will do.
-// Throws ir::LimitError if it does and the host cannot give them.
+// A plan for a hosted kernel, in which each work-item runs one invocation or one quad. Any size of
+// work-group will do, unless the shader needs its own. Throws ir::LimitError if it does and the
+// host cannot launch them.
 Plan hostedPlan(const Lowering &lowering, Demands demands);
-// For optimised code. `hasTables` says that each work-group pays to set up and flush atomics.
+// Chooses the plan for optimised code. `hasTables` says that each work-group has the extra cost of
+// clearing and flushing the tables of atomics.h.
 Plan choosePlan(const Lowering &lowering, Demands demands, bool hasTables,
                 std::vector<std::string> &remarks);
 

@@ -10,7 +10,7 @@ using std::numbers::ln2;
 using std::numbers::log2e;
 using std::numbers::pi;
 
-// 2 pi as the sum of two floats. A fused multiply-add takes multiples of the first off exactly.
+// 2 pi as the sum of two floats. A fused multiply-add subtracts multiples of the first exactly.
 constexpr double kTurn = float(2 * pi), kRestOfTurn = 2 * pi - kTurn;
 
 static Expr horner(Expr x, llvm::ArrayRef<double> highestFirst) {
@@ -20,7 +20,7 @@ static Expr horner(Expr x, llvm::ArrayRef<double> highestFirst) {
   return sum;
 }
 
-// Unlike `clamp`, this keeps a NaN. Processors have an instruction for each half.
+// Unlike `clamp`, this keeps a NaN. Each of the two selections is one machine instruction.
 static Expr limited(Expr x, double low, double high) {
   x = select(x < low, low, x);
   return select(x > high, high, x);
@@ -51,7 +51,8 @@ Expr polynomialLog2(Expr x) {
   return select(isPositive, positive, select(equal(x, 0), x.with(double{-INFINITY}), double{NAN}));
 }
 
-// The whole turns in an angle, in steps of `step` or more. Adding a large number drops the rest.
+// The number of whole turns in an angle, rounded to a multiple of `step` or of a larger power of
+// two. Adding and subtracting a large number does the rounding.
 static Expr turnsIn(Expr angle, double step) {
   return angle.apply(Op::Fma, 1 / (2 * pi), step * 0x1p24) - step * 0x1p24;
 }

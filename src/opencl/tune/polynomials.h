@@ -1,5 +1,5 @@
-// Functions of one float as plain arithmetic, which vectorises where a library call may not.
-// Each keeps a NaN, and gives the right limit at zero and at infinity.
+// Computes exp2, log2, sin, cos and tan with plain arithmetic, which vectorises where a library
+// call may not. Each returns NaN for NaN, and gives the right limit at zero and at infinity.
 #pragma once
 
 #include "glsl/ir/expr.h"

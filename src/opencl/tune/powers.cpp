@@ -10,9 +10,10 @@ using namespace ir;
 
 namespace {
 
-// Up to here, products are no slower and no less accurate than a logarithm.
+// Up to this exponent, repeated multiplication is as fast and as accurate as using a logarithm.
 constexpr double kLargestProductPower = 1024;
-// A float holds no power of 3 with a longer exponent exactly.
+// Exact powers are built for exponents of this many bits. 3^16 is already too large for a float to
+// hold exactly.
 constexpr int kExactPowerBits = 4;
 
 std::optional<double> realConstant(Value *value) {
@@ -43,7 +44,8 @@ Expr wholePower(Expr x, int exponent) {
   return exponent % 2 ? square * x : square;
 }
 
-// The same for an exponent that is known only at run time. Others give `otherwise`.
+// Like wholePower, for an exponent that is known only at run time. Gives `otherwise` if the
+// exponent is not a small whole number.
 Expr smallWholePower(Expr x, Expr y, Expr otherwise) {
   Expr size = y.apply(Op::Abs), bits = size.to(Scalar::Int) & ((1 << kExactPowerBits) - 1);
   Expr product = x.with(1.0);
@@ -84,7 +86,7 @@ Expr Exponentials::pow(Expr x, Expr y, bool mustBeWhole) const {
 
   const bool mayBeNegative = !isNeverNegative(x);
   Expr size = mayBeNegative ? x.apply(Op::Abs) : x, power = log2(size) * y;
-  // In 0^0 and 1^infinity that product is zero times infinity.
+  // For 0^0 and 1^infinity, `power` is zero times infinity, which is NaN, but it should be 0.
   if (!base || *base == 0 || std::fabs(*base) == 1 || std::isinf(*base)) {
     Expr isZeroth = equal(y, 0);
     power = select(isZeroth | equal(size, 1), 0.0, power);

@@ -73,7 +73,8 @@ private:
     return depth;
   }
 
-  // Clamping to an edge does not count, since the interior path will be rid of it.
+  // How much `value` grows from one lane to the next. Clamps to an edge are ignored, because the
+  // interior path (see interior.h) removes them.
   int64_t strideInside(Value *value, unsigned depth = 0) {
     Variation variation = variations_[value];
     auto *inst = dyn_cast<Inst>(value);

@@ -14,7 +14,8 @@ constexpr int64_t kWordSpan = int64_t{1} << 32;
 constexpr Interval kAnyInt{INT32_MIN, INT32_MAX}, kAnyUint{0, UINT32_MAX};
 constexpr int64_t kWidestBlock = 32;
 
-// The same words read within `domain`, or all of it if they wrap there.
+// Shifts `range` by a multiple of 2^32 so that it lies in `domain`. Returns all of `domain` if the
+// range would wrap around there.
 Interval within(Interval domain, Interval range) {
   int64_t low = domain.low + uint32_t(range.low - domain.low),
           high = low + (range.high - range.low);

@@ -1,5 +1,6 @@
-// Interval analysis of 32-bit integers. No range rests on a condition that differs between
-// invocations, so each also holds in lanes that are masked off.
+// Finds the range of values that each 32-bit integer can have, and removes checks that cannot fail.
+// No range relies on a condition that differs between invocations, so the ranges also hold in lanes
+// that are masked off.
 #pragma once
 
 #include "opencl/tune/plan.h"
@@ -12,12 +13,12 @@ struct Interval {
 
 class Ranges {
 public:
-  // `quads`: ids may lie a block beyond the extent.
+  // If `quads`, whole blocks run at the edges, so ids may exceed the extent by up to one block.
   Ranges(const Lowering &lowering, bool quads) : lowering_(lowering), quads_(quads) {}
 
   // Analyses the block, and replaces the comparisons, clamps and masks whose outcome is certain.
   bool refine(ir::Block &block);
-  // As the value's own type reads it, or as an int.
+  // `of` reads the bits as the value's own type, signed or not. `asSigned` reads them as an int.
   Interval of(ir::Value *value) const;
   Interval asSigned(ir::Value *value) const;
 

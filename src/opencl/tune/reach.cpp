@@ -52,14 +52,14 @@ Reach findReach(const Lowering &lowering) {
         hasUnknownHandle = true;
     });
   };
-  // Simplifying would change the form by which an aligned tap is known, so reads come first.
+  // Look at the reads first, because simplifying destroys the form that marks an aligned tap.
   visit({Op::TextureSample, Op::TextureFetch, Op::TextureGather, Op::ImageLoad, Op::ImageAtomic},
         [&](Inst &read, unsigned resource) {
           if (read.is(Op::TextureGather) || read.is(Op::ImageAtomic) || !isAtOwnTexel(read))
             reach.isPointwise[resource] = false;
           strays[resource] = true;
         });
-  Ranges(lowering, false).refine(*entry.body); // which settles the shader's own bounds checks
+  Ranges(lowering, false).refine(*entry.body); // removes the shader's own bounds checks
   simplify(module, entry);
   removeDeadCode(module, entry);
   visit({Op::ImageStore}, [&](Inst &store, unsigned resource) {

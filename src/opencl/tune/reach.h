@@ -1,5 +1,5 @@
-// Finds the images that an invocation touches only at its own texel, the one that its global id
-// names. Passes that meet only there can run as one kernel.
+// Finds the images that each invocation accesses only at its own texel, the one at its global id.
+// Two shaders that pass data only through such images can be fused into one kernel.
 #pragma once
 
 #include "opencl/lower/lower.h"
@@ -13,7 +13,7 @@ struct Reach {
   uint64_t weight = 0;           // the number of instructions
 };
 
-// Needs code that still has its handles, after alignTaps. Simplifies it.
+// Must run after alignTaps and before lowerHandles. It also simplifies the code.
 Reach findReach(const Lowering &lowering);
 
 } // namespace glslcl::opencl

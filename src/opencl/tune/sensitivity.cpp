@@ -6,10 +6,11 @@ using namespace ir;
 
 namespace {
 
-// After more operations than this, no author expects a result to be exact.
+// A use marks the values up to this many operations before it. No shader's author expects a longer
+// calculation to be exact.
 constexpr uint8_t kSensitiveReach = 5;
 
-// What the instruction does to its operands, whatever becomes of its own result.
+// The Sensitivity::Use that the instruction itself makes of its operands, or 0.
 uint8_t sensitiveUseBy(const Inst &inst) {
   if (info(inst.op).rule == Rule::Compare || inst.is(Op::Asin) || inst.is(Op::Acos))
     return Sensitivity::Compared;
@@ -54,7 +55,8 @@ void Sensitivity::visit(Inst &inst) {
     passed = known_.lookup(&inst);
     if (passed.reach-- == 0)
       return;
-    // Only a difference can round to just below zero, and a square or a clamp hides that.
+    // Only a subtraction can round to just below zero and so make a root NaN. A square, `abs` or
+    // `max` after it removes that risk.
     bool isSquare = inst.is(Op::Mul) && inst.operand(0) == inst.operand(1);
     if ((passed.uses & Radicand) && inst.is(Op::Sub))
       passed.uses |= Compared;

@@ -1,5 +1,6 @@
-// Finds the floats whose last bits can change the picture, because a step follows soon after them.
-// `floor(x / w)` must be exact where w divides x, although a stored `x / w` need not be.
+// Finds the floats whose last bits can visibly change the picture, because they soon reach an
+// operation such as `floor` or a comparison. For example, `floor(x / w)` must be exact where w
+// divides x, although an `x / w` that is only stored need not be.
 #pragma once
 
 #include "glsl/ir/ir.h"
@@ -25,7 +26,7 @@ public:
 private:
   struct Entry {
     uint8_t uses = 0;
-    uint8_t reach = 0; // how many more operations back the uses count
+    uint8_t reach = 0; // how many more operations backwards the uses are passed on
   };
 
   void visit(ir::Block &block);

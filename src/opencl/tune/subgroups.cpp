@@ -17,7 +17,8 @@ namespace {
 
 using InvocationIds = std::array<Value *, 3>;
 
-// Makes a new `main` in which each work-item runs the old one for a run of `size` invocations.
+// Makes a new `main` in which each work-item runs the old one for one subgroup of consecutive
+// invocations.
 class SubgroupLauncher {
 public:
   SubgroupLauncher(const Lowering &lowering, std::set<std::string> &remarks)
@@ -72,10 +73,12 @@ private:
     return launch;
   }
 
-  // Idle lanes take the last invocation's ids, because checks were removed that those ids pass.
+  // Idle lanes take the last invocation's ids, because bounds checks have been removed on the
+  // assumption that ids are in range.
   InvocationIds localIds(Expr first, unsigned invocations) {
     const auto &declared = module_.shader.localSize;
-    // A subgroup that lies in one row keeps its lanes apart, so that its accesses are contiguous.
+    // If a subgroup lies in one row, x is written as a common start plus the lane's number. That
+    // lets widen() see that its accesses are contiguous.
     bool isInOneRow = declared[0] % size_ == 0;
     Expr index = isInOneRow ? first : min(lane() + first, invocations - 1);
     Expr row = index / declared[0], x = index - row * declared[0];

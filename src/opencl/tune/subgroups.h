@@ -1,6 +1,6 @@
-// Runs a shader that uses subgroups. They are the lanes of one work-item, or the warps of a GPU.
-// Either way the active invocations are tracked as masks, so nothing rests on how a driver's
-// compiler or hardware brings diverged invocations together again.
+// Runs a shader that uses subgroups. A subgroup is either the lanes of one work-item or a warp of a
+// GPU. In both cases explicit masks track the active invocations, so the code does not depend on
+// how a driver or the hardware reconverges invocations after a branch.
 #pragma once
 
 #include "opencl/tune/lane_values.h"
@@ -14,7 +14,8 @@ Launch launchSubgroups(const Lowering &lowering, std::set<std::string> &remarks)
 
 // Builds one subgroup instruction for the lanes of a work-item.
 void widenSubgroupOperation(LaneValues &values, ir::Inst &inst, const Packets &mask);
-// Leaves only `ballot`, `shuffle` of a uint and `subgroup_barrier`, each with its active lanes.
+// Reduces the subgroup operations to `ballot`, `shuffle` of a uint and `subgroup_barrier`. Each
+// gets the mask of active lanes as an extra operand.
 void lowerToWarps(const Lowering &lowering);
 
 // The arithmetic of a reduction or a scan.

@@ -8,7 +8,7 @@ using namespace ir;
 
 namespace {
 
-// Shorter sums gain little, and are the kind whose last bit a hash depends on.
+// Sums of fewer products gain little, and are often part of a hash that depends on their last bit.
 constexpr unsigned kLeastProducts = 3;
 constexpr size_t kLongestChain = 16;
 
@@ -42,7 +42,8 @@ private:
     return inst && uses_.lookup(inst) <= 1 && inst->parent() == user.parent() ? inst : nullptr;
   }
 
-  // The fused operations that give `value`, from the last back to the bare product; or nothing.
+  // If `value` is a chain of `fma`s that starts from a `mul`, returns those instructions, last
+  // first. Otherwise returns an empty list.
   llvm::SmallVector<Inst *> chainOf(Value *value, Inst &user) const {
     llvm::SmallVector<Inst *> chain;
     while (Inst *link = chain.size() < kLongestChain ? onlyFor(user, value, Op::Fma) : nullptr)
@@ -55,7 +56,7 @@ private:
   bool extend(Inst &inst, Value *sum, llvm::ArrayRef<Inst *> chain) {
     Inst *pair = takesTurns_ ? onlyFor(inst, sum, Op::Add) : nullptr;
     if (takesTurns_ && !pair)
-      return false; // this addition becomes the pair
+      return false; // keep this addition: its operands start the two chains
     Builder builder(module_, inst);
     Value *result = pair ? pair->operand(0) : sum;
     for (Inst *link : llvm::reverse(chain))
@@ -72,7 +73,7 @@ private:
   Module &module_;
   UseCounts uses_;
   bool takesTurns_;
-  llvm::DenseMap<Value *, unsigned> products_; // in the sum that a value is
+  llvm::DenseMap<Value *, unsigned> products_; // how many products each value is the sum of
 };
 
 } // namespace

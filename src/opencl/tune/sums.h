@@ -1,13 +1,14 @@
-// Long sums of products, as convolutions are.
+// Speeds up long sums of products, such as convolutions.
 #pragma once
 
 #include "opencl/interface/kernel.h"
 
 namespace glslcl::opencl {
 
-// `sum += dot(a, b)` costs a multiplication and an addition more than a chain of fused operations
-// that starts from `sum`, so this makes such chains. A CPU gets two that take turns, to hide their
-// latency. Needs fuseMultiplyAdds, and a shader that is not `precise`.
+// Rewrites `sum += dot(a, b)` as a chain of fused multiply-adds that starts from `sum`, which turns
+// the first multiplication and the last addition into one operation. A CPU gets two chains that
+// alternate, to hide their latency. Must run after fuseMultiplyAdds, and only on a shader that is
+// not `precise`.
 bool chainSums(ir::Module &module, ir::Function &function, Target target);
 
 } // namespace glslcl::opencl

@@ -12,13 +12,15 @@ using namespace ir;
 
 namespace {
 
-// A device has 64 KiB of constant memory, and the tables that the shader declares may take half.
+// Limits the tables that findTables makes. A device may have only 64 KiB of constant memory, and
+// the tables that the shader declares may take half of that.
 constexpr uint64_t kMostFoundScalars = 3072;
 
 } // namespace
 
 bool findTables(Module &module) {
-  // The one store that fills a variable, or null for a global. Anything else but a read spoils it.
+  // Maps each candidate array to the one store that fills it, or to null for a global with an
+  // initialiser. Any other use except a read puts the array in `spoiled`.
   llvm::MapVector<Value *, Inst *> arrays;
   llvm::DenseSet<Value *> spoiled, used;
   walk(module, [&](Inst &inst) {

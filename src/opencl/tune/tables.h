@@ -1,4 +1,4 @@
-// Constant tables.
+// Optimises tables, which are constant arrays that all invocations share.
 #pragma once
 
 #include "glsl/ir/ir.h"

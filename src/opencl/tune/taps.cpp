@@ -44,7 +44,8 @@ private:
     }
   }
 
-  // The texel that a nearest sample takes, or the first of the two that the others do.
+  // Finds the texel that a nearest sample reads, or the first of the two that a linear sample or a
+  // gather reads.
   std::optional<AlignedTap> tapAt(Builder &builder, const Affine &texels, bool takesTwo,
                                   bool blends) {
     std::optional<Lattice> lattice =

@@ -1,15 +1,17 @@
-// A sample on a texel's centre is a load. Most taps of a filter lie a whole number of texels from
-// the pixel, which their coordinates show once the sizes are known.
+// Turns texture samples into cheaper loads where it can. A sample at a texel's centre needs no
+// filtering. Most samples of an image filter lie a whole number of texels from the pixel, which
+// their coordinates show once the sizes are known.
 #pragma once
 
 #include "opencl/lower/lower.h"
 
 namespace glslcl::opencl {
 
-// Rewrites each coordinate of a 2D sample or gather that keeps its place among the texels as
-// `(float(texel) + fraction) / size`, which lowerHandles knows. It moves by less than the 1/256 of
-// a texel that graphics hardware resolves. A pixel's position that is truncated becomes an integer
-// too. Needs optimised code that still has its handles.
+// Finds the coordinates of 2D samples and gathers that always lie the same fraction past a texel.
+// Rewrites each as `(float(texel) + fraction) / size`, which lowerHandles recognises. This moves a
+// sample by less than 1/256 of a texel, which is the resolution of graphics hardware. It also turns
+// truncations such as `int(gl_FragCoord.x)` into integer arithmetic. Needs optimised code, and must
+// run before lowerHandles.
 bool alignTaps(const Lowering &lowering);
 
 } // namespace glslcl::opencl

@@ -8,15 +8,16 @@ using namespace ir;
 
 namespace {
 
-// A chain of parameters that feed each other takes a round for each. After these, all vary.
+// A chain of loop parameters that feed each other takes one round for each link. After this many
+// rounds, the analysis gives up and treats all loop parameters as varying.
 constexpr unsigned kMaxRounds = 32;
 
-// Of a value that is one of the two, the same one in every lane.
+// The variation of a value that is either `a` or `b`, where all lanes make the same choice.
 Variation either(const Variation &a, const Variation &b) {
   return {a.x || b.x, a.y || b.y, a.stride == b.stride ? a.stride : std::nullopt};
 }
 
-// Of a value that each lane picks by `condition`.
+// The variation of a value that each lane chooses by its own `condition`.
 Variation pickedBy(const Variation &condition, const Variation &value) {
   return {condition.x || value.x, condition.y || value.y,
           condition.x ? std::nullopt : value.stride};

@@ -1,4 +1,4 @@
-// Uniformity analysis: how each value differs between the lanes of a block.
+// Finds how each value differs between the lanes of a block: along x, along y, both or neither.
 #pragma once
 
 #include "opencl/tune/plan.h"
@@ -7,10 +7,11 @@ namespace glslcl::opencl {
 
 struct Variation {
   bool x = false, y = false;
-  std::optional<int32_t> stride; // if each lane of a row has this much more than the one before
+  std::optional<int32_t> stride; // set if it grows by this constant from lane to lane in a row
 
   bool varies() const { return x || y; }
-  bool isArbitrary() const { return x && !stride; } // a row is not given by its first lane
+  // Whether a row's values cannot be derived from that of its first lane.
+  bool isArbitrary() const { return x && !stride; }
   bool operator==(const Variation &) const = default;
 };
 

@@ -1,4 +1,5 @@
-// Subgroups as NVIDIA's warps, which take their work-items in the order of the local index.
+// Implements subgroups as NVIDIA's warps. A warp holds 32 work-items with consecutive local
+// indices.
 #include "glsl/ir/passes/analysis.h"
 #include "opencl/lower/subgroups.h"
 #include "opencl/tune/subgroups.h"
@@ -37,7 +38,8 @@ private:
     return code_(code_.insert(Op::Ballot, module_.types.u32(), {condition, active}));
   }
 
-  // `active` has a bit for each lane that runs the block, or is null if nothing in it asks.
+  // `active` has a bit for each lane that runs the block. It is null if nothing in the block needs
+  // it.
   void lower(Block &block, Value *active) {
     for (Inst &inst : llvm::make_early_inc_range(block)) {
       code_.moveBefore(inst);
@@ -82,7 +84,7 @@ private:
         [&] { return combineSome(inst, how, active); });
   }
 
-  // The instruction moves one word.
+  // The hardware shuffles one 32-bit word at a time, so other types are widened or split.
   Expr shuffle(Expr value, Value *source, Value *active) {
     const Scalar scalar = value.type()->scalar();
     if (bytesOf(scalar) < 4)
@@ -96,7 +98,8 @@ private:
     }));
   }
 
-  // In five steps, each of which doubles the lanes that a value stands for.
+  // Reduces or scans a warp whose lanes are all active. That takes up to five steps, each of which
+  // doubles the number of lanes that have been combined.
   Value *combineAll(Inst &inst, const Combining &how) {
     Expr value = code_(inst.operand(0)), lane = code_(lane_), all = code_.u32(UINT32_MAX);
     for (unsigned distance = 1; distance < how.cluster; distance *= 2) {
@@ -113,7 +116,8 @@ private:
     return select(equal(lane, 0), how.identity, before);
   }
 
-  // An idle lane cannot pass a value on, so the active ones are visited in turn.
+  // Reduces or scans a warp with inactive lanes. Those cannot pass a value on, so a loop visits the
+  // active ones in turn.
   Value *combineSome(Inst &inst, const Combining &how, Value *active) {
     Expr lane = code_(lane_);
     auto test = [&](llvm::ArrayRef<Value *> state) {
