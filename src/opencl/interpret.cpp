@@ -38,7 +38,7 @@ private:
   }
 
   bool assign(llvm::ArrayRef<Param *> targets, llvm::ArrayRef<Value *> sources) {
-    Values values = valuesOf(sources); // first, since they may be among the targets
+    Values values = valuesOf(sources); // read them all first: some may also be targets
     for (auto [target, value] : llvm::zip(targets, values))
       values_[target] = value;
     return true;

@@ -1,4 +1,4 @@
-// Runs one invocation on the host. That is how the runtime sees where a few vertices land without
+// Runs one invocation on the host. The runtime uses this to find where a few vertices land, without
 // building their kernel or waiting for the device.
 #pragma once
 
@@ -6,7 +6,8 @@
 
 namespace glslcl::opencl {
 
-// The words of the parameter block, and of the resources by their numbers.
+// Gives the interpreter access to the words of each resource, by its number, and to those of the
+// parameter block.
 struct HostWords {
   static constexpr unsigned kParameters = ~0U;
 
@@ -14,8 +15,8 @@ struct HostWords {
   llvm::function_ref<bool(unsigned resource, uint64_t byte, uint32_t word)> write;
 };
 
-// Needs a module from lowerForHost. Returns false if `words` refuses an access, or if the code
-// does what only a device can, or runs for long.
+// Needs a module from lowerForHost. Returns false if `words` refuses an access, if the code does
+// something that only a device can do, or if it runs for too long.
 bool interpret(ir::Module &module, const Memories &memories, uint32_t invocation, HostWords words);
 
 } // namespace glslcl::opencl

@@ -8,7 +8,8 @@ namespace glslcl::opencl {
 
 // Both rewrite the module, which must have a `main`, and may throw ir::LimitError.
 Kernel generateKernel(ir::Module &module, const KernelOptions &options);
-// For the launch that `options` promises. It rewrites the module too.
+// Finds which images each invocation accesses only at its own texel, in the launch that `options`
+// promises. This also rewrites the module.
 Reach findReach(ir::Module &module, const KernelOptions &options);
 // Readies the module for interpret().
 Memories lowerForHost(ir::Module &module, const Drawing &drawing);

@@ -43,7 +43,8 @@ bool isOneMember(const Type *type) {
   return type->isBasic() || (type->is(Type::Array) && type->element()->isBasic());
 }
 
-// An array counts its elements' bindings and locations up from the declared one.
+// Takes `count` consecutive bindings or locations, as the elements of an array do, and returns the
+// first. Returns -1 if the shader declared none.
 int takeNumbers(int &next, unsigned count) {
   return next < 0 ? -1
                   : std::exchange(next, int(std::min<int64_t>(int64_t{next} + count, INT_MAX)));
@@ -67,7 +68,8 @@ uint32_t descriptorBytes(ResourceKind kind) {
   }
 }
 
-// An unsized array and the padding after the last member need not be bound.
+// The smallest buffer that may be bound to the block. It need not cover an unsized array or the
+// padding after the last member.
 uint64_t minimumBytes(const ir::Layout &block) {
   uint64_t end = 0;
   for (const auto &offset : llvm::enumerate(block.fieldOffsets())) {
@@ -119,7 +121,8 @@ private:
     return result_.resources.emplace_back(std::move(resource));
   }
 
-  // Each element of an array repeats the array's name.
+  // Limits the total size of the names, which can be huge because each element of an array repeats
+  // the array's name.
   void countName(const std::string &name) {
     constexpr uint64_t kMaxNameBytes = 16 << 20;
     requireAtMost(nameBytes_ += name.size(), kMaxNameBytes, "the names of the uniforms take",
@@ -360,8 +363,8 @@ private:
     std::memcpy(result_.parameters.data(), words_.data(), 4 * words_.size());
   }
 
-  // A device need have only 64 KiB of constant memory, so what passes half of that goes to the end
-  // of the parameter block.
+  // OpenCL guarantees only 64 KiB of constant memory. Tables may fill half of that, and those that
+  // do not fit go to the end of the parameter block.
   void placeLargeTables() {
     constexpr uint64_t kConstantBytes = 32 * 1024;
     uint64_t total = 0, inConstantMemory = 0;

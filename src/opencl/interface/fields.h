@@ -1,4 +1,5 @@
-// The parts of a parameter block by name, for code that people read.
+// Names the uniforms and descriptor fields in a parameter block, so that generated code that people
+// read can refer to them by name.
 #pragma once
 
 #include "opencl/interface/interface.h"
@@ -27,10 +28,11 @@ struct BlockPart {
   const Member *uniform = nullptr;
   const DescriptorType *descriptor = nullptr;
 };
-// In the order of their offsets. They point into `interface`.
+// Lists the parts in the order of their offsets. They hold pointers into `interface`.
 std::vector<BlockPart> partsOfBlock(const Interface &interface);
 
-// Letters, digits and single underscores: "lights[1].colour" gives "lights_1_colour".
+// Reduces a name to letters, digits and single underscores: "lights[1].colour" gives
+// "lights_1_colour".
 std::string asIdentifier(std::string_view name);
 
 } // namespace glslcl::opencl

@@ -1,4 +1,6 @@
-// What a host must know to feed a kernel. It depends on the shader alone, not on how it is tuned.
+// Describes what a host must pass to a kernel: the uniforms, the resources (images, samplers and
+// buffers) and a descriptor for each resource. The uniforms and descriptors lie in one struct, the
+// parameter block. All of this depends only on the shader, not on how it is tuned.
 #pragma once
 
 #include "glsl/ir/ir.h"
@@ -12,8 +14,8 @@
 namespace glslcl::opencl {
 
 constexpr unsigned kMaxResources = 4096;
-constexpr unsigned kMaxMembers = 65'536;       // of all blocks and the loose uniforms together
-constexpr unsigned kMaxUniformBytes = 1 << 20; // loose uniforms; also the counters of one binding
+constexpr unsigned kMaxMembers = 65'536;       // members of blocks plus uniforms outside blocks
+constexpr unsigned kMaxUniformBytes = 1 << 20; // uniforms outside blocks, or one binding's counters
 constexpr unsigned kMaxBlockBytes = 1U << 31;  // of a block, without an unsized array
 constexpr unsigned kMaxTableBytes = 16 << 20;  // constant arrays that are indexed at run time
 constexpr unsigned kMaxLocations = 1024;       // of one input or output, and of all varyings
@@ -61,12 +63,13 @@ struct Resource {
   ir::Scalar scalar = ir::Scalar::Float;
   const ir::Format *format = nullptr; // as declared
   uint8_t memory = 0;                 // its ir::MemoryQualifier bits
-  bool reads = false, writes = false; // what the code may do; neither if it needs no texel or byte
-  bool used = false;                  // the code names it, if only for its size
-  bool hardwareCanSample = false;     // every use suits an image object
-  uint32_t descriptor = 0;            // its byte offset in the parameter block
-  uint32_t minimumSize = 0;           // of a block or counters, without an unsized array
-  std::vector<Member> members;        // of a block or counters
+  // What the code may do to the contents. Both are false if it accesses no texel or byte.
+  bool reads = false, writes = false;
+  bool used = false;              // the code names it, if only for its size
+  bool hardwareCanSample = false; // every use could be served by an image object
+  uint32_t descriptor = 0;        // its byte offset in the parameter block
+  uint32_t minimumSize = 0;       // of a block or counters, without an unsized array
+  std::vector<Member> members;    // of a block or counters
 };
 
 // The byte of texel (x, y, z, sample) of `level` is
@@ -127,8 +130,8 @@ struct LaunchDescriptor {
   Compare depthCompare;
 };
 
-// Where lowering finds a global: its first word, among the parameters or in a counter buffer, and
-// its first resource.
+// Tells lowering where a global is: the index of its first word, in the parameter block or in a
+// counter buffer, and the index of its first resource.
 struct Placement {
   uint32_t word = 0, resource = 0;
 };
@@ -140,7 +143,7 @@ struct Interface {
   std::vector<Resource> resources;
   std::vector<uint8_t> parameters; // the parameter block, holding the uniforms' initial values
   uint32_t vertexBytes = 0;
-  std::vector<uint32_t> flatWords; // of a vertex, which the fragment shader does not interpolate
+  std::vector<uint32_t> flatWords; // the words of a vertex that are not interpolated
   bool readsPrimitiveId = false;
   std::map<std::pair<ir::Space, std::string>, Placement>
       placements; // by global; of no use to a host
@@ -150,7 +153,7 @@ struct Interface {
   }
 };
 
-// How a fragment shader meets the screen.
+// Says which pixels a fragment shader runs for, and how many varyings it gets.
 struct Drawing {
   bool triangles = false; // walk a vertex kernel's triangles; otherwise shade every pixel once
   unsigned varyingLocations = 0; // from linking; both stages must be given the same

@@ -1,4 +1,4 @@
-// What the back end is told about a kernel, and what it gives back.
+// The options that the back end takes, and the kernel that it returns.
 #pragma once
 
 #include "opencl/interface/hosted.h"
@@ -10,8 +10,9 @@ namespace glslcl::opencl {
 
 enum class Target : uint8_t { Portable, Gpu, Cpu };
 
-// A word that always holds `factor * side^power`, where `side` is an image's width or height. With
-// these, one kernel knows where the texels lie in photos of any size.
+// A promise that a word of the parameters always holds `factor * side^power`, where `side` is an
+// image's width or height. A uniform that holds 1 / width is an example. Such promises let one
+// kernel work out which texels a sample reads, whatever the size of the image.
 struct SizeRatio {
   uint32_t word, side; // by byte offset
   double factor;
@@ -22,16 +23,19 @@ struct SizeRatio {
 
 // What the host promises about every launch of the kernel. The default promises nothing.
 struct Specialization {
-  std::map<uint32_t, uint32_t> words; // of the parameter block and its mirrors, by byte offset
-  // Per resource, or empty: those with different non-zero classes overlap only if neither is
-  // written.
+  // The values of words in the parameter block and its mirrors (see mirrors.h), by byte offset.
+  std::map<uint32_t, uint32_t> words;
+  // A class for each resource, or empty. Two resources with different non-zero classes may overlap
+  // in memory only if neither is written.
   std::vector<unsigned> aliasClasses;
-  // Resources passed as image2d_t, with one level. One that is sampled needs hardwareCanSample and
-  // known sampler words with one filter and one wrap mode, which is not MirrorOnce; a border must
-  // be zero. One that is written needs a known format, and must never be read.
+  // The resources that are passed as image2d_t. Each has one level. A sampled one needs
+  // hardwareCanSample, and its sampler's words must be promised: one filter, one wrap mode other
+  // than MirrorOnce, and zero for any border colour. A written one needs a known format, and must
+  // never be read.
   std::vector<unsigned> imageObjects;
   std::vector<SizeRatio> ratios;
-  bool coversViewport = false; // the draw does, and the Vertices resource holds planes
+  // The draw covers the whole viewport, so the Vertices resource holds planes (see mirrors.h).
+  bool coversViewport = false;
   bool operator==(const Specialization &) const = default;
 };
 
@@ -46,8 +50,9 @@ struct KernelOptions {
   // For experiments: the block of invocations that a work-item runs, and the work-group's size.
   // Zeros leave them to the cost model.
   std::array<unsigned, 2> lanes = {}, group = {};
-  std::string printAfter;      // the pass, or "all", after which Kernel::passes gets the IR
-  bool unrollsFurther = false; // which pays for some shaders, as only timing them shows
+  std::string printAfter; // the pass, or "all", after which Kernel::passes gets the IR
+  // Unroll larger loops. That speeds up some shaders, and only timing shows which.
+  bool unrollsFurther = false;
   // The most work-items that a group may have: in all, and along x and y.
   unsigned maxGroupSize = 1024;
   std::array<unsigned, 2> maxGroupShape = {1024, 1024};
@@ -56,7 +61,7 @@ struct KernelOptions {
   bool hasWarps = false; // Target::Gpu is NVIDIA's, so subgroups may use its instructions
 };
 
-// Values for those KernelOptions that a trial varies.
+// The values of those KernelOptions that the runtime varies when it times alternative kernels.
 struct Shape {
   std::array<unsigned, 2> lanes = {}, group = {};
   bool unrollsFurther = false;
@@ -92,7 +97,7 @@ struct Launch {
   bool takesAnyLocalSize = false;
   unsigned widthFactor = 1;
   unsigned subgroupSize = 0;
-  uint32_t keptBytes = 0; // the arrays of a work-item, if they must be kept across a barrier
+  uint32_t keptBytes = 0; // the size of the arrays that a work-item keeps across a barrier
 };
 
 struct Kernel {

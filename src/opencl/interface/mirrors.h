@@ -1,5 +1,6 @@
-// The host can promise the words of a uniform block as it does those of the parameter block. For
-// that, it keeps copies of the blocks ("mirrors") behind the parameters, in one range of offsets.
+// Lets the host promise the contents of a uniform block, as it can those of the parameter block.
+// The host keeps a copy of each uniform block, called its mirror, after the end of the parameter
+// block. A single byte offset can then name a word in either.
 #pragma once
 
 #include "opencl/interface/interface.h"
@@ -8,7 +9,7 @@ namespace glslcl::opencl {
 
 // The word before a mirror is 1 while the host knows the contents.
 struct Mirror {
-  uint32_t offset = 0, bytes = 0; // no bytes for a resource without one
+  uint32_t offset = 0, bytes = 0; // `bytes` is 0 if the resource has no mirror
 
   uint32_t flag() const { return offset - 4; }
 };
@@ -20,9 +21,9 @@ struct Mirrors {
   uint32_t end;
 };
 
-// When one draw covers the viewport, the Vertices resource holds no vertices. For each word of a
-// vertex it holds a plane, whose value at a pixel's centre is `base + x * alongX + y * alongY`. A
-// flat varying has its bits in `base`.
+// When one draw covers the viewport, the Vertices resource holds planes instead of vertices, one
+// for each word of a vertex. The word's value at the pixel centre (x, y) is `base + x * alongX + y
+// * alongY`. A flat varying keeps its bits in `base`.
 struct Plane {
   float alongX, alongY, base;
 };

@@ -1,4 +1,4 @@
-// A flow graph of handles and block pointers, searched backwards from each use.
+// Builds a graph of how handles and block pointers flow, and searches it backwards from each use.
 #include "opencl/interface/origins.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
@@ -119,7 +119,8 @@ void Origins::record(ir::Inst &inst, ir::Function &function, std::vector<ir::Fun
   }
 }
 
-// Adds the resources within what `pointer` points at. Its root is a uniform or a block.
+// Adds the resources that lie within the object that `pointer` points to. That object must be part
+// of a uniform or a block.
 void Origins::addSelected(Value *pointer, const Interface &interface,
                           std::vector<uint32_t> &found) {
   const auto &global = *llvm::cast<ir::Global>(ir::rootOf(pointer));

@@ -1,4 +1,5 @@
-// Which resources a handle or a pointer may stand for, followed through calls and variables.
+// Finds which resources a handle or a pointer may refer to, by following it back through calls and
+// variables. A handle is a value of an opaque type: an image, a sampler or an atomic counter.
 #pragma once
 
 #include "glsl/ir/layout.h"
@@ -20,12 +21,13 @@ struct Operation {
   llvm::ArrayRef<ir::Value *> operands;
 };
 
-// Whether the first operand is the handle of an image, a texture or a counter that is used.
+// Whether the operation uses the image, texture or counter whose handle is its first operand.
 constexpr bool usesHandle(ir::Op op) {
   return op >= ir::Op::ImageLoad && op <= ir::Op::CounterAtomic && op != ir::Op::Combine;
 }
 ResourceKind kindOfHandle(const ir::Type *type);
-// Whether an image object can do it: a size query, or a read that needs no derivatives.
+// Whether an OpenCL image object can serve the operation. It can serve size queries, and reads that
+// need no derivatives.
 bool suitsHardware(ir::Op op);
 // The resources that a global of this type stands for: one for each block or handle in it.
 uint32_t resourceCount(const ir::Global &global, const ir::Type *type, PackedLayout &layout);
@@ -47,9 +49,10 @@ public:
   bool references(const ir::Global &array, unsigned element) const {
     return elements_.contains({&array, element}) || elements_.contains({&array, kAnyElement});
   }
-  // Those that use a handle, or a pointer that may lead into a block.
+  // The instructions that use a handle, or a pointer that may point into a block.
   llvm::ArrayRef<ir::Inst *> uses() const { return uses_; }
-  // Sorted. A part of a struct that was copied may be any handle of its type in that struct.
+  // The sorted indices of the resources that `value` may refer to. Once a struct has been copied, a
+  // handle taken from it counts as any of the struct's handles of that type.
   std::vector<uint32_t> resourcesOf(ir::Value *value, const Interface &interface);
 
 private:

@@ -1,5 +1,6 @@
-// The layout that is ours to choose. Loose uniforms, shared variables, tables and indexed locals
-// have it. Scalars follow one another, and only a narrow one can leave a gap before a wider one.
+// The packed layout, which we use wherever GLSL prescribes none: for uniforms outside blocks,
+// shared variables, constant tables and indexed local variables. Scalars follow one another, with
+// padding only where a wider scalar follows a narrow one.
 #pragma once
 
 #include "glsl/ir/ir.h"
@@ -8,7 +9,8 @@
 
 namespace glslcl::opencl {
 
-// Handles are counted apart, since among uniforms they take no room. Both counts saturate.
+// A size or an offset. Handles are counted separately, because in a uniform they take no bytes.
+// Both counts saturate instead of overflowing.
 struct Span {
   uint32_t bytes = 0, handles = 0;
   uint64_t totalBytes() const { return bytes + uint64_t{4} * handles; }
@@ -26,7 +28,7 @@ public:
 
 private:
   struct Fields {
-    std::vector<Span> offsets; // and then the struct's size
+    std::vector<Span> offsets; // one for each field, followed by the struct's size
     unsigned alignment = 1;
   };
   const Fields &fieldsOf(const ir::Type *structure);
@@ -36,8 +38,8 @@ private:
   std::unordered_map<const ir::Type *, Fields> fields_;
 };
 
-// The bytes of a constant without its handles, filled up to whole words. Tables' names are not
-// unique, so these name a table in Interface::placements.
+// The bytes of a constant, without its handles and padded to whole words. They also serve as a
+// table's key in Interface::placements, because tables' names are not unique.
 std::string packedBytes(const ir::Constant &constant, PackedLayout &layout);
 // The same, as words.
 void appendWords(const ir::Constant &constant, PackedLayout &layout, std::vector<uint32_t> &words);

@@ -1,4 +1,5 @@
-// What passes into, between and out of the stages of a draw.
+// Describes the data of a draw: vertex attributes, the vertices that pass between the two kernels,
+// and colour outputs.
 #pragma once
 
 #include "glsl/ir/layout.h"
@@ -6,14 +7,15 @@
 
 namespace glslcl::opencl {
 
-// The words of a vertex, as the vertex kernel hands it to the fragment kernel. It starts with its
-// position times a positive scale: x and y from 0 to w across the viewport, w, the scale, and z.
-// The scale makes w exactly 1, unless the vertex is far outside or behind the eye.
+// The layout of a vertex in 32-bit words, as the vertex kernel hands it to the fragment kernel. The
+// first five words are x, y, w, a positive scale, and z. The position has been multiplied by the
+// scale, and x and y run from 0 to w across the viewport. The scale makes w exactly 1, unless the
+// vertex is far outside the viewport or behind the eye.
 constexpr unsigned kMaxDistances = 8;
 constexpr unsigned kClipWWord = 2, kScaleWord = 3, kDepthWord = 4;
-constexpr unsigned kFacingWord = 0;  // only among planes: positive if the front is seen
+constexpr unsigned kFacingWord = 0;  // only in planes; positive for a front face
 constexpr float kSubpixels = 256;    // vertices snap to these, as on graphics hardware
-constexpr unsigned kOutsideWord = 5; // a bit for each negative distance, from the near plane's on
+constexpr unsigned kOutsideWord = 5; // a bit for each distance from kNearWord on; 1 if negative
 constexpr unsigned kNearWord = 6;    // the distances from the near plane and the far one
 constexpr unsigned kClipWord = 8;
 constexpr unsigned kCullWord = kClipWord + kMaxDistances;

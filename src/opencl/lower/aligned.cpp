@@ -14,7 +14,7 @@ Value *AlignedTap::coordinate(ir::Builder &builder, Value *handle, unsigned axis
 }
 
 AlignedTap AlignedTap::of(const ir::Inst &lookup, unsigned axis) {
-  // An operand of `value`, if that is such an instruction.
+  // Returns an operand of `value` if that is an `op` instruction, and otherwise null.
   auto into = [](Value *value, Op op, unsigned operand) -> Value * {
     ir::Inst *inst = value ? ir::match(value, op) : nullptr;
     return inst && operand < inst->operandCount() ? inst->operand(operand) : nullptr;
@@ -39,7 +39,7 @@ bool alignsTaps(const Lowering &lowering, unsigned texture) {
 }
 
 std::vector<unsigned> filteredTextures(const Lowering &lowering) {
-  // From this many, decoding the channels costs more than the texture unit does.
+  // Decoding kManyChannels channels in code costs more than using the texture unit.
   constexpr unsigned kManyChannels = 18, kTripsOfALoop = 8;
   std::map<unsigned, unsigned> channels;
   ir::walk(lowering.module, ir::OpSet{Op::TextureSample, Op::TextureGather, Op::Extract},

@@ -1,4 +1,6 @@
-// Lookups that keep their place among the texels, along one axis or both.
+// Aligned taps. A tap is one texel that a filter reads. A texture lookup is aligned along an axis
+// if its coordinate is a whole texel index plus a constant fraction, so it can be addressed with
+// integers. tune/taps.h finds such lookups, and this file defines the form that marks them.
 #pragma once
 
 #include "opencl/lower/code.h"
@@ -10,18 +12,21 @@ namespace glslcl::opencl {
 struct AlignedTap {
   // Builds `(float(texel) + (0.5 + weight)) / float(textureSize(handle, 0)[axis])`.
   Value *coordinate(ir::Builder &builder, Value *handle, unsigned axis) const;
-  // Recognises the same in a lookup's coordinate. The texel is null if it has another form.
+  // Recognises the expression that `coordinate` builds in a lookup's coordinate. Returns a null
+  // `texel` if the coordinate has another form.
   static AlignedTap of(const ir::Inst &lookup, unsigned axis);
 
   Value *texel = nullptr; // an int, before wrapping
   float weight = 0;
 };
 
-// Whether enough is known of a resource for its lookups to take aligned taps.
+// Whether the texture's lookups can use aligned taps. It must be a plain 2D sampler whose filter is
+// known and whose level of detail does not matter.
 bool alignsTaps(const Lowering &lowering, unsigned texture);
 
-// The textures that gain from the texture unit: a lookup reads between their texels, or many read
-// several channels. Needs code that still has its handles.
+// The textures that the GPU's texture unit would read faster than our code does. Those are the ones
+// that are sampled between texels, or from which many lookups read several channels. Must run
+// before lowerHandles.
 std::vector<unsigned> filteredTextures(const Lowering &lowering);
 
 } // namespace glslcl::opencl

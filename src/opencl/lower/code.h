@@ -1,5 +1,6 @@
-// The builder that lowering uses. It leaves out what constants make idle, so that one piece of
-// generating code serves both a state that is known and one that is read at run time.
+// The IR builder that lowering uses. It omits operations that a constant operand makes pointless.
+// The same lowering code can therefore handle a format or sampler state that is known at compile
+// time and one that is read at run time.
 #pragma once
 
 #include "glsl/ir/expr.h"
@@ -27,10 +28,10 @@ public:
   Expr truth(bool value) { return {*this, module.boolean(value)}; }
   Expr id(Op op, unsigned axis) { return {*this, insert(op, types().u32(), {}, axis)}; }
 
-  // Gives an instruction that has no name yet this one, for whoever reads the output.
+  // Names an instruction that has no name yet, to make the output easier to read.
   Expr named(llvm::StringRef name, Value *value);
 
-  // Integer and boolean operations that drop an operand without effect.
+  // Integer and boolean operations that emit nothing if a constant operand decides the result.
   Expr plus(Value *a, Value *b) { return unlessZero(Op::Add, a, b); }
   Expr either(Value *a, Value *b) { return unlessZero(Op::Or, a, b); }
   Expr shift(Op op, Value *value, Value *count);
@@ -40,18 +41,20 @@ public:
   // A `select` that builds only one side if the condition is a constant.
   Expr choose(Value *condition, llvm::function_ref<Value *()> onTrue,
               llvm::function_ref<Value *()> onFalse);
-  // Branches to `build(n)` for the one of the sorted `numbers` that `selector` equals; any other
-  // selector also takes one of them. `build` returns the result, or null.
+  // Builds `build(n)` for each n in the sorted `numbers`, and branches to the one that `selector`
+  // equals. A selector that equals none of them still takes one of the branches. `build` returns
+  // its result, or null if it has none.
   Value *dispatch(Value *selector, llvm::ArrayRef<uint32_t> numbers,
                   llvm::function_ref<Value *(uint32_t)> build);
 
   // A vector of `count` components, or a scalar.
   Expr generate(unsigned count, llvm::function_ref<Value *(unsigned)> component);
   Expr head(Value *vector, unsigned count);
-  // Fills up to four components from (0, 0, 0, 1).
+  // Extends a vector to four components, taking the missing ones from (0, 0, 0, 1).
   Expr padded(Value *vector);
 
-  // A handle or a scalar of 32 or 64 bits as words: `word(i, scalar)` reads the i-th as that type.
+  // Convert between 32-bit words and a handle or a scalar of 32 or 64 bits. `word(i, scalar)` must
+  // read word i as the type `scalar`.
   Value *fromWords(const Type *type, llvm::function_ref<Value *(unsigned, Scalar)> word);
   Values toWords(Value *value);
   Expr numberOf(Value *handle);
@@ -62,7 +65,7 @@ private:
 };
 
 bool isZero(const Value *value);
-void replaceByResult(ir::Inst &inst, Value *result); // which is null if it has none
+void replaceByResult(ir::Inst &inst, Value *result); // `result` is null if `inst` has none
 
 // The functions that lowering adds, each built once.
 class Helpers {
@@ -74,8 +77,9 @@ public:
   };
   using Body = llvm::function_ref<Value *(llvm::ArrayRef<Value *>)>;
 
-  // `name` and `variant` together identify the function. `body` gets a parameter for each argument
-  // that is not null, in the same position, and returns the result or null.
+  // Calls a helper function, and builds it on first use. `name` and `variant` together identify it.
+  // `body` gets a list that matches `arguments`, with a parameter for each one that is not null. It
+  // returns the function's result, or null.
   Value *call(Code &code, const llvm::Twine &name, const llvm::Twine &variant, Inlining inlining,
               llvm::ArrayRef<Argument> arguments, Body body);
 

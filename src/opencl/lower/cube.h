@@ -11,7 +11,8 @@ public:
   static CubeFace numbered(Code &code, Expr index);
 
   Expr index() const; // 0 to 5
-  // A vec3 as (sc, tc, ma), where ma is positive towards the face; and back.
+  // Converts a direction to the face's coordinates (sc, tc, ma), and back. ma is positive towards
+  // the face.
   Expr project(Expr direction) const;
   Expr unproject(Expr sc, Expr tc, Expr ma) const;
 

@@ -10,7 +10,7 @@ namespace glslcl::opencl {
 std::optional<uint32_t> knownExtent(const KernelOptions &options, unsigned axis);
 ir::Expr extentOf(ir::Builder &builder, const Lowering &lowering, unsigned axis);
 
-// Makes `main`, which may have any form, return at once in the work-items beyond the extent.
+// Makes `main` return at once in the work-items beyond the extent. It works on code in any form.
 void guardExtent(const Lowering &lowering);
 
 } // namespace glslcl::opencl

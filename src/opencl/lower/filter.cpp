@@ -4,15 +4,15 @@
 
 namespace glslcl::opencl {
 
-// Texels are numbered in floats until they are in range: vector units have no integer division,
-// and `min` and `max` dispose of a NaN.
+// Converts a texel's number to an int within the texture. Numbers stay floats until this point,
+// because vector units have no integer division, and because `min` and `max` remove a NaN.
 static Expr texelIndex(Code &code, Expr texel, Expr size) {
   constexpr float kLargestRoundable = (1 << 22) - 1;
   Expr last = min(size - 1, kLargestRoundable);
   return code(code.conversion(Op::RoundToInt, clamp(texel, 0, last), Scalar::Int));
 }
 
-// The half keeps an inexact reciprocal from changing the quotient.
+// Adding 0.5 keeps the rounding error of the reciprocal from changing the quotient.
 static Expr flooredModulus(Expr whole, Expr period) {
   Expr inverse = 1 / period;
   return whole - period * ((whole + 0.5) * inverse).apply(Op::Floor);
@@ -57,7 +57,8 @@ Expr Sampler::wrap(Expr texel, Expr size, unsigned axis) const {
                                      }));
 }
 
-// The interior path drops the comparisons, and with them the arithmetic in floats.
+// Wraps the index of an aligned tap. Away from the edges, tune/interior.h removes these
+// comparisons, and the float arithmetic goes with them.
 Expr Sampler::wrapInteger(Expr texel, unsigned axis) const {
   Expr size = surface_.extent(axis);
   if (!isZero(equal(wrapMode(axis), unsigned(Wrap::Clamp))))
@@ -89,7 +90,8 @@ Expr Sampler::borderColor() const {
   return codec.withAbsentChannels(color);
 }
 
-// One texel, the border's colour, or the outcome of comparing either with the reference.
+// Reads one texel, or the border colour. A shadow sampler gives the result of comparing that with
+// the reference value.
 Expr Sampler::tap(const Site &site) const {
   Values index = code_.elements(site.position);
   Expr onBorder = code_.truth(false);
@@ -140,7 +142,8 @@ Expr Sampler::nearest(const Site &site) const {
   return tapAt(site, texel, site.face);
 }
 
-// The 2, 4 or 8 taps around a position, x fastest, and the weight of the second along each axis.
+// Reads the 2, 4 or 8 texels around a position, with x varying fastest. `weights` gets the weight
+// of the second texel along each axis.
 llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
                                               llvm::SmallVectorImpl<Expr> &weights) const {
   llvm::SmallVector<Expr, 3> first;
@@ -174,8 +177,9 @@ llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
   return taps;
 }
 
-// Measured in half texels from the cube's centre, a face lies at `size`, and a texel just beyond
-// its edge at `size + 1`: the direction of that texel hits the neighbouring face, exactly.
+// Taps beyond a face's edge come from the neighbouring face. Measured in half texels from the
+// cube's centre, a face lies at `size` and a texel just beyond its edge at `size + 1`. The
+// direction of that texel therefore selects the neighbouring face, with no rounding error.
 llvm::SmallVector<Expr, 8> Sampler::cubeFootprint(const Site &site, llvm::ArrayRef<Expr> first,
                                                   Expr size) const {
   CubeFace home = CubeFace::numbered(code_, code_(site.face));
@@ -210,7 +214,8 @@ bool Sampler::filtersPairs(const Site &site) const {
          is(notEqual(wrapMode(1), unsigned(Wrap::Border)));
 }
 
-// At the right edge, the pair stops short and the weight goes up to 1.
+// Reads each row's two texels in one access. At the right edge the pair is the last two texels of
+// the row, and the weight of the second rises to 1.
 Expr Sampler::bilinearFromPairs(const Site &site) const {
   Expr width = texelsAlong(0, nullptr), height = texelsAlong(1, nullptr);
   Expr x = clamp(inTexels(site, 0, width) - 0.5, 0, width - 1);

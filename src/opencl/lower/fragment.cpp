@@ -1,4 +1,5 @@
-// Around a fragment shader: which pixels run it, its inputs, the depth test and its outputs.
+// Builds the code around a fragment shader. That code decides which pixels run the shader, sets its
+// inputs, tests depth and stores its outputs.
 #include "opencl/lower/planes.h"
 #include "opencl/lower/sampler.h"
 #include "opencl/lower/triangle.h"
@@ -41,7 +42,7 @@ private:
 
   void testAndShade(Expr covered, Expr depth) {
     ir::Global *fragDepth = entry_.output(ir::StageOutput::FragDepth);
-    // Testing first saves work, where nobody can tell.
+    // Testing depth before shading saves work, so do that whenever the result is the same.
     bool testsEarly =
         shader_.earlyFragmentTests || (!fragDepth && !entry_.flags.discarded &&
                                        !entry_.flags.demotes && !entry_.flags.writesMemory);
@@ -64,7 +65,7 @@ private:
     });
   }
 
-  // lowerHandles does the rest.
+  // Makes a handle for the resource. lowerHandles later lowers the image instructions that use it.
   Value *imageOf(unsigned resource) {
     Scalar scalar = entry_.lowering.interface.resources[resource].scalar;
     return code_.handle(code_.types().opaque(Type::Image, scalar), code_.u32(resource));
@@ -74,7 +75,7 @@ private:
     code_.insert(Op::ImageStore, code_.types().voidType(), {imageOf(resource), coordinate_, texel});
   }
 
-  // Returns whether the fragment is live and passes, and then records its depth.
+  // Returns whether the fragment is live and passes the depth test. If so, also stores its depth.
   Expr testDepth(Expr live, Expr depth) {
     if (!depthImage_)
       return live;

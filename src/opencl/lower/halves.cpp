@@ -1,4 +1,5 @@
-// Leaves to 16-bit floats only what a device may have instructions for.
+// Rewrites most operations on 16-bit floats (halves) to use 32-bit floats. Only the few that a
+// device may have instructions for stay as they are.
 #include "opencl/lower/code.h"
 #include "opencl/lower/lower.h"
 
@@ -9,7 +10,7 @@ bool isHalf(const Value *value) {
   return value->type()->isScalarOrVector() && value->type()->scalar() == Scalar::Half;
 }
 
-// The other side of a bitcast becomes a uint16_t for each half.
+// Splits a bitcast to or from halves in two, so that halves are only cast to and from uint16_t.
 Value *castThroughBits(Code &code, ir::Inst &inst) {
   Value *from = inst.operand(0), *half = isHalf(from) ? from : &inst;
   const Type *bits = code.types().withScalar(half->type(), Scalar::U16);
@@ -18,7 +19,8 @@ Value *castThroughBits(Code &code, ir::Inst &inst) {
   return code.emit(Op::Bitcast, inst.type(), {code.emit(Op::Bitcast, bits, {from})});
 }
 
-// A float holds each half exactly, so one rounding at the end is as good as the half's own.
+// A float holds every half exactly, so computing in floats and rounding once at the end is as
+// accurate as computing in halves.
 Value *computeAsFloats(Code &code, ir::Inst &inst) {
   Values operands;
   for (Value *operand : inst.operands())

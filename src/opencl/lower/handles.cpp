@@ -12,10 +12,11 @@
 namespace glslcl::opencl {
 namespace {
 
-// The handle of a combined Vulkan sampler is its texture, plus (its state + 1) times this.
+// Handles are numbers. That of a Vulkan sampler made from a separate texture and sampler state is
+// `texture + (state + 1) * kStateUnit`, where both are resource indices.
 constexpr uint32_t kStateUnit = 1 << 16;
 
-// A helper's parameters; each operation has some of them.
+// What each parameter of a helper function means. An operation uses only some of them.
 enum Role : uint8_t {
   Coordinate,
   SampleIndex,
@@ -64,9 +65,9 @@ llvm::SmallVector<Role, 6> rolesOf(const ir::Inst &inst) {
   return roles;
 }
 
-using Numbers = std::optional<std::vector<uint32_t>>; // no value stands for any number
+using Numbers = std::optional<std::vector<uint32_t>>; // nullopt means that any number is possible
 
-// The values that a handle or its number can have, as far as a short look back shows.
+// The values that a handle or its number can have, judging by up to `depth` levels of operands.
 Numbers possibleNumbers(Value *value, unsigned depth = 8) {
   if (auto *constant = llvm::dyn_cast<ir::Constant>(value))
     return std::vector{uint32_t(constant->bits())};
@@ -131,7 +132,8 @@ public:
 private:
   using Operands = std::array<Value *, kRoles>;
 
-  // First of all, since lowering the size queries hides their form.
+  // This must run before anything is lowered. An aligned tap is recognised by the size query in its
+  // coordinate, which lowering removes.
   void noteAlignedTaps(const ir::Inst &lookup) {
     std::optional<unsigned> texture = resourceOfHandle(lowering_, lookup.operand(0));
     if (texture && alignsTaps(lowering_, *texture))
@@ -158,7 +160,8 @@ private:
     });
   }
 
-  // Whether describe() has allowed for this instruction on the resource with this handle.
+  // Whether the instruction can apply to the resource with the handle `number`, judging by the uses
+  // that describe() recorded.
   bool mayApply(const ir::Inst &inst, uint32_t number) const {
     const Type *type = inst.operand(0)->type();
     uint32_t index = number % kStateUnit, state = number / kStateUnit;
@@ -208,7 +211,7 @@ private:
     for (unsigned axis = 0; axis < 2; ++axis)
       if (Value *texel = aligned_.lookup(&inst)[axis].texel)
         operands[Column + axis] = texel->resolved();
-    // Before any branch on the handle, where the quad is still whole.
+    // Take derivatives before branching on the handle, while all four pixels of the quad still run.
     if (takesDerivatives(inst) && lowering_.interface.stage == ir::Stage::Fragment) {
       const ir::ImageShape &shape = inst.operand(0)->type()->shape();
       Expr position = code_.head(operands[Coordinate], shape.sampleCoordinates() - shape.arrayed);
@@ -329,7 +332,7 @@ private:
     return code_.head(sampler.sample(lookup), inst.type()->count());
   }
 
-  // No pass follows at -O0, and these would only clutter its output.
+  // Removes the handles that nothing uses. At -O0 no later pass would, and they clutter the output.
   void removeIdleHandles() {
     llvm::DenseSet<Value *> used;
     std::vector<ir::Inst *> handles;

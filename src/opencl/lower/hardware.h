@@ -1,4 +1,4 @@
-// Operations on a 2D image that is passed as an image object.
+// Builds the operations on a 2D image that is passed as an OpenCL image2d_t instead of a buffer.
 #pragma once
 
 #include "opencl/lower/sampler.h"

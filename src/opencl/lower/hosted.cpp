@@ -1,4 +1,5 @@
-// What a kernel must do itself when its host only launches it: clear and turn over its pictures.
+// Adds the work that a hosted kernel (see interface/hosted.h) must do because its host does not:
+// clearing the output, and flipping images whose rows run from the bottom up.
 #include "glsl/ir/views.h"
 #include "opencl/lower/code.h"
 #include "opencl/lower/parameters.h"

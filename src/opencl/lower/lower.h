@@ -1,14 +1,21 @@
-// Lowering: from what GLSL means to what OpenCL has. generateKernel runs, in order:
-//   describe, inline intrinsics and the built-ins that take pointers or handles, lowerStage,
-//   lowerVariables, (-O: inline and simplify, so that handles become constants), lowerHandles.
-// What remains is the code of one invocation, for those within LaunchDescriptor::extent.
+// Lowering rewrites GLSL's operations as ones that OpenCL has. generateKernel runs these steps:
+//   1. describe()
+//   2. inlining of intrinsics, and of the built-ins that take pointers or handles
+//   3. lowerStage(), then lowerVariables()
+//   4. with -O, inlining and simplification, so that handles become constants
+//   5. lowerHandles()
+// The result is the code of one invocation, valid for the ids within LaunchDescriptor::extent.
+//
+// Lowered code reaches memory through raw accesses: the `read`, `write` and `update` instructions.
+// Each takes a memory, a byte offset called the row, an element index from there, and a predicate
+// that holds its bounds check.
 #pragma once
 
 #include "opencl/interface/kernel.h"
 
 namespace glslcl::opencl {
 
-// The raw memories of a kernel.
+// The globals that stand for a kernel's parameter block and resources in raw accesses.
 struct Memories {
   ir::Global *parameters = nullptr;
   std::vector<ir::Global *> resources; // per Interface::resources; null for a SamplerState
@@ -21,12 +28,12 @@ struct Lowering {
   Memories memories;
 };
 
-// Adds the raw globals, with their alias classes.
+// Adds those globals to the module, and gives each resource's its alias class.
 Memories addMemories(ir::Module &module, const Interface &interface, const KernelOptions &options);
 
-// Wraps `main` in a new one that feeds its inputs and stores its outputs. Leaves no Input or Output
-// global, `discard` or `derivative`. If `quad_read` is left, whole quads run even across the
-// extent's edge, and this pass keeps the extra pixels from writing.
+// Wraps `main` in a new one that sets its inputs and stores its outputs. Leaves no Input or Output
+// global, `discard` or `derivative`. If a `quad_read` remains, all four pixels of a quad must run,
+// even those beyond the extent. This pass keeps those extra pixels from writing.
 void lowerStage(Lowering &lowering);
 
 // Turns uniforms, blocks, shared variables and tables into bounds-checked raw accesses of single
@@ -34,15 +41,15 @@ void lowerStage(Lowering &lowering);
 // Dynamic indices into private variables are clamped.
 void lowerVariables(Lowering &lowering);
 
-// Leaves on halves only `add`, `sub`, `mul`, `fma`, what moves values, `convert` to and from float,
-// and `bitcast` to and from uint16_t.
+// Afterwards the only operations on halves are `add`, `sub`, `mul`, `fma`, those that just move
+// values, `convert` to and from float, and `bitcast` to and from uint16_t.
 void lowerHalves(ir::Module &module);
 
-// Leaves no image, texture or counter instruction.
+// Replaces every image, texture and counter instruction by code that accesses the resource.
 void lowerHandles(Lowering &lowering);
 
-// Follows lowerHandles if there is a KernelOptions::hosted, and does what that asks of image
-// objects.
+// Clears and flips the image objects that KernelOptions::hosted lists. Runs after lowerHandles, and
+// only for a hosted kernel.
 void lowerHosted(const Lowering &lowering);
 
 // Turns each `var` that is still there into a raw uint array. Needs a function in which no pointer

@@ -50,7 +50,8 @@ Expr Descriptor::read64(size_t field) const {
   return code_.either(low, read(field + 4).to(Scalar::U64) << 32);
 }
 
-// Without the host's word, all resources share a class, except those that cannot overlap another.
+// Unless the host has promised alias classes, all resources share one. Only those that cannot
+// overlap another get a class of their own.
 static unsigned aliasClassOf(const Interface &interface, const Specialization &known,
                              unsigned index) {
   if (index < known.aliasClasses.size())

@@ -8,7 +8,7 @@
 
 namespace glslcl::opencl {
 
-// One of the structs of interface.h. Fields are named by their byte offsets.
+// Reads the fields of one descriptor struct from interface.h. A field is given by its byte offset.
 class Descriptor {
 public:
   Descriptor(Code &code, const Lowering &lowering, Value *firstWord)

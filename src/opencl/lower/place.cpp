@@ -85,7 +85,7 @@ void Place::advance(Offset &offset, Value *index, uint32_t stride) const {
   }
 }
 
-// The offset in units of a power of two that divides it, plus `more`.
+// Returns `offset / unit + more`. `unit` must be a power of two that divides the offset.
 Expr Place::countOf(uint32_t unit, const Offset &offset, uint32_t more) const {
   Expr constant = code_->u32(offset.constant / unit + more);
   if (!offset.variable)
@@ -113,7 +113,7 @@ Place Place::part(Value *index) const {
   }
   if (planeBytes_)
     step.bytes = type_->isVector() ? planeBytes_ : step.bytes / type_->withoutArrays()->count();
-  // A uniform's handles are numbered; elsewhere they are stored.
+  // A handle in a uniform is a resource's number and takes no bytes. Elsewhere it takes a word.
   advance(part.byte_, index, lowering_ ? step.bytes : step.totalBytes());
   advance(part.handle_, index, lowering_ ? step.handles : 0);
   return part;

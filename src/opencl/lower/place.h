@@ -1,4 +1,5 @@
-// A value in raw memory, and the single-scalar accesses that reach it within bounds.
+// A Place is the location of a GLSL value in raw memory. It turns loads, stores and atomics on that
+// value into raw accesses of single scalars, which stay within bounds.
 #pragma once
 
 #include "glsl/ir/layout.h"
@@ -10,14 +11,15 @@
 
 namespace glslcl::opencl {
 
-// `index` as a uint below `count`.
+// Converts `index` to a uint and clamps it to less than `count`.
 Expr clampedIndex(Code &code, Value *index, unsigned count);
 
-// A counter's handle holds its resource above this many bits, and its word in them.
+// A counter's handle holds the index of its word in this many low bits, and the index of its
+// resource above them.
 constexpr unsigned kCounterWordBits = 20;
 
-// Remembers the offsets and strides in blocks of one packing, which take as long to work out as a
-// struct is large.
+// Caches the offsets and strides for the blocks of one packing, such as std140. Computing one takes
+// time in proportion to the size of the struct.
 class BlockOffsets {
 public:
   uint32_t ofField(const ir::Layout &structure, unsigned field);
@@ -29,26 +31,27 @@ private:
 
 class Place {
 public:
-  // In the packed layout, where an index is clamped. If `componentMajor`, an array of vectors keeps
-  // all first components together, then all second ones, and so on.
+  // A value in the packed layout. An index that is out of range is clamped. If `componentMajor`, an
+  // array of vectors keeps all first components together, then all second ones, and so on.
   static Place inWords(Code &code, PackedLayout &packed, const Type *type, Value *memory,
                        bool componentMajor = false, uint32_t firstWord = 0);
   static Place ofUniform(Code &code, PackedLayout &packed, const ir::Global &uniform,
                          const Lowering &lowering);
-  // In a block's layout, where a wild index reads zero and writes nothing.
+  // A uniform block or storage block. An index that is out of range reads zero and writes nothing.
   static Place inBlock(Code &code, BlockOffsets &offsets, const ir::Global &block,
                        unsigned resource, const Lowering &lowering);
 
   Place part(Value *index) const;
-  // Does here what a `load`, `store`, `atomic` or `array_length` does, and returns any result.
+  // Performs a `load`, `store`, `atomic` or `array_length` on this place, and returns any result.
   Value *perform(const ir::Inst &inst) const;
   void copyFrom(const Place &source) const;
 
-  // Large arrays are copied by loops, through a new `var` unless this is false.
+  // Whether a large array may be loaded or stored by a loop, which needs a temporary `var`.
   bool mayAddVariables = true;
 
 private:
-  // The number `variable * unit + constant`, kept apart so that the constants of a path add up.
+  // The number `variable * unit + constant`. The parts are kept separate so that the constant
+  // offsets of nested members add up to one.
   struct Offset {
     Value *variable = nullptr;
     uint32_t constant = 0, unit = 1;

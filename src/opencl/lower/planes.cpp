@@ -23,7 +23,8 @@ Expr Planes::read(unsigned word, size_t field, Scalar scalar) const {
                           code_.u32(byte / 4), code_.truth(true)));
 }
 
-// Without its zero slopes, a row or a column of pixels shares the value.
+// Slopes that are known to be zero are left out, so that a row or column of pixels can share the
+// value.
 Expr Planes::at(unsigned word) const {
   Expr value = read(word, offsetof(Plane, base));
   for (unsigned axis : {1, 0})

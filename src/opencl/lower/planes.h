@@ -1,4 +1,5 @@
-// A draw that covers the viewport, as one pixel sees it. Every varying is a plane.
+// Computes a pixel's inputs for a draw that covers the whole viewport. Each varying is then a
+// linear function of the pixel's position (a Plane), so no triangles need to be tested.
 #pragma once
 
 #include "opencl/lower/stage.h"
@@ -7,7 +8,7 @@ namespace glslcl::opencl {
 
 class Planes {
 public:
-  Planes(const Entry &entry, Expr centre); // the pixel's, as a vec2
+  Planes(const Entry &entry, Expr centre); // `centre` is the pixel's centre, as a vec2
 
   Expr isFrontFacing() const { return at(kFacingWord) > 0; }
   Expr depth() const { return clamp(at(kDepthWord) * 0.5 + 0.5, 0, 1); }

@@ -8,7 +8,8 @@
 namespace glslcl::opencl {
 namespace {
 
-// From the pixel (lane & kept) | set.
+// Reads `scalar` from another pixel of the quad. If this pixel's index in the quad is i, the
+// other's is `(i & kept) | set`.
 Expr quadRead(Code &code, Value *scalar, unsigned kept, unsigned set) {
   return code(code.insert(Op::QuadRead, scalar->type(), {scalar}, kept + 4 * set));
 }
@@ -55,7 +56,8 @@ void skipInHelpers(ir::Module &module, ir::Inst &inst, ir::Global *isHelper) {
   replaceByResult(inst, hasResult ? results[0] : nullptr);
 }
 
-// Without derivatives nothing that a helper computes can be seen, so it may as well stop.
+// `isHelper` is null if the shader needs no quads. Nothing that a demoted invocation computes can
+// then be seen, so `demote` becomes `discard`.
 void lowerDemotion(ir::Module &module, ir::Inst &inst, ir::Global *isHelper) {
   Code code(module, inst);
   if (inst.is(Op::IsHelper))

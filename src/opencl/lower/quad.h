@@ -1,5 +1,5 @@
-// What a fragment shader's invocations need of each other, and of the code around them: derivatives
-// within a 2x2 quad, helper invocations, and `discard`.
+// Lowers derivatives, helper invocations and `discard` in a fragment shader. Derivatives need the
+// values of the other pixels in a quad, which is a 2x2 block of pixels.
 #pragma once
 
 #include "opencl/lower/code.h"
@@ -14,14 +14,15 @@ bool takesDerivatives(const ir::Inst &inst);
 
 // Private bools that the code around the shader sets and reads; null where there is no need.
 struct InvocationFlags {
-  ir::Global *isHelper = nullptr;  // whole quads must run, and this keeps a pixel from writing
+  // True in a pixel that runs only to complete its quad, and so must not write.
+  ir::Global *isHelper = nullptr;
   ir::Global *discarded = nullptr; // set by `discard`, after which every function returns
   bool writesMemory = false;
   bool demotes = false; // the shader itself may set isHelper
 };
 
-// Leaves no `derivative`, `discard`, `demote` or `is_helper`, and implicit levels of detail only
-// where they matter.
+// Leaves no `derivative`, `discard`, `demote` or `is_helper`. A sample keeps its implicit level of
+// detail only if that can change the result.
 InvocationFlags lowerQuadOperations(Lowering &lowering);
 
 } // namespace glslcl::opencl

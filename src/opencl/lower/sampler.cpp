@@ -1,11 +1,12 @@
-// From a lookup's operands to a place on the texture and the levels to filter there.
+// The first steps of a texture lookup: finding the position on the texture and choosing the mipmap
+// levels. filter.cpp then filters within each level.
 #include "opencl/lower/sampler.h"
 
 #include "opencl/lower/cube.h"
 
 namespace glslcl::opencl {
 
-// Compare has a bit each for less, equal and greater.
+// The values of Compare are bit masks, with one bit each for less, equal and greater.
 Expr passes(Expr function, Expr a, Value *b) {
   Expr ifNotLess =
       select(equal(a, b), function.with(unsigned(Compare::Equal)), unsigned(Compare::Greater));

@@ -11,20 +11,22 @@ struct Lookup {
   Value *coordinate = nullptr, *reference = nullptr;
   Value *bias = nullptr, *lod = nullptr, *ddx = nullptr, *ddy = nullptr;
   Value *offset = nullptr;
-  std::array<AlignedTap, 2> aligned; // with the offset; these say the same as the coordinate
+  std::array<AlignedTap, 2> aligned; // the coordinate, with `offset` added, as aligned taps
 };
 
 inline Expr lerp(Expr from, Expr to, Expr weight) { return from + (to - from) * weight; }
-// Whether `a` compares to `b` as `function`, a Compare, asks.
+// Whether `a` and `b` pass the comparison `function`, which holds a value of the enum Compare.
 Expr passes(Expr function, Expr a, Value *b);
-// Whether the level of detail can change a sample, for all that is known of the two resources.
+// Whether the level of detail can change a sample, given what the host has promised about the
+// texture and the sampler state.
 bool lodMatters(const Lowering &lowering, unsigned texture, unsigned state);
 
-// With a known state this builds straight-line code for that state alone. Otherwise it calls a
-// chain of small functions that every texture of the type shares.
+// Builds the code of a texture lookup. If the filters and wrap modes are known, it builds inline
+// code for just those. Otherwise it calls a chain of small functions that all textures of the same
+// type share.
 class Sampler {
 public:
-  // A combined sampler is both resources.
+  // For a combined sampler, `texture` and `state` are the same resource.
   Sampler(const ImageContext &context, unsigned texture, unsigned state);
 
   Expr sample(const Lookup &lookup) const; // a vec4; a shadow's result is in x
@@ -32,9 +34,9 @@ public:
   Expr queryLod(const Lookup &lookup) const;
 
 private:
-  // What the steps of a lookup hand down.
+  // The values that each step of a lookup passes to the next.
   struct Site {
-    Value *position = nullptr; // within one layer or face; a tap's is a whole texel
+    Value *position = nullptr; // within one layer or face; for `tap`, the texel's indices
     Value *layer = nullptr, *face = nullptr, *reference = nullptr, *offset = nullptr;
     Value *lod = nullptr, *level = nullptr, *isLinear = nullptr;
     std::array<AlignedTap, 3> aligned; // only for a known state

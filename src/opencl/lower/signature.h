@@ -9,15 +9,15 @@ struct KernelParameter {
   Argument argument;
   ir::Global *memory;
   bool mayBeWritten = false;
-  bool isRestricted = false; // no other argument reaches what is written through either
+  bool isRestricted = false; // no other argument overlaps it, unless both are only read
 };
 using Signature = std::vector<KernelParameter>;
 
-// Whether it reads one word at a constant place, as it could from an argument that is passed by
-// value.
+// Whether `inst` reads one word at a constant offset. Only such reads can use a parameter block
+// that is passed by value.
 bool readsFixedWord(const ir::Inst &inst);
 
-// The parameter block, then each resource that has a memory. Needs the finished code.
+// Lists the parameter block and then each resource that has a memory. Must run on the final code.
 Signature chooseSignature(const Lowering &lowering);
 
 } // namespace glslcl::opencl

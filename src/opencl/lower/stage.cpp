@@ -71,7 +71,7 @@ void Entry::forEachVarying(
         visit(leaf, (isClip ? kClipWord : kCullWord) + leaf.path[0]);
     return;
   }
-  // The linker gives no location to what the other stage lacks, or to a value of the system's.
+  // The linker gives no location to a system value, or to a varying that the other stage lacks.
   auto isLocated = [](const ir::Field &field) { return field.decorations.location >= 0; };
   if (global->decorations.location < 0 &&
       llvm::none_of(global->valueType()->withoutArrays()->fields(), isLocated))

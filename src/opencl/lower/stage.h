@@ -1,4 +1,5 @@
-// What the code around a compute, vertex and fragment shader has in common.
+// The parts that are common to the wrappers of compute, vertex and fragment shaders. A wrapper is a
+// new `main` that sets the shader's inputs, calls it and stores its outputs.
 #pragma once
 
 #include "glsl/ir/layout.h"
@@ -8,7 +9,8 @@
 
 namespace glslcl::opencl {
 
-// The new `main`, being built. The shader's inputs and outputs become private variables after it.
+// The wrapper while it is being built. Once it is complete, the shader's inputs and outputs become
+// private variables.
 struct Entry {
   Lowering &lowering;
   Code &code;
@@ -19,12 +21,13 @@ struct Entry {
   Expr launch(size_t field) const { return Descriptor::ofLaunch(code, lowering).read(field); }
   Expr extent(unsigned axis) const { return launch(offsetof(LaunchDescriptor, extent) + 4 * axis); }
   ir::Global *output(ir::StageOutput wanted) const;
-  // Between stages a narrow scalar travels as a 32-bit one, and has that type in these leaves.
+  // The scalars and vectors of an input or output. Narrow scalars pass between stages as 32-bit
+  // ones, so these leaves have the 32-bit types.
   std::vector<ir::InterfaceLeaf> leavesOf(const ir::Global &global) const;
   Expr load(ir::Global *global, const ir::InterfaceLeaf &leaf) const;
   void store(ir::Global *global, const ir::InterfaceLeaf &leaf, Value *value) const;
-  // Calls `visit` with each scalar or vector of an input or output, and the first of its words in
-  // a vertex. Those that a vertex has no room for are left out.
+  // Calls `visit` with each scalar or vector of an input or output, and the index of its first word
+  // in a vertex. Skips those that a vertex has no room for.
   void forEachVarying(ir::Global *global,
                       llvm::function_ref<void(const ir::InterfaceLeaf &, unsigned)> visit) const;
 };

@@ -1,4 +1,5 @@
-// Addresses as ImageDescriptor defines them, and accesses of a texel's own width.
+// Computes texels' addresses as ImageDescriptor defines them, and accesses exactly the bytes of
+// each texel.
 #include "opencl/lower/surface.h"
 
 namespace glslcl::opencl {
@@ -177,7 +178,8 @@ Expr Surface::load(const TexelPosition &position, Value *inside) const {
   return code_(withCodec("read", {memory_, rowOf(position), position.x, inside}, nullptr, read));
 }
 
-// A CPU's vector code gathers lane by lane, so one unaligned read of up to a word beats two reads.
+// Vector code on a CPU reads scattered texels one lane at a time. If two texels fit in a word, one
+// unaligned read of both is faster than two reads.
 bool Surface::readsPairs() const {
   const KernelOptions &options = context_.lowering.options;
   return options.optimize && options.target == Target::Cpu &&

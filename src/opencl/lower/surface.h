@@ -6,7 +6,7 @@
 
 namespace glslcl::opencl {
 
-// What the code for one operation on an image or a texture is built with.
+// What is needed to build one operation on an image or a texture.
 struct ImageContext {
   Code &code;
   const Lowering &lowering;
@@ -14,7 +14,8 @@ struct ImageContext {
   const Type *type; // of the handle
 };
 
-// Uints, or null where the image has no such axis. `z` is a slice, a layer or a layer-face.
+// Each coordinate is a uint, or null if the image has no such axis. `z` is a slice, a layer or a
+// layer-face.
 struct TexelPosition {
   Value *x = nullptr, *y = nullptr, *z = nullptr, *sample = nullptr;
   Value *level = nullptr; // null for level 0
@@ -23,7 +24,7 @@ struct TexelPosition {
 class Surface {
 public:
   Surface(const ImageContext &context, unsigned resource);
-  // For a helper that any image of the type may call.
+  // For use in a helper function that serves every image of the type.
   Surface(const ImageContext &context, Value *memory, Value *descriptorWord);
 
   Value *memory() const { return memory_; }

@@ -1,12 +1,13 @@
-// Between a texel's bits and its value, for any of the formats.
+// Converts between a texel's bits in memory and its value, for every image format.
 #pragma once
 
 #include "opencl/lower/code.h"
 
 namespace glslcl::opencl {
 
-// A format is described by one uint. If that is a constant, only the format's own code is built;
-// otherwise the code serves every format whose texels are of the type `scalar`.
+// `describe` packs the properties of a format into one uint. If that is a constant, the codec
+// builds code for that format alone. Otherwise the code handles every format whose texels have the
+// type `scalar`.
 class TexelCodec {
 public:
   static uint32_t describe(const ir::Format &format);
@@ -21,14 +22,14 @@ public:
   // Four uints hold a texel, from its lowest address up; the unused bits are zero.
   Expr decode(llvm::ArrayRef<Value *> words) const;
   Values encode(Value *texel) const;
-  // With (0, 0, 0, 1) in the channels that the format lacks.
+  // Replaces the channels that the format lacks by those of (0, 0, 0, 1).
   Expr withAbsentChannels(Value *texel) const;
 
 private:
   // A component for each channel, or four if the format is not known.
   struct Channels {
     Expr bits, shift;
-    Expr areWords, areHalves; // scalars: 32 or 16 bits each
+    Expr areWords, areHalves; // scalars: whether the channels have 32 bits, or 16
   };
 
   unsigned channelCount() const;

@@ -30,8 +30,8 @@ Triangle::Triangle(const Entry &entry, const VertexBuffer &buffer, Expr index, E
   for (Expr vertex : {select(isFan, 0, first + swap), first + 1 - swap, first + 2})
     corners_.push_back(corner(entry, vertex, centre));
 
-  // The determinant of the corners, measured from the first so that small triangles keep their
-  // sign.
+  // The determinant of the corners. Measuring x from the first corner keeps rounding from changing
+  // its sign for a small triangle.
   Expr origin = select(equal(corners_[0].w, 1), corners_[0].x, 0);
   Expr terms = code_.generate(3, [&](unsigned i) {
     const Corner &a = corners_[(i + 1) % 3], &b = corners_[(i + 2) % 3];
@@ -56,9 +56,10 @@ Triangle::Corner Triangle::corner(const Entry &entry, Expr vertexIndex, Expr cen
   return {vertex, x, y, w, position[3], x - centre[0] * w, y - centre[1] * w};
 }
 
-// Products are compared, never subtracted, so that the two triangles on an edge get opposite
-// answers however the device rounds or fuses. A pixel on the edge counts as lying a little to its
-// right and, by far less, above it: left and bottom edges are inside.
+// Products are compared, never subtracted, so that two triangles that share an edge get opposite
+// answers however the device rounds or fuses. A pixel exactly on an edge is treated as if it lay
+// slightly to the right and, by a far smaller amount, higher. That puts left and bottom edges
+// inside.
 Expr Triangle::coversPixel() const {
   Expr isFront = isFrontFacing();
   Expr sign = select(isFront, code_.f32(1), -1);
@@ -93,7 +94,8 @@ Expr Triangle::weights(Expr Corner::*factor) const {
   return parts * (1 / total(factor));
 }
 
-// By differences, so that a value that all corners share comes out exactly.
+// Interpolates differences from the first corner, so that a value that all corners share comes out
+// exactly.
 Expr Triangle::blend(Value *weights, llvm::function_ref<Expr(const Corner &)> valueAt) const {
   Expr first = valueAt(corners_[0]), sum = first;
   for (unsigned i : {1, 2})
@@ -125,7 +127,8 @@ Expr Triangle::isUnclipped() const {
       })[0]);
 }
 
-// Measured from the first corner's depth, so that a flat triangle has exactly one.
+// Interpolates differences from the first corner's depth, so that a triangle of constant depth has
+// exactly that depth at every pixel.
 Expr Triangle::depth() const {
   Expr z = code_.generate(3, [&](unsigned i) { return read(corners_[i], kDepthWord); });
   Expr base = select(equal(corners_[0].w, 1), z[0], 0), sum = code_.f32(0);

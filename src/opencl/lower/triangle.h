@@ -1,4 +1,5 @@
-// A triangle as one pixel sees it: coverage, clipping and interpolation.
+// Builds the code that tests whether a triangle covers a pixel, clips it, and interpolates its
+// varyings there.
 #pragma once
 
 #include "opencl/lower/stage.h"
@@ -15,7 +16,7 @@ public:
   Expr coversPixel() const;
   Expr isFrontFacing() const { return orientation_ > 0; }
 
-  // Works out the pixel's weights, which the rest need.
+  // Computes the pixel's barycentric weights. Call it before any of the functions below.
   void weigh();
   Expr isUnclipped() const;
   Expr depth() const;
@@ -27,7 +28,7 @@ private:
   struct Corner {
     VertexBuffer::Vertex vertex;
     Expr x, y, w, scale; // in subpixels, the window position is (x, y) / w
-    Expr dx, dy;         // x and y, from the pixel
+    Expr dx, dy;         // x and y relative to the pixel's centre
   };
 
   Triangle(const Entry &entry, const VertexBuffer &buffer, Expr index, Expr centre);

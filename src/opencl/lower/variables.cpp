@@ -76,7 +76,8 @@ private:
       inst.setOperand(1, clampedIndex(code, inst.operand(1), count));
   }
 
-  // Scalars, vectors and matrices are left out: long code has many, but few at a time.
+  // Counts a variable against the limit on private memory. Scalars, vectors and matrices are not
+  // counted: long code has many of them, but few are live at once.
   void countPrivate(const Type *type, uint64_t &words) {
     if (!type->isBasic())
       words += packed_.sizeOf(type).totalWords();
@@ -158,7 +159,7 @@ private:
   ir::Module &module_;
   PackedLayout packed_;
   PackedLayout sharedLayout_{8};                 // atomics need their 64-bit scalars aligned
-  llvm::DenseMap<ir::Global *, Words> replaced_; // with its words, once it has been used
+  llvm::DenseMap<ir::Global *, Words> replaced_; // each global's raw memory, made on first use
   std::map<ir::Packing, BlockOffsets> blockOffsets_;
   llvm::DenseSet<ir::Global *> counted_;
   uint64_t globalWords_ = 0, localWords_ = 0, sharedWords_ = 0, tableWords_ = 0;
@@ -169,7 +170,7 @@ public:
   explicit LocalFlattener(ir::Module &module) : module_(module) {}
 
   void run(ir::Block &body) {
-    // A variable that raw accesses already use is flat.
+    // Variables that raw accesses already use need no flattening.
     ir::walk(body, [&](ir::Inst &inst) {
       for (const auto &operand : llvm::enumerate(inst.operands())) {
         if (inst.op >= Op::Read && inst.op <= Op::Update && operand.index() == 0)
@@ -222,7 +223,7 @@ private:
     return type->leafCount() > kMostScalarsInRegisters;
   }
 
-  // Makes a table of a large constant.
+  // Whether the value has been given raw memory. A large constant gets a table here.
   bool isInMemory(Value *value) {
     auto *constant = llvm::dyn_cast<ir::Constant>(value);
     if (constant && !constant->isZero() && isLarge(value->type()) && !words_.count(value))
@@ -232,7 +233,7 @@ private:
 
   void addWords(Code &code, Value &owner, const Type *type) {
     uint64_t count = packed_.sizeOf(type).totalWords();
-    // Inlining and copies multiply what lowerVariables has allowed.
+    // The limit is higher than in lowerVariables, since inlining and copies have added variables.
     requireRoom(totalWords_ += count, 4 * ir::kMaxPrivateBytes, kPrivateVariables);
     words_[&owner] = code.var(module_.types.array(module_.types.u32(), count), owner.name);
   }

@@ -1,4 +1,5 @@
-// Around a vertex shader: attributes in, and the position, distances and varyings out.
+// Builds the code around a vertex shader. That code fetches the attributes, and stores the
+// position, the clip and cull distances and the varyings.
 #include "opencl/lower/stage.h"
 
 namespace glslcl::opencl {
@@ -29,7 +30,7 @@ Value *fetchAttribute(const Entry &entry, unsigned resource, const ir::Interface
   });
 }
 
-// One draw is one instance of one run of vertices.
+// A draw has one instance and one range of vertices, so gl_BaseInstance and gl_DrawID are zero.
 void feedVertexInput(const Entry &entry, ir::Global *input, Expr firstVertex, Expr vertex) {
   auto feed = [&](Expr number) { entry.code.store(input, number.as(Scalar::Int)); };
   switch (ir::vertexInputOf(*input)) {

@@ -21,8 +21,8 @@ StringRef componentName(const Type *vector, unsigned index) {
 
 StringRef swizzleStart(const Type *vector) { return vector->count() <= 4 ? "." : ".s"; }
 
-// The first of `parts`, with those after it that one swizzle of the same vector can give. The
-// driver's compiler takes far less time over that than over each component.
+// Returns the first of `parts`, together with the following ones that a single swizzle of the same
+// vector can give. The driver compiles one swizzle far faster than separate components.
 llvm::ArrayRef<Value *> componentsAtFront(llvm::ArrayRef<Value *> parts) {
   Inst *first = match(parts[0], Op::Extract);
   if (!first || !first->operand(0)->type()->isVector() || !isa<Inst>(first->operand(0)))
@@ -119,7 +119,8 @@ void Expressions::define(Inst &inst) {
     return;
   }
   StringRef text = spell(inst);
-  // Device reads stay where the optimiser put them. A name also keeps a narrow read narrow.
+  // Reads of device memory get a variable, so that they stay where the optimiser put them. So do
+  // reads of 8 or 16 bits, which the variable keeps narrow.
   bool movable = inst.name.empty() && !inst.is(Op::HardwareSample) && !isVolatile &&
                  (!inst.is(Op::Read) ||
                   (isa<Constant>(RawAccess(inst).index()) && bytesOf(inst.type()->scalar()) >= 4));

@@ -1,4 +1,4 @@
-// The C expression for each value of one function.
+// Prints the values of one function as C expressions.
 #pragma once
 
 #include "opencl/print/parameter_struct.h"
@@ -6,29 +6,31 @@
 
 namespace glslcl::opencl {
 
-// How a function reaches what lies outside it.
+// How a function's code refers to globals, other functions and the parameter block.
 struct Surroundings {
   llvm::DenseMap<const ir::Value *, StringRef> names;           // of globals and functions
   llvm::DenseMap<const ir::Value *, StringRef> hiddenArguments; // passed first, per function
   bool parametersByValue = false;
-  const ParameterStruct *parameterNames = nullptr; // without them, the block is an array of words
+  const ParameterStruct *parameterNames = nullptr; // if null, the block is an array of words
   bool ownsParameters = false;                     // the block is a private variable
 };
 
-// A value that is used once, in its own block, is written where it is used; others get a name.
+// A value that is used once, in its own block, is written inline at that use. Until then its
+// expression is said to be waiting. Other values are assigned to named variables.
 class Expressions {
 public:
   // Definitions of named values go to `lines`. It uses Value::scratch.
   Expressions(FileScope &file, const Surroundings &outside, const Dialect &dialect,
               ir::Function &function, Lines &lines);
 
-  // Takes in an instruction that has no effect.
+  // Makes an instruction without side effects available to its users, either waiting or named.
   void define(ir::Inst &inst);
   // The expression of an instruction, which consumes the waiting expressions of its operands.
   StringRef spell(ir::Inst &inst);
   StringRef use(ir::Value *value);
   StringRef useNamed(ir::Value *value); // safe to write twice, and to use after later statements
-  // Names every waiting expression that reads memory. Call it before any effect.
+  // Assigns every waiting expression that reads memory to a variable. Call it before printing a
+  // side effect, so that the reads happen first.
   void flushReads();
   void flushReadsBefore(const ir::Inst &effect); // the same, for only those that it could change
 

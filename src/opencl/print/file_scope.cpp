@@ -22,7 +22,7 @@ StringRef realLiteral(Texts &texts, Real value, StringRef suffix) {
   return texts(digits, digits.contains('.') || digits.contains('e') ? "" : ".0", suffix);
 }
 
-// A half has no name that every device knows.
+// Halves are not handled here, because no one type for them works on every device.
 StringRef nameInC(Scalar scalar) {
   // By kind, and then by width.
   constexpr std::string_view kNames[][4] = {{"", "", "bool"},

@@ -1,4 +1,5 @@
-// The names, types and helpers at the top of an OpenCL C file. Each is declared on first use.
+// Collects the types and helper functions that go at the top of an OpenCL C file. Each is declared
+// when it is first used.
 #pragma once
 
 #include "opencl/interface/kernel.h"
@@ -13,12 +14,14 @@ public:
   // A fresh file-scope name, which starts like the kernel's.
   StringRef newName(StringRef hint) { return names_.unique(texts, prefix_, hint); }
   StringRef type(const ir::Type *type);
-  // The type for raw accesses: it may alias anything and, unless `aligned`, lie at any element.
+  // The type for raw accesses. It may alias anything. Unless `aligned`, a vector needs only the
+  // alignment of its elements, and a scalar needs none.
   StringRef accessType(const ir::Type *type, bool aligned);
   StringRef field(const ir::Type *structure, unsigned index);
   StringRef constant(const ir::Constant &value);
   StringRef initializer(const ir::Constant &value); // the same, as it may follow `=`
-  // Fills in a pattern of patterns.cpp for `type`, apart from its operands. The pattern must last.
+  // Fills in a pattern (see patterns.h) for `type`, apart from its operands. The result is cached
+  // by the pattern's address, so the pattern must outlive this object.
   StringRef expand(StringRef pattern, const ir::Type *type);
 
   const std::string &declarations() const { return declarations_; }

@@ -3,8 +3,9 @@
 namespace glslcl::opencl {
 namespace {
 
-// A device has OpenCL's own half, or NVIDIA's instructions on bits in a ushort. Any other keeps a
-// float that is rounded to a half's precision and range after each operation.
+// Chooses among three ways to compute with halves: OpenCL's own `half`, NVIDIA's instructions on
+// the bits in a ushort, or a float that is rounded to a half's precision and range after each
+// operation.
 #define GLSLCL_BY_DEVICE(NATIVE, PTX, EMULATED)                                                    \
   "#ifdef cl_khr_fp16\n" NATIVE "\n#elif defined(__NV_CL_C_VERSION)\n" PTX "\n#else\n" EMULATED    \
   "\n#endif"

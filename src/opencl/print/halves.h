@@ -1,14 +1,16 @@
-// 16-bit floats in OpenCL C. Memory holds only their bits, so each device may keep them in
-// registers in its own way, which the driver's preprocessor chooses. $H is that type.
+// Prints 16-bit floats (halves) in OpenCL C. Memory holds only their bits, so each device can keep
+// them in registers in whichever type suits it. The driver's preprocessor chooses that type, which
+// patterns call $H.
 #pragma once
 
 #include "glsl/ir/ir.h"
 
 namespace glslcl::opencl {
 
-// The pattern for what lowerHalves leaves; empty for an instruction that has nothing special.
+// The pattern for an operation on halves that lowerHalves has left. Empty if the instruction needs
+// no special spelling.
 llvm::StringRef halfPatternOf(const ir::Inst &inst);
-// Empty for another helper's name.
+// The source of a helper for halves. Empty if `name` is not one of those.
 llvm::StringRef halfHelperSource(llvm::StringRef name);
 
 } // namespace glslcl::opencl

@@ -1,4 +1,5 @@
-// The parameter block as a struct in OpenCL C, with a name for each part that the kernel reads.
+// Declares the parameter block as a struct in OpenCL C, with a name for each part that the kernel
+// reads.
 #pragma once
 
 #include "opencl/interface/kernel.h"
@@ -14,7 +15,8 @@ public:
   StringRef members() const { return members_.text; }
   // The word at this byte offset as a value of `type`, in the struct named `block`.
   StringRef read(StringRef block, uint32_t offset, const ir::Type *type) const;
-  // Sets every word that is read, from a hosted kernel's arguments or to its constant.
+  // For a hosted kernel, prints an assignment to every word that is read. The value comes from the
+  // kernel's arguments or is a constant.
   void fill(StringRef block, ir::Module &module, const KernelOptions &options, Lines &lines) const;
 
 private:

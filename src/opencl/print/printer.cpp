@@ -73,7 +73,8 @@ private:
       used_.insert(global);
   }
 
-  // Sets `global` as the kernel starts; functions other than the kernel reach it through a context.
+  // Initialises `global` at the start of the kernel. If other functions use it, it goes in the
+  // context, a struct that the kernel passes to them.
   void define(Global *global, StringRef type, StringRef name, StringRef value) {
     StringRef declaration = texts_(type, name);
     bool inContext = inContext_.contains(global);
@@ -131,7 +132,8 @@ private:
     }
   }
 
-  // An image object cannot lie in a struct. It must be the latest argument.
+  // Passes the latest kernel argument, an image object, on to the other functions. OpenCL does not
+  // allow one in a struct, so it cannot go in the context.
   void passToHelpers(StringRef name) {
     hiddenParams_ += texts_(", ", arguments_.back());
     hiddenArguments_ += texts_(", ", name);
@@ -202,7 +204,7 @@ private:
     }
   }
 
-  // One struct holds them all, since a device may count each `constant` against a small limit.
+  // One struct holds all the tables, because a device may allow only a few `constant` variables.
   StringRef tables() {
     StringRef name = file_.newName("tables");
     Lines fields, values;
@@ -241,8 +243,8 @@ private:
                   "}\n");
   }
 
-  // PoCL compiles a kernel three times over, once for each way of calling it, but a function that
-  // the kernel calls only once.
+  // Whether to move the kernel's body into a separate function. PoCL compiles a kernel three times,
+  // once for each way of calling it, but compiles a function that the kernel calls only once.
   bool outlinesEntry(Function &entry) const {
     auto isPlain = [](Global *global) {
       return global->space != Space::Shared && global->space != Space::ImageObject;

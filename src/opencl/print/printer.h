@@ -1,4 +1,4 @@
-// Spells lowered IR as self-contained OpenCL C 1.2. It lowers nothing itself.
+// Prints lowered IR as self-contained OpenCL C 1.2. It does no lowering of its own.
 #pragma once
 
 #include "opencl/lower/signature.h"

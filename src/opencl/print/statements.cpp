@@ -11,10 +11,11 @@ using namespace ir;
 
 namespace {
 
-// Clang refuses more than 256 levels.
+// Deeper `if`s are printed with `goto`, because Clang refuses more than 256 levels of nesting.
 constexpr unsigned kMaxBraces = 64;
 
-// A short loop that gathers values as it reads. Unrolling lets several reads be in flight at once.
+// Whether it is a short loop that reads device memory and accumulates values. Unrolling such a loop
+// lets several reads be in flight at once.
 bool waitsForMemory(Inst &loop) {
   constexpr uint64_t kShortWeight = 160;
   auto readsDevice = [](Inst &inst) {
@@ -63,7 +64,8 @@ private:
 
   void printBlock(Block &block) { printRange(block.begin(), block.beforeYield()); }
 
-  // The expression of an operand, with earlier reads settled before the statement that uses it.
+  // Returns an operand's expression, after printing the waiting reads that must come before the
+  // statement that uses it.
   StringRef settled(Value *value) {
     StringRef text = values_.use(value);
     values_.flushReads();
@@ -107,7 +109,8 @@ private:
     }
   }
 
-  // The variable that follows `call` at once, if the result serves only as its initialiser.
+  // Returns the variable that is declared right after `call`, if the call's result is used only to
+  // initialise it.
   Inst *variableSetTo(Inst &call) {
     Block::iterator var = std::next(call.getIterator()), end = call.parent()->end();
     if (var == end || !var->is(Op::Var) || std::next(var) == end || !values_.isUsedOnce(call))
@@ -128,7 +131,7 @@ private:
     declarationEnd_ = lines_.text.size();
   }
 
-  // The store that follows a variable at once becomes its initialiser.
+  // If the next instruction stores to the variable, its value becomes the initialiser.
   void printVar(Inst &var) {
     const Type *type = var.type()->element();
     Block::iterator next = std::next(var.getIterator());
@@ -259,14 +262,15 @@ private:
       lines_.add(assignment);
   }
 
-  // Takes back the lines from `start` on.
+  // Removes the text that was printed from `start` on, and returns it.
   StringRef takeLines(size_t start) {
     StringRef taken = texts_(lines_.text.substr(start));
     lines_.text.resize(start);
     return taken;
   }
 
-  // The declaration just before a loop, if it is for the loop alone.
+  // If the variable declared just before a loop is not used after it, removes that declaration and
+  // returns it for use in the `for`. Otherwise returns ";".
   StringRef takeCounter(Inst &loop) {
     const bool isJustBefore = initializer_ && initializer_->parent() == loop.parent() &&
                               &*std::next(initializer_->getIterator()) == &loop &&
@@ -277,8 +281,8 @@ private:
     return takeLines(declarationStart_).trim();
   }
 
-  // A loop that keeps its state in variables looks as it did in the shader, as far as its test and
-  // its step are single expressions.
+  // Prints a loop that keeps its state in variables. It becomes a `for` or `while` like the
+  // shader's own, provided that its test and its step are single expressions.
   void printWrittenLoop(Inst &loop) {
     values_.flushReads();
     StringRef counter = takeCounter(loop), test;

@@ -1,4 +1,4 @@
-// The C statements of one function.
+// Prints the body of one function as C statements.
 #pragma once
 
 #include "opencl/print/expressions.h"

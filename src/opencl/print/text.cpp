@@ -8,7 +8,8 @@
 
 namespace glslcl::opencl {
 
-// A character is copied into its expression, its function's body and then its function.
+// Each character of output is stored three times: in its expression, in its function's body and in
+// the whole function.
 constexpr size_t kCopiesOfOutput = 3;
 
 static size_t sizeOf(llvm::ArrayRef<StringRef> parts) {

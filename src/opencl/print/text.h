@@ -11,7 +11,7 @@ namespace glslcl::opencl {
 
 using llvm::StringRef;
 
-// What it returns lives as long as it does.
+// Joins strings in an arena. The results stay valid for as long as this object lives.
 class Texts {
 public:
   template <class... Parts>
@@ -36,7 +36,8 @@ struct Lines {
 
   llvm::SmallString<2048> text;
   unsigned depth = 1;
-  StringRef mark; // goes before every line, since a #line directive counts on from the first
+  // A #line directive to repeat before every line. Otherwise the line numbers would count upwards.
+  StringRef mark;
 };
 
 // Hands out distinct identifiers, whatever characters the hints hold.

@@ -8,8 +8,8 @@ namespace {
 
 constexpr size_t kWidth = 100, kLeastRoom = 40;
 
-// The best space within `room` characters, else the first one after them. The line goes on after a
-// comma or before an operator.
+// Finds the best space at which to break within `room` characters, or else the first one beyond. A
+// break comes after a comma or semicolon, or before an operator.
 size_t findBreak(std::string_view text, size_t room) {
   size_t best = std::string_view::npos;
   int depth = 0, bestDepth = INT_MAX;

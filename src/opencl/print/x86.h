@@ -1,4 +1,5 @@
-// OpenCL C for what PoCL's library does slowly on x86. Each helper has a plain form for the rest.
+// OpenCL C helpers for operations that PoCL's library does slowly on x86. Each also has a portable
+// form for other devices.
 #pragma once
 
 #define GLSLCL_ON_POCL_WITH(FEATURE) "#if defined(POCL_DEVICE_ADDRESS_BITS) && " FEATURE "\n"
