@@ -8,13 +8,14 @@
 
 namespace glslcl::ir {
 
-// Whether `test` accepts an instruction under the block, or the instruction or one under it.
+// Whether `test` accepts any instruction in the block, at any depth. The second form tests the
+// instruction itself and everything nested in it.
 bool contains(Block &block, llvm::function_ref<bool(Inst &)> test);
 bool contains(Inst &inst, llvm::function_ref<bool(Inst &)> test);
 
 bool isRawAccess(const Inst &inst);
 bool isVolatile(const Inst &inst);
-// It writes, or is a read that must happen. Says nothing of its blocks.
+// Whether the instruction writes memory or is a volatile read. Its nested blocks are not examined.
 bool hasEffect(const Inst &inst);
 
 // Roughly how many machine instructions it stands for, its blocks included.
@@ -40,12 +41,13 @@ Value *convertedInteger(Value *value);
 // Makes the block yield one value more.
 void addYield(Module &module, Block &block, Value *value);
 
-// The scalars of a value in order, and a value made from the front of such a list.
+// appendLeaves flattens a value into its scalars, in order. takeLeaves rebuilds a value from the
+// front of such a list, and drops the scalars that it used.
 void appendLeaves(Builder &builder, Value *value, Values &leaves);
 Value *takeLeaves(Builder &builder, const Type *type, llvm::ArrayRef<Value *> &leaves);
 
-// The position of the parameter that lowerJumps sets to leave the loop, if the header then does
-// nothing that matters.
+// The index of the loop parameter that lowerJumps sets in place of a `break`. Gives nothing if
+// there is none, or if the loop's header has side effects.
 std::optional<unsigned> exitFlagOf(Inst &loop);
 // Whether each result of the loop is one of its parameters.
 bool givesOnlyParams(Inst &loop);

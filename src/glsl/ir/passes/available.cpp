@@ -2,7 +2,7 @@
 
 namespace glslcl::ir {
 
-// Not 0, and below the keys that DenseMap reserves.
+// The hash is never 0, and is below the keys that DenseMap reserves.
 static uint32_t hashOf(const Inst &inst, unsigned epoch) {
   constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
   uint64_t hash = (inst.attr * 131 + static_cast<unsigned>(inst.op) + epoch * 257ULL) * kMixer;
@@ -19,8 +19,9 @@ void Available::index(uint32_t position) {
   }
 }
 
-// Equal instructions have the same anchor, and most values anchor only one. That one stays out of
-// the table, which in a long shader would cost a cache miss, until a second comes.
+// Equal instructions have the same anchor, and most values are the anchor of only one instruction.
+// So an instruction enters the hash table only when a second one with the same anchor appears. That
+// saves a cache miss for most instructions of a long shader.
 Inst *Available::findOrAdd(Inst &inst, unsigned epoch) {
   Value *anchor = nullptr;
   for (Value *operand : inst.operands())

@@ -1,4 +1,5 @@
-// The computations that dominate a point of a walk, for sharing.
+// Records the instructions that dominate the current point of a walk, so that a later equal
+// instruction can reuse the result.
 #pragma once
 
 #include "glsl/ir/ir.h"
@@ -7,8 +8,8 @@ namespace glslcl::ir {
 
 class Available {
 public:
-  // An equal earlier instruction, or null after adding this one. Reads are equal only within one
-  // `epoch`. It uses Value::scratch.
+  // Returns an equal earlier instruction. If there is none, records this one and returns null. Two
+  // reads are equal only if they have the same `epoch`. Uses Value::scratch.
   Inst *findOrAdd(Inst &inst, unsigned epoch);
 
   size_t size() const { return entries_.size(); }

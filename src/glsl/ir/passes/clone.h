@@ -11,12 +11,14 @@ class Cloner {
 public:
   explicit Cloner(Builder &builder) : builder_(builder) {}
 
-  // May stand in for copying an instruction, given its mapped operands: returns its value, or null.
+  // If set, this is called with each instruction and its mapped operands. It returns a value to use
+  // in place of a copy, or null to have the instruction copied.
   std::function<Value *(Inst &original, llvm::ArrayRef<Value *> operands)> intercept;
 
   void map(Value *from, Value *to);      // uses Value::scratch
   Value *operator[](Value *value) const; // its copy, or itself
-  // Copies all but a closing `yield` or `return`, and gives that one's mapped operands.
+  // Copies the block except for a final `yield` or `return`, and returns the mapped operands of
+  // that.
   Values copy(Block &block);
 
 private:
@@ -29,7 +31,8 @@ private:
   llvm::SmallVector<std::pair<Value *, Value *>, 16> copies_;
 };
 
-// Copies the body, whose instructions then lie side by side again, however many have been removed.
+// Replaces the function's body by a copy. That makes its instructions contiguous in memory again
+// after passes have removed some.
 void compact(Module &module, Function &function);
 
 } // namespace glslcl::ir

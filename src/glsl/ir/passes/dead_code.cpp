@@ -1,12 +1,13 @@
-// Marks what effects depend on, and removes the rest, values that only feed themselves included.
+// Marks the values that side effects depend on, and removes the rest. That includes cycles of
+// values that only feed each other.
 #include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/passes.h"
 
 namespace glslcl::ir {
 namespace {
 
-// One walk from the end does it, since uses follow definitions. Only a loop can make a value live
-// after the walk has passed it, so its contents are settled when the whole loop has been seen.
+// One backward walk is enough, because uses follow definitions. Only a loop can make a value live
+// after the walk has passed it, so nothing is removed from a loop until all of it has been seen.
 class DeadCode {
 public:
   explicit DeadCode(Module &module) : module_(module) {}
@@ -17,7 +18,7 @@ public:
   }
 
 private:
-  // Value::marks. A parameter's Value::scratch is its position.
+  // Bits of Value::marks. For a parameter, Value::scratch holds its index in its list.
   static constexpr uint8_t kLive = 1, kPassed = 2, kResult = 4;
   static bool isLive(const Value *value) { return value->marks & kLive; }
 
@@ -100,7 +101,8 @@ private:
     mark(owner->block(owner->is(Op::Loop) ? kBody : kElse).yield()->operand(index));
   }
 
-  // Drops the dead among `params`, and the matching last operands of each feeder.
+  // Removes the dead ones of `params`. Each of `feeders` supplies their values as its last
+  // operands, and loses the matching ones.
   void prune(llvm::SmallVectorImpl<Param *> &params, llvm::ArrayRef<Inst *> feeders) {
     if (!llvm::all_of(params, isLive)) {
       for (Inst *feeder : feeders)
@@ -123,7 +125,8 @@ private:
       feeder.remove();
   }
 
-  // Removes it or wipes its marks, and with `deep` all within it. Returns the opcodes that stay.
+  // Removes the instruction if it is dead, and otherwise clears its marks. With `deep`, does the
+  // same to everything nested in it. Returns the opcodes that remain.
   OpSet settle(Inst &inst, bool deep) {
     if (inst.is(Op::Yield) ? inst.operandCount() == 0 : !isLive(&inst)) {
       inst.remove();

@@ -14,7 +14,7 @@ bool isCommutative(Op op) {
       std::array{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor, Op::Eq, Op::Ne}, op);
 }
 
-// A decoded texel, say: never an infinity or a NaN.
+// Whether the value is known to be neither an infinity nor a NaN, as a decoded texel is.
 bool isFinite(Value *value) {
   if (Inst *product = match(value, Op::Mul); product && product->type()->isScalar())
     if (auto *factor = dyn_cast<Constant>(product->operand(1));
@@ -186,7 +186,7 @@ private:
     return nullptr;
   }
 
-  // The elements of one value, in order.
+  // If a `construct` only puts the elements of one value back in order, returns that value.
   Value *reassembly() {
     Inst *first = match(x(), Op::Extract);
     if (!first || first->operand(0)->type() != inst_.type())

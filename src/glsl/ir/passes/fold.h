@@ -1,13 +1,14 @@
-// Rewrites of single instructions. All keep the result exactly, except that a zero may change sign
-// where the shader is not `precise`.
+// Simplifies single instructions. Every rewrite keeps the result exactly, except that a zero may
+// change sign if the shader is not `precise`.
 #pragma once
 
 #include "glsl/ir/builder.h"
 
 namespace glslcl::ir {
 
-// A simpler value for `inst`, built just before it, or null. Constants go to the right, and in
-// integer sums to the outside, so that `(x + 1) + 2` and `(x + 2) + 1` become one value.
+// Returns a simpler value for `inst`, built just before it, or null. Constants move to the right
+// operand, and to the outermost addition of an integer sum, so that `(x + 1) + 2` and `(x + 2) + 1`
+// become the same value.
 Value *fold(Module &module, Inst &inst);
 
 } // namespace glslcl::ir

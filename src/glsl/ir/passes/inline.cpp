@@ -63,7 +63,8 @@ public:
   Inliner(Module &module, llvm::function_ref<bool(const Function &)> wanted)
       : module_(module), wanted_(wanted) {}
 
-  // Works from the top down, so that the cost follows the size of the result.
+  // Inlines from callers down to callees, so that the time taken is proportional to the size of the
+  // result.
   void run(Function &function) {
     if (!visited_.insert(&function).second)
       return;

@@ -1,11 +1,13 @@
-// Replaces jumps by flags, so that every construct is left at its end.
+// Replaces `break`, `continue` and early `return` by boolean flags, so that every loop, switch and
+// function is left only at its end.
 #include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/passes.h"
 
 namespace glslcl::ir {
 namespace {
 
-// What follows a jump nests under a guard. Past this depth each instruction gets its own instead.
+// The code after a possible jump is nested in a guard: an `if` that tests the jump's flag. Beyond
+// this depth each instruction gets a guard of its own, so that the nesting stops growing.
 constexpr unsigned kMaxGuardDepth = 24;
 constexpr unsigned kNoTarget = ~0U;
 
@@ -36,7 +38,8 @@ public:
   }
 
 private:
-  // A function, loop or switch. `skip` says that the rest of its current pass is to be left out.
+  // A function, loop or switch. Its flag `skip` is set to skip the rest of it or, for a loop, the
+  // rest of the current iteration.
   struct Scope {
     Op kind;
     Value *skip, *exit = nullptr;
@@ -118,8 +121,8 @@ private:
     builder_.jump(Op::Yield, zeros);
   }
 
-  // What has no effect may run regardless, which keeps it visible to what follows. Returns whether
-  // the instruction may still hold a jump.
+  // Wraps one instruction in a guard. One without side effects needs none, and so stays in scope
+  // for the code after it. Returns whether the instruction may still hold a jump.
   bool guardAlone(Inst &inst) {
     Effect effect = info(inst.op).effect;
     if (effect == Effect::Pure || effect == Effect::Allocates || inst.is(Op::Load))
@@ -189,8 +192,9 @@ private:
     return {target < scopes_.size() ? target : kNoTarget};
   }
 
-  // If the step only changes variables that die with the loop, it may run once too often. That
-  // keeps the counter the same in all invocations, even when they break at different times.
+  // Whether the loop's step may run once more after a `break`. It may if it only changes variables
+  // that are not used after the loop. That keeps the counter the same in all invocations, even when
+  // they break at different times.
   bool isHarmless(Block &step, Inst &loop) {
     return !contains(step, [&](Inst &inst) {
       Inst *var = inst.is(Op::Store) ? match(inst.operand(0), Op::Var) : nullptr;
@@ -288,8 +292,9 @@ private:
   Builder builder_;
   Value *result_ = nullptr;
   std::vector<Scope> scopes_;
-  llvm::DenseMap<Value *, unsigned> lastSeen_; // of variables and loops, in loops ended so far
-  llvm::DenseSet<Value *> indexed_;            // variables with a second name
+  // When each variable was last used, and when each loop ended. Time counts the loops ended so far.
+  llvm::DenseMap<Value *, unsigned> lastSeen_;
+  llvm::DenseSet<Value *> indexed_; // variables that are also reached through an `access`
   unsigned clock_ = 0;
 };
 

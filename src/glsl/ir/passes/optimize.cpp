@@ -15,7 +15,8 @@ bool isPrivatePlace(Value *value) {
   return isa<Param>(value) && type->is(Type::Pointer) && !type->element()->is(Type::Void);
 }
 
-// A call can stay only if the callee is the same for every invocation that makes it.
+// Finds the functions that must be inlined because they depend on which invocation calls them: they
+// use its ids, its private variables, or operations that involve other invocations.
 llvm::DenseSet<const Value *> dependentOnInvocation(const Module &module) {
   llvm::DenseSet<const Value *> found;
   auto depends = [&](Inst &inst) {
@@ -56,7 +57,8 @@ void optimizeFunction(Module &module, Function &function, const OptimizeOptions 
   scalarize(module, function);
   done("scalarize");
   clean();
-  // Unrolling makes indices constant, which frees arrays, which may fix another loop's bounds.
+  // Unrolling makes indices constant. That lets arrays be promoted to values, which may in turn
+  // make another loop's bounds constant.
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     bool changed = done("promoteVariables", promoteVariables(module, function));
     changed |= hasLoops && done("unrollLoops", unrollLoops(module, function, options.unrollBudget));
@@ -86,7 +88,8 @@ void optimize(Module &module, const OptimizeOptions &options) {
     checkGrowth(module);
     dependent = dependentOnInvocation(module);
   }
-  // Splitting a formula or an image's helper once leaves far less waste than splitting each copy.
+  // Scalarize straight-line functions, such as built-in formulas and image helpers, before inlining
+  // them. That leaves far less dead code than scalarizing each inlined copy.
   for (Function *function : module.functions) {
     if (function->body &&
         !function->body->mayHold({Op::Var, Op::If, Op::Loop, Op::Switch, Op::Call})) {

@@ -1,4 +1,5 @@
-// Passes that know no target. Each needs valid IR and leaves valid IR; a bool reports progress.
+// The passes that do not depend on the target. Each needs valid IR and leaves valid IR. Those that
+// return a bool return whether they changed anything.
 #pragma once
 
 #include "glsl/ir/ir.h"
@@ -8,7 +9,8 @@ namespace glslcl::ir {
 // Throws LimitError if inlining all calls, as every driver will, would grow or nest too far.
 void checkGrowth(const Module &module);
 
-// The functions that `main` reaches, ending with it; without a `main`, all. Needs checkGrowth.
+// The functions that `main` reaches, with callees before their callers and `main` last. Without a
+// `main`, it starts from all of the shader's own functions. Run checkGrowth first.
 std::vector<Function *> calleesFirst(const Module &module);
 
 // Replaces each call to an intrinsic by its instruction, and each call that `wanted` accepts by the
@@ -36,14 +38,14 @@ bool simplify(Module &module, Function &function);
 
 bool removeDeadCode(Module &module, Function &function);
 
-// The most that a loop may weigh once unrolled.
+// The largest weight (see weightOf) that a loop may have once it is unrolled.
 struct UnrollBudget {
   uint64_t indexing = 1024; // if it indexes images, arrays or tables
   uint64_t plain = 256;     // if it only computes
 };
 
-// Fully unrolls each loop with a constant trip count that then fits its `budget`. If the loop
-// indexes a variable, a small constant bound on the count is enough.
+// Fully unrolls each loop with a constant trip count, if the result fits `budget`. A loop that
+// indexes a variable needs only a small constant upper bound on its trip count.
 bool unrollLoops(Module &module, Function &function, UnrollBudget budget);
 
 struct OptimizeOptions {

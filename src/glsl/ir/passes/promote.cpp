@@ -1,4 +1,4 @@
-// From variables to SSA values.
+// Turns variables into SSA values, with one value for each scalar (leaf) of a variable.
 #include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/passes.h"
 
@@ -81,7 +81,8 @@ private:
       set(leaf++, part);
   }
 
-  // Rewrites a block, takes its effects back, and says what it left in the outer variables.
+  // Rewrites a block and returns the values that it assigned to outer variables. `current_` is then
+  // restored to its state before the block.
   Changes rewriteAside(Block &block) {
     size_t mark = undo_.size();
     rewrite(block);
@@ -115,7 +116,8 @@ private:
     }
   }
 
-  // Each loop around a store looks at it again.
+  // Finds the leaves that a loop's block assigns. A store is visited once for each loop around it,
+  // so the work counts against the limit on instructions.
   void findCarried(Block &block, llvm::SetVector<unsigned> &carried) {
     walk(block, {Op::Store}, [&](Inst &store) {
       auto first = firstLeaf_.find(store.operand(0));

@@ -1,5 +1,6 @@
-// Splits vectors and aggregates into scalars. Each is rebuilt for its users, whose `extract`s then
-// see through it.
+// Splits operations on vectors and aggregates into operations on scalars. Each result is put
+// together again by a `construct`, so its users stay valid, and their `extract`s fold to the
+// scalars.
 #include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/passes.h"
 

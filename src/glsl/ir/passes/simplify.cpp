@@ -1,4 +1,4 @@
-// One walk that folds, shares equal computations and straightens branches.
+// Folds instructions, shares equal computations and removes needless branches, all in one walk.
 #include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/available.h"
 #include "glsl/ir/passes/fold.h"
@@ -7,7 +7,7 @@
 namespace glslcl::ir {
 namespace {
 
-// Computing both arms is cheaper than a branch up to here.
+// If neither arm weighs more than this, computing both is cheaper than a branch.
 constexpr unsigned kMaxFlattenedSize = 8;
 
 class Simplifier {
@@ -71,7 +71,8 @@ private:
     return known->second;
   }
 
-  // Before lowering, only its declaration says that a read must happen each time.
+  // Whether a read might be volatile. Before lowering only the declaration says so, not the
+  // instruction, so all image loads and storage block loads count.
   static bool readsVolatile(Inst &inst) {
     auto *global = inst.is(Op::Load) ? dyn_cast<Global>(rootOf(inst.operand(0))) : nullptr;
     return inst.is(Op::ImageLoad) || (global && global->space == Space::StorageBlock);
@@ -138,7 +139,7 @@ private:
     changed_ = true;
   }
 
-  // A result that both arms take from outside needs no branch.
+  // Moves a result out of the `if` when both arms yield the same value, or both yield constants.
   void foldResults(Inst &inst) {
     Builder builder(module_, inst);
     builder.moveTo(*inst.parent(), std::next(inst.getIterator()));
@@ -156,8 +157,9 @@ private:
     return inst && (inst == &loop || inst->parent() == &loop.block(kHeader));
   }
 
-  // The flag that lowerJumps sets to leave a loop is clear in the body. Once it is set, only the
-  // values that leave the loop matter, so the others need not be held back.
+  // Uses two facts about the flag that lowerJumps sets in place of a `break`. First, it is false
+  // whenever the body starts. Second, once it is set only the loop's results matter, so the other
+  // parameters need no `select` to keep their old values.
   void exploitExitFlag(Inst &loop) {
     std::optional<unsigned> flag = exitFlagOf(loop);
     if (!flag)

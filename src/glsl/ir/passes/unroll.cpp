@@ -11,9 +11,9 @@ namespace {
 constexpr uint64_t kLeastAllowance = 256;
 constexpr unsigned kMaxTrips = 256, kMaxUncertainTrips = 16, kMaxSliceDepth = 12;
 constexpr size_t kMaxSearchedResults = 64;
-// All loops of a function together may add this many budgets.
+// Unrolling may grow a function to this many times UnrollBudget::indexing.
 constexpr uint64_t kBudgetsPerFunction = 8;
-// A loop marked [[unroll]] may take this many of them, whatever it holds.
+// A loop marked [[unroll]] may take this many times the larger budget, whatever it contains.
 constexpr uint64_t kBudgetsIfHinted = 4;
 
 using KnownValues = llvm::DenseMap<Value *, Constant *>;
@@ -53,7 +53,7 @@ struct Trips {
   bool isExact = true;
 };
 
-// Runs the loop on those of its parameters that are constants.
+// Counts the loop's iterations by evaluating it with those of its parameters that are constants.
 std::optional<Trips> countTrips(Module &module, Inst &loop, uint64_t limit, bool mayBeUncertain) {
   KnownValues known;
   llvm::ArrayRef<Value *> sources = loop.operands();
@@ -74,12 +74,14 @@ std::optional<Trips> countTrips(Module &module, Inst &loop, uint64_t limit, bool
   return std::nullopt;
 }
 
-// As a sort's inner loop does. Constant indices would move the array into registers.
+// Whether it indexes a local variable at run time, as a sort's inner loop does. Constant indices
+// would let the array live in registers.
 bool indexesVariable(Inst &inst) {
   return inst.is(Op::Access) && !isa<Constant>(inst.operand(1)) && match(rootOf(&inst), Op::Var);
 }
 
-// Constant indices let taps be shared, and arrays and tables vanish.
+// Whether it gains from a constant index. Equal texel reads can then be shared, and accesses to
+// arrays and tables can be folded away.
 bool gainsFromConstants(Inst &inst) {
   if (inst.is(Op::Read)) {
     auto *memory = dyn_cast<Global>(inst.operand(0));
@@ -100,7 +102,7 @@ public:
   }
 
 private:
-  // Where the loop may end early, each trip nests under the test that admits it.
+  // If the loop may end early, each iteration is nested in an `if` that tests the loop's condition.
   Values from(Values state, Trips trips) {
     for (;; state = cloner_.copy(loop_.block(kBody))) {
       for (auto [param, value] : llvm::zip(loop_.nest->params, state))
@@ -130,7 +132,7 @@ bool unrollLoops(Module &module, Function &function, UnrollBudget budget) {
   uint64_t allowance = kBudgetsPerFunction * budget.indexing + kLeastAllowance;
   allowance -= std::min(allowance - kLeastAllowance, weightOf(*function.body));
   bool changed = false;
-  llvm::DenseSet<Inst *> heavy;             // too much so to repeat, and so not worth weighing
+  llvm::DenseSet<Inst *> heavy;             // loops that hold a loop that is too large to unroll
   for (Inst *loop : llvm::reverse(loops)) { // inner loops first
     uint64_t weight = heavy.contains(loop) ? UINT32_MAX : weightOf(*loop), most = 1;
     uint64_t largest = std::max(budget.indexing, budget.plain);
