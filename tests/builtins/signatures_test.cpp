@@ -207,7 +207,7 @@ TEST(Language, KnowsWhereExtensionsMayBeEnabled) {
   EXPECT_TRUE(embedded(100).supports(*derivatives));
   EXPECT_FALSE(embedded(300).supports(*derivatives));
   EXPECT_FALSE(desktop(450).supports(*derivatives));
-  EXPECT_EQ(findExtension("GL_ARB_tessellation_shader"), nullptr);
+  EXPECT_EQ(findExtension("GL_ARB_bindless_texture"), nullptr);
   EXPECT_TRUE(embedded(320).isKnownVersion());
   EXPECT_FALSE(desktop(320).isKnownVersion());
 }

@@ -80,7 +80,8 @@ TEST(IrText, DamagedTextIsRefusedOrRoundTrips) {
 TEST(IrText, ErrorsSayWhereAndWhat) {
   const std::pair<const char *, const char *> kCases[] = {
       {"version 2", "1:9: this is version 2 of the IR text; only version 1 can be read"},
-      {"shader geometry", "1:8: expected 'vertex', 'fragment' or 'compute', found 'geometry'"},
+      {"shader mesh",
+       "1:8: expected a stage, such as 'vertex', 'fragment' or 'compute', found 'mesh'"},
       {"private @a: flaot", "1:13: expected a type, found 'flaot'"},
       {"private @a: int\nshared @a: int", "2:8: '@a' is defined twice"},
       {"private @\"a: int", "1:10: this string is not closed"},

@@ -25,7 +25,9 @@ if find_program('oclgrind', required: false).found()
                '--gtest_filter=*Ticket*:*TwoNames*:*Signature*/2DMSArray:*Formats*/11'],
     'wild accesses': [reference_tests, '--gtest_filter=Wild*'], # which race by design
     # An idle lane may load a word that another writes, and drop it; that would count as a race.
-    'random shaders': [random_shaders, '--first=3', '--count=2', '--tunings=gpu'],
+    # Oclgrind takes the wrong case of the two-bit switches that its own optimiser makes.
+    'random shaders': ['--build-options', '-cl-opt-disable',
+                       random_shaders, '--first=3', '--count=2', '--tunings=gpu'],
   }
   foreach name, arguments : simulations
     test(name + ' under Oclgrind', find_program('under_oclgrind.sh'), args: arguments,

@@ -61,7 +61,7 @@ TEST(HostFormat, EveryFormatKeepsWhatItDecodes) {
 }
 
 TEST(HostFormat, RefusesUnknownNamesAndUnevenSpans) {
-  EXPECT_THAT([] { Format("bgra8"); }, isRefused("'bgra8'"));
+  EXPECT_THAT([] { Format("argb8"); }, isRefused("'argb8'"));
   EXPECT_THAT([] { Format("r8").encode(Rgba{}, {}); }, isRefused("0 bytes of r8"));
 }
 

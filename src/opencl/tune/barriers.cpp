@@ -101,7 +101,10 @@ public:
     meet();
   }
 
-  static Expr after(Expr turn) { return select(equal(turn, kWords - 1), 0, turn + 1); }
+  static Expr after(Expr turn) {
+    Expr next = turn + 1;
+    return select(equal(turn, kWords - 1), 0, next);
+  }
 
   Expr any(Value *condition, Value *turn) {
     set(turn, condition, 1);
