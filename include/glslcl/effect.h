@@ -58,7 +58,7 @@ GLSLCL_API glslcl_status glslcl_effect_load(const char *const *paths, size_t cou
 GLSLCL_API glslcl_status glslcl_effect_chain(const glslcl_effect *first,
                                              const glslcl_effect *second, glslcl_effect **both);
 GLSLCL_API void glslcl_effect_release(glslcl_effect *effect);
-/* Each of these returns NULL past the last. */
+/* Each of these returns NULL if `index` is past the last item. */
 GLSLCL_API const glslcl_effect_input *glslcl_effect_input_at(const glslcl_effect *effect,
                                                              size_t index);
 GLSLCL_API const glslcl_parameter *glslcl_effect_parameter_at(const glslcl_effect *effect,
@@ -78,7 +78,8 @@ GLSLCL_API glslcl_status glslcl_executor_set_output_size(glslcl_executor *execut
 /* Later frames draw into `image`, whose size and format the result takes. NULL undoes that. */
 GLSLCL_API glslcl_status glslcl_executor_set_target(glslcl_executor *executor, glslcl_image *image);
 GLSLCL_API glslcl_status glslcl_executor_prepare(glslcl_executor *executor);
-/* `clock` may be NULL, and so may `result`, which otherwise gets a handle to release. */
+/* `clock` and `result` may be NULL. Otherwise `result` receives a handle, which the caller must
+ * release. */
 GLSLCL_API glslcl_status glslcl_executor_run(glslcl_executor *executor, const glslcl_clock *clock,
                                              glslcl_image **result);
 GLSLCL_API glslcl_status glslcl_executor_restart(glslcl_executor *executor);

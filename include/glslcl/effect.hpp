@@ -1,4 +1,5 @@
-// Loads effects as people have them, and runs them. Every failure is a glslcl::Error.
+// Loads effects from the files in which they are published, and runs them. Every failure is a
+// glslcl::Error.
 //
 //   glslcl::effect::Executor executor(context, glslcl::effect::load({"crt.slangp"}));
 //   glslcl::Image result = executor.apply({picture});
@@ -50,23 +51,24 @@ struct LoadOptions {
   std::optional<Planes> planes;
   Scaler scaler = Scaler::Spline36;
   std::string mediaFolder; // holds Shadertoy's textures, cube maps and volumes, by the site's names
-  // For a loose Shadertoy source: the files of its other tabs, by "common", "a" to "d" and "cube";
-  // and what each channel holds, by "0" or "a.0". docs/effects.md has the values.
+  // These are for a Shadertoy shader that is given as plain source. `tabs` names the files of its
+  // other tabs, under the keys "common", "a" to "d" and "cube". `channels` says what each channel
+  // holds, under keys such as "0" or "a.0". docs/effects.md lists the values.
   std::map<std::string, std::string> tabs, channels;
 };
 
 // Tells a file's dialect from its extension and the format's own marker.
 GLSLCL_API Dialect detectDialect(std::string_view path, std::string_view text);
 
-// One file; or several of mpv's, in order; or a vertex and a fragment shader.
+// `paths` is one file, several mpv files in order, or a vertex and a fragment shader.
 GLSLCL_API Graph load(const std::vector<std::string> &paths, const LoadOptions &options = {});
 
-// Graphs that convert, to chain() before and after an effect.
+// Graphs that convert between planes and RGBA, to chain() before and after an effect.
 GLSLCL_API Graph fromPlanes(const Planes &planes); // three inputs, one RGBA output
 GLSLCL_API Graph toPlanes(const Planes &planes);   // one RGBA input, three outputs
-// The same conversions as part of an effect. The first turns one input into three, and the second
-// turns the result into three. If the first three inputs are planes, `source` may describe them:
-// the pixels that the effect leaves unchanged then keep their exact samples.
+// These add the same conversions to an existing effect. feedPlanes turns one input into three, and
+// emitPlanes turns the result into three outputs. If the first three inputs are planes, `source`
+// may describe them. Pixels that the effect leaves unchanged then keep their exact samples.
 GLSLCL_API Graph feedPlanes(Graph graph, Index input, const Planes &planes);
 GLSLCL_API Graph emitPlanes(Graph graph, const Planes &planes,
                             const std::optional<Planes> &source = {});
@@ -74,7 +76,8 @@ GLSLCL_API Graph emitPlanes(Graph graph, const Planes &planes,
 // Compiles every pass without a device, and returns the warnings.
 GLSLCL_API std::vector<Diagnostic> verify(const Graph &graph);
 
-// Changes the default of every parameter of that name. The error lists the known names.
+// Changes the default of every parameter of that name. If there is none, the error lists the known
+// names.
 GLSLCL_API void setParameter(Graph &graph, std::string_view name, const std::vector<double> &value);
 
 struct Clock {
@@ -92,7 +95,7 @@ struct PassEvent {
 };
 
 struct ExecutorOptions {
-  ProgramOptions program; // for every pass, which brings its own `compile`
+  ProgramOptions program; // applies to every pass, but each pass has its own `compile`
   bool merge = true;      // run neighbouring passes as one kernel where that is safe
   // Called while kernels are built, from the thread that asked for the frame.
   std::function<void(size_t built, size_t all)> onBuild;
@@ -113,12 +116,13 @@ public:
   void setParameter(std::string_view name, const std::vector<double> &value) const;
   void setOutputSize(uint32_t width, uint32_t height) const; // zeros restore the default
   void setOutputFormat(std::optional<Format> format) const;  // for a result that declares none
-  // Later frames write the host's own memory, of the size and format that outputInfo() gives.
+  // Makes later frames write this output to the host's own memory, which must have the size and
+  // format that outputInfo() gives.
   void setOutput(Index output, std::optional<Memory> memory) const;
 
-  // These three need the inputs.
-  ImageInfo outputInfo(Index output = 0) const; // a buffer is a Buffer image of its bytes, as r8
-  std::vector<Index> skippedPasses() const;     // by their conditions
+  // Set the inputs before calling these three.
+  ImageInfo outputInfo(Index output = 0) const; // a buffer is described as an r8 Buffer image
+  std::vector<Index> skippedPasses() const;     // the passes that their conditions turn off
   void prepare() const;                         // builds the kernels, in parallel; run() would too
 
   void run(const Clock &clock = {}) const; // queues a frame and returns
@@ -131,7 +135,8 @@ public:
   bool settle() const;   // Program::settle() for every pass, also for timing
   uint64_t bytesInUse() const; // on the device, without the host's own memory
   std::vector<Diagnostic> warnings() const;
-  // As Program's, for the passes in order; ExecutorOptions::program has the DebugOptions.
+  // These work as in Program, for each pass in order. Set the DebugOptions in
+  // ExecutorOptions::program.
   std::vector<Diagnostic> takeReports() const;
   std::string takePrinted() const;
 
@@ -139,8 +144,8 @@ private:
   std::shared_ptr<struct ExecutorImpl> impl_;
 };
 
-// Runs frames that come from and go to the host's memory. While the caller fills one frame, the
-// device works on the one before, and another thread hands the one before that to `write`.
+// Runs frames that come from and go to the host's memory. Three frames overlap: the caller fills
+// one, the device works on the previous one, and another thread hands the oldest to `write`.
 class GLSLCL_API Stream {
 public:
   using Frame = std::span<const std::span<std::byte>>; // tightly packed planes
@@ -151,7 +156,9 @@ public:
   Stream(Executor executor, const std::vector<std::pair<Index, Memory>> &inputs, Writer write,
          unsigned depth = 3);
 
-  Frame nextInputs() const; // to fill in; waits for a free frame, and throws what `write` threw
+  // Waits for a free frame and returns its inputs, for the caller to fill in. Rethrows any
+  // exception from `write`.
+  Frame nextInputs() const;
   // Queues that frame. If it is not wanted, it is neither downloaded nor written.
   void submit(const Clock &clock, bool isWanted = true) const;
   Frame finish() const; // waits for every frame, and returns the outputs of the last

@@ -45,7 +45,7 @@ typedef struct glslcl_source {
   int language;
 } glslcl_source;
 
-/* Only the library allocates one, so it may grow. */
+/* Only the library allocates this struct, so later versions may add fields. */
 typedef struct glslcl_diagnostic {
   int severity;
   const char *file;
@@ -56,7 +56,8 @@ typedef struct glslcl_diagnostic {
 
 GLSLCL_API const char *glslcl_version(void);
 
-/* NULL if there is no memory. A setter that fails makes every later compile report why. */
+/* Returns NULL if there is no memory. If a setter fails, every later compile with these options
+ * reports why. */
 GLSLCL_API glslcl_options *glslcl_options_create(void);
 GLSLCL_API void glslcl_options_release(glslcl_options *options);
 
@@ -69,7 +70,8 @@ GLSLCL_API void glslcl_options_add_macro(glslcl_options *options, const char *na
 GLSLCL_API void glslcl_options_specialize(glslcl_options *options, unsigned constant_id,
                                           double value);
 GLSLCL_API void glslcl_options_set_limit(glslcl_options *options, const char *name, int value);
-/* Text around each source but a vertex shader; line numbers stay the source's own. */
+/* Sets text to put before and after each source except a vertex shader. It does not change the
+ * source's line numbers. */
 GLSLCL_API void glslcl_options_set_dialect(glslcl_options *options, const char *prologue,
                                            const char *epilogue);
 GLSLCL_API void glslcl_options_set_suppress_warnings(glslcl_options *options, int on);
@@ -113,8 +115,9 @@ GLSLCL_API void glslcl_options_set_include_directories(glslcl_options *options,
 GLSLCL_API void glslcl_include_set(glslcl_include *answer, const char *name, const char *text,
                                    size_t size);
 
-/* One shader, or a vertex and a fragment shader. `options` may be NULL. Returns NULL only if there
- * is no memory, and the functions below read NULL as a failure that says so. */
+/* Compiles one shader, or a vertex and a fragment shader. `options` may be NULL. Returns NULL only
+ * if there is no memory. The functions below accept that NULL, and report it as a lack of
+ * memory. */
 GLSLCL_API glslcl_result *glslcl_compile(const glslcl_source *sources, size_t count,
                                          const glslcl_options *options);
 GLSLCL_API void glslcl_result_release(glslcl_result *result);
@@ -125,7 +128,7 @@ GLSLCL_API const char *glslcl_result_reflection(const glslcl_result *result);
 GLSLCL_API const char *glslcl_result_header(const glslcl_result *result);
 /* Every diagnostic, rendered. */
 GLSLCL_API const char *glslcl_result_messages(const glslcl_result *result);
-/* Each of these returns NULL past the last. */
+/* Each of these returns NULL if `index` is past the last item. */
 GLSLCL_API const glslcl_diagnostic *glslcl_result_diagnostic(const glslcl_result *result,
                                                              size_t index);
 GLSLCL_API const char *glslcl_result_include(const glslcl_result *result, size_t index);

@@ -14,8 +14,8 @@
 
 namespace glslcl {
 
-// Infer asks `#pragma shader_stage`, then the extension of the source's name. The last three can be
-// checked, linked and written as IR, but give no OpenCL C.
+// Infer takes the stage from `#pragma shader_stage` or else from the extension of the source's
+// name. The last three stages can be checked, linked and written as IR, but give no OpenCL C.
 enum class Stage { Infer, Vertex, Fragment, Compute, TessControl, TessEvaluation, Geometry };
 enum class Language { Glsl, Ir };
 enum class Environment { OpenGl, Vulkan };
@@ -39,25 +39,26 @@ struct IncludeRequest {
   std::string includer; // the name of the source that holds the directive
   bool angled = false;
 };
-// Returns the header, under a name that identifies it, or nothing if there is none. What it throws
-// becomes an error at the directive.
+// Returns the header, under a name that identifies it, or nothing if there is none. An exception
+// that it throws becomes an error at the #include directive.
 using Includer = std::function<std::optional<Source>(const IncludeRequest &)>;
 
 // Reads files: "name" beside the includer and then in `directories`, <name> in `directories` only.
 GLSLCL_API Includer fileIncluder(std::vector<std::string> directories = {});
 
-// What the host promises about every launch. The runtime finds these facts out for itself; with
-// them a kernel that is compiled ahead of time is as fast. A map goes by the name of a resource or
-// a uniform, and the empty name stands for every resource that the value suits.
+// What the host promises about every launch. The runtime finds these facts out for itself. Giving
+// them here makes a kernel that is compiled ahead of time just as fast. Each map's key is the name
+// of a resource or a uniform. The empty name stands for every resource that the value suits.
 struct FixedState {
   std::map<std::string, std::string> formats;  // as a layout qualifier: "rgba8"
   std::map<std::string, std::string> samplers; // filter, wrap and mipmap words: "linear,repeat"
-  // Of an image with one level and, if its format is known, no padding. Of a block, the bytes.
+  // An image's size also promises that it has one level and, if its format is known, no padding. A
+  // block's size is in bytes.
   std::map<std::string, std::array<unsigned, 3>> sizes;
   // Uniforms, and members of uniform and push-constant blocks. Matrices go by column.
   std::map<std::string, std::vector<double>> uniforms;
   std::array<unsigned, 3> extent = {}; // invocations or pixels; zeros leave it open
-  bool ownBuffers = false;             // each resource starts a buffer that no other one uses
+  bool ownBuffers = false;             // each resource is at offset 0 of a buffer of its own
 };
 
 // Which arguments a kernel takes. docs/other-hosts.md describes all but the default.
@@ -68,16 +69,17 @@ enum class Abi {
   Xfade,   // for FFmpeg's xfade_opencl
 };
 
-// How a kernel meets a host that has an Abi of its own. All but the first two are for hosts that
-// load effects; resources and uniforms go by the shader's names.
+// Fits a kernel to a host that expects its own arguments. All fields but the first two are for
+// hosts that load effects. Resources and uniforms are named as in the shader.
 struct HostOptions {
   Abi abi = Abi::Default;
   bool imageObjects = false; // for Abi::Plain: also pass an image of a known format as image2d_t
-  // The host's source pictures in order, each with the resources that read it. The argument is
-  // named "r_" and the first of those. By default each resource that is read has its own.
+  // The host's source pictures in order, each with the resources that read it. A picture's argument
+  // is named after the first of those resources, with the prefix "r_". By default, each resource
+  // that is read has its own argument.
   std::vector<std::vector<std::string>> inputs;
   std::vector<std::string> bottomUp; // resources whose row 0 is the last of the host's picture
-  // Uniforms that follow from the kernel's arguments: an expression in OpenCL C for each scalar.
+  // Uniforms that are computed from the kernel's arguments, by an OpenCL C expression per scalar.
   std::map<std::string, std::vector<std::string>> computed;
   std::array<float, 4> background = {}; // of a discarded pixel, for FFmpeg
 };
@@ -90,7 +92,8 @@ struct CompileOptions {
   Includer includer;                                       // without one, #include is an error
   std::map<unsigned, double> specialization;               // by constant_id
   std::map<std::string, int> limits;                       // by the names that limits() gives
-  // A dialect's text around each source but a vertex shader. Line numbers stay the source's own.
+  // Text that a dialect, such as Shadertoy's, puts before and after each source except a vertex
+  // shader. It does not change the source's line numbers.
   std::string prologue, epilogue;
   bool suppressWarnings = false;
   bool warningsAsErrors = false;
@@ -147,7 +150,8 @@ struct CompileResult {
 GLSLCL_API CompileResult compile(const std::vector<Source> &sources,
                                  const CompileOptions &options = {});
 
-// The built-in functions of a stage under `options`, as GLSL prototypes, one a line of the output.
+// Lists the built-in functions that a stage has under `options`. The output has one GLSL prototype
+// on each line.
 GLSLCL_API CompileResult listBuiltins(Stage stage, const CompileOptions &options = {});
 
 // The names and default values of the limits that CompileOptions::limits may change.

@@ -26,7 +26,7 @@ struct Term {
     IsWritten, // 0 if the pass that writes it is skipped, else 1
     OutputWidth,
     OutputHeight,
-    Frame, // these four read the Clock, and serve only uniforms
+    Frame, // these four read the Clock, and only uniforms may use them
     Time,
     TimeStep,
     Progress,
@@ -66,7 +66,7 @@ GLSLCL_API Expression operator-(const Expression &left, const Expression &right)
 GLSLCL_API Expression operator*(const Expression &left, const Expression &right);
 GLSLCL_API Expression operator/(const Expression &left, const Expression &right);
 
-// Width, height and depth, each rounded down. For a buffer, the first is its bytes.
+// Width, height and depth, each rounded down. For a buffer, the first is its size in bytes.
 using Size = std::array<Expression, 3>;
 GLSLCL_API Size sizeOf(Index resource);
 GLSLCL_API Size outputSize(); // what the host asks of the whole effect
@@ -76,16 +76,17 @@ GLSLCL_API Size outputSize(); // what the host asks of the whole effect
 struct Resource {
   std::string name; // for messages
   Size size = {1, 1, 1};
-  std::optional<Format> format; // without one: four channels as deep as `like`, or else rgba8
+  // The default is four channels with as many bits as those of the resource `like`, or else rgba8.
+  std::optional<Format> format;
   Index like = kNone;
   ImageType type = ImageType::D2;
   uint32_t samples = 1;
   bool isBuffer = false;
-  std::shared_ptr<const std::vector<std::byte>> contents; // tightly packed; what it starts as
-  std::optional<std::array<double, 4>> clear;             // or this in every texel
-  bool isPersistent = false; // it starts so only once, and then lasts from frame to frame
-  // What takes its place if the pass that writes it is skipped. Without one, the passes that bind
-  // it are skipped too.
+  std::shared_ptr<const std::vector<std::byte>> contents; // the initial contents, tightly packed
+  std::optional<std::array<double, 4>> clear;             // or the initial value of every texel
+  bool isPersistent = false; // it is initialised only once, and then lasts from frame to frame
+  // The resource that takes its place if the pass that writes it is skipped. Without a fallback,
+  // the passes that bind it are skipped too.
   Index fallback = kNone;
 };
 
@@ -101,7 +102,7 @@ struct Binding {
 };
 
 // Sets a uniform, or a member of a uniform block that has no binding. The values are converted to
-// its type. It takes as many whole elements as there are values for.
+// its type. In an array, they set as many whole elements as they fill.
 struct Uniform {
   std::string name;
   std::vector<Expression> values;
@@ -117,7 +118,8 @@ struct Pass {
   std::string name;
   std::vector<Source> sources; // as for Context::createProgram
   CompileOptions options;
-  std::vector<std::pair<std::string, Expression>> macros; // of parameters; a change recompiles
+  // Macros whose values depend on parameters. The pass is recompiled when one changes.
+  std::vector<std::pair<std::string, Expression>> macros;
   std::vector<Binding> bindings;
   std::vector<Uniform> uniforms;
   Launch launch = Invocations;
@@ -143,7 +145,7 @@ struct Parameter {
   std::vector<double> minimum, maximum;                // the author's advice; each may be empty
   std::vector<std::pair<std::string, double>> choices; // names for some values
   bool isVarying = false; // it changes with most frames, so no kernel is built for one value
-  std::optional<Term::Op> follows; // a term of the clock that it takes, until someone sets it
+  std::optional<Term::Op> follows; // it takes this term of the clock until someone sets it
 };
 
 // The host's image or buffer replaces the resource, with its size and format.
@@ -152,7 +154,7 @@ struct Input {
   Index resource = kNone;
   bool isBottomUp = false; // the passes want row 0 at the bottom; a host always gives the top first
   bool isOptional = false; // if the host gives nothing, the resource serves as it is
-  std::string standIn;     // describes what serves then, if a user should be told
+  std::string standIn;     // describes that substitute, if the user should be told of it
   bool isScratch = false;  // passes may write the host's own memory, instead of a copy
 };
 
@@ -160,7 +162,7 @@ struct Output {
   std::string name;
   Index resource = kNone;
   bool isBottomUp = false;
-  bool isUnclamped = false; // it comes from video's planes, so colours beyond 0 and 1 are real
+  bool isUnclamped = false; // it comes from video planes, so colours outside 0..1 are meaningful
 };
 
 struct GLSLCL_API Graph {
@@ -170,8 +172,8 @@ struct GLSLCL_API Graph {
   std::vector<Parameter> parameters;
   std::vector<Input> inputs;
   std::vector<Output> outputs; // the first is the result
-  // The output size, unless the host sets one. Without it, that is the first input's size, or
-  // `idleSize` if the host gives no input.
+  // The output size, unless the host sets one. If this is empty too, the output has the first
+  // input's size, or `idleSize` if the host gives no input.
   std::optional<Size> size;
   std::array<uint32_t, 2> idleSize = {800, 450};
   std::vector<std::string> warnings; // what a loader skipped or guessed
@@ -184,11 +186,12 @@ struct GLSLCL_API Graph {
                             const std::map<Index, Index> &shared = {});
 };
 
-// Feeds the result of `first` to the first input of `second`, whose other inputs follow those of
-// `first`. The host's output size serves `first`; `second` has its own, or that of what it is fed.
+// Feeds the result of `first` to the first input of `second`. The other inputs of `second` come
+// after those of `first`. The host's output size applies to `first`. `second` uses its own size if
+// it has one, and otherwise the size of the result of `first`.
 GLSLCL_API Graph chain(Graph first, Graph second);
 
-// Adds the passes that turn bottom-up inputs and outputs over, so that none is left.
+// Adds passes that flip bottom-up inputs and outputs, so that all of them have the top row first.
 GLSLCL_API Graph upright(Graph graph);
 
 } // namespace glslcl::effect

@@ -1,6 +1,6 @@
-/* The C API of the runtime. It mirrors runtime.hpp, whose comments say what each call does.
- * Handles may be released in any order, and releasing NULL does nothing. A call that fails leaves
- * its results alone. */
+/* The C API of the runtime. It mirrors runtime.hpp, whose comments say what each call does. Handles
+ * may be released in any order, and releasing NULL does nothing. A call that fails does not change
+ * its output parameters. */
 #pragma once
 
 #include <glslcl/glslcl.h>
@@ -107,7 +107,8 @@ enum {
   GLSLCL_COUNT_CACHE_HITS
 };
 
-/* A height, depth, sample count or level count of 0 means 1. */
+/* A height, depth, sample count or level count of 0 means 1. The format is one of GLSL's, or
+ * "rgba8_srgb", "bgra8" or "bgra8_srgb". */
 typedef struct glslcl_image_info {
   int type;
   const char *format; /* "rgba8" */
@@ -127,7 +128,8 @@ typedef struct glslcl_sampler {
   double border[4];
 } glslcl_sampler;
 
-/* All zeros but the vertex count draws one instance over the first bound output. */
+/* If every field but the vertex count is zero, one instance is drawn over the first bound
+ * output. */
 typedef struct glslcl_draw {
   uint32_t width, height;
   int topology;
@@ -139,10 +141,11 @@ typedef struct glslcl_draw {
 typedef struct glslcl_debug {
   int check;                  /* record accesses out of range, stored NaNs and unmet barriers */
   unsigned print_limit;       /* lines of debugPrintfEXT; 0 turns it off */
-  const uint32_t *print_only; /* NULL, or x, y and z of the one invocation to hear */
+  const uint32_t *print_only; /* NULL, or x, y and z of the only invocation that prints */
 } glslcl_debug;
 
-/* Only the library allocates these two, so they may grow. They live as long as their program. */
+/* Only the library allocates these two structs, so later versions may add fields. They live as long
+ * as their program. */
 typedef struct glslcl_variable {
   const char *name, *type;
   int scalar;
@@ -235,8 +238,9 @@ GLSLCL_API glslcl_status glslcl_program_create_debug(glslcl_context *context,
                                                      const glslcl_options *options, int optimize,
                                                      const glslcl_debug *debug,
                                                      glslcl_program **program);
-/* Both wait for the launches so far, and forget what they give. A report lives during its visit,
- * and the text until the next such call for this program. */
+/* Both wait for the launches so far, and give what has been recorded since the last call. A report
+ * is valid only during the call of `visit`. The text is valid until the next such call for this
+ * program. */
 GLSLCL_API glslcl_status glslcl_program_take_reports(glslcl_program *program,
                                                      void (*visit)(void *user_data,
                                                                    const glslcl_diagnostic *report),
@@ -244,18 +248,18 @@ GLSLCL_API glslcl_status glslcl_program_take_reports(glslcl_program *program,
 GLSLCL_API glslcl_status glslcl_program_take_printed(glslcl_program *program, const char **text);
 GLSLCL_API void glslcl_program_release(glslcl_program *program);
 GLSLCL_API unsigned glslcl_program_local_size(const glslcl_program *program, unsigned axis);
-/* Each of these returns NULL past the last. */
+/* Each of these returns NULL if `index` is past the last item. */
 GLSLCL_API const glslcl_variable *glslcl_program_uniform(const glslcl_program *program,
                                                          size_t index);
 GLSLCL_API const glslcl_resource *glslcl_program_resource(const glslcl_program *program,
                                                           size_t index);
 GLSLCL_API const glslcl_variable *glslcl_program_member(const glslcl_program *program,
                                                         size_t resource, size_t index);
-/* The name to bind by, of the resource with these declared numbers; NULL if there is none. */
+/* Returns the name of the resource that declares this set and binding, or NULL if there is none. */
 GLSLCL_API const char *glslcl_program_binding_name(const glslcl_program *program, int set,
                                                    int binding);
 
-/* Linear and clamped, as a NULL sampler is. */
+/* Returns a linear, clamping sampler. Passing a NULL sampler means the same. */
 GLSLCL_API glslcl_sampler glslcl_default_sampler(void);
 GLSLCL_API glslcl_status glslcl_program_bind_image(glslcl_program *program, const char *name,
                                                    glslcl_image *image,
@@ -282,7 +286,8 @@ GLSLCL_API glslcl_status glslcl_program_prepare_dispatch(glslcl_program *program
                                                          uint32_t groups_y, uint32_t groups_z);
 GLSLCL_API glslcl_status glslcl_program_prepare_draw(glslcl_program *program,
                                                      const glslcl_draw *draw);
-/* The uniform or block member changes often, so no kernel is built for its value. */
+/* Says that a uniform or block member changes often, so that no kernel is specialised on its
+ * value. */
 GLSLCL_API glslcl_status glslcl_program_mark_varying(glslcl_program *program, const char *name);
 
 #ifdef __cplusplus

@@ -1,6 +1,6 @@
-// Runs GLSL on an OpenCL device. Every class is a cheap handle: copies name the same object, which
-// lives until its last handle and its last queued command are gone. A context and all that it made
-// may be used from many threads. Commands take effect in the order of the calls.
+// Runs GLSL on an OpenCL device. Every class is a cheap handle: copies refer to the same object,
+// which lives until its last handle and its last queued command are gone. A context and everything
+// made from it may be used from many threads. Commands take effect in the order of the calls.
 #pragma once
 
 #include <glslcl/glslcl.hpp>
@@ -23,7 +23,8 @@ struct _cl_mem;
 
 namespace glslcl {
 
-// All that the runtime throws, std::bad_alloc aside. what() is written for the user.
+// The only exception that the runtime throws, apart from std::bad_alloc. what() is written for the
+// user.
 class GLSLCL_API Error : public std::runtime_error {
 public:
   enum class Kind {
@@ -59,13 +60,15 @@ enum class ScalarType {
   Half
 };
 
-// One of GLSL's 39 image formats, or r64i or r64ui.
+// One of GLSL's 39 image formats, or r64i or r64ui. It can also be rgba8_srgb, bgra8 or bgra8_srgb,
+// which GLSL cannot name. Those three suit samplers, fragment outputs and images that have no
+// format qualifier.
 class GLSLCL_API Format {
 public:
-  Format(std::string_view qualifier); // "rgba8"; throws if there is none such
+  Format(std::string_view qualifier); // such as "rgba8"; throws if the name is unknown
   Format(const char *qualifier) : Format(std::string_view(qualifier)) {}
   static std::optional<Format> find(std::string_view qualifier);
-  static std::vector<Format> all(); // the 39
+  static std::vector<Format> all(); // only GLSL's 39 formats
 
   std::string_view name() const;
   unsigned bytes() const; // of a texel
@@ -75,8 +78,9 @@ public:
   bool isNormalized() const;             // unorm or snorm
   bool operator==(const Format &) const = default;
 
-  // Between packed texels and four values a texel, as imageLoad and imageStore convert. A double
-  // holds every value of the 39 formats exactly. Integer formats keep their integer values.
+  // These convert between packed texels and four values per texel, as imageLoad and imageStore do.
+  // A double holds every value of the 39 formats exactly. Integer formats keep their integer
+  // values.
   void decode(std::span<const std::byte> texels, std::span<float> rgba) const;
   void decode(std::span<const std::byte> texels, std::span<double> rgba) const;
   void encode(std::span<const float> rgba, std::span<std::byte> texels) const;
@@ -112,7 +116,7 @@ struct GLSLCL_API ImageInfo {
 
   ImageInfo level(unsigned level) const; // the size of that level alone
   uint64_t bytes() const;                // of level 0 on the host
-  unsigned fullLevels() const;           // of a whole chain of mipmaps; 1 for a type that has none
+  unsigned fullLevels() const; // levels in a whole chain of mipmaps; 1 if the type has none
 };
 
 enum class Filter { Nearest, Linear };
@@ -129,7 +133,7 @@ struct Sampler {
   std::array<double, 4> border = {};
 };
 
-// The end of an asynchronous transfer. A default one has already happened.
+// Signals the end of an asynchronous transfer. A default-constructed event is already done.
 class GLSLCL_API Event {
 public:
   void wait() const;
@@ -144,8 +148,8 @@ private:
 class HostMemory {
 public:
   std::span<std::byte> bytes() const { return {data_.get(), size_}; }
-  // Of a mapped image: texel (x, y, z, sample) lies at
-  // (sample * depth + z) * slicePitch + y * rowPitch + x * texel size.
+  // In a mapped image, texel (x, y, z, sample) starts at this byte: (sample * depth + z) *
+  // slicePitch + y * rowPitch + x * texel size.
   size_t rowPitch() const { return rowPitch_; }
   size_t slicePitch() const { return slicePitch_; }
 
@@ -157,8 +161,8 @@ private:
 
 enum class MapMode { Read, Write /* all of it; the old contents are lost */, ReadWrite };
 
-// Texels on the device, or a view of them. Transfers and map() concern its first level; the host
-// side must have exactly info().bytes().
+// Texels on the device, or a view of them. Transfers and map() work on its first level. The host
+// memory of a transfer must be exactly info().bytes() long.
 class GLSLCL_API Image {
 public:
   const ImageInfo &info() const;
@@ -169,8 +173,8 @@ public:
 
   void upload(std::span<const std::byte> texels) const;
   void download(std::span<std::byte> texels) const;
-  // These return at once and run beside the kernels that do not use this image, fully so if the
-  // host memory is pinned. Leave that memory alone until the event.
+  // These return at once. The transfer overlaps with kernels that do not use this image, and
+  // overlaps fully if the host memory is pinned. Leave that memory alone until the event is done.
   Event uploadAsync(std::span<const std::byte> texels) const;
   Event downloadAsync(std::span<std::byte> texels) const;
   HostMemory map(MapMode mode) const; // drop the result before a command uses the image
@@ -193,7 +197,8 @@ private:
 class GLSLCL_API Buffer {
 public:
   uint64_t size() const;
-  Buffer range(uint64_t offset, uint64_t size) const; // to be a block, at a multiple of 16
+  // For a block, offset must be a multiple of 16.
+  Buffer range(uint64_t offset, uint64_t size) const;
 
   void upload(std::span<const std::byte> bytes) const;
   void download(std::span<std::byte> bytes) const;
@@ -225,7 +230,8 @@ struct VariableInfo {
   std::vector<std::array<uint32_t, 2>> outerArrays;
 };
 
-// Something to bind. Each element of an array is one, and so is each location of an attribute.
+// Something that the host can bind. Each element of an array is a separate resource, and so is each
+// location of an attribute.
 struct ResourceInfo {
   enum class Kind {
     Image,
@@ -254,7 +260,7 @@ struct ResourceInfo {
 // Finds a block's member, with or without "Block." before its name. Null if there is none.
 GLSLCL_API const VariableInfo *findMember(const ResourceInfo &block, std::string_view name);
 
-// What a program of these sources would say of itself, found without a device.
+// Describes a program as a Program would. reflect() finds this out without a device.
 struct ProgramInfo {
   bool isCompute = false, hasVertexShader = false;
   std::array<unsigned, 3> localSize = {1, 1, 1};
@@ -266,8 +272,8 @@ struct ProgramInfo {
 GLSLCL_API ProgramInfo reflect(const std::vector<Source> &sources,
                                const CompileOptions &options = {});
 
-// `components` values of the attribute's own scalar type a vertex; the rest read as (0, 0, 0, 1).
-// A stride of 0 gives every vertex the same value.
+// Each vertex has `components` values of the attribute's own scalar type. Missing components are
+// taken from (0, 0, 0, 1). A stride of 0 gives every vertex the same value.
 struct AttributeLayout {
   unsigned components = 4;
   uint32_t offset = 0, stride = 16;
@@ -301,7 +307,8 @@ public:
   const std::vector<ResourceInfo> &resources() const;
   const VariableInfo *findUniform(std::string_view name) const; // also "a[2]" of an array "a"
   const ResourceInfo *findResource(std::string_view name) const;
-  // By its declared numbers; the result's name then binds it. A set that is not declared is 0.
+  // Finds a resource by its declared set and binding, so that it can be bound by its name. A
+  // resource that declares no set is in set 0.
   const ResourceInfo *findResource(int set, int binding) const;
   const std::vector<Diagnostic> &warnings() const;
 
@@ -309,14 +316,16 @@ public:
   void bind(std::string_view name, const Sampler &sampler) const;
   void bind(std::string_view name, const Buffer &buffer) const;
   void bind(std::string_view name, const Buffer &buffer, const AttributeLayout &layout) const;
-  // An empty unit on purpose: it reads as zeros and takes no writes. Otherwise a launch refuses a
-  // used resource with no binding, except an output or attribute.
+  // Leaves a resource empty on purpose: it reads as zeros and ignores writes. Without this call, a
+  // launch fails if a resource that it uses has no binding, unless that is an output or attribute.
   void bindNothing(std::string_view name) const;
 
-  // Whole elements, matrices by column; "a[2]" starts there. The scalar type must be the
-  // uniform's, but a bool takes any, and an 8- or 16-bit type takes the 32-bit one of its kind.
-  // The name of a member of a uniform or push-constant block
-  // gives that block memory of the program's own, in place of any bound buffer.
+  // Sets whole elements, with matrices column by column. A name such as "a[2]" starts at that
+  // element. The scalar type must match the uniform's, except that a bool accepts any type, and an
+  // 8- or 16-bit type accepts the 32-bit type of its kind.
+  //
+  // The name may also be a member of a uniform or push-constant block. The program then keeps that
+  // block in memory of its own, which replaces any bound buffer.
   void setUniform(std::string_view name, std::span<const float> values) const;
   void setUniform(std::string_view name, std::span<const double> values) const;
   void setUniform(std::string_view name, std::span<const int32_t> values) const;
@@ -333,19 +342,21 @@ public:
   // Both queue their kernels and return.
   void dispatch(uint32_t groupsX, uint32_t groupsY = 1, uint32_t groupsZ = 1) const;
   void draw(const Draw &draw = {}) const;
-  // These build what the same dispatch or draw would have to wait for, and launch nothing. Several
-  // threads can so build the kernels of several programs at once.
+  // These build the kernels that the same dispatch or draw would have to wait for, and launch
+  // nothing. With them, several threads can build the kernels of several programs at once.
   void prepare(uint32_t groupsX, uint32_t groupsY = 1, uint32_t groupsZ = 1) const;
   void prepare(const Draw &draw = {}) const;
-  // Says that a uniform or a block's member changes often, so that no kernel is built for a value.
+  // Says that a uniform or a block's member changes often, so that the runtime never specialises a
+  // kernel on its value.
   void markVarying(std::string_view name) const;
   // Waits for the tuning that a long run does in the background. If it returns false, launch again
   // and repeat: kernels are compared by timing the program's own launches.
   bool settle() const;
   std::vector<KernelInfo> lastKernels() const; // of the latest launch, in stage order
 
-  // Both wait for the launches so far, and forget what they return. A report is an error for each
-  // place where a check failed, perhaps with a note. The text is that of debugPrintfEXT.
+  // Both wait for the launches so far, and return what has been recorded since the last call.
+  // takeReports gives an error, perhaps with a note, for each place where a check failed.
+  // takePrinted gives the output of debugPrintfEXT.
   std::vector<Diagnostic> takeReports() const;
   std::string takePrinted() const;
 
@@ -356,16 +367,19 @@ private:
 
 // docs/debugging.md says what is checked and how lines are printed.
 struct DebugOptions {
-  bool check = false;         // for Program::takeReports; it slows the shader down
-  unsigned printLimit = 1000; // lines of debugPrintfEXT between two takes; 0 turns it off
-  std::optional<std::array<uint32_t, 3>> printOnly; // the one invocation, pixel or vertex to hear
+  bool check = false; // for Program::takeReports; it slows the shader down
+  // The most lines of debugPrintfEXT to keep between calls of takePrinted. 0 turns printing off.
+  unsigned printLimit = 1000;
+  // If set, only this invocation, pixel or vertex prints.
+  std::optional<std::array<uint32_t, 3>> printOnly;
 };
 
 struct ProgramOptions {
   CompileOptions compile; // macros, includes, version...; not its optimisation or target
   bool optimize = true;
   std::optional<Target> target; // what to tune for; by default, the device's kind
-  // The invocations that a work-item runs, and the work-group. Zeros leave them to the compiler.
+  // `lanes` is the block of invocations that one work-item runs, and `group` is the size of a
+  // work-group. Zeros leave the choice to the compiler.
   std::array<unsigned, 2> lanes = {}, group = {};
   DebugOptions debug;
 };
@@ -383,7 +397,7 @@ GLSLCL_API std::vector<DeviceInfo> listDevices(); // throws if there is none
 
 // What a context has done so far.
 struct Statistics {
-  uint64_t uploads = 0, downloads = 0; // a map counts as what it stands for
+  uint64_t uploads = 0, downloads = 0; // a map counts as the transfers that it replaces
   uint64_t uploadedBytes = 0, downloadedBytes = 0;
   uint64_t conversions = 0; // device-side copies between a buffer and an image object
   uint64_t launches = 0;
@@ -404,7 +418,7 @@ public:
 
   Image createImage(const ImageInfo &info) const; // filled with zeros
   Buffer createBuffer(uint64_t bytes) const;      // filled with zeros
-  // Retain a buffer of this context. Pitches of 0 mean tightly packed.
+  // These wrap and retain an OpenCL buffer of this context. Pitches of 0 mean tightly packed.
   Image adoptImage(const ImageInfo &info, const Image::Memory &memory) const;
   Buffer adoptBuffer(_cl_mem *buffer) const;
   HostMemory allocatePinned(size_t bytes) const;
