@@ -197,7 +197,7 @@ private:
 class GLSLCL_API Buffer {
 public:
   uint64_t size() const;
-  // For a block, offset must be a multiple of 16.
+  // To bind the range as a block, `offset` must be a multiple of 16.
   Buffer range(uint64_t offset, uint64_t size) const;
 
   void upload(std::span<const std::byte> bytes) const;

@@ -14,7 +14,7 @@ using opencl::Resource;
 using opencl::ResourceKind;
 using opencl::SamplerDescriptor;
 
-// Each work-item fills its own copy.
+// The parameter block must stay small, because each work-item fills its own copy.
 constexpr size_t kMaxHostedParameterBytes = 16 * 1024;
 
 bool holdsTexels(const Resource &resource) {
@@ -103,7 +103,7 @@ private:
       refuse("OpenCL's samplers cannot mirror " + name + " only once" + hint);
   }
 
-  // The resources that are named but not used still give the argument its name.
+  // `name` names the argument even if the shader does not use the resource of that name.
   void addObject(const std::string &name, std::vector<unsigned> resources, bool isWritten) {
     std::erase_if(resources, [&](unsigned index) { return !interface_.resources[index].used; });
     const std::string argument =
@@ -266,7 +266,9 @@ private:
     }
   }
 
-  // What no argument gives is a constant: one level of one sample, a linear filter, and else zero.
+  // Gives a constant to each word that no argument supplies. Uniforms keep their initial values.
+  // Images get a depth, a sample count and a level count of 1, samplers get linear filters, and the
+  // rest is zero.
   void settleTheRest() {
     for (const opencl::BlockPart &part : opencl::partsOfBlock(interface_)) {
       if (part.uniform) {

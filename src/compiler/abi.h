@@ -10,8 +10,8 @@ namespace glslcl::compiler {
 // Makes each member of a uniform block a uniform of its own, so that it can be an argument.
 void loosenUniforms(ir::Module &module);
 
-// Adds what the Abi settles to `known`. Throws ir::LimitError with the reason if the host cannot
-// express the shader.
+// Adds the values that the Abi fixes to `known`. Throws ir::LimitError with the reason if the host
+// cannot run the shader.
 opencl::HostedKernel fitToHost(const ir::Module &module, const HostOptions &host,
                                opencl::Specialization &known);
 

@@ -69,7 +69,8 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
       back.hosted = &hosted;
     }
     opencl::Kernel &kernel = kernels.emplace_back(opencl::generateKernel(module, back));
-    // A kernel still reads a fixed word from the block where its index is not constant.
+    // The block must hold the fixed values too, because the kernel still reads them from there when
+    // it indexes them with a variable.
     for (const auto &[offset, word] : back.known.words)
       std::memcpy(&kernel.interface.parameters[offset], &word, sizeof word);
     if (isHosted)

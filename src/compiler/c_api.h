@@ -14,7 +14,7 @@ struct glslcl_options {
 
 namespace glslcl::compiler {
 
-// Each of these throws std::invalid_argument for what C lets a caller get wrong.
+// Each of these checks an argument from C, and throws std::invalid_argument if it is wrong.
 template <typename Enum>
 Enum enumerator(int value, Enum last, const char *what) {
   if (value < 0 || value > static_cast<int>(last))

@@ -9,14 +9,14 @@
 namespace glslcl::compiler {
 namespace {
 
-// The words of C and C++, and the macros of their compilers, that GLSL does not reserve too.
+// Keywords of C and C++, and macros of their compilers, that a GLSL shader may use as names.
 constexpr llvm::StringLiteral kWordsOfC[] = {
     "and",      "auto",    "catch",     "char",     "concept",  "constexpr", "delete", "errno",
     "explicit", "export",  "friend",    "linux",    "mutable",  "new",       "not",    "operator",
     "or",       "private", "protected", "register", "requires", "restrict",  "signed", "throw",
     "try",      "typeid",  "typename",  "unix",     "virtual",  "xor"};
 
-// A bool is a word, and a half is given as its bits.
+// A bool becomes a 32-bit word, and a half becomes an integer that holds its bits.
 std::string typeInC(ir::Scalar scalar) {
   if (scalar == ir::Scalar::Float || scalar == ir::Scalar::Double)
     return scalar == ir::Scalar::Float ? "float" : "double";

@@ -1,4 +1,5 @@
-// Turns what a host promises by name into what the back end knows by offset.
+// Converts FixedState, which names resources and uniforms, to the offsets and words that the back
+// end specialises on.
 #pragma once
 
 #include "opencl/interface/kernel.h"
@@ -14,7 +15,8 @@ class Fixer {
 public:
   explicit Fixer(const FixedState &fixed) : fixed_(fixed) {}
 
-  // Members of blocks lie in buffers, so their values go into the module instead.
+  // Members of blocks lie in buffers, not in the parameter block, so their values are put into the
+  // module's code instead.
   opencl::Specialization apply(ir::Module &module, const opencl::Drawing &drawing);
   void checkAllNamesFound() const;
 
@@ -32,7 +34,8 @@ private:
 
   const FixedState &fixed_;
   opencl::Specialization known_;
-  std::map<const void *, std::set<std::string>> names_; // that each map of promises could hold
+  // The valid names for each map of FixedState.
+  std::map<const void *, std::set<std::string>> names_;
 };
 
 } // namespace glslcl::compiler

@@ -39,7 +39,8 @@ bool isVertexSource(const Source &source) {
                                       : source.stage == Stage::Vertex;
 }
 
-// glslc's file of limits names the gl_Max* constants, and those of stages that glslcl lacks.
+// Whether this is a limit that glslc's files may set: a gl_Max* constant, or a limit of a stage
+// that glslcl lacks.
 bool isLimitOfGlslc(std::string_view name) {
   if (name.starts_with("MaxComputeWorkGroupCount") && name.size() == 25)
     name.remove_suffix(1);
@@ -231,7 +232,8 @@ bool hasErrors(const CompileResult &result) {
 
 CompileResult guarded(const std::vector<Source> &sources,
                       llvm::function_ref<void(CompileResult &)> work) {
-  // LLVM's containers would abort. The handler is our own copy's, which no host can see.
+  // LLVM's containers would abort when memory runs out, so make them throw. The handler belongs to
+  // our private copy of LLVM, and does not affect the host.
   static std::once_flag installed;
   std::call_once(installed, [] {
     llvm::install_bad_alloc_error_handler(

@@ -1,4 +1,4 @@
-// From sources and public options to linked modules.
+// Turns sources and the public options into linked modules.
 #pragma once
 
 #include "compiler/program.h"
@@ -12,8 +12,9 @@ struct FrontStage {
   opencl::Drawing drawing;
 };
 
-// Goes as far as options.output needs. Adds to the result's diagnostics and includes, and to its
-// output when preprocessing. Returns no stage after an error; a vertex stage comes first.
+// Runs as much of the front end as options.output needs. Adds to the result's diagnostics and
+// includes, and to its output when preprocessing. Returns no stages after an error. A vertex stage
+// comes first.
 std::vector<FrontStage> runFront(const std::vector<Source> &sources, const CompileOptions &options,
                                  CompileResult &result);
 

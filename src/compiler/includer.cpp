@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Past the front end's own limit, which then reports the file.
+// This is above the front end's own limit, so that the front end reports a file that is too large.
 constexpr uintmax_t kMostHeaderBytes = 128 << 20;
 
 // Only a regular file is a header: a pipe or a device might never end.
@@ -20,7 +20,8 @@ std::optional<Source> readHeader(const fs::path &path) {
   uintmax_t size = fs::file_size(path, error);
   if (error)
     return std::nullopt;
-  // `#pragma once` goes by name, so drop each "dir/.." that no symbolic link makes meaningful.
+  // `#pragma once` compares names, so remove each "dir/.." unless a symbolic link would make that a
+  // different file.
   fs::path shorter = path.lexically_normal();
   Source header{fs::equivalent(path, shorter, error) ? shorter : path};
   header.text.resize(std::min(size, kMostHeaderBytes));

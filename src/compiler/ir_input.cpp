@@ -1,5 +1,5 @@
-// IR text as a source. The back end relies on what sema and the linker guarantee, and the verifier
-// cannot ask that of IR in general, because lowering goes beyond it. So it is checked here.
+// Reads IR text as a source. The back end relies on rules that sema and the linker guarantee. The
+// verifier cannot enforce those rules, because lowered IR breaks them, so they are checked here.
 #include "compiler/front.h"
 
 #include "glsl/builtins/builtins.h"
@@ -18,7 +18,8 @@ using ir::Op;
 using ir::Space;
 using ir::Type;
 
-// Layouts visit each field of a type once for every way of reaching it.
+// Laying out a type visits a nested struct once for each place where it occurs, which can take
+// exponential time.
 constexpr uint64_t kMaxTypeNodes = 1 << 16;
 
 class ShaderRules {
@@ -182,7 +183,7 @@ private:
   std::set<std::pair<Space, llvm::StringRef>> names_;
 };
 
-// What the linker would have said of this stage alone.
+// Works out what the linker would have reported for this stage on its own.
 opencl::Drawing drawingOf(const ir::Module &module) {
   opencl::Drawing drawing{module.shader.stage == ir::Stage::Vertex};
   for (const ir::Global *global : module.globals) {

@@ -1,5 +1,6 @@
-// Each part is rewritten in a module of its own. Their texts are then joined with that of a small
-// GLSL shader, which calls them, rounds what they carry and stores it.
+// Merges shaders. Each part is rewritten in a module of its own. The modules' IR texts are then
+// joined with that of a small GLSL shader, which calls the parts, rounds the texels that pass
+// between them and stores the results.
 #include "compiler/merge.h"
 
 #include "glsl/ir/builder.h"
@@ -86,7 +87,7 @@ public:
   }
 
 private:
-  // Those of the carried images, which the merged shader does not have.
+  // Removes the handles of the carried images, which the merged shader does not have.
   void removeUnusedHandles() {
     const auto isCarried = [&](const Global *global) {
       return global && global->space == Space::Uniform &&
@@ -138,7 +139,8 @@ private:
   std::map<std::string, Global *> variables_;
 };
 
-// What loading the texel `value` would give after storing it. OpenGL 4.6, section 2.3.5.
+// Returns GLSL for the result of storing the texel `value` and loading it again. See OpenGL 4.6,
+// section 2.3.5.
 std::string roundTrip(const Format &format, const std::string &value) {
   std::string rounded = value;
   if (format.encoding == Encoding::Unorm) {
@@ -223,7 +225,8 @@ std::string mergeParts(llvm::ArrayRef<Part> parts, llvm::ArrayRef<Carried> image
     texts.push_back(PartRewriter(part).text());
   }
   texts.push_back(conductor);
-  // Declarations go before all functions. Those that the texts share are equal lines.
+  // Declarations must come before all functions. A declaration that several texts share is the same
+  // line in each.
   std::string declarations, functions;
   llvm::StringSet<> seen;
   for (const llvm::StringRef text : texts) {

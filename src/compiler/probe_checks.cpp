@@ -20,7 +20,7 @@ using ir::Value;
 
 constexpr uint64_t kMostCheckedLeaves = 1024;
 
-// Inlining these shows each access at the position of the user's call.
+// Calls of these functions are inlined, so that a failed access is reported at the user's call.
 bool hidesAnAccess(const ir::Function &callee) {
   auto isReference = [](ir::Param *param) {
     return param->type()->is(Type::Pointer) || param->type()->isOpaque();
@@ -59,7 +59,7 @@ public:
   }
 
 private:
-  // A value's floats, judged.
+  // The result of checking a value's floats for NaNs and infinities.
   struct Floats {
     Expr hasNan, isBad;
     ir::Values shown; // the components of a vector; of anything larger, the first bad float
@@ -97,7 +97,8 @@ private:
     return number >= out_(length).to(Scalar::Uint);
   }
 
-  // In the terms of a texel's coordinate, where each face of a cube is a layer.
+  // Returns an image's size along each axis of a texel coordinate. Each face of a cube counts as a
+  // layer.
   ir::Values extentOf(Value *handle, Value *level) {
     const ir::ImageShape &shape = handle->type()->shape();
     ir::Values operands{handle};
@@ -125,7 +126,7 @@ private:
     Expr outside = isOutside(extra, extras);
     for (unsigned axis = 0; axis < values.size(); ++axis)
       outside = outside | isOutside(values[axis], size[axis]);
-    // A unit that the host left empty on purpose is no fault.
+    // Using a resource that the host left empty on purpose is not a fault.
     Expr isBound = notEqual(out_(extentOf(handle, hasLevel ? zero : nullptr)[0]), 0);
     values.resize(3, zero);
     values.append(size);
@@ -169,7 +170,8 @@ private:
     return global;
   }
 
-  // The user cannot see a dialect's own code, so a fault there goes to the user's latest bad value.
+  // The user cannot see a dialect's own code, so a fault there is blamed on the latest NaN or
+  // infinity in the user's code.
   Expr recordFor(const std::string &name) {
     Expr own = out_.add({.kind = Probe::NotFinite, .subject = name});
     if (out_.isInUsersCode())
@@ -192,8 +194,8 @@ private:
     out_.store(pointer, select(onlyFirst ? condition & equal(old, 0) : condition, record, old));
   }
 
-  // A variable may hold a NaN or an infinity for a while, so an assignment to one is only noted.
-  // The same goes for a fragment's output, which is judged when the shader ends.
+  // A variable may hold a NaN or an infinity for a while, so such an assignment is remembered but
+  // not reported. The same goes for a fragment output, which is checked when the shader ends.
   void checkAssignment(Inst &inst) {
     auto *global =
         inst.is(Op::Store) ? llvm::dyn_cast<ir::Global>(ir::rootOf(inst.operand(0))) : nullptr;
@@ -213,13 +215,14 @@ private:
       note(variable(outputRecords_[global], "output_record"), floats->isBad, record, false);
     note(variable(latestBad_, "latest_bad"), floats->isBad, record, false);
     note(variable(firstNan_, "first_nan"), floats->hasNan, record, true);
-    if (!llvm::isa<ir::Constant>(value)) // an infinity that is written out is meant
+    if (!llvm::isa<ir::Constant>(value)) // a constant infinity is deliberate
       note(variable(firstBad_, "first_bad"), floats->isBad, record, true);
   }
 
   void meet() { out_.insert(Op::Barrier, module_.types.voidType(), {}); }
 
-  // The back end lets the invocations that do arrive meet, so they can count themselves.
+  // The back end synchronises the invocations that do reach a barrier, even if others do not, so
+  // they can count themselves.
   void checkBarrier() {
     if (!arrivals_)
       arrivals_ = module_.addGlobal("arrivals", module_.types.u32(), ir::Space::Shared);

@@ -82,7 +82,8 @@ Diagnostic saidAt(Diagnostic place, Severity severity, const std::string &messag
   return place;
 }
 
-// Prints one number, and takes its words off the front. Its own type outranks the conversion's.
+// Prints one number, and removes its words from the front of `words`. If the conversion does not
+// suit the number's type, the type wins.
 std::string numberText(const std::string &flags, char conversion, ir::Scalar scalar, Words &words) {
   const bool isWide = ir::bytesOf(scalar) == 8;
   const uint64_t bits = words[0] | (isWide ? uint64_t{words[1]} << 32 : 0);

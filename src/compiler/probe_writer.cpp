@@ -37,7 +37,8 @@ std::vector<ir::Inst *> printCalls(ir::Module &module) {
   return calls;
 }
 
-// Needs every other probe to be added first, since the lines come after all the records.
+// Call this after adding every other probe, because the printed lines are stored after all the
+// records.
 void addPrints(ProbeWriter &out, Probes &probes, llvm::ArrayRef<ir::Inst *> calls,
                const ProbeOptions &options) {
   std::vector<ir::Values> lines;

@@ -24,13 +24,14 @@ struct ProbeOptions {
   std::optional<std::array<uint32_t, 3>> printOnly;
 };
 
-// One place in the source, with what is needed to word its record.
+// One checked or printing place in the source, with what is needed to turn its record into a
+// message.
 struct Probe {
   enum Kind : uint8_t {
     Index,     // values: the index, the length
-    Texel,     // the coordinate and the size, three words each; a level or sample, and their number
-    NotFinite, // four floats, their number, and the record of the assignment that first had one
-    Barrier,   // how many arrived, and how many should have
+    Texel,     // values: coordinate and size (3 words each), level or sample, their count
+    NotFinite, // values: four floats, their count, the record of the first bad assignment
+    Barrier,   // values: how many invocations arrived, and how many should have
     Print,
   };
   struct Argument {
@@ -46,9 +47,9 @@ struct Probe {
   std::vector<Argument> arguments; // the type of an index or coordinate, or of each printed value
 };
 
-// The block starts as zeros. Word 0 counts the lines printed. Then each probe has a record: a
-// count, the first invocation to fail, and its values. Then each line has its probe, invocation and
-// values.
+// The probes of one shader. Their block starts as zeros. Word 0 counts the lines printed. One
+// record for each probe follows, with a count, the first invocation that failed, and its values.
+// The printed lines come last, each with its probe, its invocation and its values.
 struct Probes {
   static constexpr uint32_t kHeadWords = 4, kValueWords = 8,
                             kRecordWords = kHeadWords + kValueWords;

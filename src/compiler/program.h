@@ -16,7 +16,8 @@ struct LinkedStage {
   std::string ir;
   opencl::Drawing drawing;
   opencl::Interface interface;
-  // By subroutine uniform, then by function: the value that selects the function.
+  // Maps a subroutine uniform's name, and then a function's name, to the value that selects that
+  // function.
   std::map<std::string, std::map<std::string, unsigned>> subroutines;
   Probes probes;
 };
@@ -27,7 +28,7 @@ struct Translation {
   std::vector<LinkedStage> stages;
 };
 
-// Reports every fault as a diagnostic. Uses the options that concern the language.
+// Reports every failure as a diagnostic. Only the options that concern the language are used.
 Translation translate(const std::vector<Source> &sources, const CompileOptions &options,
                       const ProbeOptions &probes = {});
 

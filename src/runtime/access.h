@@ -1,4 +1,4 @@
-// The way from the public handles to what lies behind them.
+// Gives the runtime access to the private objects behind the public handles.
 #pragma once
 
 #include "glsl/ir/color_formats.h"

@@ -1,5 +1,6 @@
-// Flattens values to bytes and back, for the disk cache. Only the same build reads what it wrote,
-// and a checksum has passed by then, so the format is simply the memory's.
+// Converts values to bytes and back, for the disk cache. The format is simply the values' layout in
+// memory. That is safe because only the build that wrote an entry reads it, and only after its
+// checksum has passed.
 #pragma once
 
 #include <cstring>

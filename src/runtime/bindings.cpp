@@ -28,7 +28,8 @@ llvm::ArrayRef<unsigned> resourcesNamed(const ProgramImpl &program, std::string_
   return found->second;
 }
 
-// The resource of this name that takes what `kind` takes, with the program locked.
+// Finds the named resource that accepts the same kind of binding as `kind`, and keeps the program
+// locked.
 struct BindingTarget {
   BindingTarget(const Program &handle, std::string_view name, Kind kind)
       : program(Access::impl(handle)), lock(program.mutex) {
@@ -208,7 +209,8 @@ void Program::bind(std::string_view name, const Buffer &buffer,
   if ((offset | layout.stride) % 4 != 0)
     target.refuse("an offset and a stride that are multiples of 4",
                   concat(offset, " and ", layout.stride));
-  // As in OpenGL, the array feeds every input at its location, except one with an array of its own.
+  // As in OpenGL, a vertex array feeds every input at its location, except an input that has been
+  // given an array of its own.
   for (auto [info, slot] : llvm::zip(target.program.resources, target.program.slots)) {
     if (&slot != target.slot &&
         (info.kind != Kind::Attribute || info.binding != target.info->binding || slot.isBound))
@@ -233,7 +235,9 @@ void Program::bindNothing(std::string_view name) const {
     else if (takes == wanted(Kind::Attribute))
       writeDescriptor(slot.uses, opencl::AttributeDescriptor{});
     bindMemory(slot.uses, {});
-    slot.isBound = takes != wanted(Kind::Attribute); // another at its location may feed it later
+    // An attribute stays unbound, so that another attribute's array at its location may feed it
+    // later.
+    slot.isBound = takes != wanted(Kind::Attribute);
     slot.image.reset();
     slot.ownBytes.clear();
   }

@@ -1,4 +1,5 @@
-// The cache's key is the IR with the options, so that a hit skips our optimiser and the driver's.
+// Builds kernels and caches them. The cache's key is the IR together with the options, so a hit
+// skips both our optimiser and the driver's.
 #include "runtime/builder.h"
 
 #include "glsl/ir/limits.h"
@@ -85,7 +86,8 @@ void checkDeviceLimits(const Device &device, const std::string &shader,
 
 // Warnings are off because some drivers print them.
 cl_int runDriver(const ContextImpl &context, const cl::Program &program) {
-  // GLSL lets subnormals flush to zero. CPUs stall on them; NVIDIA's code is slower without them.
+  // GLSL lets subnormals flush to zero. Flushing helps CPUs, which stall on subnormals, but it
+  // makes NVIDIA's code slower.
   const char *flush =
       context.device.info.kind == DeviceInfo::Kind::Cpu ? "-cl-denorms-are-zero " : "";
   const std::string options =
@@ -111,11 +113,11 @@ cl::Program buildSource(const ContextImpl &context, const std::string &shader,
 
 bool isPocl(const Device &device) { return device.info.platform == "Portable Computing Language"; }
 
-// Asking PoCL for a binary makes it compile the kernel a second time, for any group size. It finds
-// the source in a cache of its own, so the source is all that we keep for it.
+// Asking PoCL for a binary makes it compile the kernel a second time, for any group size. PoCL has
+// its own cache, keyed by the source, so we keep only the source for it.
 bool keepsBinaries(const Device &device) { return !isPocl(device); }
 
-// Empty if the driver no longer takes it.
+// Returns an empty kernel if the driver no longer accepts the cached one.
 cl::Kernel loadCached(const ContextImpl &context, const Compiled &compiled) {
   const char *text = compiled.kernel.source.c_str();
   const auto *bytes = reinterpret_cast<const unsigned char *>(compiled.binary.data());
@@ -157,7 +159,8 @@ void dumpText(const std::string &directory, const std::string &shader, const ope
     misuse("cannot write ", path, ", which GLSLCL_DUMP asks for");
 }
 
-// Writes what there is so far, so that a source that the driver refuses can be read.
+// Writes whatever has been generated so far, so that a user can read a source that the driver
+// refuses.
 void dump(const std::string &directory, const std::string &shader, const Compiled &compiled) {
   dumpText(directory, shader, compiled.kernel, ".cl", compiled.kernel.source);
   const llvm::StringRef binary = llvm::StringRef(compiled.binary).rtrim('\0');
@@ -196,8 +199,9 @@ BuiltKernel buildExactly(ContextImpl &context, const compiler::LinkedStage &stag
   return {std::move(compiled.kernel), std::move(kernel)};
 }
 
-// A kernel that needs many registers may get smaller groups than the device's largest. NVIDIA
-// reports 256 for every kernel, but fits it to the size that it requires.
+// A kernel that needs many registers may be limited to smaller groups than the device's largest.
+// NVIDIA reports 256 for every kernel, but compiles a kernel to fit the group size that it
+// requires.
 size_t largestGroupOf(const Device &device, const cl::Kernel &kernel) {
   if (device.info.platform == "NVIDIA CUDA")
     return device.maxGroupSize;
@@ -243,7 +247,7 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
     shape.applyTo(options);
 
   BuiltKernel built = buildExactly(context, stage, options);
-  // A shader whose groups cannot shrink is left to the launch, which says what is wrong.
+  // If the shader's groups cannot shrink, the launch reports the problem.
   while (groupSizeOf(built) > largestGroupOf(context.device, built.kernel) &&
          groupSizeOf(built) <= options.maxGroupSize) {
     options.maxGroupSize = largestGroupOf(context.device, built.kernel);
@@ -270,7 +274,7 @@ bool compilesAtFirstLaunch(const Device &device) { return !keepsBinaries(device)
 
 PendingKernel::PendingKernel(ContextImpl &context, const compiler::LinkedStage &stage,
                              const opencl::KernelOptions &options) {
-  // The frames need some of the host's cores too.
+  // Background builds must leave some of the host's cores to the frames that are running.
   static std::counting_semaphore<> cores(std::max(std::thread::hardware_concurrency() / 2, 1U));
   result_ = std::async(std::launch::async, [this, &context, &stage, options] {
     std::optional<BuiltKernel> built;

@@ -12,10 +12,10 @@ namespace glslcl::runtime {
 struct BuiltKernel {
   opencl::Kernel generated; // without its interface, which is the stage's
   cl::Kernel kernel;
-  bool isMeasured = false; // its shape has won a trial
+  bool isMeasured = false; // its shape was the fastest in a Trial
 };
 
-// Takes the shape that rememberShape() was given for these options, if there is one.
+// Uses the shape that rememberShape() stored for these options, if there is one.
 BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage,
                         opencl::KernelOptions options);
 void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stage,
@@ -24,7 +24,8 @@ void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stag
 void dumpRemarks(const ContextImpl &context, const compiler::LinkedStage &stage,
                  const opencl::Kernel &kernel); // if GLSLCL_DUMP asks for them
 
-// PoCL makes a kernel's machine code at its first launch, and holds up all other launches then.
+// PoCL generates a kernel's machine code at its first launch, and all other launches wait
+// meanwhile.
 bool compilesAtFirstLaunch(const Device &device);
 
 // A kernel that another thread is building. Dropping it waits for a build that has begun.

@@ -1,4 +1,4 @@
-// The C API's handles, and the wall that no exception crosses.
+// The C API's handles, and the wrapper that keeps exceptions from reaching C callers.
 #pragma once
 
 #include "runtime/errors.h"

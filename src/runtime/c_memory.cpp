@@ -13,7 +13,7 @@ using namespace glslcl::runtime;
 
 namespace {
 
-// A copy of an exception cannot fail, unlike one of its message.
+// The exception itself is kept, because copying its message could fail for lack of memory.
 thread_local std::exception_ptr lastFailure;
 
 ImageInfo imageInfoFrom(const glslcl_image_info *given) {

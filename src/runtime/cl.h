@@ -11,7 +11,7 @@
 
 namespace glslcl::runtime::cl {
 
-// `action` completes "cannot ...".
+// Throws an error whose message reads "cannot `action`".
 [[noreturn]] void raise(cl_int status, std::string_view action);
 inline void check(cl_int status, std::string_view action) {
   if (status != CL_SUCCESS)
@@ -64,7 +64,8 @@ using Event = Handle<cl_event, clRetainEvent, clReleaseEvent>;
 
 void wait(const Event &event);
 
-// These call a clGet...Info function with the arguments that precede the result's size.
+// These call a clGet...Info function. The caller gives the arguments that come before the size of
+// the result.
 template <class T, class Query, class... Arguments>
 T info(Query query, Arguments... arguments) {
   T value[1] = {};

@@ -21,7 +21,7 @@ std::vector<cl_image_format> supportedImageFormats(cl_context context) {
   return formats;
 }
 
-// An event after which nothing that is queued so far touches the memory.
+// Returns an event that completes once every command queued so far is done with the memory.
 cl::Event fence(ContextImpl &context, const LastUse &last) {
   cl::Event event = last.event;
   if (last.queue == kMainQueue && (!event || last.exposed)) {
@@ -35,8 +35,9 @@ cl::Event fence(ContextImpl &context, const LastUse &last) {
   return event;
 }
 
-// A host that never waits could queue without end, and each command keeps its memory alive. So the
-// work is cut into stretches, and the host waits if the device falls two of them behind.
+// A host that never waits could queue commands without limit, and each command keeps its memory
+// alive. So the commands are grouped into stretches, and the host waits if the device falls two
+// stretches behind.
 void boundBacklog(ContextImpl &context, QueueId queue) {
   constexpr uint64_t kStretchBytes = 128 << 20, kCommandsPerStretch = 4096;
   if ((context.backlogBytes += kStretchBytes / kCommandsPerStretch) < kStretchBytes)

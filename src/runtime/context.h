@@ -34,11 +34,12 @@ struct ContextImpl {
   runtime::cl::Memory nothing;                // what a kernel gets for an unbound resource
   std::vector<cl_image_format> objectFormats; // empty if image objects are not to be used
 
-  // What the commands since `stretchEnd` may keep alive: new memory, and a share for each command.
+  // An estimate of the memory that the commands since `stretchEnd` keep alive: the bytes allocated
+  // since then, plus an allowance for each command.
   mutable std::atomic<uint64_t> backlogBytes = 0;
 
-  // Guards what follows, and every Storage. It is never held while building, and while waiting only
-  // if the device is so far behind that no thread should queue more.
+  // Guards the members below, and every Storage. It is never held during a build. It is held during
+  // a wait only if the device is so far behind that no thread should queue more.
   std::mutex mutex;
   Statistics statistics;
   runtime::cl::Event stretchEnd;
@@ -58,7 +59,7 @@ struct LastUse {
   bool exposed = false;  // the caller may queue commands on it that we do not see
 };
 
-// Calls a clEnqueue function with this queue, and these as its last three arguments.
+// Calls a clEnqueue function. The parameters are its queue and its last three arguments.
 using Enqueue = llvm::function_ref<cl_int(cl_command_queue, cl_uint, const cl_event *, cl_event *)>;
 
 // Queues a command after the earlier ones on the same memory. Needs the context's mutex. Returns
@@ -66,7 +67,7 @@ using Enqueue = llvm::function_ref<cl_int(cl_command_queue, cl_uint, const cl_ev
 cl::Event submit(ContextImpl &context, QueueId queue, llvm::ArrayRef<LastUse *> touched,
                  std::string_view action, Enqueue enqueue, bool wantEvent = false);
 
-// An Enqueue from a clEnqueue function and the arguments between the queue and the wait list.
+// Makes an Enqueue from a clEnqueue function and the arguments between its queue and its wait list.
 template <class Function, class... Arguments>
 auto command(Function function, Arguments... arguments) {
   return [=](cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event) {

@@ -10,7 +10,8 @@
 namespace glslcl::runtime {
 
 struct Declarations {
-  // Both return the position in their list, which is an old one if another stage has the same.
+  // Both return the item's position in its list. If another stage has already declared the item,
+  // they return the existing position.
   unsigned add(const opencl::Member &uniform);
   unsigned add(const opencl::Resource &resource);
 

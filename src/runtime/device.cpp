@@ -57,7 +57,8 @@ std::string obstacleOf(cl_device_id id) {
                      textOf(id, CL_DEVICE_EXTENSIONS));
 }
 
-// The first of the best kind that can run our kernels; failing that, one that cannot.
+// Returns the first device of the best kind that can run our kernels. If none can, it returns one
+// that cannot.
 cl_device_id bestOf(const std::vector<cl_device_id> &ids) {
   return *std::ranges::min_element(ids, {}, [](cl_device_id id) {
     return std::pair(!obstacleOf(id).empty(), kindOf(id)); // the kinds are declared best first
@@ -94,7 +95,8 @@ Device::Device(cl_device_id id) : id(id) {
   info.platform = cl::infoText(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
   const std::string extensions = textOf(id, CL_DEVICE_EXTENSIONS);
   info.hasDoubles = hasExtension(extensions, "cl_khr_fp64");
-  // llvmpipe ends a work-item's loops after 65,535 passes in all, so it must not walk whole rows.
+  // llvmpipe stops a work-item's loops after 65,535 iterations in all, so it must not get the CPU's
+  // kernels, which loop over whole rows.
   constexpr Target kByKind[] = {Target::Gpu, Target::Cpu, Target::Portable};
   target = info.name.starts_with("llvmpipe") ? Target::Portable : kByKind[size_t(info.kind)];
   version = cl::infoText(clGetPlatformInfo, platform, CL_PLATFORM_VERSION);

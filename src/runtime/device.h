@@ -14,7 +14,7 @@ struct Device {
 
   cl_device_id id;
   DeviceInfo info;
-  std::string version;   // of the platform, which names its compiler's
+  std::string version;   // of the platform; it includes the version of its compiler
   glslcl::Target target; // what to tune for
   size_t maxGroupSize, maxParameterBytes;
   std::vector<size_t> maxGroupShape;
@@ -24,7 +24,8 @@ struct Device {
   unsigned maxImageArguments = 0;
 };
 
-// Empty if a device that says this of itself can run our kernels. `version` is CL_DEVICE_VERSION.
+// Says why a device with these properties cannot run our kernels, or returns an empty string if it
+// can. `version` is CL_DEVICE_VERSION.
 std::string whyUnusable(llvm::StringRef version, llvm::StringRef profile,
                         llvm::StringRef extensions);
 

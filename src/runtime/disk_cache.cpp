@@ -28,7 +28,7 @@ std::string buildIdIn(const char *notes, size_t size) {
   return {};
 }
 
-// The linker's hash of the program or library that holds this code, and so the compiler. Unlike a
+// Returns the linker's build ID for the binary that holds this code and the compiler. Unlike a
 // version number, it changes whenever the generated kernels might.
 std::string compilerBuildId() {
   const auto visit = [](dl_phdr_info *object, size_t, void *result) -> int {
@@ -87,7 +87,7 @@ std::optional<std::string> DiskCache::load(const std::string &key) const {
     return std::nullopt;
   constexpr size_t kChecksumSize = 64;
   const std::string path = pathOf(key);
-  // Read, not mapped: another process may truncate it.
+  // The file is read rather than mapped, because another process may truncate it.
   const auto file = llvm::MemoryBuffer::getFile(path, false, false, /*IsVolatile=*/true);
   if (!file)
     return std::nullopt;

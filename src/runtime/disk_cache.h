@@ -1,4 +1,4 @@
-// Keeps bytes on disk under a key. No fault is reported: it only makes for a miss.
+// Keeps bytes on disk under a key. Failures are never reported; they only cause a cache miss.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,8 @@ namespace glslcl::runtime {
 
 class DiskCache {
 public:
-  // Entries that another build of the compiler wrote are not found. An empty name turns it off.
+  // Entries that another build of the compiler wrote are not found. An empty `directory` turns the
+  // cache off.
   explicit DiskCache(std::string directory);
 
   bool isOn() const { return !directory_.empty(); }

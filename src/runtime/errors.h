@@ -24,7 +24,7 @@ template <class... Pieces>
   fail(Error::Kind::Usage, pieces...);
 }
 
-// A caller's enumerator, which may hold any number, as the matching one of another type.
+// Converts a caller's enumerator, which may be out of range, to the matching one of another type.
 template <class To, class From, class Last>
 To checked(From value, Last last, std::string_view what) {
   if (static_cast<unsigned>(value) > static_cast<unsigned>(last))

@@ -13,7 +13,7 @@ using namespace runtime;
 
 namespace {
 
-// The floats of 16, 11 and 10 bits: five of exponent, and a sign only in the first.
+// The floats of 16, 11 and 10 bits. Each has five bits of exponent, and only the first has a sign.
 struct SmallFloat {
   explicit SmallFloat(unsigned bits) : hasSign(bits == 16), fraction(bits - 5 - hasSign) {}
 

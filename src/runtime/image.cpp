@@ -116,7 +116,8 @@ uint64_t ImageImpl::span() const {
 Image Context::createImage(const ImageInfo &info) const {
   validate(info);
   const uint64_t rowBytes = uint64_t{info.width} * info.format.bytes();
-  // 16 bytes allow wide accesses; 128 start each row on a GPU's cache line.
+  // Aligning rows to 16 bytes allows wide accesses. Aligning them to 128 bytes starts each row on a
+  // GPU's cache line.
   const uint64_t rowPitch = llvm::alignTo(rowBytes, rowBytes >= 1024 ? 128 : 16);
   ImageImpl image = {nullptr, info, 0, rowPitch, rowPitch * rowsOfAllLevels(info)};
   try {
@@ -162,7 +163,8 @@ Image Image::levels(unsigned first, unsigned count) const {
   if (count == 0 || first >= view.info.levels || count > view.info.levels - first)
     misuse("cannot view ", count, " level(s) from level ", first, ": ", describe(view.info),
            " has ", view.info.levels);
-  // The layout spaces levels by the first one's height, which it takes to be exactly halved.
+  // The layout finds each level by halving the height of the view's first level. That fails once
+  // the height has been halved to 0.
   if (count > 1 && view.info.height >> first == 0)
     misuse("cannot view several levels from level ", first, " of ", describe(view.info),
            ": its height has run out before that level");

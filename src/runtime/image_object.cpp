@@ -43,7 +43,8 @@ void Storage::offerObject(const ImageInfo &info, const Region &texels) {
       shape_ = {info.format, *layout, {info.width, info.height, 1}, texels};
 }
 
-// Whole texels are read fastest from a buffer, and everything between them by the texture unit.
+// Loads of single texels are fastest from a buffer, and filtered reads are fastest through the
+// texture unit.
 bool Storage::isWorthAnObject(bool writes) const {
   const bool isWrittenAsObject =
       hasUse(Use::Filters) && hasUse(Use::Stores) && !hasUse(Use::NeedsBuffer);
@@ -82,7 +83,7 @@ void Storage::needBuffer() {
     convert(false);
 }
 
-// Either the buffer was current, or all of it is being replaced.
+// Requires that the buffer was up to date, or that all of it is being replaced.
 void Storage::bufferWritten() {
   hostCopy_.clear();
   bufferIsCurrent_ = true;
@@ -90,7 +91,8 @@ void Storage::bufferWritten() {
   bufferReads_ = 0;
 }
 
-// OpenCL copies only tightly packed rows to and from an image object, so padded ones take a detour.
+// OpenCL copies only tightly packed rows to and from an image object, so padded rows need an extra
+// copy.
 void Storage::convert(bool toObject) {
   constexpr std::string_view kAction = "convert an image";
   const Region &texels = shape_->texels;

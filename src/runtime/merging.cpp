@@ -7,7 +7,7 @@
 namespace glslcl::runtime {
 namespace {
 
-// Every word of the parameter block, as such a launch would have it.
+// Returns every word of the parameter block, with the value that it would have in such a launch.
 std::map<uint32_t, uint32_t> plannedWords(const StageRunner &stage, std::array<uint32_t, 2> extent,
                                           const std::vector<PlannedImage> &images) {
   std::vector<uint32_t> words(stage.parameters().size() / 4);

@@ -16,15 +16,16 @@ struct PlannedImage {
   Sampler sampler;
 };
 
-// opencl::Reach, by the names of the resources.
+// The same as opencl::Reach, but keyed by the names of the resources.
 struct TexelReach {
   std::set<std::string> pointwise, filled;
   uint64_t weight = 0;
   std::map<uint32_t, uint32_t> assumed; // the parameter words for which this was found
 };
 
-// For a launch of exactly width x height invocations with the uniforms' current values, apart from
-// the `varying` ones. Does nothing if `reach` was found for the same.
+// Finds the reach of a launch of exactly width x height invocations. It assumes the uniforms'
+// current values, except for the `varying` ones. Does nothing if `reach` was already found under
+// the same assumptions.
 GLSLCL_API void updateReach(TexelReach &reach, const Program &program,
                             std::array<uint32_t, 2> extent, const std::vector<PlannedImage> &images,
                             const std::vector<std::string> &varying);

@@ -35,7 +35,8 @@ Program halvingProgram(const Context &context, const ImageInfo &info) {
 
 } // namespace
 
-// The program belongs to the image's memory, because a context that held it could never be freed.
+// The image's Storage owns the halving program. If the context owned it, the two would keep each
+// other alive.
 void Image::generateMipmaps() const {
   const ImageInfo &whole = info();
   if (whole.levels == 1)

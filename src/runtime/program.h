@@ -1,4 +1,4 @@
-// A program's stages, and the names by which the caller reaches into them.
+// A program's stages, and the tables that find their uniforms and resources by name.
 #pragma once
 
 #include "runtime/declarations.h"

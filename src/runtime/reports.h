@@ -1,4 +1,5 @@
-// The host's side of probes: the buffer that a stage writes its findings to.
+// The buffer in which a stage records failed checks and printed lines. compiler/probes.h describes
+// the code that writes it.
 #pragma once
 
 #include "compiler/probes.h"
@@ -12,7 +13,7 @@ public:
   Reports(const Context &context, compiler::Probes probes);
 
   const Buffer &buffer() const { return buffer_; }
-  // Each waits for the launches so far, and forgets what it returns.
+  // Each waits for the launches so far, and returns what has been recorded since its last call.
   std::vector<Diagnostic> takeFaults() const;
   std::string takePrints() const;
 

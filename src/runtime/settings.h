@@ -7,8 +7,10 @@ namespace glslcl::runtime {
 
 // When a kernel is specialised on the values of uniforms.
 enum class Tuning : uint8_t {
-  Background, // once they stand still, behind a general kernel; shapes are timed too
-  Eager,      // at once, so that a launch waits for it
+  // In the background, once the values have stopped changing. A general kernel runs meanwhile.
+  // Different shapes of the kernel are timed too.
+  Background,
+  Eager, // at once, so that a launch waits for it
   Off,
 };
 

@@ -1,4 +1,4 @@
-// The table of what is worth knowing at compile time, and the rules for giving up on it.
+// Lists the values that are worth compiling into a kernel, and decides when one changes too often.
 #include "runtime/specializer.h"
 
 #include <algorithm>
@@ -16,10 +16,14 @@ using opencl::Interface, opencl::Member, opencl::Resource, opencl::ResourceKind;
 
 namespace {
 
-constexpr uint64_t kLargeLaunch = 128 * 128; // invocations; fewer do not repay a build a size
-constexpr size_t kMaxValues = 3;             // that one fact gets kernels for
-constexpr size_t kRecentValues = 4;          // a program may take turns between a few images
-constexpr uint32_t kLeastSide = 32;          // smaller numbers equal a size by chance
+// A launch with fewer invocations than this does not repay a separate build for each size.
+constexpr uint64_t kLargeLaunch = 128 * 128;
+// The most values of one fact for which kernels are built.
+constexpr size_t kMaxValues = 3;
+// Several values are remembered because a program may alternate between a few images.
+constexpr size_t kRecentValues = 4;
+// A smaller number may equal an image's size by chance.
+constexpr uint32_t kLeastSide = 32;
 constexpr uint32_t kMostMemberBytes = 1024;
 
 constexpr uint32_t kFiltersAndWraps = offsetof(SamplerDescriptor, compare); // bytes
@@ -90,7 +94,7 @@ void Specializer::addResource(const Resource &resource, const Mirror &mirror) {
     return add(Fact::Setting, 0, kFiltersAndWraps);
   case ResourceKind::Output:
   case ResourceKind::Depth:
-    add(Fact::IfZero, offsetof(ImageDescriptor, width), 8); // and height: it is not bound
+    add(Fact::IfZero, offsetof(ImageDescriptor, width), 8); // width and height are 0 if unbound
     [[fallthrough]];
   case ResourceKind::Image:
   case ResourceKind::Texture:
@@ -132,8 +136,9 @@ bool Specializer::isLarge() const {
   return 1.0 * state_.word(0) * state_.word(4) * state_.word(8) >= kLargeLaunch;
 }
 
-// Such uniforms tell a shader where its texels lie. A plane of texture coordinates runs from one
-// side of the viewport to the other, give or take the nudge that some shaders add.
+// Whether a value seems to be an image's size or its reciprocal, which a shader uses to find its
+// texels. A plane counts if it changes by 1 across the viewport, as texture coordinates do. The
+// tolerance allows for the small offset that some shaders add.
 bool Specializer::holdsSize(const Fact &fact) const {
   for (size_t i = 0; i < fact.value.size(); ++i) {
     const double value = fact.isFloat ? double{std::bit_cast<float>(fact.value[i])} : fact.value[i];
@@ -197,7 +202,8 @@ void Specializer::observe(const LaunchState &state, Moment now) {
     findRatios();
   }
   std::erase_if(ratios_, [&](const SizeRatio &ratio) { return !state_.keeps(ratio); });
-  // Photos differ in all their sizes or in only some, and one more kernel must serve them all.
+  // In a series of photos, some sizes may change while others happen not to. Once any size changes,
+  // all count as varying, so that one more kernel serves the whole series.
   sizesVary_ =
       llvm::any_of(facts_, [](auto &fact) { return fact.kind == Fact::Size && fact.hasChanged; });
 }
@@ -233,7 +239,7 @@ Specialization Specializer::essential() const {
       promise(fact, promises);
   if (!sizesVary_)
     return promises;
-  // Each word is tied to the first side that it has always followed.
+  // For each word, promise only the first ratio to an image's side that has always held.
   for (const SizeRatio &ratio : ratios_)
     if (promises.ratios.empty() || promises.ratios.back().word != ratio.word)
       promises.ratios.push_back(ratio);

@@ -1,8 +1,9 @@
-// Chooses what to promise the compiler about a stage's launches.
+// Chooses which values of a stage's launches to compile into its kernel. Such a value is a promise:
+// the kernel is correct only for launches that keep it.
 //
 // A launch that has to wait for its kernel promises only what is needed for small, fast code and
 // seldom changes: formats, sampler state and sizes. The values of uniforms are promised later, once
-// they have stood still, to a kernel that is built in the background.
+// they have stopped changing, to a kernel that is built in the background.
 #pragma once
 
 #include "opencl/interface/kernel.h"
@@ -14,14 +15,14 @@ namespace glslcl::runtime {
 
 using Moment = std::chrono::steady_clock::time_point;
 
-// One launch, as far as a kernel can be specialised on it.
+// The parts of one launch that a kernel can be specialised on.
 struct LaunchState {
   bool operator==(const LaunchState &) const = default;
   uint32_t word(uint32_t offset) const;
   bool keeps(const opencl::SizeRatio &ratio) const;
   bool keeps(const opencl::Specialization &promises) const; // apart from the image objects
 
-  std::vector<uint8_t> bytes; // the parameter block, then the mirrors
+  std::vector<uint8_t> bytes; // the parameter block, then the mirrors (see mirrors.h)
   std::vector<unsigned> aliasClasses;
   bool coversViewport = false;
 };
@@ -33,29 +34,29 @@ public:
   void markVarying(uint32_t offset); // of a uniform or a block's member
   void observe(const LaunchState &state, Moment now);
 
-  // Both are about the state that was observed last.
+  // Both describe the state that was observed last. essential() is for a launch that has to wait.
   opencl::Specialization essential() const;
   // Adds the values that have been in use since `since`, if `matters` accepts their bytes.
   opencl::Specialization steady(Moment since, bool onlyUnchanged,
                                 llvm::function_ref<bool(opencl::ByteRange)> matters) const;
-  // Counts the values as built for, so that none gets kernels without end.
+  // Records that a kernel was built for these values, to limit the number of kernels for each fact.
   void noteBuilt(const opencl::Specialization &promises);
 
 private:
   using Words = llvm::SmallVector<uint32_t, 4>;
 
-  // Some words that are promised together.
+  // Words of LaunchState::bytes that are promised together.
   struct Fact {
     enum Kind : uint8_t {
       Setting, // a format, or sampler state
-      IfZero,  // an offset, or the size of an output that is not bound
+      IfZero,  // promised only if zero: an offset, or the size of an unbound output
       Size,    // of an image, a buffer or the launch
       Uniform,
       Plane,
     };
     Kind kind;
     uint32_t offset = 0, bytes = 0;
-    uint32_t flag = 0; // of its mirror, if it lies in one
+    uint32_t flag = 0; // the offset of its mirror's flag, if it lies in a mirror
     bool isFloat = false, isVarying = false;
     bool hasChanged = false;
     bool followsSize = false; // a uniform or plane that was first seen to hold an image's size
@@ -79,7 +80,7 @@ private:
   std::vector<uint32_t> sides_; // where the images' widths and heights lie
   LaunchState state_;
   std::vector<std::vector<unsigned>> builtAliases_;
-  std::vector<opencl::SizeRatio> ratios_; // that have held since the first large launch
+  std::vector<opencl::SizeRatio> ratios_; // those that have held since the first large launch
   bool sawLarge_ = false, sizesVary_ = false;
 };
 

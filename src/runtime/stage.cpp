@@ -43,7 +43,7 @@ void StageRunner::markVarying(uint32_t offset, std::optional<unsigned> block) {
     variants_.markVarying((block ? mirrors_.ofResource[*block].offset : 0) + offset);
 }
 
-// Memory that is only read may overlap freely, so that changes no kernel.
+// Memory that is only read may overlap freely, so such overlaps do not call for another kernel.
 void StageRunner::classifyAliases() {
   const std::vector<opencl::Resource> &resources = interface().resources;
   llvm::IntEqClasses classes(bound_.size());

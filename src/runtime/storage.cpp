@@ -11,7 +11,8 @@ namespace {
 using Triple = std::array<size_t, 3>;
 constexpr Triple kOrigin = {};
 constexpr uint64_t kFillChunk = uint64_t{1} << 30; // so that no driver's 32-bit count overflows
-// Small buffers hold uniforms and vertices, which kernels can be specialised on.
+// The host keeps a copy of buffers up to this size. They often hold uniforms or vertices, which
+// kernels can be specialised on.
 constexpr uint64_t kMostCopiedBytes = 16 * 1024;
 
 Triple originOf(const Region &region) {
@@ -78,7 +79,8 @@ cl::Event Storage::run(QueueId queue, std::string_view action, Enqueue enqueue, 
   return submit(*context_, queue, &lastUse, action, enqueue, wantEvent);
 }
 
-// The source of an asynchronous upload may still be waiting for its bytes.
+// Keeps the host's copy of a small buffer up to date. An asynchronous upload drops the copy,
+// because its source may not have been filled yet.
 void Storage::copyOnHost(QueueId queue, const Region &region, const std::byte *host) {
   if (queue != kMainQueue || !region.isContiguous() || lastUse.exposed || bytes_ > kMostCopiedBytes)
     return hostCopy_.clear();
@@ -130,7 +132,8 @@ HostMemory Storage::map(const Region &region, MapMode mode) {
   if (region.bytes() == 0)
     return {};
   const bool reads = mode != MapMode::Write, writes = mode != MapMode::Read;
-  // The gaps between slices hold other levels, and those between adopted rows the caller's data.
+  // The gaps must usually survive. Those between slices hold other levels, and those between the
+  // rows of an adopted image hold the caller's data.
   const bool mayLoseGaps = region.isContiguous() || (region.slices == 1 && !adopted_);
   const cl_map_flags flags = !reads && mayLoseGaps ? CL_MAP_WRITE_INVALIDATE_REGION
                                                    : CL_MAP_READ | (writes ? CL_MAP_WRITE : 0);
@@ -157,7 +160,7 @@ HostMemory Storage::map(const Region &region, MapMode mode) {
 
   const auto unmap = [self = shared_from_this()](std::byte *address) {
     const std::lock_guard lock(self->context_->mutex);
-    // A failure would be the queue's, and its next command reports that.
+    // If this fails, the queue itself has failed, and its next command reports that.
     clEnqueueUnmapMemObject(self->context_->queue(kMainQueue), self->buffer_.get(), address, 0,
                             nullptr, nullptr);
     self->lastUse.queue = kMainQueue;

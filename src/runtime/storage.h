@@ -23,7 +23,8 @@ struct Region {
   uint64_t offset, rowBytes, rows, slices, rowPitch, slicePitch;
 };
 
-// A range within the buffer that no other is a sub-buffer of.
+// The bytes that some memory covers in its root buffer. Sub-buffers are traced back to their
+// parent, so that overlaps can be found.
 struct Footprint {
   cl_mem root = nullptr;
   uint64_t begin = 0, end = 0;
@@ -37,9 +38,11 @@ class Storage : public std::enable_shared_from_this<Storage> {
 public:
   Storage(std::shared_ptr<ContextImpl> context, uint64_t bytes); // zeroed
   Storage(std::shared_ptr<ContextImpl> context, cl_mem adopted);
-  // For kernels to read. It needs no command, so it waits for none.
+  // Makes a buffer with these contents for kernels to read. This queues no command, so it never
+  // waits for earlier ones.
   Storage(std::shared_ptr<ContextImpl> context, std::span<const std::byte> contents);
-  // Lets it be an image object, if the device has one for this image, which covers all of it.
+  // Allows the storage to become an image object, if the device supports one for this image. The
+  // image must cover the whole storage.
   void offerObject(const ImageInfo &info, const Region &texels);
 
   ContextImpl &context() const { return *context_; }
@@ -55,9 +58,10 @@ public:
   void copy(const Region &to, Storage &source, const Region &from);
   cl_mem expose(); // to the caller's own commands
 
-  // For a launch, under the context's mutex.
-  llvm::ArrayRef<uint8_t> hostCopy() const { return hostCopy_; } // empty unless the host knows all
-  // How a kernel is going to use it. Writers learn from this which form its readers want.
+  // A launch calls these, with the context's mutex held.
+  llvm::ArrayRef<uint8_t> hostCopy() const { return hostCopy_; } // empty unless all bytes are known
+  // How a kernel is going to use the storage. The kernels that write it learn from this whether its
+  // readers want a buffer or an image object.
   enum class Use : uint8_t { Loads, Filters, Stores, NeedsBuffer };
   void noteUse(Use use) { uses_ |= 1U << static_cast<unsigned>(use); }
   bool isWorthAnObject(bool writes) const;
@@ -94,9 +98,10 @@ private:
 
   std::optional<ObjectShape> shape_;
   bool bufferIsCurrent_ = true, objectIsCurrent_ = false;
-  bool onlySampled_ = true;     // since the last upload, no kernel has used the buffer
-  bool expectSampling_ = false; // the contents were uploaded, and the previous ones only sampled
-  unsigned bufferReads_ = 0;    // launches that have read these contents
+  bool onlySampled_ = true; // since the last upload, no kernel has used the buffer
+  // The contents were uploaded, and the previous contents were only ever sampled.
+  bool expectSampling_ = false;
+  unsigned bufferReads_ = 0; // launches that have read these contents
 };
 
 } // namespace runtime

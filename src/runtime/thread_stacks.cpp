@@ -36,7 +36,7 @@ void CL_CALLBACK measureOwnStack(void *argument) {
 LargeThreadStacks::LargeThreadStacks() {
   static std::mutex mutex;
   lock_ = std::unique_lock(mutex);
-  // Under `ulimit -v` the stacks would take the room of the images.
+  // Under `ulimit -v`, large stacks would use up the address space that images need.
   if (rlimit space = {}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur == RLIM_INFINITY)
     before_ = setDefaultStack(kLargeStackBytes, false);
 }
@@ -46,7 +46,8 @@ LargeThreadStacks::~LargeThreadStacks() {
     setDefaultStack(before_, true);
 }
 
-// The host may have started the driver before us, so only the threads themselves can tell.
+// The host may have started the driver before we could enlarge its stacks, so we ask one of the
+// driver's threads.
 size_t workerStackBytes(cl_context context, cl_device_id device) {
   size_t bytes = 0, *result = &bytes;
   const auto queue = cl::Queue::create("make a queue", clCreateCommandQueue, context, device, 0);

@@ -1,5 +1,5 @@
 // PoCL keeps the local arrays of a whole work-group on the stack of one of its threads, and crashes
-// without a word if they do not fit.
+// with no message if they do not fit.
 #pragma once
 
 #include "runtime/cl.h"
@@ -20,7 +20,7 @@ private:
   size_t before_ = 0; // 0 if nothing was changed
 };
 
-// The stack of the threads that run a CPU device's kernels, or 0 if it cannot be found out.
+// Returns the stack size of the threads that run a CPU device's kernels, or 0 if it is unknown.
 size_t workerStackBytes(cl_context context, cl_device_id device);
 
 } // namespace glslcl::runtime

@@ -1,5 +1,6 @@
-// Finds the fastest shape of a kernel by timing it. The shapes all compute the same, so they take
-// turns at the launches that the program makes anyway, and nothing runs twice or waits.
+// Finds the fastest shape of a kernel (its lanes and work-group size) by timing several. All shapes
+// compute the same result, so they take turns at the launches that the program makes anyway.
+// Nothing runs twice, and no launch waits.
 #pragma once
 
 #include "runtime/builder.h"
@@ -16,16 +17,18 @@ public:
 
   // The kernel to time at this launch, or null while builds are running or when all are timed.
   const BuiltKernel *nextRunner();
-  // Stands for `enqueue` on the main queue, and times it as the runner's.
+  // Call this instead of calling `enqueue` on the main queue. It counts the command's time towards
+  // the kernel that nextRunner() returned.
   cl_int time(Enqueue enqueue, cl_command_queue main, cl_uint count, const cl_event *waits,
               cl_event *event);
   void wait(); // for the builds and the timed launches so far
-  // Once every time is in. The winner's shape is then in the disk cache.
+  // Returns the fastest kernel once every launch has been timed, and stores its shape in the disk
+  // cache.
   std::optional<BuiltKernel> winner();
 
 private:
   struct Runner {
-    opencl::Shape shape; // zeros for the cost model's
+    opencl::Shape shape; // zeros for the shape that the cost model chose
     BuiltKernel built;
     std::vector<cl::Event> launches;
   };

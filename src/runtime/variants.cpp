@@ -9,8 +9,8 @@ using opencl::Specialization;
 
 namespace {
 
-// How long a value must stand still. A driver that compiles at the first launch then holds up one
-// frame, which only a long run repays.
+// How long a value must stay the same before a kernel is built for it. A driver that compiles at
+// the first launch delays one frame for each kernel, which pays off only in a long run.
 constexpr std::chrono::milliseconds kPatience = 500ms, kPatienceIfLaunchCompiles = 20s;
 constexpr uint64_t kLaunchesBeforeBuild = 8, kLaunchesBeforeTrial = 100;
 constexpr size_t kMostBackgroundBuilds = 12;
@@ -44,7 +44,8 @@ opencl::KernelOptions Variants::optionsFor(Specialization promises) const {
   return options;
 }
 
-// The texture unit's sampler, and a written object's format, are compiled in.
+// A kernel that uses an image object has its sampler state compiled in, or its format if it writes
+// the image. So an object is promised only if those are promised too.
 Specialization Variants::withObjects(Specialization promises) const {
   for (const unsigned index : objects_.wanted) {
     const opencl::Resource &resource = stage_.interface.resources[index];
@@ -85,7 +86,7 @@ const BuiltKernel &Variants::choose(const LaunchState &state, const ObjectChoice
   return current_->built;
 }
 
-// A value that the present kernel never reads is not worth another.
+// If the current kernel never reads a value, that value does not justify building another kernel.
 Specialization Variants::steadyPromises(Moment since, bool onlyUnchanged) const {
   return withObjects(specializer_.steady(since, onlyUnchanged, [&](opencl::ByteRange bytes) {
     return current_->promises.words.contains(bytes.begin) ||
@@ -146,7 +147,8 @@ Trial *Variants::advance() {
   lookedAhead_ = now;
   if (startBuild(steadyPromises(since, stalls)) || stalls)
     return nullptr;
-  // A trial whose kernel has gone out of use gives way, once that needs no wait for its builds.
+  // If the kernel on trial is no longer in use, a trial of the current one replaces it, but only
+  // once the old trial's builds have finished.
   if (current_->launches >= kLaunchesBeforeTrial && (!trial_ || trial_->nextRunner()))
     startTrial();
   return nullptr;
@@ -159,7 +161,8 @@ bool Variants::settle() {
   finishWork(true);
   if (startBuild(steadyPromises(std::chrono::steady_clock::now(), false)))
     finishWork(true);
-  // The next launch may teach other stages what this kernel wants of its images.
+  // The next launch tells other stages which form this kernel wants its images in, so they may
+  // change too.
   if (current_ != before)
     return false;
   if (trial_ && onTrial_ != current_)

@@ -1,5 +1,6 @@
-// The kernels of one stage. A launch takes the best one whose promises it keeps, and waits for a
-// build only if there is none. Better ones are built behind it.
+// The kernels of one stage, each specialised on different values. A launch takes the best kernel
+// whose promises it keeps, and waits for a build only if there is none. Better kernels are built in
+// the background.
 #pragma once
 
 #include "runtime/specializer.h"
@@ -9,7 +10,8 @@
 
 namespace glslcl::runtime {
 
-// The resources of a launch that may be image objects, and those of them that should be. Sorted.
+// Which resources of a launch may be passed as image objects, and which of those should be. Both
+// lists are sorted.
 struct ObjectChoice {
   bool operator==(const ObjectChoice &) const = default;
 
@@ -26,7 +28,7 @@ public:
   const BuiltKernel *current() const { return current_ ? &current_->built : nullptr; }
   // Call it after choose(), for a real launch. Returns the trial that wants this launch, if any.
   Trial *advance();
-  // Does now what a long run would. Returns false if that needs more launches.
+  // Does at once the tuning that a long run would do. Returns false if that needs more launches.
   bool settle();
 
 private:
@@ -55,7 +57,8 @@ private:
   Variant *current_ = nullptr;
 
   Moment lookedAhead_;
-  std::vector<opencl::Specialization> started_; // in the background; the last is `pending_`'s
+  // Every build that was started in the background. The last one belongs to `pending_`.
+  std::vector<opencl::Specialization> started_;
   std::optional<PendingKernel> pending_;
   Variant *onTrial_ = nullptr;
   std::optional<Trial> trial_;

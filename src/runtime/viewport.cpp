@@ -38,8 +38,8 @@ std::vector<Corners> trianglesOf(const std::vector<Point> &at, opencl::Topology 
   return {};
 }
 
-// Whether every pixel's centre lies in just one of them: in the only triangle, or in the rectangle
-// that two share along a diagonal.
+// Whether every pixel's centre lies in exactly one triangle. That holds for a single triangle that
+// covers the viewport, and for two that form a rectangle over it.
 bool coverOnce(const std::vector<Corners> &triangles, double width, double height) {
   if (triangles.size() == 1) {
     const auto [a, b, c] = triangles[0];

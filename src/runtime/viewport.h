@@ -1,5 +1,6 @@
-// Filters draw a quad, or one large triangle, over the whole viewport. Their varyings are then
-// planes, so the fragment kernel need not walk triangles, and the vertex kernel need not run.
+// Filters draw a quad, or one large triangle, over the whole viewport. Each varying is then a
+// plane: a linear function of the pixel's position. So the fragment kernel need not search the
+// triangles, and the vertex kernel need not run.
 #pragma once
 
 #include "opencl/interpret.h"
@@ -9,8 +10,9 @@ namespace glslcl::runtime {
 
 class ViewportCover {
 public:
-  // The planes of a draw that covers the viewport, or null. It runs the vertex shader on the host,
-  // and only again when a word that it read has changed. The vertex stage must hold the launch.
+  // Returns the planes if the draw covers the viewport, or else null. It runs the vertex shader on
+  // the host, and runs it again only when a word that the shader read has changed. The launch must
+  // already be written into the vertex stage's parameters.
   std::shared_ptr<Storage> planesOf(const std::shared_ptr<ContextImpl> &context,
                                     const StageRunner &vertex, const opencl::Interface &fragment,
                                     const opencl::LaunchDescriptor &draw);
