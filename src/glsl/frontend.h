@@ -1,4 +1,5 @@
-// GLSL text in; IR and diagnostics out. Nothing here throws for bad input, prints or shares state.
+// Compiles GLSL text to IR and diagnostics. Nothing here throws for bad input, prints or shares
+// state.
 #pragma once
 
 #include "glsl/source/shader.h"

@@ -46,8 +46,8 @@ Expr powerOfTwo(Expr exponent, FloatLayout layout) {
   return perComponent(word, [](Expr high) { return doubleOf(high.with(0), high); });
 }
 
-// Three steps reach from the largest number to below the smallest. A subnormal float becomes a
-// signed zero, so that folding agrees with devices that have none.
+// Scales in three steps, which is enough to get from the largest number to below the smallest. A
+// subnormal float becomes a signed zero, so that folding agrees with devices that lack subnormals.
 Expr scaledByTwos(Expr x, Expr power) {
   const FloatLayout layout(x.type());
   const int reach = 3 * (layout.bias - 3);
@@ -92,7 +92,7 @@ Expr fractionOf(Body &b, Expr value) {
 
 Expr frexp(Body &b) { return fractionOf(b, widened(b[0])).to(b.resultType()->scalar()); }
 
-// Equal fields of a uint, the first lowest.
+// Packs the components into equal fields of a uint, with the first in the lowest bits.
 Expr joinFields(Expr fields) {
   const unsigned count = fields.type()->count(), width = 32 / count;
   const Expr masked = fields & ((1U << width) - 1);

@@ -104,7 +104,8 @@ std::optional<Availability> Builtins::closedGate(const Overload &overload) const
   for (const BuiltinParam &param : overload.params)
     if (const Availability gate = availabilityOf(*param.type); !language_.has(gate))
       return gate;
-  // A result may be converted at once, as in int(float16BitsToInt16(x)), with its type never named.
+  // Any extension for sized types allows a sized result, because a shader may convert it without
+  // naming its type, as in int(float16BitsToInt16(x)).
   const ir::Type &result = *overload.result;
   if (const Availability gate =
           ir::isSized(result.scalar()) ? anySizedType() : availabilityOf(result);

@@ -18,7 +18,7 @@ struct BuiltinParam {
     Any,
     Constant,     // a constant expression whose components all lie in low..high
     GatherOffset, // the same, but it may be variable where kGpuShader5 holds
-    PowerOfTwo,   // a constant expression that is one
+    PowerOfTwo,   // a constant expression that is a power of two
     // An l-value of exactly this type in a storage block or a shared variable. Pass its real
     // pointer, not a temporary.
     Memory,
@@ -45,10 +45,9 @@ struct Overload {
   const ir::Type *result;
   llvm::SmallVector<BuiltinParam, 4> params;
   // With constant arguments the call is a constant expression, which ir::evaluateCall computes.
-  // GLSL 1.10 allows that nowhere; sema knows.
+  // Sema handles the exception: in GLSL 1.10, no call is constant.
   bool isConstant = false;
-  // Its constant arguments choose its instructions, so Builtins::expand builds it where it is
-  // called.
+  // Its instructions depend on its constant arguments, so Builtins::expand builds it at each call.
   bool isExpanded = false;
   llvm::SmallVector<Availability, 2> gates; // all must hold, as must those of its types
   std::function<ir::Value *(Body &)> build; // returns the result, or null
@@ -79,7 +78,7 @@ bool isBuiltinConstant(std::string_view name); // in any version
 
 class Builtins {
 public:
-  // `language` is consulted at every call, so that it may follow #extension directives.
+  // `language` is read again at every call, so that #extension directives take effect.
   Builtins(ir::Module &module, const Language &language) : module_(module), language_(language) {}
 
   // The available overloads. They live as long as this object.
@@ -93,8 +92,8 @@ public:
   // Adds nothing to the module: sema makes the global, on first use or redeclaration.
   std::optional<BuiltinVariable> variable(llvm::StringRef name);
 
-  // For a built-in function or variable that this shader cannot use, the end of a sentence that
-  // starts with its name; fixed-function state is among them. Empty for any other name.
+  // Says why this shader cannot use a built-in function or variable, or a piece of fixed-function
+  // state. The text completes a sentence that starts with the name. It is empty for any other name.
   std::string whyUnavailable(llvm::StringRef name);
   // The same for the overload that has exactly these parameter types.
   std::string whyUnavailable(llvm::StringRef name, llvm::ArrayRef<const ir::Type *> arguments);

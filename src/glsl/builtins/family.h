@@ -1,4 +1,5 @@
-// What the tables of built-in functions share: a family declares overloads, and a Body builds one.
+// What the tables of built-in functions share. A family is a group of related functions that
+// declares their overloads. A Body builds the code of one overload.
 #pragma once
 
 #include "glsl/builtins/builtins.h"
@@ -6,8 +7,9 @@
 
 namespace glslcl::glsl {
 
-// A builder inside the function of one overload. A body names its intermediate values wherever two
-// operands of an expression would both emit instructions, so that every C++ compiler gives one IR.
+// A builder that is positioned inside the function of one overload. C++ leaves the order of
+// operands unspecified. So if two operands would both emit instructions, put them in variables
+// first, or the IR will depend on the C++ compiler.
 class Body : public ir::Builder {
 public:
   Body(ir::Module &module, ir::Block &block, llvm::ArrayRef<ir::Value *> arguments,
@@ -22,7 +24,8 @@ public:
   // Calls the bodiless `__intrinsic_*` function that stands for an instruction.
   ir::Expr intrinsic(ir::Function::Intrinsic meaning, const ir::Type *result,
                      llvm::ArrayRef<ir::Value *> operands);
-  // The whole of a stub: the intrinsic on the overload's own parameters.
+  // Calls the intrinsic with the overload's own parameters. For many overloads this is the whole
+  // body.
   ir::Expr forward(ir::Function::Intrinsic meaning) {
     return intrinsic(meaning, resultType(), arguments());
   }
@@ -41,7 +44,7 @@ struct OverloadSet {
   llvm::SpecificBumpPtrAllocator<Overload> &storage;
   std::vector<Overload *> &overloads;
 
-  // Those of the Kinds that this set wants.
+  // Returns the scalars in `kinds`, leaving out sized types unless this set wants them.
   llvm::SmallVector<ir::Scalar, 12> scalars(unsigned kinds) const;
   Overload &add(const ir::Type *result, llvm::ArrayRef<BuiltinParam> params, Availability gate,
                 std::function<ir::Value *(Body &)> build);
@@ -109,7 +112,7 @@ constexpr ir::Function::Intrinsic atomicIntrinsic(ir::Op op, ir::AtomicOp kind) 
   return {op, static_cast<uint64_t>(kind)};
 }
 
-// Why a name that is no function cannot be used, or nothing.
+// Says why a built-in name that is not a function cannot be used, or returns an empty string.
 std::string whyVariableUnavailable(const Language &language, llvm::StringRef name);
 
 } // namespace glslcl::glsl

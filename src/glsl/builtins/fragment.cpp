@@ -10,7 +10,7 @@ using ir::Coarse;
 using ir::Expr;
 using namespace generic_types;
 
-// The plain forms are the fine ones: a quad's four pixels are all at hand.
+// The plain derivatives are the fine ones, because all four pixels of a quad are available.
 template <unsigned flags>
 Expr derivative(Body &b) {
   const Expr x = b[0].to(ir::Scalar::Float);

@@ -39,11 +39,12 @@ struct GenericRow {
   GenericType result;
   std::array<GenericType, 4> params;
   ir::Expr (*build)(Body &);
-  Availability gate = {}; // doubles and sized types bring their overloads of core functions along
+  // Where the row is available. The overloads for doubles and sized types come with those types.
+  Availability gate = {};
   uint8_t flags = 0;
 };
 
-// Where widths give the same signature, as mod(genType, float) does for float, the first stays.
+// If two widths give the same signature, as in mod(genType, float) for float, the first is kept.
 void declareGenericRow(OverloadSet &set, const GenericRow &row);
 
 // The body that is one instruction on the parameters.

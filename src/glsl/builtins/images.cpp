@@ -1,4 +1,5 @@
-// The image functions (GLSL 4.60, section 8.12): one row an operation, one loop over the types.
+// The image functions (GLSL 4.60, section 8.12). Each operation is one row, and one loop declares
+// it for every image type.
 #include "glsl/builtins/scopes.h"
 
 namespace glslcl::glsl {

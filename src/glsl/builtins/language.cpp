@@ -1,4 +1,5 @@
-// The tables of versions, extensions and types, and the words for what a shader lacks.
+// The tables of versions, extensions and types, and the messages about features that a shader
+// lacks.
 #include "glsl/builtins/language.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -56,7 +56,8 @@ struct Availability {
 
   constexpr bool isIn(Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
 
-  // The compatibility profile keeps what the core profile loses. 0 is never.
+  // Sets the versions that remove the feature, where 0 means never. The compatibility profile keeps
+  // what the core profile loses.
   constexpr Availability until(uint16_t core, uint16_t esVersion = 0) const {
     Availability result = *this;
     result.coreUntil = core;
@@ -99,7 +100,8 @@ enum class Precision : uint8_t { None, Low, Medium, High };
 struct WorkGroupLimits {
   std::array<int, 3> size = {1024, 1024, 1024};
   int invocations = 1024;
-  // Of an array of samplers, images or blocks that has no size and is indexed by a variable.
+  // The length given to an array of samplers, images or blocks that has no size and is indexed by a
+  // variable.
   int unsizedArrayLength = 16;
 };
 
@@ -115,7 +117,7 @@ struct Language {
   bool isCompatibility() const {
     return profile == Profile::Compatibility || (!isEs() && version < 140);
   }
-  // 0 is never.
+  // A version of 0 means that no version of that language qualifies.
   bool atLeast(unsigned desktop, unsigned es = 0) const {
     const unsigned first = isEs() ? es : desktop;
     return first != 0 && version >= first;
@@ -132,13 +134,13 @@ struct Language {
   std::string whyNot(const Availability &feature) const;
 };
 
-// Where a scalar, vector, matrix or opaque type exists. samplerExternalOES is not among them: it is
-// another spelling of sampler2D.
+// Says which languages have a scalar, vector, matrix or opaque type. This does not cover
+// samplerExternalOES, which is another spelling of sampler2D.
 Availability availabilityOf(const ir::Type &type);
-// Where a scalar's explicit name, such as int32_t or float16_t, can be used for computing. The
-// extensions for storage give the narrow types too, but only to load, store and convert.
+// Says which languages can compute with a scalar under its explicit name, such as int32_t or
+// float16_t. The storage extensions give the narrow types too, but only to load, store and convert.
 Availability explicitArithmeticOf(ir::Scalar scalar);
-// Where any type exists for which ir::isSized holds.
+// Says which languages have at least one type for which ir::isSized holds.
 Availability anySizedType();
 
 // What the gl_Max* constants report, and what sema and the linker enforce.

@@ -17,7 +17,7 @@ public:
   }
 
 private:
-  // Both are sets of indices. Expands along the first column.
+  // `columns` and `rows` are sets of indices, as bits. Expands along the first column.
   ir::Expr of(unsigned columns, unsigned rows) {
     ir::Value *&known = known_[columns][rows];
     if (known)

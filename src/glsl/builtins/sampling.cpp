@@ -34,7 +34,8 @@ constexpr Variant kVariants[] = {
     {"ProjGradOffset", kProjected | HasGrad | HasOffset},
 };
 
-// A name is a stem, a variant's suffix and a vendor's. A legacy stem names its one sampler type.
+// A function's name is a stem, then a variant's suffix, then a vendor's suffix. A legacy stem such
+// as texture2D takes only one sampler type.
 struct Spelling {
   std::string_view stem, sampler, vendor;
   unsigned variants;   // the flags that it may have
@@ -80,7 +81,8 @@ constexpr Spelling kSpellings[] = {
 };
 // clang-format on
 
-// Where a lookup exists for a shape, beyond where its name and its sampler type do.
+// Says which languages have this lookup for this shape. The function's name and the sampler's type
+// have their own conditions too.
 std::optional<Availability> gateFor(ir::ImageShape shape, unsigned flags) {
   const bool isCube = shape.dim == Dim::Cube;
   if (shape.multisample || shape.dim == Dim::Buffer ||
@@ -100,7 +102,8 @@ std::optional<Availability> gateFor(ir::ImageShape shape, unsigned flags) {
   return flags & HasBias ? gate.in(Stage::Fragment) : gate;
 }
 
-// The stub takes P apart: coordinates, then perhaps the depth reference, and last the divisor.
+// Splits the argument P, which holds the coordinates, then perhaps the depth reference, and last
+// the divisor.
 ir::Value *buildLookup(Body &b, unsigned flags) {
   const ir::Type *sampler = b[0].type();
   const ir::ImageShape shape = sampler->shape();
@@ -165,7 +168,7 @@ void declareLookup(OverloadSet &set, const Spelling &spelling, const ir::Type *s
     Overload &overload = set.add(result, lookupParams(set.types, sampler, flags, size),
                                  spelling.gate, [flags](Body &b) { return buildLookup(b, flags); });
     overload.gates.push_back(*gate);
-    // At first only a vertex shader could choose the level.
+    // In early versions, only a vertex shader could choose the level.
     if (isLegacy && flags & HasLod && set.stage != Stage::Vertex)
       overload.gates.push_back(since(130, 0, {ARB_shader_texture_lod}));
   }

@@ -21,7 +21,8 @@ void appendSemantics(OverloadSet &set, Params &params,
         {.name = name, .type = set.types.i32(), .rule = BuiltinParam::Constant, .high = 0xffff});
 }
 
-// What the arguments from `first` on ask for. One that is not known asks for the most.
+// The memory ordering that the arguments from `first` on ask for. An argument that is not a
+// constant is taken to ask for the strongest.
 class Ordering {
 public:
   Ordering(Body &b, unsigned first)

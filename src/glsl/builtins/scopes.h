@@ -1,5 +1,5 @@
-// GL_KHR_memory_scope_semantics: atomics and barriers that say how far they reach, and what they
-// order.
+// GL_KHR_memory_scope_semantics: atomics and barriers with arguments that say which invocations
+// they synchronise and which memory they order.
 #pragma once
 
 #include "glsl/builtins/family.h"

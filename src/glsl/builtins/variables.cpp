@@ -1,4 +1,5 @@
-// The built-in variables and constants (GLSL 4.60, chapter 7), and the state that is refused.
+// The built-in variables and constants (GLSL 4.60, chapter 7), and the fixed-function state that
+// glslcl refuses.
 #include "glsl/builtins/scopes.h"
 
 namespace glslcl::glsl {
@@ -18,7 +19,7 @@ struct VariableRow {
   Availability gate;
   Precision precision = High;
   unsigned flags = 0;
-  int size = 0; // of an array; minus the most, for one that is unsized
+  int size = 0; // of an array; if that is unsized, its largest size negated
 };
 
 constexpr Availability kAll, kLegacy = since(110).until(140).openGlOnly();
@@ -352,7 +353,8 @@ BuiltinVariable makeVariable(ir::Types &types, const VariableRow &row) {
           static_cast<uint8_t>(row.flags)};
 }
 
-// An unsized array of gl_PerVertex. A control shader has the members of an evaluation shader.
+// Makes an unsized array of gl_PerVertex. A control shader gets the same members as an evaluation
+// shader.
 BuiltinVariable makeVertexArray(ir::Types &types, Language language, const VariableRow &array) {
   if (language.stage == TessControl)
     language.stage = TessEvaluation;

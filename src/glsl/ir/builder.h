@@ -22,14 +22,14 @@ public:
   // Runs `fill` at the end of `block`, before any `yield`, then comes back.
   void within(Block &block, llvm::function_ref<void()> fill);
 
-  // Any instruction, folded if possible, or exactly as asked.
+  // Each makes any instruction. emit folds it if possible, and insert adds it exactly as asked.
   Value *emit(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr = 0);
   Inst *insert(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr = 0);
 
   // An arithmetic operation or comparison. Scalars among vectors are splatted, and a shift count
   // takes the left operand's type.
   Value *apply(Op op, llvm::ArrayRef<Value *> operands);
-  // The next three keep the shape; `convert` also takes a matrix.
+  // The next three keep the number of components. `convert` also takes a matrix.
   Value *convert(Value *value, Scalar to) { return conversion(Op::Convert, value, to); }
   Value *bitcast(Value *value, Scalar to) { return conversion(Op::Bitcast, value, to); }
   Value *conversion(Op op, Value *value, Scalar to);

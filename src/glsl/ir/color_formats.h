@@ -1,5 +1,5 @@
-// Formats that hosts have but GLSL cannot name: rgba8 with sRGB's curve, or with blue first. A
-// sampler, an output or an image without a format qualifier may be given one.
+// Formats that hosts have but GLSL cannot name: rgba8 with the sRGB curve, with blue first, or with
+// both. They can be bound to a sampler, an output or an image without a format qualifier.
 #pragma once
 
 #include "glsl/ir/format.h"

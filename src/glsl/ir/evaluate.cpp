@@ -156,7 +156,7 @@ Constant *fromComponents(Module &module, const Type *type,
 }
 
 Constant *reinterpretBits(Module &module, const Type *type, Constant *value) {
-  // A handle stays an instruction, for lowering to find.
+  // An opaque handle is not folded, because lowering looks for the instruction that makes it.
   if (type->isOpaque() || value->type()->isOpaque())
     return nullptr;
   unsigned from = bytesOf(value->type()->scalar()), to = bytesOf(type->scalar());

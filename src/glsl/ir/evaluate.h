@@ -1,4 +1,5 @@
-// The one evaluator, behind sema's constant expressions and the passes' folding.
+// Evaluates operations on constants, both for sema's constant expressions and for folding in
+// passes.
 #pragma once
 
 #include "glsl/ir/ir.h"
@@ -9,8 +10,9 @@ namespace glslcl::ir {
 Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value *> operands,
                    uint64_t attr = 0);
 
-// Runs a function whose body is a straight line of pure instructions and calls to its like, as the
-// math built-ins are. Null for any other function, or if an argument is not a constant.
+// Runs a function whose body has no control flow, only pure instructions and calls of other such
+// functions. The math built-ins are like that. Returns null for any other function, or if an
+// argument is not a constant.
 Constant *evaluateCall(Module &module, const Function &function, llvm::ArrayRef<Value *> arguments);
 
 } // namespace glslcl::ir

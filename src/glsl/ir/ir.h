@@ -49,9 +49,10 @@ public:
   Value *resolved() { return replacement_ ? followLinks() : this; }
 
   llvm::StringRef name; // from Module::save; only a hint, except on globals and functions
-  // A pass's own note, where a side table would miss the cache. It means nothing between passes.
+  // A pass may keep its own data here, which is faster than a side table. The value means nothing
+  // between passes.
   uint32_t scratch = 0;
-  uint8_t marks = 0; // the same, but zero between passes
+  uint8_t marks = 0; // like `scratch`, but it must be zero between passes
 
 protected:
   Value(Kind kind, const Type *type) : kind_(kind), type_(type) {}
@@ -94,7 +95,8 @@ enum class Space : uint8_t {
   Uniform, // a loose uniform, opaque or not
   UniformBlock,
   StorageBlock,
-  // Lowering leaves the first three, and these. Raw memory has the type ptr<void>.
+  // After lowering, only Private, Constant, Shared and the spaces below remain. Raw memory, which
+  // is addressed by byte, has the type ptr<void>.
   Parameters,  // the kernel's parameter block
   Device,      // a buffer argument
   ImageObject, // an image2d_t argument
@@ -132,7 +134,8 @@ struct Nest {
   llvm::SmallVector<Param *, 2> params, results;
 };
 
-// An instruction is its own result; one that nests is void and has Nest::results instead.
+// An instruction is also the value that it produces. An `if`, `loop` or `switch` has the type void,
+// and its results are in Nest::results.
 class Inst : public Value, public llvm::ilist_node<Inst> {
 public:
   Inst(Op op, const Type *type, llvm::MutableArrayRef<Value *> operands, uint64_t attr, Nest *nest)
@@ -170,7 +173,7 @@ public:
 
 private:
   friend class Block;
-  bool hasGrown_ = false; // so there is room for operands up to the next power of two
+  bool hasGrown_ = false; // if set, operands have room up to the next power of two
   uint32_t count_;
 
 public:
@@ -187,8 +190,8 @@ enum BlockIndex : unsigned { kThen = 0, kElse = 1, kHeader = 0, kBody = 1, kStep
 
 class Block {
 public:
-  // Code lies in memory in about the order of its blocks, so this asks early for what comes next.
-  // Long shaders would otherwise wait for memory at every step of every walk.
+  // Instructions lie in memory in about the order of their blocks, so this iterator prefetches the
+  // memory ahead. Long shaders would otherwise wait for memory at every step of every walk.
   struct iterator : llvm::simple_ilist<Inst>::iterator {
     using Plain = llvm::simple_ilist<Inst>::iterator;
     iterator(Plain plain = {}) : Plain(plain) {}
@@ -219,10 +222,11 @@ public:
   iterator end() { return insts_.end(); }
   bool empty() const { return insts_.empty(); }
   Inst &back() { return insts_.back(); }
-  // False only if none of them occurs under this block, so that a pass can skip it.
+  // Returns false only if none of these opcodes occurs under this block, so that a pass can skip
+  // it.
   bool mayHold(OpSet ops) const { return ops_.meets(ops); }
   OpSet ops() const { return ops_; }
-  // For a pass that has seen what is left under the block.
+  // A pass that has walked the whole block can record which opcodes remain in it.
   void setOps(OpSet ops) { ops_ = ops; }
 
   void insert(iterator before, Inst *inst);
@@ -232,7 +236,7 @@ public:
   llvm::ArrayRef<Value *> yields(); // its operands
   iterator beforeYield();
 
-  // Of a case: the selector's bit patterns that enter here.
+  // For a case of a `switch`: the selector values that enter it, as bit patterns.
   llvm::SmallVector<uint32_t, 0> labels;
   bool isDefault = false;
 
@@ -336,12 +340,13 @@ public:
                         llvm::ArrayRef<const Type *> params);
   Function *entry() const; // the defined `main`, or null
 
-  // Unattached and unfolded; Builder is the usual way. `if` and `loop` come with their blocks.
+  // Makes an instruction that is in no block, without folding it. Most code should use Builder
+  // instead. An `if` or `loop` comes with its blocks.
   Inst *newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr = 0);
   Block *newBlock(Inst *owner = nullptr); // appended to the owner's blocks
   Param *newParam(const Type *type, Inst *owner = nullptr);
 
-  // Counts work that makes no instruction against their limit, in sixteenths of one.
+  // Counts other work against the limit on instructions, in sixteenths of an instruction.
   void spend(uint64_t sixteenths);
 
   // Whether any `write` or `update`, a removed one included, may reach this raw memory.
@@ -388,7 +393,7 @@ void walk(Block &block, OpSet ops, Visit &&visit) {
         walk(*inner, ops, visit);
   }
 }
-// Either, for every function with a body, including those that `visit` adds.
+// Runs either of the walks above on every function with a body, including those that `visit` adds.
 template <class... Arguments>
 void walk(Module &module, Arguments &&...arguments) {
   for (size_t done = 0; done < module.functions.size();)

@@ -5,7 +5,7 @@
 namespace glslcl::ir {
 namespace {
 
-// Far beyond any limit, yet safe to add to.
+// Sizes saturate at this value, which is far beyond any limit but can be added to without overflow.
 constexpr uint64_t kSaturatedSize = uint64_t{1} << 60;
 
 uint64_t cappedProduct(uint64_t a, uint64_t b) {

@@ -1,4 +1,5 @@
-// Bounds on the IR, so that no input can exhaust the stack, the memory or the user's patience.
+// Limits on the IR, so that no input can exhaust the stack or the memory, or take too long to
+// compile.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +20,8 @@ constexpr uint64_t kMaxInlinedSize = 2'000'000;   // instructions in a function 
 constexpr uint64_t kMaxPrivateBytes = 256 * 1024; // variables of one invocation
 constexpr uint64_t kMaxSharedBytes = 1024 * 1024; // variables of one work-group
 
-// For IR text and OpenCL C, in which a long name or constant may be repeated without end.
+// Limits the size of IR text and OpenCL C, in which a long name or constant may be repeated any
+// number of times.
 inline void checkOutputSize(uint64_t bytes) {
   constexpr uint64_t kMaxMebibytes = 128;
   if (bytes > kMaxMebibytes << 20)

@@ -31,7 +31,7 @@ struct Module::Storage {
     }
   }
 
-  // Code lies in the order of its making, so that walks over it stream through memory.
+  // Instructions are allocated in the order that they are made, so walks read memory sequentially.
   Arena arena;
   std::vector<Nest *> nests;
   llvm::SpecificBumpPtrAllocator<Function> functions;
@@ -132,7 +132,7 @@ void Module::spend(uint64_t sixteenths) {
 }
 
 Inst *Module::newInst(Op op, const Type *type, llvm::ArrayRef<Value *> operands, uint64_t attr) {
-  // In proportion to its memory, with that of any blocks.
+  // An instruction counts in proportion to its memory, including that of its blocks.
   spend(info(op).effect == Effect::Nests ? 64 : std::max<size_t>(16, operands.size()));
   if ((op == Op::Write || op == Op::Update) && !operands.empty())
     storage_->noteWritten(operands[0]);

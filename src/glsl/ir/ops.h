@@ -24,7 +24,8 @@ enum Uniformity : uint8_t {
   AlongAxis,   // it counts up along the axis that the attribute names
   Divergent,   // in any way, even with equal operands
 };
-// The invocations that take part in the instruction together. No pass may change who reaches it.
+// The invocations that take part in the instruction together. No pass may change which invocations
+// reach it.
 enum Convergence : uint8_t { Alone, WholeQuad, ActiveSubgroup, WholeGroup };
 
 // What an instruction's attribute holds.

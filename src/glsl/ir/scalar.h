@@ -50,7 +50,7 @@ constexpr Scalar unsignedOf(Scalar scalar) {
   return scalarOf(NumberKind::Unsigned, bytesOf(scalar));
 }
 
-// A narrow scalar as the 32-bit one of its kind; any other as it is.
+// Widens an 8- or 16-bit scalar to the 32-bit one of its kind, and leaves others unchanged.
 constexpr Scalar promoted(Scalar scalar) {
   return bytesOf(scalar) < 4 ? scalarOf(kindOf(scalar), 4) : scalar;
 }
@@ -58,7 +58,7 @@ constexpr Scalar promoted(Scalar scalar) {
 // Whether GLSL has it only through an extension for sized types.
 constexpr bool isSized(Scalar scalar) { return bytesOf(scalar) != 4 && scalar != Scalar::Double; }
 
-// Between a number and the bits of the nearest 16-bit float. A tie goes to the even one.
+// These convert between a number and the bits of the nearest 16-bit float. Ties round to even.
 uint16_t encodeHalf(double value);
 double decodeHalf(uint16_t bits);
 

@@ -23,7 +23,7 @@ enum class FragmentInput : uint8_t {
 
 enum class ComputeInput : uint8_t { GlobalId, LocalId, LocalIndex, GroupId, GroupCount };
 
-// Inputs that every stage has, but for the first two, which only a compute shader has.
+// Every stage has these inputs, except the first two, which only a compute shader has.
 enum class SubgroupInput : uint8_t {
   Id,
   Count,
@@ -52,12 +52,13 @@ enum class StageOutput : uint8_t {
 };
 
 std::optional<SubgroupInput> subgroupInputOf(const Global &input);
-// Text knows these variables by their names. The first three throw LimitError for a built-in name
-// that they do not know, so that a new variable cannot read zero unnoticed.
+// These identify a built-in variable by its name, which is all that IR text records. The first
+// three throw LimitError for a built-in name that they do not know, so that a variable without an
+// implementation cannot silently read zero.
 VertexInput vertexInputOf(const Global &input);
 FragmentInput fragmentInputOf(const Global &input);
 ComputeInput computeInputOf(const Global &input);
-// Plain for an input that is no varying.
+// Returns Plain for an input that is not a varying.
 StageOutput outputOf(const Global &global);
 
 } // namespace glslcl::ir

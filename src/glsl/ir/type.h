@@ -142,7 +142,8 @@ public:
     const Type *&slot = vectors_[static_cast<unsigned>(scalar)].at(count);
     return slot ? slot : slot = newVector(scalar, count);
   }
-  // False only if nothing in the module can have this scalar, so that a pass can skip its walk.
+  // Returns false only if nothing in the module can have this scalar, so that a pass can skip its
+  // walk.
   bool mayUse(Scalar scalar) const { return vectors_[static_cast<unsigned>(scalar)][1] != nullptr; }
   const Type *matrix(Scalar scalar, unsigned columns, unsigned rows);
   const Type *withScalar(const Type *basic, Scalar scalar);

@@ -5,11 +5,12 @@
 
 namespace glslcl::glsl {
 
-// All take shaders that have a module, and return the number of varying locations. An error goes
+// Both take shaders that have a module, and return the number of varying locations. An error goes
 // to the diagnostics of the shader that it is about, and then there is no result.
 std::optional<unsigned> link(Shader &shader); // one stage on its own
 std::optional<unsigned> link(Shader &vertex, Shader &fragment);
-// The stages of a draw, in their order. The result is about the last two.
+// Links the stages of a draw, given in pipeline order. The result counts the locations between the
+// last two.
 std::optional<unsigned> link(llvm::ArrayRef<Shader *> stages);
 unsigned pipelineOrder(Stage stage); // a compute shader comes last
 

@@ -17,8 +17,8 @@ public:
 
   // Takes the variable's explicit locations, or reports why it cannot. It must outlive this object.
   bool claim(const Variable &variable);
-  // Gives it the first free run of locations below `end`. If there is none, that is an error for a
-  // variable in use, and the end of an unused one.
+  // Gives the variable the first free run of locations below `end`. If there is none, a variable in
+  // use gets an error, and an unused one becomes private.
   bool allocate(const Variable &variable, unsigned end);
   // Claims or allocates for each, so that explicit locations come first and unused variables last.
   void place(const Variables &variables, unsigned end);

@@ -9,7 +9,7 @@
 namespace glslcl::glsl::linker {
 namespace {
 
-// Makes a constant of one module in another, where `type` is its type's twin.
+// Copies a constant into another module. `type` is the equivalent of its type in that module.
 ir::Constant *copyConstant(ir::Module &into, const ir::Type *type, const ir::Constant &value) {
   if (value.elements().empty())
     return into.scalarBits(type, value.bits());
@@ -19,7 +19,8 @@ ir::Constant *copyConstant(ir::Module &into, const ir::Type *type, const ir::Con
   return into.composite(type, elements);
 }
 
-// What only one stage gives holds for both. False if they give different things.
+// An initializer that only one stage gives applies to both. Returns false if they give different
+// ones.
 bool mergeInitializers(const Variable &a, const Variable &b) {
   if (!a.global->initializer)
     return !b.global->initializer || mergeInitializers(b, a);
@@ -41,7 +42,7 @@ void growToFit(const Variable &variable, const ir::Type *other) {
     variable.resize(other->count());
 }
 
-// Of two layouts of the same type.
+// Both layouts must be of the same type.
 bool sameLayout(const ir::Layout &a, const ir::Layout &b) {
   const ir::Type *type = a.type();
   if (type->is(ir::Type::Matrix))

@@ -6,7 +6,8 @@
 namespace glslcl::glsl::linker {
 namespace {
 
-// Empty if the types agree; otherwise the first difference, which ends "differs in ...".
+// Compares two types. The result is empty if they agree. Otherwise it describes the first
+// difference, and completes a message that says "differs in ...".
 class TypeComparison {
 public:
   explicit TypeComparison(bool innerNamesCount) : innerNamesCount_(innerNamesCount) {}
@@ -18,7 +19,8 @@ public:
       return difference(a->element(), b->element(), structNameCounts);
     if (a->name() != b->name() && (structNameCounts || !a->is(ir::Type::Struct)))
       return "its type";
-    // Nested structs can name one type exponentially often.
+    // Each struct is compared once, because nested structs can contain one type exponentially
+    // often.
     if (!a->is(ir::Type::Struct) || !seen_.insert({a, b}).second)
       return "";
     if (a->count() != b->count())

@@ -20,7 +20,8 @@ struct Variable {
   }
   std::string_view stage() const { return stageName(shader->module->shader.stage); }
   ir::Decorations &decorations() const { return global->decorations; }
-  // What the other stage knows it by: a block's name, not its instance's.
+  // The name by which the other stage knows it. For a block, that is the block name, not the
+  // instance name.
   llvm::StringRef name() const;
 
   // Reports an error at this declaration. Its name fills the message's first slot.

@@ -6,7 +6,8 @@
 namespace glslcl::glsl::linker {
 namespace {
 
-// OpenGL packs varyings that have no location four components to one. Here each takes its own.
+// OpenGL packs varyings without a location together, four components to a location. glslcl gives
+// each its own location, so it allows more locations.
 constexpr unsigned kUnpackedLocations = 8 * limits::kVaryingLocations;
 
 // The built-in inputs of a fragment shader that are ordinary varyings, and their outputs.
@@ -62,7 +63,7 @@ public:
     if (!isPlaced)
       return 0;
 
-    // Matching ends before joining gives any output a location.
+    // Match all inputs first, because joining gives outputs locations that a later match would see.
     std::vector<std::pair<const Variable *, const Variable *>> pairs;
     for (const Variable &input : inputs_) {
       if (isVulkan_ && hasExplicitLocation(input))
@@ -152,7 +153,7 @@ private:
     input.decorations().component = output.decorations().component;
   }
 
-  // Of two variables with the same type.
+  // Both variables must have the same type.
   const char *qualifierDifference(const Variable &output, const Variable &input) const {
     if (interpolationsClash(output.decorations(), input.decorations()))
       return "its interpolation";

@@ -1,4 +1,5 @@
-// The syntax tree. Nodes lie in an arena and have no destructors, so any depth is safe to free.
+// The syntax tree. Nodes lie in an arena and have no destructors, so freeing a deep tree cannot
+// overflow the stack.
 #pragma once
 
 #include "glsl/parse/keywords.h"

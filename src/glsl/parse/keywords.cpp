@@ -161,7 +161,7 @@ const ExplicitName *explicitNameOf(std::string_view text) {
   return nullptr;
 }
 
-// Many types were reserved before they came.
+// Many type names were reserved words before they became types.
 Availability reservationOf(const ir::Type &type) {
   if (type.isBasic())
     return type.scalar() == ir::Scalar::Double ? kEverywhere : kNowhere;

@@ -22,14 +22,15 @@ struct Keyword {
   std::string_view text;
   Word word;
   Availability availability = {};
-  Availability reservation = since(0); // where, being unavailable, it is no identifier either
+  // Where the word is reserved: even if it is unavailable there, it cannot be an identifier.
+  Availability reservation = since(0);
 };
 
 llvm::StringRef spelling(Word word);
 
 // Fills in Name::keyword and Name::type.
 void classify(Name &name, ir::Types &types);
-// Where a classified word is a keyword or a type; empty if it is one nowhere.
+// Says which languages have a classified word as a keyword or a type. Empty if none does.
 std::optional<Availability> availabilityOf(const Name &name);
 bool isReserved(const Name &name, const Language &language);
 

@@ -1,4 +1,4 @@
-// The nodes that take the grammar's actions more than a line to make.
+// Builds the syntax nodes that are too complex for a one-line action in the grammar.
 #include "glsl/parse/parser.h"
 
 namespace glslcl::glsl {
@@ -8,7 +8,7 @@ ast::Expr *Parser::operation(ast::Expr::Kind kind, Tok op, SourceRange opRange, 
   return make(ast::Expr{kind, op, false, range, opRange, left, right});
 }
 
-// Null, and reported, unless `expr` is a name and array sizes.
+// Reports an error and returns null unless `expr` is a name, perhaps followed by array sizes.
 ast::TypeSpec *Parser::asType(const ast::Expr *expr) {
   const uint32_t end = expr->range.end;
   ast::ArraySize *sizes = nullptr;

@@ -1,4 +1,4 @@
-// What stands around the generated grammar: its tokens, its nodes, and recovery from errors.
+// The code around the generated grammar: it supplies tokens, builds nodes and recovers from errors.
 #pragma once
 
 #include "glsl/grammar.h"

@@ -12,7 +12,7 @@ bool expects(Parser::Terminals expected, Grammar::symbol_kind_type kind) {
   return llvm::is_contained(expected, kind);
 }
 
-// Of all that could follow, what the user most likely left out.
+// Picks, from all the tokens that could follow, the one that the user most likely left out.
 std::string describeExpected(Parser::Terminals expected) {
   if (expects(expected, Kinds::S_RETURN))
     return "a statement";
@@ -40,7 +40,8 @@ std::string describeExpected(Parser::Terminals expected) {
 
 } // namespace
 
-// A keyword of another version is reserved, or was taken for an identifier and led to this error.
+// Reports a keyword of another version, if it is reserved in this one or if it was read as an
+// identifier and so caused the syntax error.
 bool Parser::reportUnavailableWord() {
   for (const Token *word : {&beforePrevious_, &previous_, &token_}) {
     if (!word->is(Tok::Identifier) || word->name->symbol)
@@ -50,7 +51,7 @@ bool Parser::reportUnavailableWord() {
       continue;
     const Keyword *keyword = word->name->keyword;
     if (keyword && keyword->word == Word::Layout)
-      availability->extensions = {}; // a dozen bring it, each for its own qualifiers
+      availability->extensions = {}; // too many extensions bring `layout` to list them
     const bool isRefused = word == &token_ && isReserved(*word->name, language_);
     const bool isWordOnly = keyword && keyword->word == Word::Reserved;
     if (isRefused && (isWordOnly || (previous_.name && previous_.name->type)))

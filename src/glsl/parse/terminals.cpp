@@ -24,7 +24,8 @@ static_assert(Parser::Terminal::WHILE - Parser::Terminal::LAYOUT ==
 
 constexpr size_t kLongestEsIdentifier = 1024; // GLSL ES 3.00, section 3.8
 
-// Rounded once, whatever the locale. Too large a number is infinite, and too small a one zero.
+// Rounds once, and ignores the locale. A number that is too large becomes infinity, and one that is
+// too small becomes zero.
 template <class Real>
 std::optional<double> realValue(llvm::StringRef digits) {
   Real value = 0;
@@ -77,8 +78,8 @@ void Parser::advance() {
     classify(*token_.name, module_.types);
 }
 
-// A list of declarators may start with none, as in `float, a;` and `struct S { int i; }, s;`. The
-// grammar could not tell that from the comma operator, so it never sees the comma.
+// A list of declarators may start with a comma, as in `float, a;` and `struct S { int i; }, s;`.
+// The grammar could not tell that from the comma operator, so the comma is hidden from it.
 bool Parser::followsBareType() const {
   const bool isType = previous_.is(Tok::Identifier) && previous_.name->type &&
                       language_.has(availabilityOf(*previous_.name).value_or(since(0)));

@@ -1,4 +1,4 @@
-// The directives of GLSL 4.60, section 3.3, and #include; version.cpp has the other two.
+// The directives of GLSL 4.60, section 3.3, and #include. version.cpp has #version and #extension.
 #include "glsl/preprocess/condition.h"
 #include "glsl/preprocess/preprocessor.h"
 #include "glsl/source/limits.h"

@@ -1,4 +1,5 @@
-// Cuts one text into preprocessing tokens. It reports nothing: what is wrong becomes a token too.
+// Splits one text into preprocessing tokens. It reports no errors: invalid text becomes a token
+// too.
 #pragma once
 
 #include "glsl/preprocess/token.h"

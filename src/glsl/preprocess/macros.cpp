@@ -24,7 +24,8 @@ Macros::Macros(Sources &sources, Diagnostics &diags, Names &names, std::function
   names.get("__FILE__")->macro = &storage_.emplace_back(Macro{Macro::File});
 }
 
-// They can share one macro, since no name in its body could meet it while it expands.
+// The names can share one Macro, because its body is just a number and so cannot expand any of
+// them.
 void Macros::predefine(llvm::ArrayRef<llvm::StringRef> names, unsigned value) {
   Macro &macro = storage_.emplace_back(Macro{.body = {number(value, {})}});
   for (llvm::StringRef name : names)
@@ -178,7 +179,7 @@ bool Macros::startExpansion(const Token &use) {
     }
     arguments = readArguments(use, macro);
   }
-  // A bad call leaves a token that the parser knows to have been reported.
+  // A bad call expands to a token that tells the parser that the error has been reported.
   Tokens tokens = arguments ? substitute(use, macro, *arguments)
                             : Tokens{{.kind = Tok::Invalid, .range = use.range}};
   if (!tokens.empty())

@@ -17,7 +17,7 @@ public:
   // Obeys the directives before the first token, which settle the version and the stage.
   void readHeader() { first_ = next(); }
 
-  // Warns if the shader owes `feature` to an extension whose behavior is `warn`.
+  // Warns if the shader has `feature` only through an extension whose behaviour is `warn`.
   void noteUse(const Availability &feature, SourceRange range);
 
   // The name of the header that `range` lies in, if it has been read to its end.
@@ -27,7 +27,7 @@ public:
   Language language; // but for the stage
   Token stagePragma; // the word in `#pragma shader_stage`, if there was one
   bool invariantAll = false;
-  // Told of each #version, #extension and #pragma, which the compiler proper needs.
+  // Called for each #version, #extension and #pragma, which must survive preprocessing.
   std::function<void(SourceRange, llvm::StringRef)> onKeptDirective;
   // Before GLSL 3.30, `#line N` makes the next line N + 1. With a file name it is N, as in C.
   int lineBias(bool namesFile) const { return namesFile || language.atLeast(330, 100) ? 0 : 1; }

@@ -8,7 +8,8 @@ namespace glslcl::glsl {
 struct RefusedExtension {
   llvm::StringLiteral name, feature;
   llvm::StringLiteral words; // the keywords, types and layout qualifiers that a use starts with
-  // Projects require some in a header that all their shaders share, so only a use is an error.
+  // Some projects require an extension in a header that all their shaders share. If this is set,
+  // the directive is accepted and only a use is an error.
   bool acceptsDirective = false;
 };
 

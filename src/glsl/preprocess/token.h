@@ -26,12 +26,13 @@ struct Macro;
 struct RefusedExtension;
 struct Symbol;
 
-// Each phase keeps what a word means to it here, so that a word is hashed once.
+// An interned word. Each phase keeps the word's meaning here, so that the word is hashed only once.
 struct Name {
   llvm::StringRef text;
   Macro *macro = nullptr;
-  const RefusedExtension *refused = nullptr; // that the shader asked for, and that owns the word
-  bool isClassified = false;                 // `keyword` and `type` have been looked up
+  // The unsupported extension that owns this word, if the shader asked for it.
+  const RefusedExtension *refused = nullptr;
+  bool isClassified = false; // `keyword` and `type` have been looked up
   const Keyword *keyword = nullptr;
   const ir::Type *type = nullptr;
   Symbol *symbol = nullptr; // the innermost declaration
@@ -54,7 +55,7 @@ struct Token {
   bool afterSpace = false;
   bool startsLine = false;
   bool isFromMacro = false;
-  bool isSpent = false;   // names a macro that it may never expand
+  bool isSpent = false;   // it names a macro, but must never be expanded
   uint16_t parameter = 0; // of a Tok::Parameter, in a macro's body
   SourceRange range;      // for a token of a macro's body, in that expansion of it
   Name *name = nullptr;   // unless the kind gives the spelling

@@ -7,7 +7,8 @@
 
 namespace glslcl::glsl {
 
-// An error is fatal: under another version than its own a shader draws nothing but false errors.
+// An error here is fatal, because compiling a shader as the wrong version would give only
+// misleading errors.
 void Preprocessor::chooseVersion(llvm::StringRef text, SourceRange range) {
   const llvm::StringRef number = text.take_while(llvm::isDigit);
   const llvm::StringRef profile = text.drop_front(number.size()).trim();

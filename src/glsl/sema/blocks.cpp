@@ -74,7 +74,7 @@ Sema::BlockDefaults Sema::blockLayout(const Qualifiers &qualifiers, Site site) {
   return layout;
 }
 
-// Each member takes from its block what it does not say itself.
+// Each member inherits from its block the qualifiers that it does not give itself.
 std::vector<ir::Field> Sema::readMembers(const ast::Decl &decl, const Qualifiers &qualifiers,
                                          Site site, std::vector<SourceRange> &ranges) {
   const BlockDefaults layout = blockLayout(qualifiers, site);
@@ -147,7 +147,7 @@ void Sema::checkMemberLocations(const Variable &block, llvm::ArrayRef<ir::Field>
     diags_.report(Diag::SomeMembersLocated, block.range());
 }
 
-// A block's name may serve once in each interface, and for nothing else.
+// A block's name may be used once in each interface, and for nothing else.
 void Sema::introduceBlockName(const ast::Decl &decl, Site site) {
   Symbol *earlier = lookUp(decl.name);
   if (earlier && earlier->kind == Symbol::Block && !(earlier->site & site))

@@ -36,7 +36,7 @@ Operand Sema::construct(const Type *type, const ast::Expr &call) {
                          : constructAggregate(type, arguments, range);
 }
 
-// From a scalar, the diagonal; from a matrix, what overlaps, and the identity elsewhere.
+// A scalar fills the diagonal. A matrix is copied where it overlaps, and the rest is the identity.
 ir::Value *Sema::constructMatrix(const Type *type, Value *source) {
   const Type *from = source->type(), *scalar = types_.scalar(type->scalar());
   ir::Values columns;

@@ -6,7 +6,7 @@
 namespace glslcl::glsl {
 namespace {
 
-// Whether running `block` when it was not asked for costs next to nothing and changes nothing.
+// Whether `block` is cheap and has no effects, so that it can run even if its condition is false.
 bool isCheap(ir::Block &block) {
   constexpr unsigned kMostInstructions = 12;
   unsigned count = 0;
@@ -177,14 +177,15 @@ Operand Sema::binaryChain(const ast::Expr &expr) {
   return left;
 }
 
-// Evaluates `expr` aside, for `choose` to place.
+// Evaluates `expr` into a separate block, which `choose` then puts in place.
 Sema::Branch Sema::branch(const ast::Expr &expr) {
   Branch result{module_.newBlock(), error()};
   builder_.within(*result.block, [&] { result.result = rvalue(expr); });
   return result;
 }
 
-// Runs one of two branches of the same type, or both if nobody can tell. `op` asked for it.
+// Runs one of two branches of the same type, or both if they are cheap and have no effects. `op` is
+// the operator that asked for the choice.
 ir::Value *Sema::choose(Value *condition, const Branch &onTrue, const Branch &onFalse, Tok op) {
   ir::Block &here = builder_.block();
   if (const std::optional<int64_t> known = ir::constantInt(condition)) {
@@ -246,7 +247,8 @@ Operand Sema::conditional(const ast::Expr &expr) {
 
 std::optional<int64_t> Sema::constantInteger(const ast::Expr &expr, const char *what,
                                              const Type **type) {
-  // A comma was shut out of array sizes long before other constant expressions.
+  // GLSL banned the comma operator from array sizes long before it banned it from other constant
+  // expressions.
   auto flaws = [&] { return nonConstants_ + (language_.atLeast(120) ? sequences_ : 0); };
   const uint64_t before = flaws();
   const Operand operand = branch(expr).result;

@@ -223,7 +223,7 @@ void Sema::checkCallGraph() {
   }
   walk.from(roots, options_.requireMain && !diags_.hasErrors());
 
-  // Code that main cannot reach may call what has no body, and then it must go.
+  // Code that main cannot reach may call a function without a body. Such code must be removed.
   if (options_.requireMain &&
       llvm::any_of(functions_, [](const UserFunction &each) { return !each.isDefined; })) {
     llvm::DenseSet<const ir::Function *> unreached;

@@ -1,6 +1,7 @@
-// Follows `main` through its calls once, in the order of the text. Each value gets a hash of how it
-// was computed, which tells whether two texels are the same, and a mark if it differs between the
-// invocations of a work-group. Both are estimates, which is enough for a warning.
+// Finds divergent barriers and races on images. It follows `main` through its calls once, in the
+// order of the text. Each value gets a hash of how it was computed, which tells whether two texel
+// coordinates are the same. It also gets a mark if it differs between the invocations of a
+// work-group. Both are estimates, which is enough for a warning.
 #include "glsl/sema/hazards.h"
 
 #include "glsl/ir/system_values.h"
@@ -103,7 +104,8 @@ private:
     return part;
   }
 
-  // All invocations read the same from shared memory and buffers, whoever wrote it.
+  // Stores to shared memory and buffers are not tracked: all invocations read the same value there,
+  // whichever one wrote it.
   void store(const Traced &pointer, const Traced &value) {
     const auto *global = llvm::dyn_cast_or_null<ir::Global>(pointer.root);
     if (global && global->space != ir::Space::Private)
@@ -164,7 +166,7 @@ private:
     return isPerComponent ? result : split(result.parts[0], type);
   }
 
-  // A subgroup's operations often make their result the same for all, so they are taken to.
+  // A subgroup operation often gives every invocation the same result, so assume that it does.
   Traced intrinsic(const ir::Inst &call, Op op) {
     if (op == Op::Barrier && returnedAt_ && reported_.insert(position_).second)
       diags_.report(Diag::DivergentBarrier, rangeAt(position_))

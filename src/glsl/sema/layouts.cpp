@@ -9,13 +9,14 @@ namespace {
 
 using enum Extension;
 
-// A name has one row for each set of sites that came to it together.
+// A qualifier has several rows if it became legal on different kinds of declaration in different
+// versions.
 struct LayoutRow {
   llvm::StringLiteral name;
   Layout id;
   Sites sites;
   Availability availability;
-  int value = 0; // of one that takes none
+  int value = 0; // the value of a qualifier that is written without one
 };
 
 constexpr Sites kBlockLayouts = kMemoryBlocks | AtUniformDefaults | AtBufferDefaults;
@@ -200,7 +201,8 @@ void Sema::readLayout(const ast::Qualifier &layout, Qualifiers &qualifiers) {
       require(since(420, 310, {ARB_enhanced_layouts, ARB_shading_language_420pack}), item.range,
               "overriding an earlier layout qualifier");
 
-    // A bad value is replaced by one that is good everywhere, so that nothing is missed later.
+    // A bad value is replaced by one that is valid everywhere, so that no later check complains
+    // that the qualifier is missing.
     const int fallback = row->id == Layout::Offset                                   ? -1
                          : row->id == Layout::Align || row->id >= Layout::LocalSizeX ? 1
                                                                                      : 0;

@@ -1,5 +1,5 @@
-// The warnings of -Wall that need no more than one function. Each keeps silent where correct
-// shaders often look the same.
+// The warnings of -Wall that look at one function at a time. Each stays silent about patterns that
+// correct shaders often have too.
 #include "glsl/sema/sema.h"
 
 namespace glslcl::glsl {
@@ -56,7 +56,8 @@ bool isWrittenNumber(const ast::Expr &expr) {
 
 } // namespace
 
-// In a loop, a read under a condition may wait for a write further down, in an earlier round.
+// In a loop, a conditional read may see a value that a later statement wrote in an earlier
+// iteration. Such reads are checked after the loop.
 void Sema::checkIsSet(Symbol &variable, SourceRange use) {
   const ir::Block *block = &builder_.block();
   while (block->owner() && block->owner()->is(ir::Op::Loop) &&
@@ -103,7 +104,7 @@ void Sema::checkBinary(const ast::Expr &expr, const Operand &left, const Operand
   checkQuotient(left, right.type);
   checkQuotient(right, left.type);
   if (expr.op == Tok::Slash && result.type->isInteger()) {
-    // Halving rounds down on purpose, and so may a quotient of named constants.
+    // Dividing by 2 usually rounds down on purpose, and so may a quotient of named constants.
     const std::optional<int64_t> a = ir::constantInt(left.value), b = ir::constantInt(right.value);
     if (a && b)
       result.dropsFraction =

@@ -66,8 +66,8 @@ bool shapesFit(const OperatorRow &row, const ir::Type *a, const ir::Type *b) {
   }
 }
 
-// Whether any version converts implicitly: to a type that is wider, or as wide and of a later kind
-// among signed, unsigned and floating-point.
+// Whether some version of GLSL converts `from` to `to` implicitly. `to` must be wider, or equally
+// wide and later in the order signed, unsigned, floating-point.
 bool widens(ir::Scalar from, ir::Scalar to) {
   const ir::NumberKind first = ir::kindOf(from), second = ir::kindOf(to);
   if (first == ir::NumberKind::Bool || second == ir::NumberKind::Bool ||
@@ -76,7 +76,8 @@ bool widens(ir::Scalar from, ir::Scalar to) {
   return std::pair(ir::bytesOf(from), first) < std::pair(ir::bytesOf(to), second);
 }
 
-// Ends a message about numbers of two kinds, which newer desktop versions would reconcile.
+// Returns a hint for the end of a message, if a later desktop version would convert these numbers
+// implicitly.
 std::string conversionHint(const Language &language, const ir::Type *from, const ir::Type *to) {
   if (!isNumeric(from) || !isNumeric(to) || !widens(from->scalar(), to->scalar()) ||
       ir::isSized(from->scalar()) || ir::isSized(to->scalar()))

@@ -4,8 +4,8 @@
 namespace glslcl::glsl {
 namespace {
 
-// Better ones first. Those after IntegerToDouble are neither better nor worse than it, or than
-// IntegerToFloat.
+// Better matches come first, but OtherConversion is neither better nor worse than IntegerToFloat or
+// IntegerToDouble.
 enum class Match : uint8_t { Exact, Promotion, IntegerToFloat, IntegerToDouble, OtherConversion };
 
 Match matchOf(const BuiltinParam &param, const ir::Type *argument) {
@@ -59,8 +59,8 @@ std::string callText(llvm::StringRef name, llvm::ArrayRef<const ir::Type *> argu
 
 } // namespace
 
-// The user's come first, and win over a built-in with the same parameters. Up to GLSL 1.20 they
-// hide all built-ins of their name.
+// The user's functions come first, and win over a built-in with the same parameters. Up to GLSL
+// 1.20 they hide all built-ins of their name.
 Sema::Candidates Sema::candidatesFor(Name *name) {
   Candidates candidates;
   if (lookUp(name, true))

@@ -184,7 +184,8 @@ Operand Sema::index(const ast::Expr &expr) {
   if (base.variable && base.variable->isPerVertex && type == base.variable->type)
     base.isOwnVertex =
         expr.right->kind == ast::Expr::Identifier && expr.right->name->text == "gl_InvocationID";
-  // Shaders guard such an index with the same constants, so it is bounded like a variable one.
+  // An index that is out of range because of a specialisation constant is not an error, since
+  // shaders guard it with the same constant. It is clamped like a variable index.
   const std::optional<int64_t> known = ir::constantInt(index.value);
   const bool isDisabled = known && specializedUses_ != specializedBefore &&
                           (*known < 0 || (type->count() != 0 && *known >= type->count()));
@@ -272,7 +273,7 @@ Operand Sema::swizzle(Operand base, const ast::Expr &expr) {
   return base;
 }
 
-// Sections 4.1.9 and 5.5. The length is a constant even if the array is none.
+// Sections 4.1.9 and 5.5. The length is a constant even if the array is not.
 Operand Sema::length(const ast::Expr &call) {
   const ast::Expr &method = *call.left;
   const uint64_t before = nonConstants_;

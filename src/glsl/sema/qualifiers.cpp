@@ -71,7 +71,7 @@ static_assert(std::size(kWordRows) == static_cast<size_t>(Word::NonUniform) + 1)
 
 const WordRow &rowOf(Word word) { return kWordRows[static_cast<unsigned>(word)]; }
 
-// Words stand in the order of the enumerators that they mean.
+// Words are listed in the same order as the enumerators that they stand for.
 unsigned distance(Word first, Word word) {
   return static_cast<unsigned>(word) - static_cast<unsigned>(first);
 }
@@ -83,7 +83,7 @@ bool excludes(Word a, Word b, bool isParameter) {
   return x == y && x != Group::None;
 }
 
-// These change nothing where they stand, and glslc lets them pass.
+// These qualifiers have no effect at this site, and glslc accepts them.
 bool glslcTolerates(Word word, Site site) {
   return (word == Word::Precise && site == AtField) ||
          (rowOf(word).sites == kMemory && (site & (AtUniformBlock | AtUniformMember)));

@@ -28,7 +28,7 @@ enum class Layout : uint8_t {
   Location, Component, Index, Binding, Set, Offset, Align, ConstantId, XfbBuffer, XfbOffset,
   XfbStride, Stream, MaxVertices, InputAttachmentIndex,
   LocalSizeX, LocalSizeY, LocalSizeZ, LocalSizeXId, LocalSizeYId, LocalSizeZId, Invocations, Vertices,
-  // These are one word of several, and the last one written counts.
+  // Each of these is a choice among several words, of which the last one written counts.
   Packing, Order, Depth, Format, Primitive, Spacing, Winding,
   PushConstant, PointMode, EarlyFragmentTests, OriginUpperLeft, PixelCenterInteger,
   // clang-format on

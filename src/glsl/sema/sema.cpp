@@ -44,7 +44,8 @@ bool Sema::require(const Availability &feature, SourceRange range, const llvm::T
   return false;
 }
 
-// Work that is out of proportion to its tokens, and may leave no instructions to be counted.
+// Counts work on constants and aggregates against a limit. A few tokens can cause a lot of such
+// work, and it may leave no instructions for the IR's limit to count.
 bool Sema::expand(uint64_t operations, SourceRange range) {
   expanded_ += operations;
   if (expanded_ > kMaxExpandedOperations)
@@ -60,7 +61,8 @@ void Sema::noteDeclaration(const Symbol *symbol) {
     diags_.note(Diag::DeclaredHere, symbol->range, symbol->name->text);
 }
 
-// The text that a syntax error cost may have declared any word in it.
+// Text that was skipped after a syntax error may have declared any word in it, so those words are
+// not reported as undeclared.
 void Sema::rememberSkipped(SourceRange range) {
   auto isWordCharacter = [](char c) { return llvm::isAlnum(c) || c == '_'; };
   llvm::StringRef text = shader_.sources.text(range);

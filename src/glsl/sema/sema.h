@@ -1,5 +1,5 @@
-// Checks the syntax tree and emits its IR in one walk. What is wrong is reported once and gets the
-// error type, about which later checks stay silent. Sections cited are those of GLSL 4.60.
+// Checks the syntax tree and emits its IR in one walk. A mistake is reported once and gets the
+// error type, about which later checks stay silent. Section numbers refer to GLSL 4.60.
 #pragma once
 
 #include "glsl/ir/builder.h"
@@ -23,7 +23,7 @@ inline constexpr Availability kArrayValues = since(120, 300);
 inline constexpr Availability kIntegers = since(130, 300);
 inline constexpr Availability kPack420 = since(420, 0, {Extension::ARB_shading_language_420pack});
 
-// The result of an expression: a value, or a place that has not been read yet.
+// The result of an expression: a value, or a place (an l-value) that has not been read yet.
 struct Operand {
   const ir::Type *type;
   ir::Value *value = nullptr; // for a place, the pointer
@@ -31,7 +31,7 @@ struct Operand {
   Symbol *variable = nullptr;             // that it is, or is a part of
   llvm::SmallVector<unsigned, 4> swizzle; // of a place, still to be applied
   bool isSwizzled = false, hasRepeats = false;
-  bool dropsFraction = false; // a quotient of integers that most likely should have had one
+  bool dropsFraction = false; // an integer quotient that was probably meant to be a float
   bool isOwnVertex = false;   // an output of a control shader, indexed by gl_InvocationID
   uint8_t memory = 0;
   const ir::Format *format = nullptr;
@@ -64,7 +64,7 @@ struct TypeFacts {
 
 class Sema {
 public:
-  // Is told of each gated feature that the shader uses.
+  // Called for each feature that the shader uses and that depends on a version or an extension.
   using UseObserver = std::function<void(const Availability &, SourceRange)>;
   Sema(Shader &shader, ir::Module &module, const Language &language, const Options &options,
        UseObserver noteUse);
@@ -76,7 +76,7 @@ private:
   using Type = ir::Type;
   using Value = ir::Value;
 
-  // Counts a level of recursion while it lives. False if the walk must turn back.
+  // Counts a level of recursion while it lives. It converts to false if the nesting is too deep.
   class Nesting {
   public:
     Nesting(Sema &sema, SourceRange range);
@@ -351,10 +351,11 @@ private:
 
   unsigned depth_ = 0;
   uint64_t expanded_ = 0;
-  // Grows with all that a constant expression may not hold (section 4.3.3), even if it folds away.
+  // Counts the operations that a constant expression may not contain (section 4.3.3), even if they
+  // fold away. An expression is constant only if it leaves this unchanged.
   uint64_t nonConstants_ = 0;
   uint64_t sequences_ = 0;
-  // Grows with each use of a specialisation constant, or of what was declared with one.
+  // Counts the uses of specialisation constants, and of anything that was declared with one.
   uint64_t specializedUses_ = 0, specializedUsesBeforeDeclaration_ = 0;
   llvm::StringSet<> unreported_; // names that were reported missing, or lost to a syntax error
   llvm::DenseMap<const Type *, TypeFacts> structFacts_;

@@ -8,7 +8,7 @@ namespace glslcl::glsl {
 using ast::Stmt;
 using ir::Op;
 
-// What follows a jump is checked, but goes into a block that belongs to nothing.
+// Code after a jump is still checked, but is emitted into a detached block.
 void Sema::jump(Op op, llvm::ArrayRef<Value *> operands) {
   builder_.jump(op, operands);
   builder_.moveToEnd(*module_.newBlock());
@@ -107,7 +107,8 @@ const Stmt *Sema::ifChain(const Stmt &first) {
   return nullptr;
 }
 
-// A long chain goes on in pieces, each behind a flag, so that neither the IR nor this walk is deep.
+// A long `else if` chain is split into pieces, each guarded by a flag, so that neither the IR nor
+// this walk nests deeply.
 void Sema::ifStatement(const Stmt &stmt) {
   unsigned links = 0;
   for (const Stmt *link = stmt.other; link && link->kind == Stmt::If; link = link->other)

@@ -87,7 +87,7 @@ void Sema::declareSubroutineUniforms(const ast::Decl &decl, const Qualifiers &qu
   }
 }
 
-// An index that no subroutine of the type has calls the first.
+// If no subroutine of the type has the index, the first one is called.
 void Sema::defineDispatcher(UserFunction &dispatcher) {
   ir::Function &code = *dispatcher.signature.function;
   code.body = module_.newBlock();

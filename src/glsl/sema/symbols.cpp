@@ -7,7 +7,7 @@
 namespace glslcl::glsl {
 namespace {
 
-// Section 4.2 of GLSL 1.10, alone, keeps functions apart from variables.
+// Only GLSL 1.10 (section 4.2) gives functions and variables separate name spaces.
 bool isApart(const Language &language, Symbol::Kind a, Symbol::Kind b) {
   return language.version == 110 && ((a == Symbol::Function && b == Symbol::Variable) ||
                                      (a == Symbol::Variable && b == Symbol::Function));

@@ -15,7 +15,8 @@ struct UserFunction {
 
   Overload signature; // as for a built-in, so that one resolution serves both
   SourceRange range;  // of the definition, once there is one
-  // Beyond the signature, what declarations must agree on: of the result, then of each parameter.
+  // What every declaration of the function must agree on, besides the signature. The first entry is
+  // for the result, and the others are for the parameters.
   std::vector<std::pair<bool, Precision>> constAndPrecision;
   bool isDefined = false;
   std::vector<Call> calls;
@@ -43,7 +44,8 @@ struct Symbol {
   // A member of a block that has no instance name.
   Symbol *block = nullptr;
   unsigned field = 0;
-  // The least sizes that indices demand of unsized arrays: of the variable, then of each member.
+  // The smallest sizes that unsized arrays need for the indices seen so far. The first entry is for
+  // the variable, and the others are for its members.
   std::vector<unsigned> impliedSizes;
   unsigned maxSize = 0;               // of an unsized built-in array
   UserFunction *dispatcher = nullptr; // of a subroutine type or uniform
@@ -56,7 +58,7 @@ struct Symbol {
 
 class Scopes {
 public:
-  // Open while it lives.
+  // Opens a scope, and closes it when destroyed.
   class Nested {
   public:
     explicit Nested(Scopes &scopes)

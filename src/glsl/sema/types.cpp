@@ -44,7 +44,8 @@ const ir::Type *Sema::arrayOf(const Type *element, const ast::Expr *size, Source
   std::optional<int64_t> count = size ? constantInteger(*size, "an array's size") : 0;
   if (!count || element->is(Type::Error))
     return types_.error();
-  // The constants that make an array empty also turn its uses off.
+  // A specialisation constant may make an array empty. Shaders then use the same constant to skip
+  // its uses, so one element will do.
   if (*count == 0 && specializedUses_ != specializedBefore)
     count = 1;
   if (size && *count <= 0)

@@ -250,7 +250,7 @@ void Sema::declareVariable(Variable variable) {
     variable.type = types_.error();
   Value *initial = initialValue(variable);
 
-  // Only the outermost size may be left open, and in GLSL ES only a number of vertices.
+  // Only the outermost size may be left open. GLSL ES allows that only if it counts vertices.
   const Type *type = variable.type;
   const bool needsSize = language_.isEs() && !isPerVertex(variable);
   if (type->is(Type::Array) &&

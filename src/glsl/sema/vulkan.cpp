@@ -12,7 +12,7 @@ struct AttributeRow {
   bool takesValue = false;
 };
 
-// Those without a hint promise or ask for something that glslcl does not need.
+// An attribute without a hint is accepted and ignored, because glslcl does not need what it says.
 constexpr AttributeRow kAttributeRows[] = {
     {"unroll", true, ir::Unroll},
     {"dont_unroll", true, ir::DontUnroll},
@@ -71,7 +71,8 @@ bool Sema::isDescriptorArray(const Operand &operand) const {
          (operand.type->withoutArrays()->isOpaque() || (variable->site & kMemoryBlocks));
 }
 
-// It reads gl_FragCoord, which a built-in's body cannot name.
+// This is not an ordinary built-in because it reads gl_FragCoord, which a built-in's body cannot
+// name.
 Operand Sema::subpassLoad(const ast::Expr &call) {
   const std::optional<Arguments> arguments = evaluateArguments(call);
   if (!arguments || !require(Availability{}.in(Stage::Fragment), call.left->range, "'subpassLoad'"))

@@ -154,8 +154,8 @@ bool Diagnostics::admit(Severity severity, Place place) {
     errors_ = kMaxErrors + 1;
     return false;
   }
-  // A second error at one place follows from the first. The linker's, which name their sources,
-  // are independent of each other.
+  // A second error at the same place is dropped, since it follows from the first. The linker's
+  // errors, which name their own sources, are independent and so are all kept.
   if (place.range && !place.sources && place.range.begin == lastError_) {
     stopped_ = ++repeats_ > kMaxErrors;
     return false;

@@ -53,7 +53,8 @@ struct Place {
   Sources *sources;
 };
 
-// What fills a numbered slot of a message: text, an integer, or anything with a name(), as a type.
+// The argument for a numbered slot of a message: text, an integer, or anything with a name(), such
+// as a type.
 struct DiagArg {
   DiagArg(const char *text) : text(text) {}
   DiagArg(std::string text) : text(std::move(text)) {}
@@ -75,7 +76,7 @@ public:
   Diagnostics &report(Diag id, Place place, const Args &...args) {
     return add(id, place, {DiagArg(args)...});
   }
-  // Dropped if the message before it was, or if it has no place.
+  // A note is dropped if the message before it was dropped, or if it has no place.
   template <class... Args>
   Diagnostics &note(Diag id, Place place, const Args &...args) {
     return place.range ? add(id, place, {DiagArg(args)...}) : *this;

@@ -18,7 +18,8 @@ constexpr unsigned kMaxNesting = 512;
 constexpr unsigned kMaxElseIfs = 16384;       // in one chain
 constexpr unsigned kMaxTypeDepth = 64;        // arrays and structs inside each other
 constexpr uint64_t kMaxTypeScalars = 1 << 28; // in one array, struct or block
-// Scalar operations that folding constants, and comparing or laying out aggregates, expand to.
+// The most scalar operations that folding constants, and comparing or laying out aggregates, may
+// take.
 constexpr uint64_t kMaxExpandedOperations = 8'000'000;
 constexpr unsigned kMaxParameters = 256; // of a function
 constexpr unsigned kMaxOverloads = 1024; // of one name

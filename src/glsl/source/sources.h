@@ -22,7 +22,7 @@ struct SourceRange {
   SourceRange to(SourceRange last) const { return {begin, last ? last.end : end}; }
 };
 
-// One reading of a file: a header that is included twice has two.
+// One inclusion of a file. A header that is included twice has two SourceFiles.
 struct SourceFile {
   // What `#line` says of the text from `offset` on.
   struct LineMark {
@@ -55,15 +55,16 @@ struct MacroStep {
   SourceRange spelling;
 };
 
-// A position in an expansion stands for the outermost use of a macro, except in macroSteps().
+// Holds the files and macro expansions. A position in an expansion is reported as the outermost use
+// of a macro, except by macroSteps().
 class Sources {
 public:
   SourceFile &add(std::string name, std::string text, SourceRange includedAt = {});
-  // Makes the line that starts at `position` line number `line` of `name`, or of the
-  // present file if `name` is empty.
+  // Gives the number `line` and the file name `name` to the line that starts at `position`. An
+  // empty `name` keeps the current file name.
   void markLine(uint32_t position, int64_t line, llvm::StringRef name);
-  // Gives positions to one expansion of the macro with this name and body, and returns the first.
-  // Returns 0 once they have run out.
+  // Reserves positions for one expansion of the macro with this name and body, and returns the
+  // first. Returns 0 if no positions are left.
   uint32_t addExpansion(SourceRange name, SourceRange body, SourceRange use);
   SourceRange inFile(SourceRange range) const;
   std::vector<MacroStep> macroSteps(SourceRange range); // the outermost macro first
@@ -91,7 +92,7 @@ private:
 
 unsigned countCharacters(llvm::StringRef utf8);
 
-// By the byte-order mark or, without one, by the NUL that an ASCII character has beside it.
+// Detects UTF-16 by its byte-order mark or, without one, by the NUL byte beside an ASCII character.
 bool isUtf16(llvm::StringRef text);
 
 } // namespace glslcl::glsl

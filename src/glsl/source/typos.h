@@ -25,7 +25,8 @@ private:
   size_t work_ = 0;
 };
 
-// For a name of HLSL's, the end of a message that says what GLSL has instead. Otherwise nothing.
+// If `name` belongs to HLSL, returns the end of a message that gives GLSL's equivalent. Otherwise
+// returns an empty string.
 std::string suggestForHlsl(llvm::StringRef name);
 
 } // namespace glslcl::glsl

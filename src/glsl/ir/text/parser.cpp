@@ -231,7 +231,7 @@ private:
     }
   }
 
-  // All but its blocks.
+  // Parses an instruction, but not its blocks.
   Inst *parseInst() {
     llvm::SmallVector<Declaration, 2> results = readDeclarations(), params;
     if (!results.empty())

@@ -1,4 +1,5 @@
-// Spells a module as text. Numbers and suffixes follow the order of the text, never addresses.
+// Prints a module as text. Labels are numbered in the order of the text, never by address, so the
+// output is reproducible.
 #include "glsl/ir/text/printer.h"
 
 #include "glsl/ir/limits.h"
@@ -15,7 +16,7 @@
 namespace glslcl::ir {
 namespace {
 
-// Beyond this, deep nests would make the text quadratic.
+// Indentation stops here, or the text would grow with the square of the nesting depth.
 constexpr unsigned kMaxIndent = 32;
 // A larger aggregate is spelt once, under a number, however often it is used.
 constexpr uint64_t kMaxInlineLeaves = 16;
@@ -33,7 +34,8 @@ std::string quoteIfNeeded(llvm::StringRef name) {
   return text + '"';
 }
 
-// Gives each thing under one sigil a distinct label: x, x.1, x.2, or a number if it has no name.
+// Gives a distinct label to each thing that has the same prefix character: x, x.1, x.2, or a number
+// if it has no name.
 class Labels {
 public:
   explicit Labels(char sigil) : sigil_(sigil) {}
@@ -56,7 +58,8 @@ private:
   llvm::StringMap<unsigned> uses_;
 };
 
-// The shortest decimal that reads back exactly; the bits, where libraries differ in reading one.
+// Prints the shortest decimal that reads back exactly. If libraries would differ in reading that
+// decimal, prints the bits instead.
 template <typename Real, typename Bits>
 std::string realText(Bits bits, const char *type, const char *suffix) {
   Real value = std::bit_cast<Real>(bits);
@@ -159,7 +162,8 @@ std::string headerText(const ShaderInfo &shader) {
   return text + propertiesText(shader, vocabulary::kShaderFlags) + '\n';
 }
 
-// Labels are given out as a side effect, so no expression here asks for two of them.
+// Asking for a label may assign one, and C++ leaves the order of operands unspecified. So no
+// expression here asks for two labels.
 class TextPrinter {
 public:
   explicit TextPrinter(const Module &module) : module_(module) {

@@ -5,7 +5,8 @@
 
 namespace glslcl::ir {
 
-// The lines of `function` around `faulty`, which is marked; without one, its first lines.
+// Returns the lines of `function` around `faulty`, which is marked. If `faulty` is null, returns
+// the function's first lines.
 std::string printExcerpt(const Module &module, const Function &function, const Inst *faulty);
 
 } // namespace glslcl::ir

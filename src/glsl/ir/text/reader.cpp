@@ -7,8 +7,8 @@
 namespace glslcl::ir {
 namespace {
 
-// A sigil or minus sign, then any run of word characters, dots and strings. Anything else stands
-// alone, but for the arrow.
+// A token is an optional prefix character or minus sign, then any run of word characters, dots and
+// strings. Any other character is a token by itself, except in the arrow.
 size_t tokenLength(llvm::StringRef text) {
   if (text.empty())
     return 0;

@@ -63,7 +63,8 @@ private:
       callHeight(*function, 0);
   }
 
-  // Of a type that memory can hold: whether it has a size, which only its very end may lack.
+  // Checks that memory can hold the type, and returns whether it has a size. An unsized array may
+  // come only at its very end.
   bool isSized(const Type *type) {
     if (auto known = sized_.find(type); known != sized_.end())
       return known->second;
@@ -296,7 +297,8 @@ private:
     ensure(leavesFunction, "no loop or 'switch' encloses this jump");
   }
 
-  // The length of the longest chain of calls from `function`, which `depth` calls led to.
+  // Returns the length of the longest chain of calls from `function`. `depth` is the number of
+  // calls that led to it.
   unsigned callHeight(const Function &function, unsigned depth) {
     constexpr unsigned kInProgress = ~0U;
     auto [known, isNew] = heights_.try_emplace(&function, kInProgress);

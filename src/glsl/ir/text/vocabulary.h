@@ -71,7 +71,7 @@ inline constexpr Property<Global, bool> kGlobalFlags[] = {{"block", &Global::isB
 inline constexpr Property<Function, bool> kFunctionFlags[] = {
     {"builtin", &Function::isBuiltin}, {"never_inline", &Function::neverInline}};
 
-// An attribute with words is one of them, or a set of them.
+// The words for an attribute. Its value is written either as one word or as a set of words.
 struct AttributeWords {
   Words words;
   bool areFlags = false;
