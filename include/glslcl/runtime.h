@@ -272,7 +272,8 @@ GLSLCL_API glslcl_status glslcl_program_bind_attribute(glslcl_program *program, 
                                                        glslcl_buffer *buffer, unsigned components,
                                                        uint32_t offset, uint32_t stride);
 GLSLCL_API glslcl_status glslcl_program_bind_nothing(glslcl_program *program, const char *name);
-/* `count` scalars of int32_t (for GLSLCL_BOOL too), uint32_t, float or double. */
+/* `values` holds `count` scalars of int32_t (for GLSLCL_BOOL too), uint32_t, int64_t, uint64_t,
+ * float or double. */
 GLSLCL_API glslcl_status glslcl_program_set_uniform(glslcl_program *program, const char *name,
                                                     int scalar, const void *values, size_t count);
 GLSLCL_API glslcl_status glslcl_program_set_subroutine(glslcl_program *program, const char *name,
