@@ -27,14 +27,20 @@ includes = include_directories('include', 'src')
 # So that an installed tool finds the libraries under any prefix.
 tools_rpath = '$ORIGIN/..' / get_option('libdir')
 
+has_runtime = get_option('runtime')
 subdir('src')
-subdir('python')
+if has_runtime
+  subdir('python')
+endif
 if get_option('wheel')
   subdir_done()
 endif
 subdir('tools')
 subdir('man')
 subdir('packaging')
+if not has_runtime
+  subdir_done()
+endif
 if get_option('fuzz')
   subdir('fuzz')
 endif

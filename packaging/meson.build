@@ -9,12 +9,14 @@ pkgconfig = import('pkgconfig')
 pkgconfig.generate(libglslcl, description: 'Compiler from GLSL to OpenCL C')
 meson.override_dependency('glslcl', glslcl_dep)
 meson.override_find_program('glslcl', glslcl_exe)
-pkgconfig.generate(libglslcl_runtime, description: 'Runs GLSL on OpenCL devices',
-  libraries: '-lglslcl')
-meson.override_dependency('glslcl-runtime', glslcl_runtime_dep)
-pkgconfig.generate(name: 'glslcl-effect', libraries: ['-L${libdir}', '-lglslcl-effect'],
-  description: 'Runs mpv, libretro, ISF and Shadertoy effects', requires: 'glslcl-runtime')
-meson.override_dependency('glslcl-effect', glslcl_effect_dep)
+if has_runtime
+  pkgconfig.generate(libglslcl_runtime, description: 'Runs GLSL on OpenCL devices',
+    libraries: '-lglslcl')
+  meson.override_dependency('glslcl-runtime', glslcl_runtime_dep)
+  pkgconfig.generate(name: 'glslcl-effect', libraries: ['-L${libdir}', '-lglslcl-effect'],
+    description: 'Runs mpv, libretro, ISF and Shadertoy effects', requires: 'glslcl-runtime')
+  meson.override_dependency('glslcl-effect', glslcl_effect_dep)
+endif
 
 up_from_libdir = '.'
 foreach folder : get_option('libdir').split('/')

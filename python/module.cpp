@@ -29,9 +29,9 @@ py::list diagnosticTuples(const std::vector<Diagnostic> &diagnostics) {
   return list;
 }
 
-void translateError(std::exception_ptr thrown) { // NOLINT(performance-unnecessary-value-param)
+void translateError(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error &error) {
     py::object raised = py::module_::import("glslcl._errors")
                             .attr("error_from_core")(int(error.kind()), py::bytes(error.what()),

@@ -4,5 +4,7 @@ subdir('glsl')
 subdir('opencl')
 subdir('compiler')
 subdir('runtime')
-subdir('media')
+if has_runtime
+  subdir('media')
+endif
 subdir('effect')

@@ -6,6 +6,10 @@ subdir('compile')
 glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_common_dep],
   link_with: [formats_lib, graph_lib, declarations_lib],
   link_args: ['-static-libstdc++', '-static-libgcc'], install: true)
+installed_tools = [glslcl_exe]
+if not has_runtime
+  subdir_done()
+endif
 
 subdir('run')
 video_module = []
@@ -22,3 +26,4 @@ glslcl_run_exe = executable('glslcl-run', glslcl_run_sources,
 subdir('test')
 glslcl_test_exe = executable('glslcl-test', glslcl_test_sources,
   dependencies: [shader_test_script_dep, runtime_dep, tools_common_dep], install: true)
+installed_tools += [glslcl_run_exe, glslcl_test_exe]

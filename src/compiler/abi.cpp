@@ -262,7 +262,9 @@ private:
       if (output != interface_.resources.end() && axis < 2)
         extent = result_.words[output->descriptor + offsetof(ImageDescriptor, width) + 4 * axis];
       else if (group != "1")
-        extent = "((" + extent + " + " + group + " - 1) / " + group + " * " + group + ")";
+        extent =
+            (llvm::Twine("((") + extent + " + " + group + " - 1) / " + group + " * " + group + ")")
+                .str();
     }
   }
 

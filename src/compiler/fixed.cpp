@@ -1,5 +1,6 @@
 #include "compiler/fixed.h"
 
+#include "glsl/ir/color_formats.h"
 #include <llvm/ADT/StringExtras.h>
 
 #include <cmath>
@@ -135,7 +136,7 @@ const ir::Format *Fixer::formatOf(const opencl::Resource &resource) {
   const std::string *name = own ? own : find(fixed_.formats, "");
   if (!name)
     return resource.format;
-  const ir::Format *format = ir::findFormat(*name);
+  const ir::Format *format = ir::findAnyFormat(*name);
   if (!format)
     throw std::invalid_argument("'" + *name + "' is not an image format, such as rgba8 or r32f");
   if (resource.format ? resource.format == format : resource.scalar == format->scalar())

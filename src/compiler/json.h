@@ -28,11 +28,13 @@ struct Late {
   template <typename T>
   struct Vector : std::vector<T> {
     using Base = std::vector<T>;
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are no expressions
 #define GLSLCL_LATE(RESULT, NAME, QUALIFIER)                                                       \
   template <typename... Arguments>                                                                 \
   RESULT NAME(Arguments &&...arguments) QUALIFIER {                                                \
     return Base::NAME(std::forward<Arguments>(arguments)...);                                      \
   }
+    // NOLINTEND(bugprone-macro-parentheses)
     GLSLCL_LATE(T &, operator[], )
     GLSLCL_LATE(const T &, operator[], const)
     GLSLCL_LATE(T &, back, )

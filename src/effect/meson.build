@@ -5,6 +5,10 @@ effect_options = {'dependencies': llvm_dep, 'include_directories': includes,
 graph_lib = static_library('graph', 'expression.cpp', 'glue.cpp', 'graph.cpp', 'parameters.cpp',
   'plane_passes.cpp', 'planes.cpp', kwargs: effect_options)
 subdir('formats')
+if not has_runtime
+  subdir_done()
+endif
+
 executor_lib = static_library('executor', 'c_api.cpp', 'disk_files.cpp', 'executor.cpp',
   'merger.cpp', 'parallel.cpp', 'runner.cpp', 'runners.cpp', 'schedule.cpp', 'sizes.cpp',
   'store.cpp', 'stream.cpp', kwargs: effect_options)

@@ -6,6 +6,8 @@
 #include <glslcl/runtime.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <functional>
+
 struct glslcl_context {
   glslcl::Context value;
 };
@@ -20,7 +22,12 @@ namespace glslcl::runtime {
 
 // Turns what `work` throws into a status, and keeps its message for the thread. It is
 // exported for the effect library's C API alone.
-GLSLCL_API glslcl_status attempt(llvm::function_ref<void()> work) noexcept;
+GLSLCL_API glslcl_status attemptCall(const std::function<void()> &work) noexcept;
+
+template <class Work>
+glslcl_status attempt(const Work &work) noexcept {
+  return attemptCall(std::cref(work)); // a std::function of a reference never allocates
+}
 
 template <class T>
 T *required(T *pointer) {

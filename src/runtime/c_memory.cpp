@@ -48,7 +48,7 @@ glslcl_status mapForC(Handle *handle, int mode, glslcl_host_memory **memory) {
 
 } // namespace
 
-glslcl_status runtime::attempt(llvm::function_ref<void()> work) noexcept {
+glslcl_status runtime::attemptCall(const std::function<void()> &work) noexcept {
   try {
     work();
     return GLSLCL_OK;

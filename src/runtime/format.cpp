@@ -158,8 +158,8 @@ Format::Format(std::string_view qualifier) {
 }
 
 std::optional<Format> Format::find(std::string_view qualifier) {
-  const auto found = std::ranges::find(ir::allFormats(), qualifier, &ir::Format::name);
-  return found == ir::allFormats().end() ? std::nullopt : std::optional(Access::format(*found));
+  const ir::Format *format = ir::findAnyFormat(qualifier);
+  return format ? std::optional(Access::format(*format)) : std::nullopt;
 }
 
 std::vector<Format> Format::all() {

@@ -1,7 +1,6 @@
 #!/usr/bin/python3
 """Runs glslcl's kernels in other hosts: stock FFmpeg, PyOpenCL and C. GLSLCL names the compiler."""
 
-import os
 import pathlib
 import subprocess
 import tempfile

@@ -133,6 +133,7 @@ struct glslcl_resource {
   (offsetof(::TYPE, FIELD) == offsetof(released::TYPE, FIELD) &&                                   \
    std::is_same_v<decltype(::TYPE::FIELD), decltype(released::TYPE::FIELD)>)
 
+// NOLINTBEGIN(misc-redundant-expression): it takes all offsets for the same
 // A struct that only the library allocates may grow.
 static_assert(sizeof(::glslcl_source) == sizeof(released::glslcl_source) &&
               SAME(glslcl_source, name) && SAME(glslcl_source, text) && SAME(glslcl_source, size) &&
@@ -171,5 +172,6 @@ static_assert(SAME(glslcl_resource, name) && SAME(glslcl_resource, type) &&
               SAME(glslcl_resource, scalar) && SAME(glslcl_resource, format) &&
               SAME(glslcl_resource, used) && SAME(glslcl_resource, reads) &&
               SAME(glslcl_resource, writes) && SAME(glslcl_resource, minimum_size));
+// NOLINTEND(misc-redundant-expression)
 
 } // namespace glslcl

@@ -101,8 +101,8 @@ TEST(DebugPrint, IsSortedAndBounded) {
       computeProgram(sharedContext(), kPrints, {.optimize = false, .debug = {.printLimit = 4}});
   program.dispatch(1);
   std::string expected;
-  for (const std::string i : {"0", "1", "2", "3"})
-    expected += "test.comp:6:3: invocation (" + i + ", 0, 0): " + i + ":  " + i +
+  for (const char i : {'0', '1', '2', '3'})
+    expected += std::string("test.comp:6:3: invocation (") + i + ", 0, 0): " + i + ":  " + i +
                 ".00,  0.50, ff, -7% %s %d\n";
   EXPECT_EQ(program.takePrinted(), expected);
   program.dispatch(100);

@@ -84,7 +84,7 @@ Dialect detectDialect(std::string_view path, std::string_view text) {
 Graph load(const std::vector<std::string> &paths, const LoadOptions &options) {
   if (paths.empty())
     refuse("an effect needs at least one file");
-  if (options.dialect > Dialect::Isf)
+  if (static_cast<size_t>(options.dialect) > std::size(kLoaders))
     refuse("that is not a dialect");
   std::vector<Text> files;
   files.reserve(paths.size());

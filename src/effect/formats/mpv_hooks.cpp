@@ -288,8 +288,9 @@ std::string Hooks::declareValues(const Site &site, Pass &pass) const {
       code += "uniform " + type + ' ' + parameter.name + ";\n";
       pass.uniforms.push_back({parameter.name, {value}});
     } else if (kind == Setting::Constant) {
-      code += "const " + type + ' ' + parameter.name + " = " + type + "(glslcl_" + parameter.name +
-              ");\n";
+      code += (llvm::Twine("const ") + type + " " + parameter.name + " = " + type + "(glslcl_" +
+               parameter.name + ");\n")
+                  .str();
       pass.macros.emplace_back("glslcl_" + parameter.name, value);
     } else {
       pass.macros.emplace_back(parameter.name, value);

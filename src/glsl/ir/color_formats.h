@@ -10,5 +10,6 @@ enum ColorFlag : uint8_t { IsSrgb = 1, IsBgra = 2 };
 
 unsigned colorFlagsOf(const Format &format);
 std::span<const Format> allFormats(); // formats() and then these
+const Format *findAnyFormat(std::string_view name);
 
 } // namespace glslcl::ir

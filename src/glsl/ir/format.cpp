@@ -91,6 +91,11 @@ const Format &atomicFormat(Scalar scalar) {
   });
 }
 
+const Format *findAnyFormat(std::string_view name) {
+  const auto found = std::ranges::find(allFormats(), name, &Format::name);
+  return found == allFormats().end() ? nullptr : &*found;
+}
+
 const Format *findFormat(std::string_view name) {
   const auto found = std::ranges::find(formats(), name, &Format::name);
   return found == formats().end() ? nullptr : &*found;

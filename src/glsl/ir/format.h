@@ -20,7 +20,7 @@ struct Format {
   unsigned channels() const;
   unsigned bytes() const;
   Scalar scalar() const; // what a shader sees: Float, Int, Uint, I64 or U64
-  unsigned code() const; // the position in formats(), which descriptors store
+  unsigned code() const; // the position in allFormats(), which descriptors store
 };
 
 std::span<const Format> formats();

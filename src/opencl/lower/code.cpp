@@ -1,6 +1,8 @@
 // Folding helpers over the IR's builder, and the cache of helper functions.
 #include "opencl/lower/code.h"
 
+#include "opencl/interface/fields.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace glslcl::opencl {
@@ -119,15 +121,6 @@ Expr Code::numberOf(Value *handle) {
   if (ir::Inst *cast = ir::match(handle, Op::Bitcast))
     return {*this, cast->operand(0)};
   return {*this, insert(Op::Bitcast, types().u32(), {handle})};
-}
-
-// "layers[1].image" gives "layers_1_image".
-static std::string asIdentifier(llvm::StringRef text) {
-  std::string result;
-  for (char c : text)
-    if (c != ']')
-      result += llvm::isAlnum(c) ? c : '_';
-  return result;
 }
 
 Value *Helpers::call(Code &code, const llvm::Twine &name, const llvm::Twine &variant,
