@@ -2,14 +2,13 @@
 #include "effect/merger.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace glslcl::effect {
 namespace {
 
 // Beyond this many instructions a kernel loses more to registers and lanes than it saves. A light
 // pass may always join.
-const uint64_t kMergedWeight = getenv("MW") ? atoi(getenv("MW")) : 2400, kLightWeight = 200;
+constexpr uint64_t kMergedWeight = 4000, kLightWeight = 200;
 // Each image is an argument of the kernel.
 constexpr size_t kMergedImages = 24;
 

@@ -243,6 +243,27 @@ TEST_F(ImageObjects, ServeSamplesWithAnOffset) {
   EXPECT_EQ(wordsOf(target), shifted);
 }
 
+// OpenCL forbids samplers with and without normalised coordinates on one image.
+TEST_F(ImageObjects, AreAddressedByWholeTexelsOnlyIfEveryReadAllowsIt) {
+  put(source, countFrom(1, kTexels));
+  std::vector<uint32_t> shifted;
+  for (int y = 0; y < 5; ++y)
+    for (int x = 0; x < 7; ++x)
+      shifted.push_back(x < 5 ? y * 7 + x + 3 : 0);
+  for (const std::string other : {"vec4(0)", "step(2, texture(source, sin(gl_FragCoord.xy)))"}) {
+    program = context.createProgram({{"shift.frag", R"(#version 330
+      uniform sampler2D source;
+      out vec4 color;
+      void main() { color = texelFetch(source, ivec2(gl_FragCoord) + ivec2(2, 0), 0) + )" +
+                                                        other + "; }"}});
+    copy();
+    const std::string kernel = program.lastKernels().at(0).source;
+    EXPECT_EQ(kernel.find("COORDS_FALSE") != std::string::npos, other == "vec4(0)");
+    EXPECT_EQ(kernel.find("COORDS_TRUE") == std::string::npos, other == "vec4(0)");
+    EXPECT_EQ(wordsOf(target), shifted);
+  }
+}
+
 TEST_F(ImageObjects, AKernelWritesTheFormThatItsReadersWant) {
   put(source, countFrom(0, kTexels));
   const auto pingPong = [&](int passes) {

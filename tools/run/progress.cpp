@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace glslcl::run {
 namespace {
@@ -53,7 +54,7 @@ void ProgressLine::print(const char *end) {
       noun_ + ' ' + std::to_string(done_) + printed(", %.1f a second", double(done_) / elapsed);
   if (fraction_ > 0) {
     constexpr size_t kCells = 20;
-    std::string bar(size_t(fraction_ * kCells + 0.5), '#');
+    std::string bar(size_t(std::lround(fraction_ * kCells)), '#');
     bar.resize(kCells, '.');
     line = '[' + bar + printed("] %.0f%%, ", fraction_ * 100) + line + ", " +
            clockTime(elapsed * (1 - fraction_) / fraction_) + " left";

@@ -115,13 +115,14 @@ ValueType parseValueType(std::string_view name) {
     if (name == family.single)
       return {family.scalar};
     for (unsigned rows = 2; rows <= 4; ++rows) {
-      const std::string size = std::to_string(rows), prefix = family.prefix;
+      const char size = char('0' + rows);
+      const std::string prefix = family.prefix;
       if (name == prefix + "vec" + size)
         return {family.scalar, 1, rows};
       if (name == prefix + "mat" + size)
         return {family.scalar, rows, rows};
       for (unsigned columns = 2; columns <= 4; ++columns)
-        if (name == prefix + "mat" + std::to_string(columns) + "x" + size)
+        if (name == prefix + "mat" + char('0' + columns) + 'x' + size)
           return {family.scalar, columns, rows};
     }
   }

@@ -55,8 +55,14 @@ enum AccessFlag : uint8_t {
   IsUnaligned = 4, // a scalar read at any byte
   IsScattered = 8, // a read of a table, at an index that differs between invocations
 };
-// Coordinates are normalised; with neither wrap bit they clamp to the edge.
-enum HardwareSampler : uint8_t { FilterLinear = 1, WrapRepeat = 2, WrapMirror = 4 };
+// Coordinates are normalised floats, or integers with WholeTexels. With neither wrap bit they clamp
+// to the edge, and with both they meet a border of zeros.
+enum HardwareSampler : uint8_t {
+  FilterLinear = 1,
+  WrapRepeat = 2,
+  WrapMirror = 4,
+  WholeTexels = 8
+};
 
 constexpr unsigned kMany = ~0U;
 

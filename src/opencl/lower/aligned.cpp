@@ -31,6 +31,13 @@ AlignedTap AlignedTap::of(const ir::Inst &lookup, unsigned axis) {
   return weight >= 0 && weight < 1 ? AlignedTap{texel, weight} : AlignedTap{};
 }
 
+bool isAtOneTexel(const ir::Inst &lookup) {
+  return llvm::all_of(std::array{0U, 1U}, [&](unsigned axis) {
+    const AlignedTap tap = AlignedTap::of(lookup, axis);
+    return tap.texel && tap.weight == 0;
+  });
+}
+
 bool alignsTaps(const Lowering &lowering, unsigned texture) {
   const Resource &resource = lowering.interface.resources[texture];
   return resource.kind == ResourceKind::Sampler && resource.shape == ir::ImageShape{} &&
@@ -44,16 +51,13 @@ std::vector<unsigned> filteredTextures(const Lowering &lowering) {
   std::map<unsigned, unsigned> channels;
   ir::walk(lowering.module, ir::OpSet{Op::TextureSample, Op::TextureGather, Op::Extract},
            [&](ir::Inst &inst) {
-             ir::Inst *lookup =
-                 inst.is(Op::Extract) ? ir::match(inst.operand(0), Op::TextureSample) : &inst;
+             ir::Inst *lookup = &inst;
+             if (inst.is(Op::Extract) && !(lookup = ir::match(inst.operand(0), Op::TextureSample)))
+               lookup = ir::match(inst.operand(0), Op::TextureFetch);
              std::optional<unsigned> texture =
                  lookup ? resourceOfHandle(lowering, lookup->operand(0)) : std::nullopt;
              if (!texture)
                return;
-             auto isOneTexel = [&](unsigned axis) {
-               AlignedTap tap = AlignedTap::of(*lookup, axis);
-               return tap.texel && tap.weight == 0;
-             };
              unsigned trips = 1;
              for (ir::Inst *owner = inst.parent()->owner(); owner; owner = owner->parent()->owner())
                trips = owner->is(Op::Loop) ? kTripsOfALoop : trips;
@@ -61,7 +65,7 @@ std::vector<unsigned> filteredTextures(const Lowering &lowering) {
              // all.
              if (inst.is(Op::Extract))
                channels[*texture] += inst.attr == 0 ? 0 : trips;
-             else if (!isOneTexel(0) || !isOneTexel(1))
+             else if (!isAtOneTexel(inst))
                channels[*texture] += kManyChannels;
            });
   std::vector<unsigned> filtered;

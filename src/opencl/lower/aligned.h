@@ -20,6 +20,9 @@ struct AlignedTap {
   float weight = 0;
 };
 
+// Whether both of the lookup's coordinates are aligned taps on a texel's centre.
+bool isAtOneTexel(const ir::Inst &lookup);
+
 // Whether the texture's lookups can use aligned taps. It must be a plain 2D sampler whose filter is
 // known and whose level of detail does not matter.
 bool alignsTaps(const Lowering &lowering, unsigned texture);

@@ -113,8 +113,10 @@ public:
     ir::walk(lowering_.module, [&](ir::Inst &inst) {
       if (usesHandle(inst.op) || inst.is(Op::Combine))
         (inst.is(Op::Combine) ? combines : uses).push_back(&inst);
-      if (inst.is(Op::TextureSample) || inst.is(Op::TextureGather))
+      if (inst.is(Op::TextureSample) || inst.is(Op::TextureGather)) {
         noteAlignedTaps(inst);
+        findAddressing(inst);
+      }
     });
     for (ir::Inst *inst : uses) {
       code_.moveBefore(*inst);
@@ -283,6 +285,21 @@ private:
     return lowering_.memories.resources[resource]->space == ir::Space::ImageObject;
   }
 
+  void findAddressing(ir::Inst &lookup) {
+    for (const uint32_t number : candidatesOf(lookup))
+      if (const unsigned texture = number % kStateUnit;
+          isObject(texture) &&
+          ImageObject::addressingFor(lowering_, texture, lookup) == ImageObject::ByFraction)
+        byFraction_.insert(texture);
+  }
+
+  // A hosted kernel turns its images over by fractions.
+  ImageObject objectOf(const ImageContext &context, unsigned resource) const {
+    return {context, resource,
+            lowering_.options.hosted || byFraction_.contains(resource) ? ImageObject::ByFraction
+                                                                       : ImageObject::ByTexel};
+  }
+
   Value *buildAccess(const ir::Inst &inst, const ImageContext &context, unsigned resource,
                      llvm::ArrayRef<Value *> params) {
     Surface surface(context, resource);
@@ -294,12 +311,12 @@ private:
         surface.positionOf(params[Coordinate], params[SampleIndex], params[Level]);
     Expr inside = surface.contains(position);
     if (inst.is(Op::ImageStore)) {
-      isObject(resource) ? ImageObject(context, resource).store(position, inside, params[Data])
+      isObject(resource) ? objectOf(context, resource).store(position, inside, params[Data])
                          : surface.store(position, inside, params[Data]);
       return nullptr;
     }
     if (isObject(resource))
-      return ImageObject(context, resource).fetch(position, inside);
+      return objectOf(context, resource).fetch(position, inside);
     if (inst.is(Op::ImageAtomic))
       return surface.update(position, inside, params.drop_front(params[Expected] ? Expected : Data),
                             inst.attr);
@@ -320,7 +337,7 @@ private:
       lookup.aligned[axis] = {texel, aligned_.lookup(&inst)[axis].weight};
     }
     if (isObject(texture)) {
-      ImageObject object(context, texture);
+      const ImageObject object = objectOf(context, texture);
       return inst.is(Op::TextureGather) ? object.gather(lookup, gatheredComponent(inst))
                                         : object.sample(lookup);
     }
@@ -353,6 +370,7 @@ private:
   Code code_;
   Helpers helpers_;
   llvm::DenseMap<const ir::Inst *, std::array<AlignedTap, 2>> aligned_;
+  llvm::DenseSet<unsigned> byFraction_; // image objects
 };
 
 } // namespace

@@ -2,13 +2,12 @@
 
 namespace glslcl::opencl {
 
-ImageObject::ImageObject(const ImageContext &context, unsigned resource)
-    : lowering_(context.lowering), code_(context.code),
-      resource_(context.lowering.interface.resources[resource]), surface_(context, resource) {}
+namespace {
 
-uint64_t ImageObject::samplerBits() const {
+uint64_t samplerBitsOf(const Lowering &lowering, unsigned resource) {
+  const uint32_t state = samplerDescriptorOf(lowering.interface.resources[resource]);
   auto is = [&](size_t field, auto value) {
-    return knownWord(lowering_, samplerDescriptorOf(resource_) + field) == uint32_t(value);
+    return knownWord(lowering, state + field) == uint32_t(value);
   };
   bool hasBorder = is(offsetof(SamplerDescriptor, wrap), Wrap::Border);
   return (is(offsetof(SamplerDescriptor, magFilter), Filter::Linear) ? ir::FilterLinear : 0) |
@@ -16,19 +15,35 @@ uint64_t ImageObject::samplerBits() const {
          (is(offsetof(SamplerDescriptor, wrap), Wrap::Mirror) || hasBorder ? ir::WrapMirror : 0);
 }
 
+} // namespace
+
+ImageObject::Addressing ImageObject::addressingFor(const Lowering &lowering, unsigned resource,
+                                                   const ir::Inst &lookup) {
+  const uint64_t wrap = samplerBitsOf(lowering, resource) & ~ir::FilterLinear;
+  const bool repeats = wrap == ir::WrapRepeat || wrap == ir::WrapMirror;
+  return repeats || (lookup.is(Op::TextureSample) && !isAtOneTexel(lookup)) ? ByFraction : ByTexel;
+}
+
+ImageObject::ImageObject(const ImageContext &context, unsigned resource, Addressing addressing)
+    : code_(context.code), surface_(context, resource), addressing_(addressing),
+      sampler_(samplerBitsOf(context.lowering, resource)) {}
+
 Expr ImageObject::sideOf(unsigned axis) const {
   return surface_.extent(axis).as(Scalar::Int).to(Scalar::Float);
 }
 
 // As a function of the integer alone, so that lanes share the taps that they have in common.
 Expr ImageObject::centreOf(Expr texel, unsigned axis) const {
+  if (addressing_ == ByTexel)
+    return texel.to(Scalar::Int);
   Expr step = 1 / sideOf(axis), whole = texel.to(Scalar::Float);
   return whole.apply(Op::Fma, step, step * 0.5);
 }
 
 Expr ImageObject::read(Value *x, Value *y, uint64_t sampler) const {
   return code_(code_.insert(Op::HardwareSample, code_.types().vector(Scalar::Float, 4),
-                            {surface_.memory(), code_.vector({x, y})}, sampler));
+                            {surface_.memory(), code_.vector({x, y})},
+                            sampler | (addressing_ == ByTexel ? ir::WholeTexels : 0)));
 }
 
 Expr ImageObject::sample(const Lookup &lookup) const {
@@ -42,7 +57,7 @@ Expr ImageObject::sample(const Lookup &lookup) const {
     return lookup.offset ? given + code_(lookup.offset)[axis].to(Scalar::Float) / sideOf(axis)
                          : given;
   });
-  return read(position[0], position[1], samplerBits() & (isOneTexel ? ~ir::FilterLinear : ~0));
+  return read(position[0], position[1], sampler_ & (isOneTexel ? ~ir::FilterLinear : ~0));
 }
 
 // OpenCL has no gather. Those of several components at one place share their four samples.
@@ -60,7 +75,7 @@ Expr ImageObject::gather(const Lookup &lookup, unsigned component) const {
   constexpr unsigned kOrder[] = {2, 3, 1, 0}; // counter-clockwise from the upper left
   return code_.generate(4, [&](unsigned i) {
     return read(centres[0][kOrder[i] % 2], centres[1][kOrder[i] / 2],
-                samplerBits() & ~ir::FilterLinear)[component];
+                sampler_ & ~ir::FilterLinear)[component];
   });
 }
 

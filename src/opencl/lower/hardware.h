@@ -7,7 +7,13 @@ namespace glslcl::opencl {
 
 class ImageObject {
 public:
-  ImageObject(const ImageContext &context, unsigned resource);
+  // OpenCL lets a kernel address an image either by fractions or by whole texels, but not both
+  // ways. Whole texels are faster.
+  enum Addressing : uint8_t { ByFraction, ByTexel };
+  static Addressing addressingFor(const Lowering &lowering, unsigned resource,
+                                  const ir::Inst &lookup);
+
+  ImageObject(const ImageContext &context, unsigned resource, Addressing addressing);
 
   Expr sample(const Lookup &lookup) const;
   Expr gather(const Lookup &lookup, unsigned component) const;
@@ -15,15 +21,14 @@ public:
   void store(const TexelPosition &position, Value *inside, Value *texel) const;
 
 private:
-  uint64_t samplerBits() const;
   Expr sideOf(unsigned axis) const;
   Expr centreOf(Expr texel, unsigned axis) const;
   Expr read(Value *x, Value *y, uint64_t sampler) const;
 
-  const Lowering &lowering_;
   Code &code_;
-  const Resource &resource_;
   Surface surface_;
+  Addressing addressing_;
+  uint64_t sampler_; // HardwareSampler bits
 };
 
 } // namespace glslcl::opencl

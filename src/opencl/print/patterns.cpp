@@ -1,8 +1,7 @@
 #include "opencl/print/patterns.h"
 
-#include "opencl/print/x86.h"
-
 #include "opencl/print/halves.h"
+#include "opencl/print/x86.h"
 
 #include <cmath>
 
@@ -134,6 +133,7 @@ constexpr PatternRow kPatterns[] = {
     {Op::Convert, 0,                  "convert_$T($0)"},
     // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
     {Op::RoundToInt, OnCpu, "as_$T(as_$U($0 + 12582912.0f) - 0x4b400000u)"},
+    {Op::RoundToInt, OnGpu, "as_$T(as_$U($0 + 12582912.0f) - 0x4b400000u)"},
     {Op::RoundToInt, 0,     "convert_$T_rte($0)"},
     {Op::HalfToFloat, OnCpu | OfVector, "@from_halves($0)"},
     {Op::FloatToHalf, OnCpu | OfVector, "@to_halves($0)"},
@@ -170,9 +170,10 @@ constexpr PatternRow kPatterns[] = {
   "  } while (now != old);\n  return as_$T(old);\n}"
 
 // NVIDIA takes a sampler's flags for a handle unless they initialise a variable.
-#define GLSLCL_SAMPLER(FILTER, WRAP)                                                               \
-  "constant sampler_t $F = CLK_NORMALIZED_COORDS_TRUE | CLK_FILTER_" FILTER " | CLK_ADDRESS_" WRAP \
-  ";"
+#define GLSLCL_SAMPLER_OF(NORMALIZED, FILTER, WRAP)                                                \
+  "constant sampler_t $F = CLK_NORMALIZED_COORDS_" NORMALIZED " | CLK_FILTER_" FILTER              \
+  " | CLK_ADDRESS_" WRAP ";"
+#define GLSLCL_SAMPLER(FILTER, WRAP) GLSLCL_SAMPLER_OF("TRUE", FILTER, WRAP)
 // PoCL's own rounding functions do not use the processor's instructions.
 #define GLSLCL_ROUNDING(BUILTIN, STANDARD)                                                         \
   "#if defined(__clang__) && __clang_major__ >= 14\n#define $F __builtin_elementwise_" BUILTIN     \
@@ -197,6 +198,8 @@ constexpr HelperRow kHelperRows[] = {
     {"ceil", GLSLCL_ROUNDING("ceil", "ceil")},
     {"trunc", GLSLCL_ROUNDING("trunc", "trunc")},
     {"rint", GLSLCL_ROUNDING("roundeven", "rint")},
+    {"texel_clamp", GLSLCL_SAMPLER_OF("FALSE", "NEAREST", "CLAMP_TO_EDGE")},
+    {"texel_border", GLSLCL_SAMPLER_OF("FALSE", "NEAREST", "CLAMP")},
     {"nearest_clamp", GLSLCL_SAMPLER("NEAREST", "CLAMP_TO_EDGE")},
     {"nearest_repeat", GLSLCL_SAMPLER("NEAREST", "REPEAT")},
     {"nearest_mirror", GLSLCL_SAMPLER("NEAREST", "MIRRORED_REPEAT")},
@@ -291,8 +294,10 @@ StringRef reduction(Texts &texts, const Inst &inst, const Dialect &dialect) {
 
 StringRef hardwareSample(Texts &texts, uint64_t sampler) {
   constexpr const char *kWraps[] = {"clamp", "repeat", "mirror", "border"}; // by the two bits
-  const char *wrap = kWraps[sampler / WrapRepeat];
-  return texts("read_imagef($0, @", sampler & FilterLinear ? "linear_" : "nearest_", wrap, ", $1)");
+  const char *filter = sampler & WholeTexels    ? "texel_"
+                       : sampler & FilterLinear ? "linear_"
+                                                : "nearest_";
+  return texts("read_imagef($0, @", filter, kWraps[sampler / WrapRepeat % 4], ", $1)");
 }
 
 // Where the search for each opcode's row starts and ends.

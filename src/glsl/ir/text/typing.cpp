@@ -297,8 +297,8 @@ private:
     } else if (op_ == Op::HardwareSample) {
       auto *object = dyn_cast<Global>(nextValue());
       need(object && object->space == Space::ImageObject, "an image object");
-      need(attr_ < 2 * WrapMirror, "a valid attribute");
-      takes(Scalar::Float, 2, "coordinate");
+      need(attr_ < 2 * WholeTexels, "a valid attribute");
+      takes(attr_ & WholeTexels ? Scalar::Int : Scalar::Float, 2, "coordinate");
       gives(Scalar::Float, 4);
     } else {
       return false;
