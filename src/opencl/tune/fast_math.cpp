@@ -19,7 +19,8 @@ namespace {
 constexpr unsigned kMostWeights = 2; // one for each axis
 // Scaling the terms of a difference separately loses as many bits as they are large.
 constexpr double kLargestScaledTerm = 32;
-constexpr unsigned kMustBeExact = Sensitivity::Rounded | Sensitivity::Compared;
+constexpr unsigned kMustBeExact =
+    Sensitivity::Rounded | Sensitivity::Compared | Sensitivity::AtEdge;
 
 bool isSingle(const Value *value) {
   return value->type()->isScalar() && value->type()->scalar() == Scalar::Float;
@@ -133,7 +134,11 @@ private:
       return x / -y.with(term);
     auto *divisor = dyn_cast<Constant>(inst.operand(1));
     bool isExact = divisor && isPowerOfTwo(float(divisor->asDouble()));
-    if ((sensitivity_.has(&inst, kMustBeExact) && !isExact) || inst.operand(0) == module_.f32(1))
+    // A GPU's roots and waves are approximate, so an exact quotient of them would compare no
+    // better.
+    const bool isRough = target_ == Target::Gpu && sensitivity_.isInexact(&inst);
+    const unsigned uses = isRough ? kMustBeExact & ~Sensitivity::Compared : kMustBeExact;
+    if ((sensitivity_.has(&inst, uses) && !isExact) || inst.operand(0) == module_.f32(1))
       return nullptr;
     Expr reciprocal = 1 / y;
     if (auto *known = dyn_cast<Constant>(static_cast<Value *>(reciprocal));

@@ -1,19 +1,20 @@
 #include "opencl/tune/sensitivity.h"
 
+#include <algorithm>
+#include <functional>
+
 namespace glslcl::opencl {
 
 using namespace ir;
 
 namespace {
 
-// A use marks the values up to this many operations before it. No shader's author expects a longer
-// calculation to be exact.
-constexpr uint8_t kSensitiveReach = 5;
-
 // The Sensitivity::Use that the instruction itself makes of its operands, or 0.
 uint8_t sensitiveUseBy(const Inst &inst) {
-  if (info(inst.op).rule == Rule::Compare || inst.is(Op::Asin) || inst.is(Op::Acos))
+  if (info(inst.op).rule == Rule::Compare)
     return Sensitivity::Compared;
+  if (inst.is(Op::Asin) || inst.is(Op::Acos))
+    return Sensitivity::AtEdge;
   if (OpSet{Op::Floor, Op::Ceil, Op::Trunc, Op::RoundEven}.has(inst.op) ||
       (inst.is(Op::Convert) && !inst.type()->isFloating()))
     return Sensitivity::Rounded;
@@ -24,13 +25,43 @@ uint8_t sensitiveUseBy(const Inst &inst) {
 
 } // namespace
 
-Sensitivity::Sensitivity(Block &body) { visit(body); }
+Sensitivity::Sensitivity(Block &body) {
+  visit(body);
+  findInexact(body);
+}
+
+void Sensitivity::findInexact(Block &block) {
+  constexpr OpSet kSources = {Op::Sqrt, Op::Rsqrt, Op::Sin, Op::Cos, Op::Tan, Op::Exp, Op::Log};
+  constexpr OpSet kArithmetic = {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Fma, Op::Neg, Op::Abs};
+  const auto pass = [&](const auto &from, const auto &to) {
+    for (auto [source, target] : llvm::zip(from, to))
+      if (isInexact(source))
+        inexact_.insert(target);
+  };
+  for (Inst &inst : block) {
+    if (inst.is(Op::Loop))
+      pass(inst.operands(), inst.nest->params);
+    for (Block *inner : inst.blocks()) {
+      findInexact(*inner);
+      if (inst.is(Op::If))
+        pass(inner->yields(), inst.nest->results);
+    }
+    if (kSources.has(inst.op) ||
+        (kArithmetic.has(inst.op) &&
+         llvm::any_of(inst.operands(), [&](Value *it) { return isInexact(it); })))
+      inexact_.insert(&inst);
+  }
+}
+
+bool Sensitivity::has(const Value *value, unsigned uses) const {
+  return known_.lookup(value)[0] & uses;
+}
 
 void Sensitivity::add(Value *value, Entry entry) {
-  if (!entry.uses || !value->type()->isFloating() || isa<Constant>(value))
+  if (!entry[0] || !value->type()->isFloating() || isa<Constant>(value))
     return;
   Entry &known = known_[value];
-  known = {uint8_t(known.uses | entry.uses), std::max(known.reach, entry.reach)};
+  std::ranges::transform(known, entry, known.begin(), std::bit_or());
 }
 
 // Backwards, so that all the uses of a value are seen before it.
@@ -50,18 +81,20 @@ void Sensitivity::visit(Block &block) {
 void Sensitivity::visit(Inst &inst) {
   constexpr OpSet kKeepsExactness = {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Fma,
                                      Op::Neg, Op::Abs, Op::Min, Op::Max, Op::Select};
-  Entry passed{sensitiveUseBy(inst), kSensitiveReach};
+  Entry passed;
+  passed.fill(sensitiveUseBy(inst));
   if (kKeepsExactness.has(inst.op)) {
-    passed = known_.lookup(&inst);
-    if (passed.reach-- == 0)
-      return;
+    const Entry own = known_.lookup(&inst);
+    std::copy(own.begin() + 1, own.end(), passed.begin());
     // Only a subtraction can round to just below zero and so make a root NaN. A square, `abs` or
     // `max` after it removes that risk.
     bool isSquare = inst.is(Op::Mul) && inst.operand(0) == inst.operand(1);
-    if ((passed.uses & Radicand) && inst.is(Op::Sub))
-      passed.uses |= Compared;
-    if (isSquare || inst.is(Op::Abs) || inst.is(Op::Max))
-      passed.uses &= ~Radicand;
+    for (uint8_t &uses : passed) {
+      if ((uses & Radicand) && inst.is(Op::Sub))
+        uses |= AtEdge;
+      if (isSquare || inst.is(Op::Abs) || inst.is(Op::Max))
+        uses &= ~Radicand;
+    }
   }
   for (Value *operand : inst.operands())
     add(operand, passed);

@@ -6,6 +6,9 @@
 #include "glsl/ir/ir.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+
+#include <array>
 
 namespace glslcl::opencl {
 
@@ -14,26 +17,30 @@ class Sensitivity {
 public:
   enum Use : uint8_t {
     Rounded = 1,  // to a whole number, as by `floor`, `fract`, `mod` or `int`
-    Compared = 2, // with another number, or with the edge of a function's domain
+    Compared = 2, // with another number
     Angle = 4,    // of a sine or cosine, which may be a hash
     Radicand = 8, // of a function that gives NaN below zero
+    AtEdge = 16,  // of a function's domain, where one more bit gives NaN
   };
 
   explicit Sensitivity(ir::Block &body);
   // Whether the value has one of these uses, directly or after a few operations.
-  bool has(const ir::Value *value, unsigned uses) const { return known_.lookup(value).uses & uses; }
+  bool has(const ir::Value *value, unsigned uses) const;
+  // Whether it comes from a root or a transcendental function, and so is inexact in any case.
+  bool isInexact(const ir::Value *value) const { return inexact_.contains(value); }
 
 private:
-  struct Entry {
-    uint8_t uses = 0;
-    uint8_t reach = 0; // how many more operations backwards the uses are passed on
-  };
+  // Element n holds the uses that are passed on through at least n more operations backwards. No
+  // shader's author expects a longer calculation than this allows to be exact.
+  using Entry = std::array<uint8_t, 6>;
 
+  void findInexact(ir::Block &block);
   void visit(ir::Block &block);
   void visit(ir::Inst &inst);
   void add(ir::Value *value, Entry entry);
 
   llvm::DenseMap<const ir::Value *, Entry> known_;
+  llvm::DenseSet<const ir::Value *> inexact_;
 };
 
 } // namespace glslcl::opencl
