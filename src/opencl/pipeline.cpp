@@ -176,6 +176,8 @@ private:
     if (ranges.refine(*entry.body) || changed)
       clean("ranges");
     if (knowsDevice() && !module_.shader.precise) {
+      if (widenHalfSums(module_, entry))
+        clean("widenHalfSums");
       relaxMath(module_, entry, options_.target);
       clean("relaxMath");
       fuseMultiplyAdds(module_, entry);

@@ -144,6 +144,7 @@ std::vector<PassCase> passCases() {
       {"known", withTexture(foldKnownWords)},
       {"sums", thenSweep([](Module &m, Function &f) { chainSums(m, f, Target::Gpu); })},
       {"sums_for_cpu", thenSweep([](Module &m, Function &f) { chainSums(m, f, Target::Cpu); })},
+      {"half_sums", thenSweep(widenHalfSums)},
       {"find_tables", findTables},
       {"mixed_atomics", onKernel(privatize)},
       {"local_atomics", onEachFunction(relaxLocalAtomics)},

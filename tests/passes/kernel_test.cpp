@@ -89,6 +89,19 @@ void main() { letter = 1u; letter = 2u; memoryBarrier(); flag = 1u; })",
                                                     ".*volatile[^;]*= 2u;.*fence.*= 1u;"));
 }
 
+// PoCL 5 crashes on any `asm` in a kernel that it runs with loops over work-items.
+TEST(Kernel, ForACpuConvertsHalvesWithoutAssembly) {
+  const CompileResult result = kernelOf(R"(
+layout(rgba16f) readonly uniform image2D halves;
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  imageStore(dst, p, imageLoad(halves, p) + imageLoad(halves, ivec2(0)));
+})",
+                                        Target::Cpu);
+  EXPECT_THAT(result.output, testing::AllOf(HasSubstr("from_halves"), HasSubstr("from_one_half"),
+                                            Not(HasSubstr("asm"))));
+}
+
 TEST(Kernel, PreciseForbidsRelaxedMath) {
   std::string body = "void main() { vec4 v = imageLoad(src, ivec2(0));"
                      " float r = exp(v.r) / 3.0; imageStore(dst, ivec2(0), vec4(r)); }";

@@ -19,9 +19,9 @@ constexpr double kAwkwardFloats[] = {
 
 // $a is any float, and $n a whole number from 1 to 64. $A and $N stay the same within a formula.
 constexpr const char *kFormulas[] = {
-    "pow($a, $a)", "pow($a, $a)", "pow(abs($a), $a)", "pow($a, float(int($n) - 9))",
+    "pow(base($a), $a)", "pow(base($a), $a)", "pow(abs($a), $a)", "pow($a, float(int($n) - 9))",
     "exp($a)", "exp2($a)", "exp($a - $a)", "exp($A - $A)", "exp(-$A * $A * 0.5)", "exp($a / $n)",
-    "exp(3.0 - $a * $n)", "log($a)", "log2($a)", "log2($a * $a)", "sqrt($a)", "inversesqrt($a)",
+    "exp(3.0 - $a * $n)", "log($a)", "log2($a)", "log2(normal($a * $a))", "sqrt($a)", "inversesqrt($a)",
     "$a / $a", "$A / $A", "1.0 / $a", "$a * 0.1 * 30.0", "$a * $a + 0.0", "$a * 0.0",
     "sin(below($a, 100.0))", "cos(below($a, 100.0))",
     "floor(sin(below($a, 1e9)) * 1e6) * 1e-6", "floor(cos(below($a, 1e9)) * 1e6) * 1e-6",
@@ -69,6 +69,9 @@ uniform vec2 pt;
 uniform float whole;
 uniform int radius;
 vec2 uv;
+// GLSL lets a subnormal be zero. With -O, a fractional power of minus infinity is NaN.
+float normal(float x) { return abs(x) < 1.2e-38 ? 0.0 : x; }
+float base(float x) { return isinf(x) ? abs(x) : x; }
 float below(float x, float limit) { return abs(x) > limit && !isinf(x) ? 0.5 : x; }
 vec4 stencil(sampler2D image, int r) {
   vec4 sum = vec4(0);

@@ -111,6 +111,7 @@ constexpr PatternRow kPatterns[] = {
     {Op::Log2,  Approximate, "@log2($0)"},
     {Op::Sin,   Approximate, "@sin($0)"},
     {Op::Cos,   Approximate, "@cos($0)"},
+    {Op::Pow, OfFloat, "@pow($0, $1)"},
     {Op::Fma, IsPrecise, "fma($0, $1, $2)"},
     {Op::Fma, OfDouble,  "fma($0, $1, $2)"},
     {Op::Fma, 0, "($0 * $1 + $2)"},
@@ -194,6 +195,10 @@ constexpr HelperRow kHelperRows[] = {
     {"add", "static $T $F($T a, $T b) { return as_$T(as_$U(a) + as_$U(b)); }"},
     {"sub", "static $T $F($T a, $T b) { return as_$T(as_$U(a) - as_$U(b)); }"},
     {"mul", "static $T $F($T a, $T b) { return as_$T(as_$U(a) * as_$U(b)); }"},
+    // A driver's pow(5, 2) may be just below 25, which `int` then makes 24.
+    {"pow", "static $T $F($T x, $T y) {\n  $T product = 1.0f;\n"
+            "  for (float n = 1; n < 16; ++n)\n    product = y >= n ? product * x : product;\n"
+            "  return y == rint(y) && y >= 0.0f && y < 16.0f ? product : pow(x, y);\n}"},
     {"floor", GLSLCL_ROUNDING("floor", "floor")},
     {"ceil", GLSLCL_ROUNDING("ceil", "ceil")},
     {"trunc", GLSLCL_ROUNDING("trunc", "trunc")},

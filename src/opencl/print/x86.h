@@ -14,28 +14,34 @@
 #define GLSLCL_HALVES(COUNT)                                                                       \
   "  typedef __fp16 halves __attribute__((ext_vector_type(" COUNT ")));\n"
 
-// The empty `asm` keeps LLVM from comparing the halves themselves, which it does one at a time.
-#define GLSLCL_FROM_HALVES                                                                         \
-  GLSLCL_ON_POCL_WITH("defined(__F16C__) && $N >= 4")                                              \
-  "static $T $F($U bits) {\n" GLSLCL_HALVES(                                                       \
-      "$N") "  $T x = __builtin_convertvector(\n"                                                  \
-            "      __builtin_astype(__builtin_convertvector(bits, ushort$N), halves), $T);\n"      \
-            "#if $N == 16 && !defined(__AVX512F__)\n"                                              \
-            "  float8 low = x.lo, high = x.hi;\n"                                                  \
-            "  __asm__(\"\" : \"+v\"(low), \"+v\"(high));\n  return ($T)(low, high);\n"            \
-            "#else\n  __asm__(\"\" : \"+v\"(x));\n  return x;\n#endif\n}\n"                        \
-            "#else\n" GLSLCL_FROM_HALF "\n#endif"
+// Taking the larger of x and x keeps LLVM from comparing the halves themselves, which it does one
+// at a time. An empty `asm` would cost less, but any `asm` crashes PoCL 5 in a kernel with
+// barriers.
+// clang-format off
+#define GLSLCL_FROM_HALVES \
+  GLSLCL_ON_POCL_WITH("defined(__F16C__) && $N >= 4") \
+  "static $T $F($U bits) {\n" GLSLCL_HALVES("$N") \
+  "  $T x = __builtin_convertvector(\n" \
+  "      __builtin_astype(__builtin_convertvector(bits, ushort$N), halves), $T);\n" \
+  "#if $N == 16 && defined(__AVX512F__)\n  return as_$T(__builtin_ia32_maxps512(x, x, 4));\n" \
+  "#elif $N == 16\n  return ($T)(as_float8(__builtin_ia32_maxps256(x.lo, x.lo)),\n" \
+  "              as_float8(__builtin_ia32_maxps256(x.hi, x.hi)));\n" \
+  "#elif $N == 8\n  return as_$T(__builtin_ia32_maxps256(x, x));\n" \
+  "#else\n  return as_$T(__builtin_ia32_maxps(x, x));\n#endif\n}\n" \
+  "#else\n" GLSLCL_FROM_HALF "\n#endif"
+#define GLSLCL_FROM_ONE_HALF \
+  GLSLCL_ON_POCL_WITH("defined(__F16C__)") \
+  "static float $F(uint bits) {\n" GLSLCL_HALVES("4") \
+  "  float4 x = __builtin_convertvector(__builtin_astype((ushort4)bits, halves), float4);\n" \
+  "  return as_float4(__builtin_ia32_maxps(x, x)).x;\n}\n" \
+  "#else\n" GLSLCL_FROM_HALF "\n#endif"
+// clang-format on
 #define GLSLCL_TO_HALVES                                                                           \
   GLSLCL_ON_POCL_WITH("defined(__F16C__) && $N >= 4")                                              \
   "static $T $F(float$N x) {\n" GLSLCL_HALVES(                                                     \
       "$N") "  return __builtin_convertvector(as_ushort$N(__builtin_convertvector(x, halves)), "   \
             "$T);\n}\n"                                                                            \
             "#else\n" GLSLCL_TO_HALF "\n#endif"
-#define GLSLCL_FROM_ONE_HALF                                                                       \
-  GLSLCL_ON_POCL_WITH("defined(__F16C__)")                                                         \
-  "static float $F(uint bits) {\n"                                                                 \
-  "  float x;\n  __asm__(\"vcvtph2ps %1, %0\" : \"=x\"(x) : \"x\"(as_float(bits)));\n"             \
-  "  return x;\n}\n#else\n" GLSLCL_FROM_HALF "\n#endif"
 #define GLSLCL_TO_ONE_HALF                                                                         \
   GLSLCL_ON_POCL_WITH("defined(__F16C__)")                                                         \
   "static uint $F(float x) {\n" GLSLCL_HALVES(                                                     \

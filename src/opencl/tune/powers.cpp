@@ -23,7 +23,7 @@ std::optional<double> realConstant(Value *value) {
 
 bool isNeverNegative(Value *value, unsigned depth = 3) {
   if (std::optional<double> known = realConstant(value))
-    return *known >= 0;
+    return !std::signbit(*known);
   auto *inst = dyn_cast<Inst>(value);
   if (!inst || depth == 0)
     return false;
@@ -57,11 +57,11 @@ Expr smallWholePower(Expr x, Expr y, Expr otherwise) {
   return select(equal(bits.to(Scalar::Float), size), exact, otherwise);
 }
 
-// -1 to the power y.
-Expr signOfPower(Expr y) {
-  Expr half = y * 0.5, fraction = half - half.apply(Op::Floor);
-  Expr isEven = equal(fraction, 0), isOdd = equal(fraction, 0.5);
-  return select(isEven, 1.0, select(isOdd, y.with(-1.0), double{NAN}));
+// The sign of x to the power y, for an x whose sign bit is set. An infinite y counts as even.
+Expr signOfPower(Expr x, Expr y) {
+  Expr half = y * 0.5, whole = half.apply(Op::Floor), isOdd = equal(half - whole, 0.5);
+  Expr isEven = equal(half, whole), isPositive = isEven | equal(x, 0);
+  return select(isOdd, -1.0, select(isPositive, y.with(1.0), double{NAN}));
 }
 
 } // namespace
@@ -93,8 +93,8 @@ Expr Exponentials::pow(Expr x, Expr y, bool mustBeWhole) const {
   }
   Expr result = exp2(power);
   if (mayBeNegative) {
-    Expr isNegative = x < 0;
-    result = result * select(isNegative, signOfPower(y), 1.0);
+    Expr isNegative = x.as(Scalar::Int) < 0;
+    result = result * select(isNegative, signOfPower(x, y), 1.0);
   }
   return mustBeWhole && !exponent && base != 2.0 ? smallWholePower(x, y, result) : result;
 }

@@ -76,7 +76,61 @@ private:
   llvm::DenseMap<Value *, unsigned> products_; // how many products each value is the sum of
 };
 
+class HalfSumWidener {
+public:
+  static constexpr OpSet kOps = {Op::Add, Op::Sub, Op::Mul, Op::Fma};
+
+  HalfSumWidener(Module &module, Block &body) : builder_(module, body) {}
+
+  bool visit(Inst &inst) {
+    constexpr unsigned kLeastHalfProducts = 4;
+    if (inst.type()->scalar() != Scalar::Half)
+      return false;
+    unsigned products = inst.is(Op::Mul) || inst.is(Op::Fma);
+    for (Value *term : inst.operands().drop_front(size_t{2} * products))
+      products += products_.lookup(term);
+    products_[&inst] = products = std::min(products, kLeastHalfProducts);
+    if (products < kLeastHalfProducts)
+      return false;
+    builder_.moveBefore(inst);
+    Value *sum = asFloat(&inst), *rounded = builder_.convert(sum, Scalar::Half);
+    unrounded_[rounded] = sum;
+    products_[rounded] = products;
+    inst.replaceAndRemove(rounded);
+    return true;
+  }
+
+private:
+  Value *asFloat(Value *term, unsigned depth = 0) {
+    constexpr unsigned kDeepestSum = 8;
+    if (Value *known = unrounded_.lookup(term))
+      return known;
+    auto *inst = dyn_cast<Inst>(term);
+    if (!inst || !products_.lookup(inst) || depth > kDeepestSum)
+      return builder_.convert(term, Scalar::Float);
+    const size_t factors = inst->is(Op::Mul) || inst->is(Op::Fma) ? 2 : 0;
+    Values operands;
+    for (Value *operand : inst->operands())
+      operands.push_back(operands.size() < factors ? builder_.convert(operand, Scalar::Float)
+                                                   : asFloat(operand, depth + 1));
+    return builder_.apply(inst->op, operands);
+  }
+
+  Builder builder_;
+  llvm::DenseMap<Value *, unsigned> products_;
+  llvm::DenseMap<Value *, Value *> unrounded_;
+};
+
 } // namespace
+
+bool widenHalfSums(Module &module, Function &function) {
+  if (!module.types.mayUse(Scalar::Half))
+    return false;
+  HalfSumWidener widener(module, *function.body);
+  bool changed = false;
+  walk(*function.body, HalfSumWidener::kOps, [&](Inst &inst) { changed |= widener.visit(inst); });
+  return changed;
+}
 
 bool chainSums(Module &module, Function &function, Target target) {
   if (!function.body->mayHold({Op::Fma}))

@@ -11,4 +11,9 @@ namespace glslcl::opencl {
 // not `precise`.
 bool chainSums(ir::Module &module, ir::Function &function, Target target);
 
+// Computes a sum of four or more products of halves in floats, and rounds it once. That is more
+// accurate, and it spares a CPU two conversions for each operation. Must run before
+// fuseMultiplyAdds, and only on a shader that is not `precise`.
+bool widenHalfSums(ir::Module &module, ir::Function &function);
+
 } // namespace glslcl::opencl
