@@ -149,6 +149,12 @@ TEST_F(LibretroText, AReferenceTakesItsOwnValuesOverTheOthers) {
   EXPECT_THAT(values, ElementsAre(4, 6, 3));
 }
 
+TEST_F(LibretroText, NoBreakSpacesSeparateWords) {
+  const std::string pragma = "#pragma\u00a0parameter A \"\"\u00a02 0 9\n";
+  EXPECT_THAT(load("a.slang", slangShader(pragma, "", "vec4(0)")).parameters.at(0).value,
+              ElementsAre(2));
+}
+
 TEST_F(LibretroText, FaultsGiveTheUsersOwnLine) {
   files["b.slangp"] = "\n#reference \"a.slangp\"";
   files["bad.inc"] = "\nfloat f() { return oops; }";

@@ -111,7 +111,8 @@ std::optional<std::array<Scale, 2>> scaleOf(const Config &config, const std::str
   bool isGiven = false;
   for (unsigned axis = 0; axis < 2; ++axis) {
     const auto key = [&](const std::string &stem) {
-      return stem + (config.find(stem + number) ? number : (axis ? "_y" : "_x") + number);
+      const std::string both = stem + number, own = stem + (axis ? "_y" : "_x");
+      return config.find(both) ? both : own + number;
     };
     if (const Config::Entry *type = config.find(key("scale_type"))) {
       if (type->value != "source" && type->value != "viewport" && type->value != "absolute")

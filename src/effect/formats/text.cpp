@@ -64,9 +64,14 @@ Text normalizedText(const std::string &path, std::string_view bytes) {
     bytes.remove_prefix(3);
   Text result = {{path, 1}};
   result.text.reserve(bytes.size());
-  for (size_t at = 0; at < bytes.size(); ++at)
-    if (!bytes.substr(at).starts_with("\r\n"))
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    if (bytes.substr(at).starts_with("\xc2\xa0")) { // a no-break space, as copied from a web page
+      result.text += ' ';
+      ++at;
+    } else if (!bytes.substr(at).starts_with("\r\n")) {
       result.text += bytes[at] == '\r' ? '\n' : bytes[at];
+    }
+  }
   return result;
 }
 
