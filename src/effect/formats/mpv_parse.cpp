@@ -131,9 +131,10 @@ Setting parseSetting(const Block &block) {
       parameter.label = directive.value.str();
     else if (directive.name == "TYPE")
       isEnum = readType(directive, setting);
-    else if (directive.name == "MINIMUM" || directive.name == "MAXIMUM")
-      (directive.name == "MINIMUM" ? parameter.minimum
-                                   : parameter.maximum) = {realIn(directive.value, directive)};
+    else if (directive.name == "MINIMUM")
+      parameter.minimum = {realIn(directive.value, directive)};
+    else if (directive.name == "MAXIMUM")
+      parameter.maximum = {realIn(directive.value, directive)};
     else
       refuseDirective(directive, "a PARAM");
   }
