@@ -58,7 +58,8 @@ struct KernelOptions {
   std::array<unsigned, 2> maxGroupShape = {1024, 1024};
   const HostedKernel *hosted = nullptr; // in place of the usual arguments
   unsigned subgroupSize = 0;            // of a compute shader; 0 leaves it to the target
-  bool hasWarps = false; // Target::Gpu is NVIDIA's, so subgroups may use its instructions
+  bool hasWarps = false;         // Target::Gpu is NVIDIA's, so subgroups may use its instructions
+  bool prefersOutlining = false; // keep the code in a function that the kernel calls, if possible
 };
 
 // The values of those KernelOptions that the runtime varies when it times alternative kernels.

@@ -245,13 +245,15 @@ private:
 
   // Whether to move the kernel's body into a separate function. PoCL compiles a kernel three times,
   // once for each way of calling it, but compiles a function that the kernel calls only once.
-  bool outlinesEntry(Function &entry) const {
+  bool outlinesEntry() const {
     auto isPlain = [](Global *global) {
       return global->space != Space::Shared && global->space != Space::ImageObject;
     };
-    return dialect_.target == Target::Cpu && !kernel_.launch.takesAnyLocalSize &&
-           kernel_.launch.localSize == std::array{1U, 1U, 1U} &&
-           !entry.body->mayHold({Op::Barrier}) && llvm::all_of(used_, isPlain);
+    auto hasBarrier = [](Function *function) { return function->body->mayHold({Op::Barrier}); };
+    const bool runsAlone =
+        dialect_.target == Target::Cpu && kernel_.launch.localSize == std::array{1U, 1U, 1U};
+    return (runsAlone || lowering_.options.prefersOutlining) && !kernel_.launch.takesAnyLocalSize &&
+           llvm::none_of(module_.functions, hasBarrier) && llvm::all_of(used_, isPlain);
   }
 
   // Makes the ids parameters of the function, and returns their values.
@@ -267,7 +269,7 @@ private:
   }
 
   StringRef entry(Function &function) {
-    bool isOutlined = outlinesEntry(function);
+    bool isOutlined = outlinesEntry();
     llvm::SmallVector<StringRef, 8> passed;
     if (isOutlined)
       passed = passIds(function);
