@@ -29,6 +29,17 @@ vec4 hook() {
 }
 """
 
+# Sharpened noise is harder to encode. A negative leaves the encoder the same work as the clip.
+NEGATIVE = """#version 430
+layout(local_size_x = 16, local_size_y = 16) in;
+uniform sampler2D src;
+writeonly uniform image2D dst;
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID);
+  imageStore(dst, p, vec4(1.0 - texelFetch(src, p, 0).rgb, 1.0));
+}
+"""
+
 
 def seconds(command: list[str]) -> tuple[float, float]:
     """The time on the clock, and on all the processor's cores together."""
@@ -51,9 +62,11 @@ def count_frames(clip: str) -> int:
 def video(options: argparse.Namespace, folder: Path) -> None:
     clip, out, hook = options.clip, str(folder / "out.mp4"), folder / "sharpen.hook"
     hook.write_text(SHARPEN_HOOK)
+    negative = folder / "negative.comp"
+    negative.write_text(NEGATIVE)
     if not clip:
         clip = str(folder / "in.mp4")
-        source = "testsrc2=1920x1080:30:d=5,noise=alls=6:allf=t[out0];sine=d=5[out1]"
+        source = "testsrc2=1920x1080:30:d=2,noise=alls=6:allf=t[out0];sine=d=2[out1]"
         subprocess.run([*FFMPEG, "-f", "lavfi", "-i", source, clip], check=True)
     encode = ["-c:a", "copy", "-vsync", "passthrough", "-preset", options.preset, out]
     run = [str(options.build / "tools/glslcl-run"), "-q", "-i", clip, "-o", out]
@@ -63,6 +76,7 @@ def video(options: argparse.Namespace, folder: Path) -> None:
     vulkan = ["-init_hw_device", "vulkan"]
     commands = {
         "FFmpeg alone": [*FFMPEG, "-i", clip, *encode],
+        "glslcl-run, a negative": [*run, str(negative)],
         "glslcl-run, sharpen.comp": [*run, str(SHARPEN)],
         "glslcl-run, as an mpv hook": [*run, str(hook)],
         "FFmpeg with libplacebo": [*FFMPEG, *vulkan, "-i", clip, "-vf", placebo, *encode],
@@ -117,7 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--only", choices=["video", "python"])
-    parser.add_argument("--clip", help="a 4:2:0 clip; by default, five seconds of a test pattern")
+    parser.add_argument("--clip", help="a 4:2:0 clip; by default, two seconds of a test pattern")
     parser.add_argument("--preset", default="medium", help="x264's")
     parser.add_argument("--device")
     parser.add_argument("--rounds", type=int, default=3)
