@@ -52,7 +52,8 @@ void main() {
     const uint64_t before = device().statistics().launches;
     const Pixels merged = reference::pixelsOf(Executor(device(), graph).apply({input}));
     const reference::Difference difference = reference::differenceOf(apart, merged);
-    EXPECT_LT(difference.mean, 0.05);
+    // The mean of two texels often lies halfway between two codes, where its last bit decides.
+    EXPECT_LT(difference.mean, 0.25);
     EXPECT_EQ(difference.shareAboveThree, 0);
     return device().statistics().launches - before;
   }
