@@ -147,7 +147,10 @@ void Parser::skipStatement() {
     const bool endsBody = closesBody && brackets_.size() == outer &&
                           (token_.startsLine || !token_.is(Tok::Identifier) ||
                            token_.name->keyword || token_.name->type);
-    if ((endsHere || endsBody) && !token_.isWord("else"))
+    // After `#define N 2;`, the rest of `f(N, 1);` is not another mistake.
+    const bool isStray =
+        previous_.is(Tok::Semicolon) && previous_.isFromMacro && !token_.startsLine;
+    if ((endsHere || endsBody) && !isStray && !token_.isWord("else"))
       break;
   }
   brackets_.resize(std::min(outer, brackets_.size()));

@@ -96,3 +96,10 @@ void f() {
   vec2, c = ray.origin.xy + a + b;
   c.x = 1.0;
 }
+//=== semicolon_from_a_macro.frag
+#version 330
+#define STEPS 2;
+void main() {
+  float a = max(STEPS, 1.0); // error: expected ')'
+  float b = missing; // error: 'missing'
+}
