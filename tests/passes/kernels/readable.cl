@@ -70,8 +70,8 @@ static void glslcl_store_dst(glslcl_Context *context, int2 u_coordinate, float4 
   ulong u_rowPitch = ((ulong)context->parameters.dst_rowPitch[0])
       | (((ulong)context->parameters.dst_rowPitch[1]) << 32ul);
   ulong u_row = u_start + (((ulong)u_y) * u_rowPitch);
-  if (u_inside) *((global glslcl_any_uint *)((global uchar *)context->r_dst + u_row)
-      + u_x) = as_uint(u_data.x);
+  if (u_inside) *((global glslcl_any_uint *)((global uchar *)context->r_dst + u_row) + u_x) =
+      as_uint(u_data.x);
 }
 
 static void glslcl_shader_main(glslcl_Context *context) {
@@ -91,7 +91,7 @@ kernel void glslcl_main(
   context->r_src = r_src;
   context->r_dst = r_dst;
   context->g_gl_GlobalInvocationID = (uint3)(0);
-  context->g_gl_GlobalInvocationID = (uint3)((uint)get_global_id(0), (uint)get_global_id(1),
-      (uint)get_global_id(2));
+  context->g_gl_GlobalInvocationID =
+      (uint3)((uint)get_global_id(0), (uint)get_global_id(1), (uint)get_global_id(2));
   glslcl_shader_main(context);
 }
