@@ -1,14 +1,16 @@
 // Files in and out. Every failure names the path and the cause.
 #include "common/output.h"
 
-#include <llvm/ADT/SmallString.h>
-#include <llvm/Support/FileSystem.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/Signals.h>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -27,6 +29,8 @@ namespace fs = std::filesystem;
 
 // Empty unless the path is an entry in a process's folder of open descriptors.
 fs::path descriptorFolderOf(const fs::path &path) {
+  if (!llvm::all_of(path.filename().native(), llvm::isDigit))
+    return {};
   std::error_code ignored;
   fs::path folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored);
   const bool holdsDescriptors =
@@ -61,15 +65,24 @@ int openDescriptor(const fs::path &name) {
 // so, or the program would go on without its file.
 void removeIfKilled(const std::string &path) {
   static std::mutex mutex;
+  static bool catchesSignals = false;
   const std::lock_guard lock(mutex);
   std::vector<int> ignored;
-  for (int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXFSZ})
-    if (struct sigaction old = {};
-        sigaction(number, nullptr, &old) == 0 && old.sa_handler == SIG_IGN)
-      ignored.push_back(number);
+  if (!std::exchange(catchesSignals, true))
+    for (int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXFSZ})
+      if (struct sigaction old = {};
+          sigaction(number, nullptr, &old) == 0 && old.sa_handler == SIG_IGN)
+        ignored.push_back(number);
   llvm::sys::RemoveFileOnSignal(path);
   for (int number : ignored)
     std::signal(number, SIG_IGN);
+}
+
+// Only the first name is random, because each random number costs a system call.
+std::string temporaryName() {
+  static std::atomic<uint64_t> next =
+      uint64_t{llvm::sys::Process::GetRandomNumber()} << 32 | llvm::sys::Process::GetRandomNumber();
+  return ".glslcl-" + llvm::utohexstr(next++, true);
 }
 
 } // namespace
@@ -95,9 +108,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
 
 // LLVM's TempFile would also replace each % in the folder's name.
 void OutputFile::openTemporaryFor(const std::string &target) {
-  llvm::SmallString<32> name;
-  llvm::sys::fs::createUniquePath(".glslcl-%%%%%%%%%%%%%%%%", name, false);
-  const std::string temporary = fs::path(target).parent_path() / name.c_str();
+  const std::string temporary = fs::path(target).replace_filename(temporaryName());
   descriptor_ = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0)
     return;
