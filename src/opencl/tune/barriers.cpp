@@ -245,6 +245,28 @@ private:
   Value *always_;
 };
 
+// Whether a barrier lies in a branch or a loop, or follows one that may return. It needs no
+// optimised code, and so clears most shaders quickly.
+bool mayGuardBarrier(const Module &module) {
+  llvm::DenseSet<const Value *> holders;
+  const auto meets = [&](Inst &inst) {
+    return inst.is(Op::Barrier) || (inst.is(Op::Call) && holders.contains(inst.operand(0)));
+  };
+  const auto returns = [](Inst &inst) { return inst.is(Op::Return); };
+  for (Function *function : module.functions) {
+    bool mayHaveReturned = false;
+    for (Inst &inst : *function->body) {
+      if (contains(inst, meets)) {
+        if (inst.nest || mayHaveReturned)
+          return true;
+        holders.insert(function);
+      }
+      mayHaveReturned = mayHaveReturned || contains(inst, returns);
+    }
+  }
+  return false;
+}
+
 } // namespace
 
 bool convergeBarriers(Module &module, Function &function) {
@@ -256,9 +278,8 @@ bool convergeBarriers(Module &module, Function &function) {
 }
 
 bool needsBarriersMoved(const Module &module) {
-  if (llvm::none_of(module.functions, [](Function *function) {
-        return function->body && function->body->mayHold({Op::Barrier});
-      }))
+  const auto hasBarrier = [](Function *function) { return function->body->mayHold({Op::Barrier}); };
+  if (llvm::none_of(module.functions, hasBarrier) || !mayGuardBarrier(module))
     return false;
   const ParseResult copy = parse(print(module));
   if (!copy.module)

@@ -13,7 +13,7 @@ namespace glslcl::opencl {
 bool convergeBarriers(ir::Module &module, ir::Function &function);
 
 // Whether convergeBarriers would change the module once it is optimised. The module must be
-// lowered, but need not be optimised.
+// lowered, with callees before their callers, but need not be optimised.
 bool needsBarriersMoved(const ir::Module &module);
 
 } // namespace glslcl::opencl
