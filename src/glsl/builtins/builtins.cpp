@@ -114,12 +114,14 @@ std::optional<Availability> Builtins::closedGate(const Overload &overload) const
   return std::nullopt;
 }
 
-llvm::SmallVector<const Overload *, 32> Builtins::overloads(llvm::StringRef name) {
-  llvm::SmallVector<const Overload *, 32> available;
-  for (const Overload *overload : declared(name, language_.has(anySizedType())))
-    if (!closedGate(*overload))
-      available.push_back(overload);
-  return available;
+llvm::ArrayRef<const Overload *> Builtins::overloads(llvm::StringRef name) {
+  if (std::exchange(enabled_, language_.enabled) != language_.enabled)
+    available_.clear();
+  auto [entry, isNew] = available_.try_emplace(name);
+  if (isNew)
+    llvm::copy_if(declared(name, language_.has(anySizedType())), std::back_inserter(entry->second),
+                  [&](const Overload *overload) { return !closedGate(*overload); });
+  return entry->second;
 }
 
 ir::Value *Builtins::expand(const Overload &overload, ir::Block &block,

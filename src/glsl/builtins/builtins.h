@@ -78,11 +78,11 @@ bool isBuiltinConstant(std::string_view name); // in any version
 
 class Builtins {
 public:
-  // `language` is read again at every call, so that #extension directives take effect.
+  // The language's extensions are read again at every call, so that #extension takes effect.
   Builtins(ir::Module &module, const Language &language) : module_(module), language_(language) {}
 
-  // The available overloads. They live as long as this object.
-  llvm::SmallVector<const Overload *, 32> overloads(llvm::StringRef name);
+  // The available overloads. They live as long as this object, and the list until the next call.
+  llvm::ArrayRef<const Overload *> overloads(llvm::StringRef name);
   // Adds the function to the module the first time. Out and InOut parameters are pointers.
   ir::Function *define(const Overload &overload);
   // Builds the body at the end of `block`, and returns its result.
@@ -111,6 +111,8 @@ private:
   const Language &language_;
   llvm::SpecificBumpPtrAllocator<Overload> storage_;
   std::array<llvm::StringMap<std::vector<Overload *>>, 2> declared_; // without and with sized types
+  llvm::StringMap<std::vector<const Overload *>> available_;
+  ExtensionSet enabled_; // for which `available_` holds
 };
 
 } // namespace glslcl::glsl

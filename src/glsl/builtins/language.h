@@ -40,6 +40,7 @@ public:
             (words_[2] & other.words_[2])) != 0;
   }
   constexpr bool contains(Extension member) const { return intersects({member}); }
+  constexpr bool operator==(const ExtensionSet &) const = default;
 
 private:
   std::array<uint64_t, 3> words_ = {};

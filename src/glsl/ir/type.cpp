@@ -131,6 +131,12 @@ bool ImageShape::hasLevels() const {
 
 llvm::ArrayRef<ImageShape> imageShapes() { return kShapes; }
 
+const std::string &Type::name() const {
+  if (name_.empty() && !is(Struct))
+    name_ = spell(*this);
+  return name_;
+}
+
 const Type *Type::withoutArrays() const {
   const Type *type = this;
   while (type->is(Array))
@@ -155,7 +161,6 @@ const Type *Types::intern(Type::Kind kind, Scalar scalar, unsigned count, const 
   type.containsOpaque_ = type.isOpaque() || (kind == Type::Array && element->containsOpaque());
   if (type.isComposite())
     type.leafCount_ = llvm::SaturatingMultiply<uint64_t>(element->leafCount(), std::max(count, 1U));
-  type.name_ = spell(type);
   return slot = &type;
 }
 

@@ -113,7 +113,7 @@ public:
   // Scalars and opaque handles inside, with an unsized array counted once. Saturates.
   uint64_t leafCount() const { return leafCount_; }
   // As GLSL spells it. Wide and narrow types follow its extensions: vec16, u8vec4, uint64_t.
-  const std::string &name() const { return name_; }
+  const std::string &name() const;
 
 private:
   friend class Types;
@@ -125,7 +125,7 @@ private:
   uint64_t leafCount_ = 1;
   const Type *element_ = nullptr;
   std::vector<Field> fields_;
-  std::string name_;
+  mutable std::string name_; // spelt on first use, which most types never get
 };
 
 class Types {

@@ -24,12 +24,8 @@ Macros::Macros(Sources &sources, Diagnostics &diags, Names &names, std::function
   names.get("__FILE__")->macro = &storage_.emplace_back(Macro{Macro::File});
 }
 
-// The names can share one Macro, because its body is just a number and so cannot expand any of
-// them.
-void Macros::predefine(llvm::ArrayRef<llvm::StringRef> names, unsigned value) {
-  Macro &macro = storage_.emplace_back(Macro{.body = {number(value, {})}});
-  for (llvm::StringRef name : names)
-    names_.get(name)->macro = &macro;
+void Macros::predefine(Name &name, unsigned value) {
+  name.macro = &storage_.emplace_back(Macro{.body = {number(value, {})}});
 }
 
 // Takes the list from the front of `line`, which starts at its parenthesis.

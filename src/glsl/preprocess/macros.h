@@ -29,7 +29,7 @@ public:
 
   // `line` is the name, then any parameters, then the body.
   void define(llvm::ArrayRef<Token> line, bool mayReplace = false);
-  void predefine(llvm::ArrayRef<llvm::StringRef> names, unsigned value);
+  void predefine(Name &name, unsigned value);
 
   Token next(); // expanded
   // Expands `tokens` on their own. In a condition, `defined` is an operator.

@@ -12,6 +12,27 @@ llvm::StringRef spelling(Tok kind) {
   return kSpellings[static_cast<unsigned>(kind)];
 }
 
+static bool isReserved(std::string_view text) { return text.starts_with("GL_"); }
+
+Name *Names::get(llvm::StringRef text) {
+  const auto [entry, isNew] = table_.try_emplace(text);
+  Name &name = entry->second;
+  name.text = entry->first();
+  if (isNew && isReserved(text) && watcher_)
+    watcher_(name);
+  return &name;
+}
+
+void Names::watchReserved(std::function<void(Name &)> visit) {
+  watcher_ = std::move(visit);
+  std::vector<Name *> reserved; // listed first, because the watcher may add names
+  for (auto &entry : table_)
+    if (isReserved(entry.first()))
+      reserved.push_back(&entry.second);
+  for (Name *name : reserved)
+    watcher_(*name);
+}
+
 std::optional<uint64_t> integerValue(llvm::StringRef digits) {
   const int base = digits.consume_front_insensitive("0x") ? 16 : digits.front() == '0' ? 8 : 10;
   uint64_t value = UINT64_MAX; // from_chars leaves it if the number is too large

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Allocator.h>
 
+#include <functional>
 #include <optional>
 
 namespace glslcl::ir {
@@ -40,14 +41,13 @@ struct Name {
 
 class Names {
 public:
-  Name *get(llvm::StringRef text) {
-    auto &entry = *table_.try_emplace(text).first;
-    entry.second.text = entry.first();
-    return &entry.second;
-  }
+  Name *get(llvm::StringRef text);
+  // Calls `visit` for each name that starts with "GL_", both now and when a new one appears.
+  void watchReserved(std::function<void(Name &)> visit);
 
 private:
   llvm::StringMap<Name, llvm::BumpPtrAllocator> table_{256};
+  std::function<void(Name &)> watcher_;
 };
 
 struct Token {

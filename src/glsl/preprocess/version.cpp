@@ -48,7 +48,7 @@ void Preprocessor::settleVersion(llvm::StringRef written, SourceRange range) {
     language.version = language.vulkan ? 450 : 110;
   }
 
-  macros_.predefine({"__VERSION__"}, language.version);
+  macros_.predefine(*names.get("__VERSION__"), language.version);
   const std::pair<const char *, bool> flags[] = {
       {"GL_ES", language.isEs()},
       {"GL_es_profile", language.atLeast(0, 300)},
@@ -56,16 +56,16 @@ void Preprocessor::settleVersion(llvm::StringRef written, SourceRange range) {
       {"GL_compatibility_profile", language.profile == Profile::Compatibility},
       {"GL_FRAGMENT_PRECISION_HIGH", language.atLeast(130, 100)},
   };
-  llvm::SmallVector<llvm::StringRef, 96> ones;
   for (const auto &[name, isDefined] : flags)
     if (isDefined)
-      ones.push_back(name);
-  for (const ExtensionInfo &extension : extensions())
-    if (language.supports(extension))
-      ones.push_back(extension.name);
-  macros_.predefine(ones, 1);
+      macros_.predefine(*names.get(name), 1);
+  // A shader names few of the many extensions, so their macros are made on demand.
+  names.watchReserved([this](Name &name) {
+    if (const ExtensionInfo *named = findExtension(name.text); named && language.supports(*named))
+      macros_.predefine(name, 1);
+  });
   if (language.vulkan)
-    macros_.predefine({"VULKAN"}, 100);
+    macros_.predefine(*names.get("VULKAN"), 100);
   // Its specification lets shaders use it without asking.
   language.enabled.set(Extension::ARB_texture_rectangle, !language.isEs());
 }

@@ -74,13 +74,13 @@ uint32_t TexelCodec::describe(const ir::Format &format) {
 }
 
 Expr TexelCodec::describe(Code &code, Value *formatCode) {
-  std::vector<ir::Constant *> rows;
-  for (const ir::Format &format : ir::allFormats()) // 64-bit texels need no codec
-    rows.push_back(
-        code.module.u32(describe(format.bits[0] < 64 ? format : ir::coreFormats().back())));
-  Expr index = min(code(formatCode), rows.size() - 1);
+  const auto rowOf = [&](const ir::Format &format) { // 64-bit texels need no codec
+    return code.module.u32(describe(format.bits[0] < 64 ? format : ir::coreFormats().back()));
+  };
+  Expr index = min(code(formatCode), ir::allFormats().size() - 1);
   if (std::optional<int64_t> known = ir::constantInt(index))
-    return code(rows[*known]);
+    return code(rowOf(ir::allFormats()[*known]));
+  const auto rows = llvm::to_vector(llvm::map_range(ir::allFormats(), rowOf));
   const Type *word = code.types().u32();
   ir::Constant *table = code.module.composite(code.types().array(word, rows.size()), rows);
   return code(
