@@ -75,10 +75,13 @@ bool Runners::sparesAClear(Index pass, const Sizes &sizes) {
 }
 
 std::vector<Step> Runners::chooseSteps(const Sizes &sizes) {
-  for (Index pass = 0; pass < graph_.passes.size(); ++pass)
-    for (Use &use : uses[pass])
-      if (sizes.runs(pass) && (use.resource = sizes.standingFor(use.resource)) == kNone)
-        refuse(graph_.passes[pass].name + " reads earlier frames of an image that no pass makes");
+  for (Index pass = 0; pass < graph_.passes.size(); ++pass) {
+    if (!sizes.runs(pass))
+      continue;
+    uses[pass] = runners_[pass].uses(sizes);
+    if (std::ranges::count(uses[pass], kNone, &Use::resource))
+      refuse(graph_.passes[pass].name + " reads earlier frames of an image that no pass makes");
+  }
   const std::vector<Index> passes = neededPasses(graph_, sizes, uses);
   std::vector<Runner *> needed;
   for (const Index pass : passes) {

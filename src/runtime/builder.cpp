@@ -246,8 +246,6 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
   if (shape.lanes[0])
     shape.applyTo(options);
 
-  // PoCL 6.0 aborts on some valid branches and loops, but only in a kernel's own body.
-  options.prefersOutlining = context.device.version.find("PoCL 6.0") != std::string::npos;
   BuiltKernel built = buildExactly(context, stage, options);
   // If the shader's groups cannot shrink, the launch reports the problem.
   while (groupSizeOf(built) > largestGroupOf(context.device, built.kernel) &&

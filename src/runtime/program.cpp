@@ -22,7 +22,9 @@ opencl::KernelOptions kernelOptions(const ContextImpl &context, const ProgramOpt
           .maxGroupShape = {unsigned(context.device.maxGroupShape[0]),
                             unsigned(context.device.maxGroupShape[1])},
           .subgroupSize = options.compile.subgroupSize,
-          .hasWarps = context.device.info.platform == "NVIDIA CUDA"};
+          .hasWarps = context.device.info.platform == "NVIDIA CUDA",
+          // PoCL 6.0 aborts on some valid branches and loops, but only in a kernel's own body.
+          .prefersOutlining = context.device.version.find("PoCL 6.0") != std::string::npos};
 }
 
 } // namespace

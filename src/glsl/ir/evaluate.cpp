@@ -236,4 +236,14 @@ Constant *evaluateCall(Module &module, const Function &function,
   return nullptr;
 }
 
+Constant *identityOf(Module &module, Op op, const Type *scalar) {
+  const bool isMin = op == Op::Min;
+  if (!isMin && op != Op::Max)
+    return module.integer(scalar, op == Op::And ? -1 : int{op == Op::Mul});
+  if (scalar->isFloating())
+    return module.real(scalar, isMin ? INFINITY : -INFINITY);
+  const uint64_t highest = UINT64_MAX >> (64 - bitsOf(scalar->scalar()) + scalar->isSigned());
+  return module.scalarBits(scalar, isMin ? highest : highest + 1);
+}
+
 } // namespace glslcl::ir

@@ -15,4 +15,7 @@ Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value
 // argument is not a constant.
 Constant *evaluateCall(Module &module, const Function &function, llvm::ArrayRef<Value *> arguments);
 
+// The scalar that leaves the other operand of Add, Mul, Min, Max, And, Or or Xor unchanged.
+Constant *identityOf(Module &module, Op op, const Type *scalar);
+
 } // namespace glslcl::ir

@@ -97,8 +97,8 @@ const Format *findAnyFormat(std::string_view name) {
 }
 
 const Format *findFormat(std::string_view name) {
-  const auto found = std::ranges::find(formats(), name, &Format::name);
-  return found == formats().end() ? nullptr : &*found;
+  const Format *found = findAnyFormat(name);
+  return found && found->code() < kGlslFormats ? found : nullptr;
 }
 
 } // namespace glslcl::ir

@@ -132,10 +132,9 @@ constexpr PatternRow kPatterns[] = {
     {Op::Convert, OfScalar,           "(($T)$0)"},
     {Op::Convert, OnCpu,              "@convert($0, $T)"},
     {Op::Convert, 0,                  "convert_$T($0)"},
+    {Op::RoundToInt, ForReading, "convert_$T_rte($0)"},
     // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
-    {Op::RoundToInt, OnCpu, "as_$T(as_$U($0 + 12582912.0f) - 0x4b400000u)"},
-    {Op::RoundToInt, OnGpu, "as_$T(as_$U($0 + 12582912.0f) - 0x4b400000u)"},
-    {Op::RoundToInt, 0,     "convert_$T_rte($0)"},
+    {Op::RoundToInt, 0, "as_$T(as_$U($0 + 12582912.0f) - 0x4b400000u)"},
     {Op::HalfToFloat, OnCpu | OfVector, "@from_halves($0)"},
     {Op::FloatToHalf, OnCpu | OfVector, "@to_halves($0)"},
     {Op::HalfToFloat, OnCpu, "@from_one_half($0)"},

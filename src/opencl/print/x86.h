@@ -2,22 +2,22 @@
 // form for other devices.
 #pragma once
 
+// clang-format off
 #define GLSLCL_ON_POCL_WITH(FEATURE) "#if defined(POCL_DEVICE_ADDRESS_BITS) && " FEATURE "\n"
 
-#define GLSLCL_FROM_HALF                                                                           \
-  "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n"                              \
+#define GLSLCL_FROM_HALF \
+  "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n" \
   "  return vload_half$N(0, (const half *)&h);\n}"
-#define GLSLCL_TO_HALF                                                                             \
-  "static $T $F(float$N x) {\n  ushort$N h;\n"                                                     \
+#define GLSLCL_TO_HALF \
+  "static $T $F(float$N x) {\n  ushort$N h;\n" \
   "  vstore_half$N_rte(x, 0, (half *)&h);\n  return convert_$T(h);\n}"
 
-#define GLSLCL_HALVES(COUNT)                                                                       \
+#define GLSLCL_HALVES(COUNT) \
   "  typedef __fp16 halves __attribute__((ext_vector_type(" COUNT ")));\n"
 
 // Taking the larger of x and x keeps LLVM from comparing the halves themselves, which it does one
 // at a time. An empty `asm` would cost less, but any `asm` crashes PoCL 5 in a kernel with
 // barriers.
-// clang-format off
 #define GLSLCL_FROM_HALVES \
   GLSLCL_ON_POCL_WITH("defined(__F16C__) && $N >= 4") \
   "static $T $F($U bits) {\n" GLSLCL_HALVES("$N") \
@@ -35,72 +35,66 @@
   "  float4 x = __builtin_convertvector(__builtin_astype((ushort4)bits, halves), float4);\n" \
   "  return as_float4(__builtin_ia32_maxps(x, x)).x;\n}\n" \
   "#else\n" GLSLCL_FROM_HALF "\n#endif"
-// clang-format on
-#define GLSLCL_TO_HALVES                                                                           \
-  GLSLCL_ON_POCL_WITH("defined(__F16C__) && $N >= 4")                                              \
-  "static $T $F(float$N x) {\n" GLSLCL_HALVES(                                                     \
-      "$N") "  return __builtin_convertvector(as_ushort$N(__builtin_convertvector(x, halves)), "   \
-            "$T);\n}\n"                                                                            \
-            "#else\n" GLSLCL_TO_HALF "\n#endif"
-#define GLSLCL_TO_ONE_HALF                                                                         \
-  GLSLCL_ON_POCL_WITH("defined(__F16C__)")                                                         \
-  "static uint $F(float x) {\n" GLSLCL_HALVES(                                                     \
-      "4") "  return as_ushort4(__builtin_convertvector((float4)(x), halves)).x;\n}\n"             \
-           "#else\n" GLSLCL_TO_HALF "\n#endif"
+#define GLSLCL_TO_HALVES \
+  GLSLCL_ON_POCL_WITH("defined(__F16C__) && $N >= 4") \
+  "static $T $F(float$N x) {\n" GLSLCL_HALVES("$N") \
+  "  return __builtin_convertvector(as_ushort$N(__builtin_convertvector(x, halves)), $T);\n}\n" \
+  "#else\n" GLSLCL_TO_HALF "\n#endif"
+#define GLSLCL_TO_ONE_HALF \
+  GLSLCL_ON_POCL_WITH("defined(__F16C__)") \
+  "static uint $F(float x) {\n" GLSLCL_HALVES("4") \
+  "  return as_ushort4(__builtin_convertvector((float4)(x), halves)).x;\n}\n" \
+  "#else\n" GLSLCL_TO_HALF "\n#endif"
 
 // Reads a word for each lane. Neighbouring lanes mostly want neighbouring words, which two loads
 // and a permutation fetch several times faster than the gather instruction. The loads may take in
 // words that nobody wants, so they must stay within the page of one that is wanted. If the lanes
 // span two rows of an image, the second load is moved to end at the last word that they want.
-#define GLSLCL_SECOND_ROW(N, LAST)                                                                 \
-  "  uint other = (at.s0 ^ at." LAST " ^ first) + 1 - " N ";\n"                                    \
-  "  global const words *second = (global const words *)(p + other);\n"                            \
-  "  int" N " far = as_int" N "(at - other), isNear = as_uint" N "(near) < " N ";\n"               \
-  "  int" N " place = isNear ? near : far;\n"                                                      \
-  "  if (other + " N " > other && ((size_t)window & 4095) <= 4096 - 4 * " N " &&\n"                \
+#define GLSLCL_SECOND_ROW(N, LAST) \
+  "  uint other = (at.s0 ^ at." LAST " ^ first) + 1 - " N ";\n" \
+  "  global const words *second = (global const words *)(p + other);\n" \
+  "  int" N " far = as_int" N "(at - other), isNear = as_uint" N "(near) < " N ";\n" \
+  "  int" N " place = isNear ? near : far;\n" \
+  "  if (other + " N " > other && ((size_t)window & 4095) <= 4096 - 4 * " N " &&\n" \
   "      ((size_t)second & 4095) <= 4096 - 4 * " N " &&\n"
-#define GLSLCL_GATHER                                                                              \
-  GLSLCL_ON_POCL_WITH("defined(__AVX512F__) && $N == 16")                                          \
-  "static inline __attribute__((always_inline)) $U $F(global const uint *p, $U at) {\n"            \
-  "  typedef int16 __attribute__((may_alias, aligned(4))) words;\n"                                \
-  "  uint first = at.s0 < at.sf ? at.s0 : at.sf;\n"                                                \
-  "  int16 near = as_int16(at - first);\n"                                                         \
-  "  global const words *window = (global const words *)(p + first);\n"                            \
-  "  if (__builtin_expect(((size_t)window & 4095) <= 4096 - 128 &&\n"                              \
-  "      !__builtin_ia32_ucmpd512_mask(near, (int16)(31), 6, 0xffff), 1))\n"                       \
-  "    return as_uint16(__builtin_ia32_vpermi2vard512(window[0], near, "                           \
-  "window[1]));\n" GLSLCL_SECOND_ROW(                                                              \
-      "16",                                                                                        \
-      "sf") "      !__builtin_ia32_ucmpd512_mask(place, (int16)(15), 6, 0xffff))\n"                \
-            "    return as_uint16(__builtin_ia32_vpermi2vard512(*window, isNear ? near : far + "   \
-            "16, *second));\n"                                                                     \
-            "  return as_uint16(__builtin_ia32_gathersiv16si((int16)(0), (void *)(size_t)p, "      \
-            "as_int16(at), "                                                                       \
-            "0xffff, 4));\n}\n"                                                                    \
-            "#elif defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX2__) && $N >= 8\n"            \
-            "static inline __attribute__((always_inline)) uint8 $F_8(global const uint *p, uint8 " \
-            "at) {\n"                                                                              \
-            "  typedef int8 __attribute__((may_alias, aligned(4))) words;\n"                       \
-            "  uint first = at.s0 < at.s7 ? at.s0 : at.s7;\n"                                      \
-            "  int8 near = as_int8(at - first);\n"                                                 \
-            "  global const words *window = (global const words *)(p + first);\n"                  \
-            "  if (__builtin_expect(((size_t)window & 4095) <= 4096 - 64 &&\n"                     \
-            "      __builtin_ia32_ptestz256(as_long4(near), as_long4((int8)(-16))), 1))\n"         \
-            "    return as_uint8(near > 7 ? __builtin_ia32_permvarsi256(window[1], near)\n"        \
-            "                             : __builtin_ia32_permvarsi256(window[0], "               \
-            "near));\n" GLSLCL_SECOND_ROW(                                                         \
-                "8",                                                                               \
-                "s7") "      __builtin_ia32_ptestz256(as_long4(place), as_long4((int8)(-8))))\n"   \
-                      "    return as_uint8(isNear ? __builtin_ia32_permvarsi256(*window, near)\n"  \
-                      "                           : __builtin_ia32_permvarsi256(*second, far));\n" \
-                      "  return as_uint8(__builtin_ia32_gatherd_d256((int8)(0), (void "            \
-                      "*)(size_t)p, as_int8(at), "                                                 \
-                      "(int8)(-1), 4));\n}\n"                                                      \
-                      "#if $N == 8\n#define $F $F_8\n#else\n"                                      \
-                      "#define $F(p, at) ((uint16)($F_8(p, (at).lo), $F_8(p, (at).hi)))\n#endif\n" \
-                      "#else\n"                                                                    \
-                      "static $U $F(global const uint *p, $U at) {\n"                              \
-                      "  typedef uint __attribute__((may_alias)) word;\n  $U x;\n"                 \
-                      "  for (int i = 0; i < $N; ++i)\n"                                           \
-                      "    ((word *)&x)[i] = ((global const word *)p)[((word *)&at)[i]];\n"        \
-                      "  return x;\n}\n#endif"
+#define GLSLCL_GATHER \
+  GLSLCL_ON_POCL_WITH("defined(__AVX512F__) && $N == 16") \
+  "static inline __attribute__((always_inline)) $U $F(global const uint *p, $U at) {\n" \
+  "  typedef int16 __attribute__((may_alias, aligned(4))) words;\n" \
+  "  uint first = at.s0 < at.sf ? at.s0 : at.sf;\n" \
+  "  int16 near = as_int16(at - first);\n" \
+  "  global const words *window = (global const words *)(p + first);\n" \
+  "  if (__builtin_expect(((size_t)window & 4095) <= 4096 - 128 &&\n" \
+  "      !__builtin_ia32_ucmpd512_mask(near, (int16)(31), 6, 0xffff), 1))\n" \
+  "    return as_uint16(__builtin_ia32_vpermi2vard512(window[0], near, window[1]));\n" \
+  GLSLCL_SECOND_ROW("16", "sf") \
+  "      !__builtin_ia32_ucmpd512_mask(place, (int16)(15), 6, 0xffff))\n" \
+  "    return as_uint16(__builtin_ia32_vpermi2vard512(" \
+  "*window, isNear ? near : far + 16, *second));\n" \
+  "  return as_uint16(__builtin_ia32_gathersiv16si(" \
+  "(int16)(0), (void *)(size_t)p, as_int16(at), 0xffff, 4));\n}\n" \
+  "#elif defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX2__) && $N >= 8\n" \
+  "static inline __attribute__((always_inline)) uint8 $F_8(global const uint *p, uint8 at) {\n" \
+  "  typedef int8 __attribute__((may_alias, aligned(4))) words;\n" \
+  "  uint first = at.s0 < at.s7 ? at.s0 : at.s7;\n" \
+  "  int8 near = as_int8(at - first);\n" \
+  "  global const words *window = (global const words *)(p + first);\n" \
+  "  if (__builtin_expect(((size_t)window & 4095) <= 4096 - 64 &&\n" \
+  "      __builtin_ia32_ptestz256(as_long4(near), as_long4((int8)(-16))), 1))\n" \
+  "    return as_uint8(near > 7 ? __builtin_ia32_permvarsi256(window[1], near)\n" \
+  "                             : __builtin_ia32_permvarsi256(window[0], near));\n" \
+  GLSLCL_SECOND_ROW("8", "s7") \
+  "      __builtin_ia32_ptestz256(as_long4(place), as_long4((int8)(-8))))\n" \
+  "    return as_uint8(isNear ? __builtin_ia32_permvarsi256(*window, near)\n" \
+  "                           : __builtin_ia32_permvarsi256(*second, far));\n" \
+  "  return as_uint8(__builtin_ia32_gatherd_d256(" \
+  "(int8)(0), (void *)(size_t)p, as_int8(at), (int8)(-1), 4));\n}\n" \
+  "#if $N == 8\n#define $F $F_8\n#else\n" \
+  "#define $F(p, at) ((uint16)($F_8(p, (at).lo), $F_8(p, (at).hi)))\n#endif\n" \
+  "#else\n" \
+  "static $U $F(global const uint *p, $U at) {\n" \
+  "  typedef uint __attribute__((may_alias)) word;\n  $U x;\n" \
+  "  for (int i = 0; i < $N; ++i)\n" \
+  "    ((word *)&x)[i] = ((global const word *)p)[((word *)&at)[i]];\n" \
+  "  return x;\n}\n#endif"
+// clang-format on

@@ -1,5 +1,6 @@
 #include "opencl/tune/atomics.h"
 
+#include "glsl/ir/evaluate.h"
 #include "glsl/ir/expr.h"
 #include "glsl/ir/passes/analysis.h"
 
@@ -200,19 +201,13 @@ void waitForGroup(Builder &builder, llvm::ArrayRef<AtomicTable> tables, unsigned
 } // namespace
 
 std::optional<Reduction> reductionOf(Module &module, const Inst &update) {
-  const Type *type = update.type();
-  uint64_t highest = UINT64_MAX >> (64 - bitsOf(type->scalar()) + type->isSigned());
-  struct Row {
-    AtomicOp atomic;
-    Op op;
-    uint64_t identity;
-  };
-  for (Row row : {Row{AtomicOp::Add, Op::Add, 0}, Row{AtomicOp::Min, Op::Min, highest},
-                  Row{AtomicOp::Max, Op::Max, highest + 1}, Row{AtomicOp::And, Op::And, UINT64_MAX},
-                  Row{AtomicOp::Or, Op::Or, 0}, Row{AtomicOp::Xor, Op::Xor, 0}})
+  constexpr std::pair<AtomicOp, Op> kRows[] = {{AtomicOp::Add, Op::Add}, {AtomicOp::Min, Op::Min},
+                                               {AtomicOp::Max, Op::Max}, {AtomicOp::And, Op::And},
+                                               {AtomicOp::Or, Op::Or},   {AtomicOp::Xor, Op::Xor}};
+  for (auto [atomic, op] : kRows)
     // Regrouping a float sum would change its rounding beyond any one order of the atomics.
-    if (AtomicOp(update.attr) == row.atomic && type->isInteger())
-      return Reduction{row.op, module.scalarBits(type, row.identity)};
+    if (AtomicOp(update.attr) == atomic && update.type()->isInteger())
+      return Reduction{op, identityOf(module, op, update.type())};
   return std::nullopt;
 }
 

@@ -14,7 +14,7 @@ using namespace ir;
 
 namespace {
 
-constexpr unsigned kGpuAccessBytes = 16, kCpuAccessElements = 16;
+constexpr unsigned kCpuAccessElements = 16;
 
 // The most groups of accesses to keep open for merging. Each access is compared with every open
 // group of writes and every memory with open reads, so this bounds the compile time.
@@ -70,7 +70,7 @@ public:
   void run() {
     unsigned known = std::min(1U << lowZeros(row_), base_ ? size_ << lowZeros(base_) : ~0U);
     // The host's offsets and pitches are usually aligned, so that is worth testing at run time.
-    unsigned hoped = size_ * runLength(0, kGpuAccessBytes);
+    unsigned hoped = size_ * runLength(0, kWideAccessBytes);
     bool test = gpu_ && known < hoped && members_.begin()->first == 0 &&
                 members_.size() * size_ >= hoped && hoped >= 4 * size_;
     if (!test)
@@ -109,7 +109,7 @@ private:
   // How many elements from `start` one access can cover. A read may include unwanted elements, as
   // long as they lie between valid ones.
   unsigned runLength(int64_t start, unsigned alignment) const {
-    unsigned own = 1U << std::countr_zero(uint32_t(start) * size_ | kGpuAccessBytes);
+    unsigned own = 1U << std::countr_zero(uint32_t(start) * size_ | kWideAccessBytes);
     unsigned count = gpu_ ? std::min(alignment, own) / size_ : kCpuAccessElements;
     for (; count > 1; count /= 2) {
       auto run = membersIn(start, count);

@@ -5,7 +5,9 @@
 
 namespace glslcl::opencl {
 
-// A GPU gets aligned accesses of up to 16 bytes; a CPU any run of up to 16 elements.
+constexpr unsigned kWideAccessBytes = 16; // the most that a GPU moves at once
+
+// A GPU gets aligned accesses of up to kWideAccessBytes; a CPU any run of up to 16 elements.
 void combineAccesses(ir::Module &module, ir::Function &function, Target target);
 
 } // namespace glslcl::opencl

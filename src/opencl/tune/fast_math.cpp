@@ -38,6 +38,8 @@ public:
   MathRelaxer(Module &module, Block &body, Target target)
       : module_(module), builder_(module, body), target_(target), math_{target == Target::Cpu},
         uses_(countUses(body)), sensitivity_(body) {
+    if (target == Target::Gpu)
+      rough_ = findInexact(body);
     walk(body, [&](Inst &inst) {
       auto *memory = inst.is(Op::Read) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
       bool fixed = memory ? memory->space == Space::Parameters : isElementwise(inst.op);
@@ -136,8 +138,8 @@ private:
     bool isExact = divisor && isPowerOfTwo(float(divisor->asDouble()));
     // A GPU's roots and waves are approximate, so an exact quotient of them would compare no
     // better.
-    const bool isRough = target_ == Target::Gpu && sensitivity_.isInexact(&inst);
-    const unsigned uses = isRough ? kMustBeExact & ~Sensitivity::Compared : kMustBeExact;
+    const unsigned uses =
+        rough_.contains(&inst) ? kMustBeExact & ~Sensitivity::Compared : kMustBeExact;
     if ((sensitivity_.has(&inst, uses) && !isExact) || inst.operand(0) == module_.f32(1))
       return nullptr;
     Expr reciprocal = 1 / y;
@@ -212,6 +214,7 @@ private:
   UseCounts uses_;
   Sensitivity sensitivity_;
   llvm::DenseSet<Value *> uniform_, unscaled_;
+  llvm::DenseSet<const Value *> rough_;
 };
 
 } // namespace

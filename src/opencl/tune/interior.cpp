@@ -5,6 +5,7 @@
 #include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/clone.h"
 #include "glsl/ir/passes/passes.h"
+#include "opencl/tune/combine.h"
 #include "opencl/tune/linear.h"
 #include "opencl/tune/ranges.h"
 
@@ -17,7 +18,6 @@ namespace {
 // The sizes that guesses assume when the host has not promised any.
 constexpr uint32_t kTypicalSide = 4096, kTypicalBufferBytes = 1 << 30;
 constexpr unsigned kMaxConditions = 48, kRounds = 3;
-constexpr uint32_t kRowAlignment = 16;
 
 // The parameter words that the host fills from descriptors, rather than from the user's uniforms.
 struct DescriptorWords {
@@ -44,7 +44,7 @@ struct DescriptorWords {
   }
 
   llvm::DenseMap<uint64_t, uint32_t> typical;
-  llvm::DenseSet<uint64_t> aligned; // usually multiples of kRowAlignment
+  llvm::DenseSet<uint64_t> aligned; // usually multiples of kWideAccessBytes
 };
 
 class InteriorFinder {
@@ -293,10 +293,10 @@ private:
       if (!offset || !words_.aligned.contains(*offset) || !isWord(&inst))
         return;
       Expr word(testBuilder_, testBuilder_.insert(Op::Read, inst.type(), inst.operands()));
-      verdict_ = verdict_ & equal(word & (kRowAlignment - 1), 0);
+      verdict_ = verdict_ & equal(word & (kWideAccessBytes - 1), 0);
       Builder builder(module_, inst);
       inst.replaceAndRemove(Expr(builder, builder.insert(Op::Read, inst.type(), inst.operands())) &
-                            -kRowAlignment);
+                            -kWideAccessBytes);
     });
   }
 

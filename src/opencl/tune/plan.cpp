@@ -2,6 +2,7 @@
 
 #include "glsl/ir/limits.h"
 #include "glsl/ir/passes/analysis.h"
+#include "opencl/tune/combine.h"
 #include "opencl/tune/profile.h"
 
 #include <bit>

@@ -1,6 +1,7 @@
 #include "opencl/tune/profile.h"
 
 #include "glsl/ir/passes/analysis.h"
+#include "opencl/tune/combine.h"
 #include "opencl/tune/lane_memory.h"
 
 #include <unordered_map>

@@ -5,8 +5,6 @@
 
 namespace glslcl::opencl {
 
-constexpr unsigned kWideAccessBytes = 16;
-
 struct Profile {
   uint64_t weight = 0, privateBytes = 0;
   unsigned narrowestWrite = 0, widestAccess = 0; // bytes from one lane to the next; 0 if none

@@ -23,34 +23,35 @@ uint8_t sensitiveUseBy(const Inst &inst) {
   return inst.is(Op::Sin) || inst.is(Op::Cos) ? Sensitivity::Angle : 0;
 }
 
-} // namespace
-
-Sensitivity::Sensitivity(Block &body) {
-  visit(body);
-  findInexact(body);
-}
-
-void Sensitivity::findInexact(Block &block) {
+void addInexact(Block &block, llvm::DenseSet<const Value *> &inexact) {
   constexpr OpSet kSources = {Op::Sqrt, Op::Rsqrt, Op::Sin, Op::Cos, Op::Tan, Op::Exp, Op::Log};
   constexpr OpSet kArithmetic = {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Fma, Op::Neg, Op::Abs};
+  const auto isInexact = [&](const Value *value) { return inexact.contains(value); };
   const auto pass = [&](const auto &from, const auto &to) {
     for (auto [source, target] : llvm::zip(from, to))
       if (isInexact(source))
-        inexact_.insert(target);
+        inexact.insert(target);
   };
   for (Inst &inst : block) {
     if (inst.is(Op::Loop))
       pass(inst.operands(), inst.nest->params);
     for (Block *inner : inst.blocks()) {
-      findInexact(*inner);
+      addInexact(*inner, inexact);
       if (inst.is(Op::If))
         pass(inner->yields(), inst.nest->results);
     }
     if (kSources.has(inst.op) ||
-        (kArithmetic.has(inst.op) &&
-         llvm::any_of(inst.operands(), [&](Value *it) { return isInexact(it); })))
-      inexact_.insert(&inst);
+        (kArithmetic.has(inst.op) && llvm::any_of(inst.operands(), isInexact)))
+      inexact.insert(&inst);
   }
+}
+
+} // namespace
+
+llvm::DenseSet<const Value *> findInexact(Block &body) {
+  llvm::DenseSet<const Value *> inexact;
+  addInexact(body, inexact);
+  return inexact;
 }
 
 bool Sensitivity::has(const Value *value, unsigned uses) const {

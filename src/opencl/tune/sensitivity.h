@@ -23,24 +23,23 @@ public:
     AtEdge = 16,  // of a function's domain, where one more bit gives NaN
   };
 
-  explicit Sensitivity(ir::Block &body);
+  explicit Sensitivity(ir::Block &body) { visit(body); }
   // Whether the value has one of these uses, directly or after a few operations.
   bool has(const ir::Value *value, unsigned uses) const;
-  // Whether it comes from a root or a transcendental function, and so is inexact in any case.
-  bool isInexact(const ir::Value *value) const { return inexact_.contains(value); }
 
 private:
   // Element n holds the uses that are passed on through at least n more operations backwards. No
   // shader's author expects a longer calculation than this allows to be exact.
   using Entry = std::array<uint8_t, 6>;
 
-  void findInexact(ir::Block &block);
   void visit(ir::Block &block);
   void visit(ir::Inst &inst);
   void add(ir::Value *value, Entry entry);
 
   llvm::DenseMap<const ir::Value *, Entry> known_;
-  llvm::DenseSet<const ir::Value *> inexact_;
 };
+
+// The values that come from a root or a transcendental function, and so are inexact in any case.
+llvm::DenseSet<const ir::Value *> findInexact(ir::Block &body);
 
 } // namespace glslcl::opencl

@@ -1,12 +1,12 @@
 #include "opencl/tune/subgroups.h"
 
+#include "glsl/ir/evaluate.h"
 #include "glsl/ir/limits.h"
 #include "opencl/lower/subgroups.h"
 #include "opencl/tune/lanes.h"
 #include "opencl/tune/launch.h"
 
 #include <bit>
-#include <cmath>
 #include <numeric>
 
 namespace glslcl::opencl {
@@ -107,21 +107,11 @@ private:
   Code outer_, inner_;
 };
 
-Value *identityOf(Module &module, const Type *type, Combiner combiner) {
-  bool isMin = combiner == Combiner::Min;
-  if (!isMin && combiner != Combiner::Max)
-    return module.integer(type, combiner == Combiner::And ? -1 : int{combiner == Combiner::Mul});
-  if (type->isFloating())
-    return module.real(type, isMin ? INFINITY : -INFINITY);
-  uint64_t highest = UINT64_MAX >> (64 - bitsOf(type->scalar()) + type->isSigned());
-  return module.scalarBits(type, isMin ? highest : highest + 1);
-}
-
 } // namespace
 
 Combining::Combining(Module &module, const Inst &inst, unsigned subgroupSize)
     : op(std::array{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor}[inst.attr]),
-      identity(identityOf(module, inst.type(), Combiner(inst.attr))), cluster(subgroupSize) {
+      identity(identityOf(module, op, inst.type())), cluster(subgroupSize) {
   if (!inst.is(Op::Reduce))
     return;
   auto wanted = uint64_t(constantInt(inst.operand(1)).value_or(0));
