@@ -121,7 +121,7 @@ bool Preprocessor::checkMacroName(const Directive &directive, bool isUndef) {
   }
   const Token &name = directive.rest.front();
   const Macro *old = name.name->macro;
-  if (name.text().take_front(3) == "GL_" || name.isWord("defined") || (old && !old->range)) {
+  if (name.name->belongsToKhronos() || name.isWord("defined") || (old && !old->range)) {
     diags_.report(Diag::ReservedMacro, name.range, name.text(), isUndef ? "undefined" : "defined");
     return false;
   }

@@ -12,13 +12,11 @@ llvm::StringRef spelling(Tok kind) {
   return kSpellings[static_cast<unsigned>(kind)];
 }
 
-static bool isReserved(std::string_view text) { return text.starts_with("GL_"); }
-
 Name *Names::get(llvm::StringRef text) {
   const auto [entry, isNew] = table_.try_emplace(text);
   Name &name = entry->second;
   name.text = entry->first();
-  if (isNew && isReserved(text) && watcher_)
+  if (isNew && name.belongsToKhronos() && watcher_)
     watcher_(name);
   return &name;
 }
@@ -27,7 +25,7 @@ void Names::watchReserved(std::function<void(Name &)> visit) {
   watcher_ = std::move(visit);
   std::vector<Name *> reserved; // listed first, because the watcher may add names
   for (auto &entry : table_)
-    if (isReserved(entry.first()))
+    if (entry.second.belongsToKhronos())
       reserved.push_back(&entry.second);
   for (Name *name : reserved)
     watcher_(*name);

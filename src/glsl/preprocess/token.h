@@ -37,12 +37,14 @@ struct Name {
   const Keyword *keyword = nullptr;
   const ir::Type *type = nullptr;
   Symbol *symbol = nullptr; // the innermost declaration
+
+  bool belongsToKhronos() const { return std::string_view(text).starts_with("GL_"); }
 };
 
 class Names {
 public:
   Name *get(llvm::StringRef text);
-  // Calls `visit` for each name that starts with "GL_", both now and when a new one appears.
+  // Calls `visit` for each name that belongs to Khronos, both now and when a new one appears.
   void watchReserved(std::function<void(Name &)> visit);
 
 private:
