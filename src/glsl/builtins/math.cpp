@@ -19,8 +19,9 @@ Expr degrees(Body &b) { return b[0] * (180 / std::numbers::pi); }
 Expr signOf(Expr x) {
   if (x.type()->isInteger())
     return clamp(x, -1, 1);
-  const Expr negative = select(x < 0.0, x.with(-1.0), 0.0);
-  return select(x > 0.0, 1.0, negative);
+  // In this order, a GPU makes the inner choice with one instruction.
+  const Expr positive = select(x > 0.0, x.with(1.0), 0.0);
+  return select(x < 0.0, -1.0, positive);
 }
 Expr isInfinite(Expr x) { return equal(x.apply(Op::Abs), std::numeric_limits<double>::infinity()); }
 

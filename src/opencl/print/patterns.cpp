@@ -67,6 +67,8 @@ constexpr PatternRow kPatterns[] = {
     {Op::Shr, 0, "($0 >> $1)"},
     {Op::Neg, 0, "(-$0)"},
     {Op::Div, Approximate | OneFirst, "@reciprocal($1)"},
+    {Op::Div, OfReal | SafeLast, "($0 / $1)"},
+    {Op::Div, Approximate, "@divide($0, $1)"},
     {Op::Div, OfReal,   "($0 / $1)"},
     {Op::Div, SafeLast, "($0 / $1)"},
     {Op::Rem, SafeLast, "($0 % $1)"},
@@ -191,6 +193,11 @@ constexpr HelperRow kHelperRows[] = {
     {"log2", GLSLCL_APPROXIMATE("lg2", "log2(x)")},
     {"sin", GLSLCL_APPROXIMATE("sin", "sin(x)")},
     {"cos", GLSLCL_APPROXIMATE("cos", "cos(x)")},
+    // NVIDIA's `/` is this same approximation, after six more instructions that rescale a divisor
+    // beyond the range that GLSL covers.
+    {"divide", "static float $F(float x, float y) {\n" GLSLCL_ON_NVIDIA
+               "  asm(\"div.approx.ftz.f32 %0, %0, %1;\" : \"+f\"(x) : \"f\"(y));\n"
+               "  return x;\n#else\n  return x / y;\n#endif\n}"},
     {"add", "static $T $F($T a, $T b) { return as_$T(as_$U(a) + as_$U(b)); }"},
     {"sub", "static $T $F($T a, $T b) { return as_$T(as_$U(a) - as_$U(b)); }"},
     {"mul", "static $T $F($T a, $T b) { return as_$T(as_$U(a) * as_$U(b)); }"},

@@ -83,6 +83,10 @@ private:
       return wave(inst, x);
     case Op::Tan:
       return target_ == Target::Cpu ? polynomialTangent(x) : x.with(&inst);
+    case Op::Atan:
+      return polynomialArctangent(x, x.with(1.0));
+    case Op::Atan2:
+      return polynomialArctangent(x, y);
     case Op::Rsqrt:
       return target_ == Target::Cpu ? 1 / x.apply(Op::Sqrt) : x.with(&inst);
     case Op::Div:

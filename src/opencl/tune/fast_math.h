@@ -8,8 +8,9 @@
 
 namespace glslcl::opencl {
 
-// Turns exp, log and pow into exp2 and log2, shares reciprocals, and gathers constant factors. For
-// a CPU it also replaces the common functions by plain arithmetic.
+// Turns exp, log and pow into exp2 and log2, and atan into a polynomial. It shares reciprocals and
+// gathers constant factors. For a CPU it also replaces the other common functions by plain
+// arithmetic.
 void relaxMath(ir::Module &module, ir::Function &function, Target target);
 
 // Takes sines, cosines and tangents one component at a time, in code of any form. PoCL 3.1's vector

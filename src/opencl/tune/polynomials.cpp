@@ -86,4 +86,22 @@ Expr polynomialTangent(Expr x) {
   return sine / polynomialWave(x, true);
 }
 
+// The angle within the first eighth of a turn comes from a minimax fit, which is good to 2e-8. The
+// axes and the diagonals are exact, so that shaders can cut a circle into sectors.
+Expr polynomialArctangent(Expr y, Expr x) {
+  Expr height = y.apply(Op::Abs), width = x.apply(Op::Abs), isSteep = width < height;
+  Expr low = select(isSteep, width, height), high = select(isSteep, height, width);
+  Expr t = low / high, square = t * t;
+  Expr series = horner(square, {0.0029206879, -0.0163679123, 0.0432118364, -0.0755221248,
+                                0.106660038, -0.142110556, 0.199937731, -0.333331525});
+  Expr angle = series.apply(Op::Fma, t * square, t);
+  angle = select(equal(low, high), pi / 4, angle);   // also for two infinities
+  angle = select(low + high < 0x1p-125, 0.0, angle); // a division may take a subnormal for zero
+  angle = select(isSteep, pi / 2 - angle, angle);
+  Expr isLeft = x.as(Scalar::Int) < 0;
+  angle = select(isLeft, pi - angle, angle);
+  Expr sign = y.as(Scalar::Int) & INT32_MIN;
+  return (angle.as(Scalar::Int) | sign).as(Scalar::Float);
+}
+
 } // namespace glslcl::opencl

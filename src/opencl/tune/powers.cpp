@@ -86,8 +86,8 @@ Expr Exponentials::pow(Expr x, Expr y, bool mustBeWhole) const {
 
   const bool mayBeNegative = !isNeverNegative(x);
   Expr size = mayBeNegative ? x.apply(Op::Abs) : x, power = log2(size) * y;
-  // For 0^0 and 1^infinity, `power` is zero times infinity, which is NaN, but it should be 0.
-  if (!base || *base == 0 || std::fabs(*base) == 1 || std::isinf(*base)) {
+  // For 0^0, NaN^0 and 1^infinity, `power` is NaN, but it should be 0.
+  if (!base || *base == 0 || std::fabs(*base) == 1 || !std::isfinite(*base)) {
     Expr isZeroth = equal(y, 0);
     power = select(isZeroth | equal(size, 1), 0.0, power);
   }
