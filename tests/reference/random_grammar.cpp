@@ -6,6 +6,7 @@ namespace glslcl::reference {
 static void addScalarRules(Grammar &rules) {
   rules['x'] = {{"a", "b", "c", "d"}};
   rules['c'] = {{"x", "y", "z", "w"}};
+  rules['j'] = {{"&", "|", "^"}};
   rules['k'] = {{"0", "1", "2", "3", "5", "8", "17", "40", "255", "1000003", "(-1)", "(-7)"}};
   rules['o'] = {{"0", "0", "1", "1", "(-1)", "(-1)", "2", "(-2)", "3", "4", "(-5)", "i0", "i1"}};
   rules['u'] = {{"radius", "count", "salt", "size.x", "size.y", "shift.x", "imageSize(src0).x",
@@ -28,6 +29,10 @@ static void addScalarRules(Grammar &rules) {
                  "int(uint($i) / (uint($i) | 1u))",
                  "int(uint($i) % 7u)",
                  "($i / 4)",
+                 "(($t).x % 4)",
+                 "(($t).x $j $o)",
+                 "((p.x << 29) >> 30)",
+                 "bitfieldInsert($i, ($t).x, 0, 2)",
                  "(($i & 1023) % 5)",
                  "min($i, $i)",
                  "max($i, $i)",
@@ -85,6 +90,9 @@ static void addVectorRules(Grammar &rules) {
                  "(2 * p + ivec2($o, $o))",
                  "(($t) >> 1)",
                  "(($t) / 2)",
+                 "(p / 4 + p % 2)",
+                 "(($t) $j $o)",
+                 "((($t) & ~1) $j (p.yx & 1))",
                  "($t).yx",
                  "ivec2(size.x - 1 - p.x, p.y)",
                  "ivec2($o, p.y)",

@@ -49,6 +49,7 @@ constexpr Ownership kOwnerships[] = {{"p"},
                                      {"p + ivec2(3, -1)"},
                                      {"p + shift"},
                                      {"p.yx"},
+                                     {"(p & ~1) | (p.yx & 1)"},
                                      {"ivec2(size.x - 1 - p.x, p.y)"},
                                      {"ivec2(2 * p.x + ((k) & 1), p.y)", 2},
                                      {"2 * p + (ivec2(k, (k) >> 1) & 1)", 2, 2}};

@@ -165,7 +165,8 @@ Expr extractField(Body &b) {
 Expr insertField(Body &b) {
   const Expr ones = (b[0].with(1) << b[3]) - 1;
   const Expr mask = select(b[3] < widthOf(b[0]), ones, -1) << b[2];
-  return b[0] ^ ((b[0] ^ b[1] << b[2]) & mask);
+  const Expr kept = b[0] & ~mask;
+  return kept | (b[1] << b[2] & mask);
 }
 
 Expr reverseBits(Body &b) {

@@ -1,5 +1,6 @@
 #include "opencl/tune/ranges.h"
 
+#include "glsl/ir/expr.h"
 #include "glsl/ir/passes/analysis.h"
 
 #include <bit>
@@ -94,6 +95,12 @@ std::optional<Interval> Ranges::compute(Inst &inst) const {
     if (a.low >= 0 || b.low >= 0)
       return Interval{0, std::min(a.low >= 0 ? a.high : b.high, b.low >= 0 ? b.high : a.high)};
     break;
+  case Op::Or:
+  case Op::Xor:
+    if (a.low >= 0 && b.low >= 0)
+      return Interval{
+          0, std::min<int64_t>(a.high + b.high, std::bit_ceil(uint64_t(a.high | b.high) + 1) - 1)};
+    break;
   case Op::Shl:
     if (constant && (b.low & 31) < 31)
       return product(x, {int64_t{1} << (b.low & 31), int64_t{1} << (b.low & 31)});
@@ -153,13 +160,25 @@ Value *Ranges::decided(Inst &inst) const {
 
 // Processors convert an int to a float faster than a uint.
 Value *Ranges::throughInt(Inst &inst) const {
-
   Value *number = inst.operand(0);
   if (!inst.type()->isFloating() || !isWord(number) || number->type()->isSigned() ||
       of(number).high > INT32_MAX)
     return nullptr;
   Builder builder(lowering_.module, inst);
   return builder.convert(builder.convert(number, Scalar::Int), inst.type()->scalar());
+}
+
+// A quotient or remainder by a power of two as a shift or a mask, whose bits later passes can
+// follow. Any other instruction stays itself.
+Value *Ranges::asBits(Inst &inst) const {
+  if (!inst.is(Op::Div) && !inst.is(Op::Rem))
+    return &inst;
+  const int64_t divisor = constantInt(inst.operand(1)).value_or(0);
+  if (divisor <= 0 || !std::has_single_bit(uint64_t(divisor)) || of(inst.operand(0)).low < 0)
+    return &inst;
+  Builder builder(lowering_.module, inst);
+  const Expr number(builder, inst.operand(0));
+  return inst.is(Op::Div) ? number >> std::countr_zero(uint64_t(divisor)) : number & (divisor - 1);
 }
 
 bool Ranges::refineLoop(Inst &loop) {
@@ -190,7 +209,12 @@ bool Ranges::refine(Block &block) {
       inst.replaceAndRemove(value);
       changed = true;
     } else if (std::optional<Interval> range = isWord(&inst) ? compute(inst) : std::nullopt) {
-      known_[&inst] = *range;
+      Value *cheaper = asBits(inst);
+      known_[cheaper] = *range;
+      if (cheaper != &inst) {
+        inst.replaceAndRemove(cheaper);
+        changed = true;
+      }
     }
   }
   return changed;

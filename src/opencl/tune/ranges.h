@@ -28,6 +28,7 @@ private:
   std::optional<Interval> ofId(ir::Inst &inst) const;
   ir::Value *decided(ir::Inst &inst) const;
   ir::Value *throughInt(ir::Inst &inst) const;
+  ir::Value *asBits(ir::Inst &inst) const;
   bool refineLoop(ir::Inst &loop);
 
   const Lowering &lowering_;
