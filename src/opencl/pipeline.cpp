@@ -10,12 +10,14 @@
 #include "opencl/lower/subgroups.h"
 #include "opencl/print/printer.h"
 #include "opencl/tune/barriers.h"
+#include "opencl/tune/bits.h"
 #include "opencl/tune/combine.h"
 #include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
 #include "opencl/tune/known.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
+#include "opencl/tune/precompute.h"
 #include "opencl/tune/subgroups.h"
 #include "opencl/tune/sums.h"
 #include "opencl/tune/tables.h"
@@ -67,8 +69,9 @@ public:
     else
       launchLiterally();
     kernel_.launch.subgroupSize = subgroupSizeOf(options_, module_.shader.stage);
-    kernel_.bytesRead = bytesStillRead(lowering_);
-    Signature signature = options_.hosted ? Signature() : chooseSignature(lowering_);
+    kernel_.bytesRead = bytesStillRead(lowering_, kernel_.precomputation);
+    Signature signature =
+        options_.hosted ? Signature() : chooseSignature(lowering_, kernel_.precomputation);
     for (const KernelParameter &parameter : signature)
       kernel_.arguments.push_back(parameter.argument);
     printKernel(lowering_, signature, kernel_);
@@ -187,6 +190,17 @@ private:
     }
     if (tunesForGpu())
       markScatteredReads(module_, entry);
+    // A CPU's work-item loops over many invocations, and its driver hoists what is uniform.
+    if (tunesForGpu() && options_.mayPrecompute && !module_.shader.precise)
+      moveWorkToHost();
+  }
+
+  void moveWorkToHost() {
+    kernel_.precomputation = precompute(lowering_, spareParameterWords(lowering_));
+    if (kernel_.precomputation.results.empty())
+      return;
+    clean("precompute");
+    kernel_.remarks.emplace_back("the host does the arithmetic that depends only on uniforms");
   }
 
   bool needsLanes() const {
@@ -248,6 +262,8 @@ private:
     if (kernel_.launch.localSize == Launch().localSize)
       relaxLocalAtomics(module_, entry);
     clean("lanes");
+    if (tunesForGpu() && splitLowBits(module_, entry))
+      clean("splitLowBits");
     if (knowsDevice()) {
       if (compareBeforeDecoding(module_, entry))
         clean("compareBeforeDecoding");

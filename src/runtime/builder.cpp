@@ -23,7 +23,8 @@ struct Compiled {
   template <class Archive>
   Archive transfer(Archive archive) {
     archive(kernel.name, kernel.source, kernel.arguments, kernel.launch, kernel.remarks,
-            kernel.bytesRead, kernel.filtered, kernel.alternatives, binary);
+            kernel.bytesRead, kernel.filtered, kernel.alternatives, kernel.precomputation.steps,
+            kernel.precomputation.results, binary);
     return archive;
   }
 
@@ -41,7 +42,8 @@ std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &s
   Packer key = keyOf("kernel", stage);
   key(options.optimize, options.target, options.vectorWidth, options.verify, options.name,
       options.lanes, options.group, options.maxGroupSize, options.maxGroupShape,
-      options.subgroupSize, options.hasWarps, options.unrollsFurther);
+      options.subgroupSize, options.hasWarps, options.unrollsFurther, options.maxArgumentBytes,
+      options.mayPrecompute);
   key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
       options.known.coversViewport);
   for (const opencl::SizeRatio &ratio : options.known.ratios)
@@ -78,7 +80,7 @@ void checkDeviceLimits(const Device &device, const std::string &shader,
   uint64_t argumentBytes = 0;
   for (const opencl::Argument &argument : kernel.arguments)
     argumentBytes += argument.kind == opencl::Argument::ParametersByValue
-                         ? kernel.interface.parameters.size()
+                         ? kernel.interface.parameters.size() + kernel.precomputation.bytes()
                          : sizeof(uint64_t);
   require(argumentBytes, "bytes of kernel arguments for its uniforms, images and buffers",
           device.maxParameterBytes);

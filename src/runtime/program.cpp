@@ -21,6 +21,8 @@ opencl::KernelOptions kernelOptions(const ContextImpl &context, const ProgramOpt
           .maxGroupSize = unsigned(context.device.maxGroupSize),
           .maxGroupShape = {unsigned(context.device.maxGroupShape[0]),
                             unsigned(context.device.maxGroupShape[1])},
+          .maxArgumentBytes = unsigned(context.device.maxParameterBytes),
+          .mayPrecompute = true,
           .subgroupSize = options.compile.subgroupSize,
           .hasWarps = context.device.info.platform == "NVIDIA CUDA",
           // PoCL 6.0 aborts on some valid branches and loops, but only in a kernel's own body.

@@ -120,10 +120,9 @@ void StageRunner::prepare(const opencl::LaunchDescriptor &launch) {
 
 // Queued launches keep reading the old buffer, so new values need no wait.
 cl_mem StageRunner::parameterBuffer() {
-  if (!std::ranges::equal(bufferedParameters_, parameters())) {
-    parameterBuffer_ =
-        context_.allocate(parameters().size(), CL_MEM_READ_ONLY, parameters().data());
-    bufferedParameters_ = parameters();
+  if (bufferedParameters_ != extended_) {
+    parameterBuffer_ = context_.allocate(extended_.size(), CL_MEM_READ_ONLY, extended_.data());
+    bufferedParameters_ = extended_;
   }
   return parameterBuffer_.get();
 }
@@ -149,7 +148,7 @@ void StageRunner::setArguments(const BuiltKernel &kernel,
                 "set a kernel's argument");
     };
     if (argument.kind == Argument::ParametersByValue) {
-      set(parameters().size(), parameters().data());
+      set(extended_.size(), extended_.data());
     } else {
       cl_mem memory = memoryFor(argument);
       set(sizeof(cl_mem), &memory);
@@ -177,6 +176,8 @@ void StageRunner::launch(const opencl::LaunchDescriptor &launch) {
   const auto enqueue = [&](auto... rest) {
     return trial ? trial->time(run, rest...) : run(rest...);
   };
+  extended_.assign(parameters().begin(), parameters().end());
+  kernel.generated.precomputation.extend(extended_);
   llvm::SmallVector<LastUse *, 16> touched;
   const std::lock_guard lock(context_.mutex);
   setArguments(kernel, touched);

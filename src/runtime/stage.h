@@ -55,6 +55,7 @@ private:
   LaunchState state_; // its alias classes are empty when out of date
   std::vector<Bound> bound_;
 
+  std::vector<uint8_t> extended_; // the parameters, and the words that the kernel wants precomputed
   cl::Memory parameterBuffer_;
   std::vector<uint8_t> bufferedParameters_;
   Variants variants_;

@@ -4,6 +4,7 @@
 #include "glsl/ir/passes/passes.h"
 #include "opencl/tune/atomics.h"
 #include "opencl/tune/barriers.h"
+#include "opencl/tune/bits.h"
 #include "opencl/tune/combine.h"
 #include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
@@ -12,12 +13,17 @@
 #include "opencl/tune/lanes.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
+#include "opencl/tune/precompute.h"
 #include "opencl/tune/sums.h"
 #include "opencl/tune/tables.h"
 #include "opencl/tune/taps.h"
 #include "support/support.h"
 
 #include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+#include <cstring>
 
 namespace glslcl::test::golden {
 namespace {
@@ -37,7 +43,7 @@ ModulePass onEachFunction(const std::function<void(Module &, Function &)> &pass)
 // For passes that need a kernel: one 64x64 launch, whose Device globals are storage blocks.
 ModulePass onKernel(const std::function<void(Lowering &, Function &)> &pass) {
   return [=](Module &module) {
-    Interface interface;
+    Interface interface { .parameters = std::vector<uint8_t>(64) };
     KernelOptions options{.optimize = true, .target = Target::Gpu};
     options.known.words = {{0, 64}, {4, 64}};
     Lowering lowering{module, interface, options};
@@ -137,6 +143,11 @@ std::vector<PassCase> passCases() {
       {"atomics", onKernel(privatize)},
       {"lanes", lanesOf({2, 1})},
       {"vector_lanes", lanesOf({4, 1, true})},
+      {"low_bits", thenSweep(splitLowBits)},
+      {"precompute", onKernel([](Lowering &l, Function &f) {
+         precompute(l, 8);
+         removeDeadCode(l.module, f);
+       })},
       {"extremes", thenSweep(compareBeforeDecoding)},
       {"combine_for_cpu",
        thenSweep([](Module &m, Function &f) { combineAccesses(m, f, Target::Cpu); })},
@@ -197,6 +208,26 @@ TEST(LaunchBlocks, GiveTheirGoldens) {
                launched({.lanes = {2, 1}, .group = {32, 4, 1}, .interior = true}));
   expectGolden("passes/cases/launch.cpu.ir",
                launched({.lanes = {4, 1, true}, .repeat = {16, 1}, .interior = true}));
+}
+
+TEST(Precompute, GivesTheHostItsStepsAndKeepsToItsRoom) {
+  const auto wordsWith = [](size_t room, float time) {
+    std::vector<uint8_t> block(64);
+    const int32_t frame = 49;
+    std::memcpy(&block[12], &time, sizeof time);
+    std::memcpy(&block[16], &frame, sizeof frame);
+    runPass(
+        onKernel([&](Lowering &lowering, Function &) { precompute(lowering, room).extend(block); }),
+        readFile(sourcePath("tests/passes/cases/precompute.ir")));
+    std::vector<uint32_t> words(block.size() / 4 - 16);
+    std::memcpy(words.data(), &block[64], block.size() - 64);
+    return words;
+  };
+  const auto bits = [](float value) { return std::bit_cast<uint32_t>(value); };
+  // Whether it is late, the speed, and the angle as an int.
+  EXPECT_EQ(wordsWith(8, 3 * 3.1415927F), (std::vector<uint32_t>{1, bits(7), ~0U}));
+  EXPECT_EQ(wordsWith(8, 1), (std::vector<uint32_t>{0, bits(std::sin(0.5)), 0}));
+  EXPECT_EQ(wordsWith(1, 3 * 3.1415927F), std::vector{~0U});
 }
 
 TEST(Compact, ChangesNothing) {

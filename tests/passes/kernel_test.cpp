@@ -79,6 +79,20 @@ void main() {
   }
 }
 
+TEST(Kernel, SharesTapsBetweenIdsThatAreHalvedOrShuffled) {
+  const auto readsOf = [](const std::string &texel) {
+    const CompileResult result = kernelOf("void main() { ivec2 p = ivec2(gl_GlobalInvocationID.xy);"
+                                          "imageStore(dst, p, imageLoad(src, ivec2(" +
+                                              texel + ", p.y))); }",
+                                          Target::Gpu);
+    EXPECT_THAT(result.remarks, Contains("a work-item runs 4x1 invocations"));
+    return occurrences(result.output, "uchar *)r_src") - 1; // one serves the edges
+  };
+  EXPECT_EQ(readsOf("p.x / 4"), 1);
+  EXPECT_EQ(readsOf("bitfieldInsert(p.x, 1, 0, 2)"), 1);
+  EXPECT_EQ(readsOf("p.x / 3"), 4);
+}
+
 TEST(Kernel, CoherentMemoryKeepsGroupsAndOrder) {
   CompileResult result = kernelOf(R"(
 coherent buffer Mail { uint letter, flag; };
@@ -197,13 +211,15 @@ TEST(Kernel, SortsASmallArrayInRegisters) {
 
 class Polynomial {
 public:
-  explicit Polynomial(const std::string &op)
-      : module_(parseIr("func @f(%x: float) -> float {\n%r: float = " + op + " %x\nreturn %r\n}")) {
+  explicit Polynomial(const std::string &op, const std::string &operands = "%x")
+      : module_(parseIr("func @f(%x: float, %y: float) -> float {\n%r: float = " + op + " " +
+                        operands + "\nreturn %r\n}")) {
     opencl::relaxMath(*module_, *module_->functions[0], opencl::Target::Cpu);
   }
 
-  double operator()(float x) const {
-    return ir::evaluateCall(*module_, *module_->functions[0], {module_->f32(x)})->asDouble();
+  double operator()(float x, float y = 0) const {
+    return ir::evaluateCall(*module_, *module_->functions[0], {module_->f32(x), module_->f32(y)})
+        ->asDouble();
   }
 
 private:
@@ -227,6 +243,11 @@ TEST(CpuMath, StaysWithinThePrecisionTable) {
   EXPECT_TRUE(std::isnan(log2(-1)));
 }
 
+TEST(CpuMath, AnyConstantToThePowerZeroIsOne) {
+  for (const std::string base : {"0.0", "-3.0", "float(0x7f800000)", "float(0x7fc00000)"})
+    EXPECT_EQ(Polynomial("pow", base + ", %x")(0), 1) << base;
+}
+
 TEST(CpuMath, WavesAreCloseAndStayBounded) {
   Polynomial sine("sin"), cosine("cos");
   for (int i = -2000; i <= 2000; ++i) {
@@ -236,6 +257,22 @@ TEST(CpuMath, WavesAreCloseAndStayBounded) {
   }
   EXPECT_EQ(cosine(0), 1);
   EXPECT_LE(std::fabs(sine(1e30F)), 1);
+}
+
+TEST(CpuMath, ArctangentsAreCloseAndExactOnAxesAndDiagonals) {
+  Polynomial single("atan"), angle("atan2", "%y, %x");
+  for (int i = -2000; i <= 2000; ++i) {
+    const float y = std::sin(float(i) * 0.00157F), x = std::cos(float(i) * 0.00157F);
+    const double exact = std::atan2(double{y}, double{x}), slope = std::atan(double{y / x});
+    ASSERT_NEAR(angle(x, y), exact, 2.5e-7 * std::fabs(exact)) << i;
+    ASSERT_NEAR(single(y / x), slope, 2.5e-7 * std::fabs(slope)) << i;
+  }
+  for (const float size : {1.0F, 1e-30F, INFINITY})
+    for (const float x : {-size, -0.0F, 0.0F, size})
+      for (const float y : {-size, -0.0F, 0.0F, size})
+        EXPECT_EQ(angle(x, y), float(std::atan2(double{y}, double{x}))) << x << ", " << y;
+  for (const float other : {0.0F, 1.0F, INFINITY})
+    EXPECT_TRUE(std::isnan(angle(NAN, other)) && std::isnan(angle(other, NAN))) << other;
 }
 
 } // namespace

@@ -71,6 +71,36 @@ TEST(Launches, AUniformThatChangesEveryFrameCausesNoBuild) {
   }
 }
 
+TEST(Launches, TheHostDoesAGpusUniformArithmeticForEachLaunch) {
+  const TempDir folder;
+  const ScopedVariable directory("GLSLCL_CACHE_DIR", folder.path());
+  // The larger block travels in a buffer. Each second program comes from the cache.
+  for (const std::string entries : {"1", "1", "1000", "1000"}) {
+    const Context context;
+    const Program program = computeProgram(context, "uniform float table[" + entries + R"(], time;
+      layout(local_size_x = 4) in;
+      layout(std430) buffer Result { uint results[4]; };
+      void main() {
+        float side = time < 3.0 ? exp2(time) : sqrt(time * 25.0);
+        results[gl_GlobalInvocationID.x] = uint((side + table[0]) * float(gl_GlobalInvocationID.x));
+      })",
+                                           {.target = Target::Gpu});
+    const Buffer results = context.createBuffer(16);
+    program.bind("Result", results);
+    program.markVarying("time");
+    program.setUniform("table[0]", {0.125F});
+    const auto resultsAt = [&](float time) {
+      program.setUniform("time", {time});
+      program.dispatch(1);
+      return wordsOf(results);
+    };
+    EXPECT_THAT(resultsAt(2), testing::ElementsAre(0, 4, 8, 12));
+    EXPECT_THAT(resultsAt(9), testing::ElementsAre(0, 15, 30, 45));
+    EXPECT_THAT(program.lastKernels().at(0).source, testing::Not(HasSubstr("sqrt")));
+    EXPECT_EQ(kernelsMade(context), 1);
+  }
+}
+
 TEST(Launches, SteadyValuesGetAKernelThatAChangeDoesNotWaitFor) {
   const Context context;
   const Program program = computeProgram(context, R"(layout(local_size_x = 1) in;

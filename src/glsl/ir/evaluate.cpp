@@ -8,8 +8,6 @@
 namespace glslcl::ir {
 namespace {
 
-using Operands = llvm::ArrayRef<Constant *>;
-
 // Computed in double and rounded once, which is exact for float + - * / and sqrt.
 double floatResult(Op op, double a, double b, double c) {
   // clang-format off
@@ -113,32 +111,17 @@ uint64_t saturateToInt(double value, const Type *type) {
   return value < 0 && type->isSigned() ? static_cast<int64_t>(std::max(value, -limit)) : 0;
 }
 
-Constant *convertScalar(Module &module, Op op, const Type *type, const Constant &a) {
+uint64_t convertScalar(Op op, const Type *type, const Constant &a) {
   if (op == Op::HalfToFloat)
-    return module.real(type, decodeHalf(a.bits()));
+    return encodeReal(type->scalar(), decodeHalf(a.bits()));
   if (op == Op::FloatToHalf)
-    return module.scalarBits(type, encodeHalf(a.asDouble()));
+    return encodeHalf(a.asDouble());
   double value = op == Op::RoundToInt ? std::nearbyint(a.asDouble()) : a.asDouble();
   if (type->isBool())
-    return module.boolean(value != 0);
+    return value != 0;
   if (type->isFloating())
-    return module.real(type, value);
-  return module.scalarBits(type, a.type()->isFloating() ? saturateToInt(value, type) : a.asInt());
-}
-
-Constant *evaluateScalar(Module &module, Op op, const Type *type, Operands in) {
-  const Constant &a = *in.front(), &b = *in[in.size() > 1], &c = *in.back();
-  if (op == Op::Select)
-    return in[a.isZero() ? 2 : 1];
-  if (info(op).rule == Rule::Conversion)
-    return convertScalar(module, op, type, a);
-  if (info(op).rule == Rule::Compare)
-    return module.boolean(compareScalars(op, a, b));
-  if (!type->isFloating())
-    return module.scalarBits(type, intResult(op, a, b));
-  if (op == Op::Fma && type->scalar() == Scalar::Float) // rounding twice would differ
-    return module.real(type, std::fmaf(a.asDouble(), b.asDouble(), c.asDouble()));
-  return module.real(type, floatResult(op, a.asDouble(), b.asDouble(), c.asDouble()));
+    return encodeReal(type->scalar(), value);
+  return a.type()->isFloating() ? saturateToInt(value, type) : a.asInt();
 }
 
 Constant *componentOf(Module &module, Constant *value, unsigned index) {
@@ -172,6 +155,23 @@ Constant *reinterpretBits(Module &module, const Type *type, Constant *value) {
 
 } // namespace
 
+uint64_t evaluateBits(Op op, const Type *type, llvm::ArrayRef<const Constant *> operands) {
+  const Constant &a = *operands.front(), &b = *operands[operands.size() > 1], &c = *operands.back();
+  if (op == Op::Select)
+    return (a.isZero() ? c : b).bits();
+  if (op == Op::Bitcast)
+    return a.bits();
+  if (info(op).rule == Rule::Conversion)
+    return convertScalar(op, type, a);
+  if (info(op).rule == Rule::Compare)
+    return compareScalars(op, a, b);
+  if (!type->isFloating())
+    return intResult(op, a, b);
+  if (op == Op::Fma && type->scalar() == Scalar::Float) // rounding twice would differ
+    return encodeReal(Scalar::Float, std::fmaf(a.asDouble(), b.asDouble(), c.asDouble()));
+  return encodeReal(type->scalar(), floatResult(op, a.asDouble(), b.asDouble(), c.asDouble()));
+}
+
 Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value *> operands,
                    uint64_t attr) {
   if (!llvm::all_of(operands, [](Value *operand) { return isa<Constant>(operand); }))
@@ -180,12 +180,14 @@ Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value
   for (Value *operand : operands)
     in.push_back(cast<Constant>(operand));
 
+  if (op == Op::Select && in[0]->type()->isScalar())
+    return in[in[0]->isZero() ? 2 : 1];
   if (isElementwise(op) || op == Op::Select)
     return fromComponents(module, type, [&](const Type *scalar, unsigned i) {
-      llvm::SmallVector<Constant *> components;
+      llvm::SmallVector<const Constant *> components;
       for (Constant *operand : in)
         components.push_back(componentOf(module, operand, i));
-      return evaluateScalar(module, op, scalar, components);
+      return module.scalarBits(scalar, evaluateBits(op, scalar, components));
     });
   switch (op) {
   case Op::Bitcast:

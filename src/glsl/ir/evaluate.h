@@ -10,6 +10,10 @@ namespace glslcl::ir {
 Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value *> operands,
                    uint64_t attr = 0);
 
+// The same for scalars, without a module: an elementwise operation, a `select` or a `bitcast`. The
+// bits beyond the type's width mean nothing.
+uint64_t evaluateBits(Op op, const Type *type, llvm::ArrayRef<const Constant *> operands);
+
 // Runs a function whose body has no control flow, only pure instructions and calls of other such
 // functions. The math built-ins are like that. Returns null for any other function, or if an
 // argument is not a constant.

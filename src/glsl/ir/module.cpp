@@ -6,8 +6,6 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/MathExtras.h>
 
-#include <bit>
-
 namespace glslcl::ir {
 
 struct Module::Storage {
@@ -73,11 +71,7 @@ Constant *Module::real(const Type *type, double value) {
   if (!type->isScalar())
     return composite(type,
                      llvm::SmallVector<Constant *>(type->count(), real(type->element(), value)));
-  if (type->scalar() == Scalar::Half)
-    return scalarBits(type, encodeHalf(value));
-  return scalarBits(type, type->scalar() == Scalar::Double
-                              ? std::bit_cast<uint64_t>(value)
-                              : std::bit_cast<uint32_t>(static_cast<float>(value)));
+  return scalarBits(type, encodeReal(type->scalar(), value));
 }
 
 Constant *Module::composite(const Type *type, llvm::ArrayRef<Constant *> elements) {

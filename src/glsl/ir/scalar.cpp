@@ -1,6 +1,7 @@
 #include "glsl/ir/scalar.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace glslcl::ir {
@@ -23,6 +24,13 @@ uint16_t encodeHalf(double value) {
   int exponent = std::ilogb(std::max(value, 0x1p-14));
   // A fraction that rounds up to 2048 carries into the exponent, as it should.
   return sign | (((exponent + 14) << 10) + std::lrint(std::ldexp(value, 10 - exponent)));
+}
+
+uint64_t encodeReal(Scalar scalar, double value) {
+  if (scalar == Scalar::Half)
+    return encodeHalf(value);
+  return scalar == Scalar::Double ? std::bit_cast<uint64_t>(value)
+                                  : std::bit_cast<uint32_t>(static_cast<float>(value));
 }
 
 } // namespace glslcl::ir

@@ -61,5 +61,7 @@ constexpr bool isSized(Scalar scalar) { return bytesOf(scalar) != 4 && scalar !=
 // These convert between a number and the bits of the nearest 16-bit float. Ties round to even.
 uint16_t encodeHalf(double value);
 double decodeHalf(uint16_t bits);
+// The bits of the nearest half, float or double.
+uint64_t encodeReal(Scalar scalar, double value);
 
 } // namespace glslcl::ir

@@ -3,6 +3,7 @@
 
 #include "opencl/interface/hosted.h"
 #include "opencl/interface/interface.h"
+#include "opencl/interface/precomputation.h"
 
 #include <map>
 
@@ -56,6 +57,8 @@ struct KernelOptions {
   // The most work-items that a group may have: in all, and along x and y.
   unsigned maxGroupSize = 1024;
   std::array<unsigned, 2> maxGroupShape = {1024, 1024};
+  unsigned maxArgumentBytes = 1024;     // in all; OpenCL guarantees this many
+  bool mayPrecompute = false;           // the host will run Kernel::precomputation for each launch
   const HostedKernel *hosted = nullptr; // in place of the usual arguments
   unsigned subgroupSize = 0;            // of a compute shader; 0 leaves it to the target
   bool hasWarps = false;         // Target::Gpu is NVIDIA's, so subgroups may use its instructions
@@ -81,7 +84,7 @@ struct ByteRange {
 
 struct Argument {
   enum Kind : uint8_t {
-    ParametersByValue, // Interface::parameters as a struct
+    ParametersByValue, // Interface::parameters and the precomputed words, as a struct
     ParametersBuffer,  // the same in a buffer
     Buffer,            // at least 16 bytes long, even if nothing is bound
     ImageObject,
@@ -105,6 +108,7 @@ struct Kernel {
   std::string name, source;
   Interface interface;
   std::vector<Argument> arguments;
+  Precomputation precomputation;
   Launch launch;
   bool needsDoubles = false;
   std::vector<std::string> remarks; // what was widened, what was not, and why

@@ -8,8 +8,10 @@
 namespace glslcl::opencl {
 namespace {
 
-// OpenCL guarantees 1,024 bytes of arguments in all.
-constexpr size_t kMaxParametersByValue = 512;
+// Half of the room for arguments is left to the resources. Each launch copies these bytes.
+size_t mostBytesByValue(const Lowering &lowering) {
+  return std::min(lowering.options.maxArgumentBytes / 2, 2048U);
+}
 
 struct MemoryUses {
   explicit MemoryUses(const ir::Module &module) {
@@ -48,11 +50,17 @@ bool readsFixedWord(const ir::Inst &inst) {
          ir::bytesOf(inst.type()->scalar()) == 4;
 }
 
-Signature chooseSignature(const Lowering &lowering) {
+size_t spareParameterWords(const Lowering &lowering) {
+  const size_t most = mostBytesByValue(lowering), used = lowering.interface.parameters.size();
+  return (used <= most ? most - used : most) / 4;
+}
+
+Signature chooseSignature(const Lowering &lowering, const Precomputation &precomputation) {
   MemoryUses uses(lowering.module);
   // Indexing an argument at run time would make each work-item copy it.
   bool byValue =
-      lowering.interface.parameters.size() <= kMaxParametersByValue && !uses.indexesParameters;
+      lowering.interface.parameters.size() + precomputation.bytes() <= mostBytesByValue(lowering) &&
+      !uses.indexesParameters;
   Signature signature{{{byValue ? Argument::ParametersByValue : Argument::ParametersBuffer},
                        lowering.memories.parameters}};
   // Unused resources keep their place, so that the signature does not depend on the optimiser.

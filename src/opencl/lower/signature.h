@@ -17,7 +17,10 @@ using Signature = std::vector<KernelParameter>;
 // that is passed by value.
 bool readsFixedWord(const ir::Inst &inst);
 
+// How many words may follow the parameter block, without pushing it into a buffer.
+size_t spareParameterWords(const Lowering &lowering);
+
 // Lists the parameter block and then each resource that has a memory. Must run on the final code.
-Signature chooseSignature(const Lowering &lowering);
+Signature chooseSignature(const Lowering &lowering, const Precomputation &precomputation);
 
 } // namespace glslcl::opencl

@@ -147,9 +147,9 @@ private:
       return bindPointer(global, texts_(type, " "), "parameters", "parameters");
     }
     StringRef type = file_.newName("Parameters");
+    const size_t bytes = lowering_.interface.parameters.size() + kernel_.precomputation.bytes();
     parametersType_ =
-        texts_("typedef struct { uint words[",
-               std::to_string(lowering_.interface.parameters.size() / 4), "]; } ", type, ";\n");
+        texts_("typedef struct { uint words[", std::to_string(bytes / 4), "]; } ", type, ";\n");
     outside_.parametersByValue = true;
     arguments_.push_back(texts_("const ", type, " parameters"));
     bindPointer(global, "const uint *", "parameters", "parameters.words");

@@ -2,6 +2,7 @@
 
 #include "glsl/ir/expr.h"
 #include "glsl/ir/passes/analysis.h"
+#include "opencl/tune/bits.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -20,42 +21,29 @@ constexpr unsigned kCpuAccessElements = 16;
 // group of writes and every memory with open reads, so this bounds the compile time.
 constexpr unsigned kMaxOpen = 128;
 
-// How many of an integer's lowest bits are known to be zero.
-unsigned lowZeros(Value *value, unsigned depth = 0) {
-  constexpr unsigned kPlenty = 16;
-  if (auto *constant = dyn_cast<Constant>(value))
-    return std::min<unsigned>(std::countr_zero(constant->bits()), kPlenty);
-  auto *inst = dyn_cast<Inst>(value);
-  if (!inst || depth > 10 || inst->operandCount() == 0 || !inst->operand(0)->type()->isInteger())
-    return 0;
-  auto of = [&](unsigned operand) { return lowZeros(inst->operand(operand), depth + 1); };
-  switch (inst->op) {
-  case Op::Add:
-  case Op::Sub:
-  case Op::Or:
-    return std::min(of(0), of(1));
-  case Op::Mul:
-    return std::min(of(0) + of(1), kPlenty);
-  case Op::Shl:
-    return std::min<unsigned>(of(0) + (constantInt(inst->operand(1)).value_or(0) &
-                                       (8 * bytesOf(inst->type()->scalar()) - 1)),
-                              kPlenty);
-  case Op::And:
-    return std::max(of(0), of(1));
-  case Op::Convert:
-  case Op::Bitcast:
-  case Op::Construct: // the low word of a 64-bit value
-    return of(0);
-  default:
-    return 0;
-  }
-}
-
 // Accesses whose indices differ only by a constant, with no conflicting access between them.
 struct Neighbours {
   Inst *first, *last;
   std::multimap<int64_t, Inst *> members; // by that constant
 };
+
+// An access to another row is known to miss the group if both rows and both indices differ only by
+// constants. Addresses are compared modulo 2^32, since a sum may wrap.
+bool mayOverlap(const Neighbours &group, RawAccess access) {
+  const RawAccess first(*group.first);
+  const auto [row, rowOffset] = splitOffset(access.row());
+  const auto [index, indexOffset] = splitOffset(access.index());
+  const Type *type = access.accessedType();
+  if (access.memory() != first.memory() || type != first.accessedType() ||
+      row != splitOffset(first.row()).base || index != splitOffset(first.index()).base)
+    return mayAlias(first.memory(), access.memory());
+  const uint32_t size = bytesOf(type->scalar());
+  const uint32_t start = uint32_t(rowOffset) - uint32_t(splitOffset(first.row()).offset) +
+                         size * uint32_t(indexOffset);
+  return llvm::any_of(llvm::make_first_range(group.members), [&](int64_t member) {
+    return start - size * uint32_t(member) + (size - 1) < 2 * size - 1;
+  });
+}
 
 class Merger {
 public:
@@ -68,7 +56,8 @@ public:
         scalar_(RawAccess(*group.first).accessedType()->scalar()), size_(bytesOf(scalar_)) {}
 
   void run() {
-    unsigned known = std::min(1U << lowZeros(row_), base_ ? size_ << lowZeros(base_) : ~0U);
+    ZeroBits zeros;
+    unsigned known = std::min(zeros.alignment(row_), size_ * zeros.alignment(baseOrZero()));
     // The host's offsets and pitches are usually aligned, so that is worth testing at run time.
     unsigned hoped = size_ * runLength(0, kWideAccessBytes);
     bool test = gpu_ && known < hoped && members_.begin()->first == 0 &&
@@ -229,27 +218,28 @@ private:
 
   using Open = llvm::MapVector<Key, Neighbours>;
 
-  void close(Open &open, llvm::function_ref<bool(const Key &)> chosen) {
+  void close(Open &open, llvm::function_ref<bool(const Open::value_type &)> isChosen) {
     open.remove_if([&](auto &entry) {
-      if (chosen(entry.first))
-        closed_.push_back(std::move(entry.second));
-      return chosen(entry.first);
+      if (!isChosen(entry))
+        return false;
+      closed_.push_back(std::move(entry.second));
+      return true;
     });
   }
 
   void closeConflicts(Inst &access, const Key &own) {
-    close(writes_, [&](const Key &key) {
-      return key != own && mayAlias(std::get<0>(key), RawAccess(access).memory());
+    close(writes_, [&](const auto &entry) {
+      return entry.first != own && mayOverlap(entry.second, RawAccess(access));
     });
     for (auto &[memory, open] : reads_)
       if (!access.is(Op::Read) && mayAlias(memory, RawAccess(access).memory()))
-        close(open, [](const Key &) { return true; });
+        close(open, [](const auto &) { return true; });
   }
 
   void closeAll() {
-    close(writes_, [](const Key &) { return true; });
+    close(writes_, [](const auto &) { return true; });
     for (Open &open : llvm::make_second_range(reads_))
-      close(open, [](const Key &) { return true; });
+      close(open, [](const auto &) { return true; });
     reads_.clear();
   }
 

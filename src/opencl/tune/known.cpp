@@ -1,6 +1,8 @@
 #include "opencl/tune/known.h"
 
+#include "glsl/ir/views.h"
 #include "opencl/lower/parameters.h"
+#include "opencl/lower/signature.h"
 
 #include <algorithm>
 
@@ -36,6 +38,12 @@ Value *knownSizeOf(const Lowering &lowering, const Inst &query) {
                           {module.i32(int32_t(*width)), module.i32(int32_t(*height))});
 }
 
+bool isPrecomputed(const Lowering &lowering, Inst &read) {
+  return RawAccess(read).memory() == lowering.memories.parameters && readsFixedWord(read) &&
+         4 * cast<Constant>(RawAccess(read).index())->bits() >=
+             lowering.interface.parameters.size();
+}
+
 } // namespace
 
 // The read's row is ignored. For a block it is the block's offset in its buffer, and the mirror
@@ -69,10 +77,16 @@ bool foldKnownWords(const Lowering &lowering) {
   return changed;
 }
 
-std::vector<ByteRange> bytesStillRead(const Lowering &lowering) {
+std::vector<ByteRange> bytesStillRead(const Lowering &lowering,
+                                      const Precomputation &precomputation) {
   const Mirrors mirrors(lowering.interface);
   std::vector<ByteRange> ranges;
+  for (const Precomputation::Step &step : precomputation.steps)
+    if (step.kind == Precomputation::Step::Input)
+      ranges.push_back({step.operands[0], step.operands[0] + 4});
   walk(lowering.module, OpSet{Op::Read}, [&](Inst &read) {
+    if (isPrecomputed(lowering, read))
+      return;
     if (std::optional<uint32_t> offset = promisableWord(lowering, mirrors, read))
       ranges.push_back({*offset, *offset + 4});
     else if (Mirror all = promisableBytes(lowering, mirrors, read.operand(0)); all.bytes)

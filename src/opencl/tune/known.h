@@ -11,7 +11,8 @@ namespace glslcl::opencl {
 bool foldKnownWords(const Lowering &lowering);
 
 // The parts of the parameter block and its mirrors that the code still reads.
-std::vector<ByteRange> bytesStillRead(const Lowering &lowering);
+std::vector<ByteRange> bytesStillRead(const Lowering &lowering,
+                                      const Precomputation &precomputation);
 
 // If `inst` reads a word at a constant offset in the parameter block or in a mirrored buffer,
 // returns that word's key in Specialization::words.

@@ -152,10 +152,12 @@ private:
   }
 
   void listAlternatives() {
-    // Each of these won for some of 100 public shaders on an H100.
+    // Each of these won for some of 100 public shaders on an H100. Warps of one group start
+    // together, so a large group suits code that outgrows the instruction cache.
     static constexpr Shape kShapes[] = {
-        {{1, 1}, {16, 8}}, {{1, 2}, {32, 4}}, {{1, 4}, {32, 4}},       {{1, 8}, {32, 2}},
-        {{2, 2}, {16, 8}}, {{4, 1}, {16, 8}}, {{1, 1}, {16, 8}, true}, {{1, 2}, {32, 4}, true}};
+        {{1, 1}, {16, 8}}, {{1, 1}, {8, 32}},       {{1, 2}, {32, 4}},
+        {{1, 4}, {32, 4}}, {{1, 8}, {32, 2}},       {{2, 2}, {16, 8}},
+        {{4, 1}, {16, 8}}, {{1, 1}, {16, 8}, true}, {{1, 2}, {32, 4}, true}};
     std::vector<std::pair<std::array<unsigned, 2>, Group>> seen{
         {{plan_.lanes.x, plan_.lanes.y}, plan_.group}};
     for (const Shape &shape : kShapes) {

@@ -1,6 +1,7 @@
 #include "opencl/tune/sensitivity.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 namespace glslcl::opencl {
@@ -9,10 +10,19 @@ using namespace ir;
 
 namespace {
 
+bool isLargeConstant(const Value *value) {
+  constexpr double kLarge = 256;
+  const auto *constant = dyn_cast<Constant>(value);
+  return constant && value->type()->isScalar() && std::fabs(constant->asDouble()) >= kLarge;
+}
+
 // The Sensitivity::Use that the instruction itself makes of its operands, or 0.
 uint8_t sensitiveUseBy(const Inst &inst) {
   if (info(inst.op).rule == Rule::Compare)
     return Sensitivity::Compared;
+  if ((inst.is(Op::Mul) || inst.is(Op::Fma)) &&
+      llvm::any_of(inst.operands().take_front(2), isLargeConstant))
+    return Sensitivity::Magnified;
   if (inst.is(Op::Asin) || inst.is(Op::Acos))
     return Sensitivity::AtEdge;
   if (OpSet{Op::Floor, Op::Ceil, Op::Trunc, Op::RoundEven}.has(inst.op) ||
@@ -86,7 +96,7 @@ void Sensitivity::visit(Inst &inst) {
   passed.fill(sensitiveUseBy(inst));
   if (kKeepsExactness.has(inst.op)) {
     const Entry own = known_.lookup(&inst);
-    std::copy(own.begin() + 1, own.end(), passed.begin());
+    std::transform(own.begin() + 1, own.end(), passed.begin(), passed.begin(), std::bit_or());
     // Only a subtraction can round to just below zero and so make a root NaN. A square, `abs` or
     // `max` after it removes that risk.
     bool isSquare = inst.is(Op::Mul) && inst.operand(0) == inst.operand(1);

@@ -16,11 +16,12 @@ namespace glslcl::opencl {
 class Sensitivity {
 public:
   enum Use : uint8_t {
-    Rounded = 1,  // to a whole number, as by `floor`, `fract`, `mod` or `int`
-    Compared = 2, // with another number
-    Angle = 4,    // of a sine or cosine, which may be a hash
-    Radicand = 8, // of a function that gives NaN below zero
-    AtEdge = 16,  // of a function's domain, where one more bit gives NaN
+    Rounded = 1,    // to a whole number, as by `floor`, `fract`, `mod` or `int`
+    Compared = 2,   // with another number
+    Angle = 4,      // of a sine or cosine, which may be a hash
+    Radicand = 8,   // of a function that gives NaN below zero
+    AtEdge = 16,    // of a function's domain, where one more bit gives NaN
+    Magnified = 32, // by a large constant factor
   };
 
   explicit Sensitivity(ir::Block &body) { visit(body); }
