@@ -227,6 +227,7 @@ TEST(Precompute, GivesTheHostItsStepsAndKeepsToItsRoom) {
   // Whether it is late, the speed, and the angle as an int.
   EXPECT_EQ(wordsWith(8, 3 * 3.1415927F), (std::vector<uint32_t>{1, bits(7), ~0U}));
   EXPECT_EQ(wordsWith(8, 1), (std::vector<uint32_t>{0, bits(std::sin(0.5)), 0}));
+  EXPECT_EQ(wordsWith(8, -2e-38F)[1], bits(-0.0F)); // half of it is subnormal
   EXPECT_EQ(wordsWith(1, 3 * 3.1415927F), std::vector{~0U});
 }
 

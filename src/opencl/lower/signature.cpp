@@ -8,7 +8,11 @@
 namespace glslcl::opencl {
 namespace {
 
-// Half of the room for arguments is left to the resources. Each launch copies these bytes.
+// Each launch copies a block that is passed by value, so a larger one is worth it only if it is
+// read.
+constexpr size_t kSmallBlockBytes = 512;
+
+// Half of the room for arguments is left to the resources.
 size_t mostBytesByValue(const Lowering &lowering) {
   return std::min(lowering.options.maxArgumentBytes / 2, 2048U);
 }
@@ -57,10 +61,11 @@ size_t spareParameterWords(const Lowering &lowering) {
 
 Signature chooseSignature(const Lowering &lowering, const Precomputation &precomputation) {
   MemoryUses uses(lowering.module);
+  const size_t bytes = lowering.interface.parameters.size() + precomputation.bytes();
+  const size_t most = uses.used.contains(lowering.memories.parameters) ? mostBytesByValue(lowering)
+                                                                       : kSmallBlockBytes;
   // Indexing an argument at run time would make each work-item copy it.
-  bool byValue =
-      lowering.interface.parameters.size() + precomputation.bytes() <= mostBytesByValue(lowering) &&
-      !uses.indexesParameters;
+  bool byValue = bytes <= most && !uses.indexesParameters;
   Signature signature{{{byValue ? Argument::ParametersByValue : Argument::ParametersBuffer},
                        lowering.memories.parameters}};
   // Unused resources keep their place, so that the signature does not depend on the optimiser.
