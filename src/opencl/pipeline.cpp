@@ -68,6 +68,8 @@ public:
       tune();
     else
       launchLiterally();
+    if (kernel_.launch.localSize == Launch().localSize)
+      removeBarriers(module_);
     kernel_.launch.subgroupSize = subgroupSizeOf(options_, module_.shader.stage);
     kernel_.bytesRead = bytesStillRead(lowering_, kernel_.precomputation);
     Signature signature =

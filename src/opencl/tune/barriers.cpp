@@ -288,4 +288,8 @@ bool needsBarriersMoved(const Module &module) {
   return GroupAnalysis(*copy.module, *copy.module->entry()->body).findsWork();
 }
 
+void removeBarriers(Module &module) {
+  walk(module, OpSet{Op::Barrier}, [](Inst &barrier) { barrier.remove(); });
+}
+
 } // namespace glslcl::opencl

@@ -16,4 +16,8 @@ bool convergeBarriers(ir::Module &module, ir::Function &function);
 // lowered, with callees before their callers, but need not be optimised.
 bool needsBarriersMoved(const ir::Module &module);
 
+// For groups of one work-item, which has no other to wait for. PoCL 3.1 aborts on some loops with
+// barriers in such a group.
+void removeBarriers(ir::Module &module);
+
 } // namespace glslcl::opencl
