@@ -53,7 +53,7 @@ enum AccessFlag : uint8_t {
   IsVolatile = 1,  // `coherent` or `volatile`: never merged, moved or dropped
   IsAligned = 2,   // a vector access whose address is a multiple of its whole size
   IsUnaligned = 4, // a scalar read at any byte
-  IsScattered = 8, // a read of a table, at an index that differs between invocations
+  IsScattered = 8, // invocations read different entries of a table, or lanes different rows
 };
 // Coordinates are normalised floats, or integers with WholeTexels. With neither wrap bit they clamp
 // to the edge, and with both they meet a border of zeros.

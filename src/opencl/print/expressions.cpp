@@ -314,7 +314,7 @@ StringRef Expressions::rawPlace(Inst &inst, const Type *type) {
     StringRef row = use(RawAccess(inst).row());
     return texts_("as_", file_.type(type), "(", file_.expand("@gather", index->type()),
                   "((global const uint *)(", use(RawAccess(inst).memory()), " + ", row, "), ",
-                  useNamed(index), "))");
+                  useNamed(index), inst.attr & IsScattered ? ", true))" : ", false))");
   }
   if (inst.attr & IsScattered) {
     StringRef word = texts_(file_.expand("@scattered", type), "(", rawAddress(inst, "uint"), ")");

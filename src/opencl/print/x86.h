@@ -48,18 +48,15 @@
 
 // Reads a word for each lane. Neighbouring lanes mostly want neighbouring words, which two loads
 // and a permutation fetch several times faster than the gather instruction. The loads may take in
-// words that nobody wants, so they must stay within the page of one that is wanted. If the lanes
-// span two rows of an image, the second load is moved to end at the last word that they want.
-#define GLSLCL_SECOND_ROW(N, LAST) \
-  "  uint other = (at.s0 ^ at." LAST " ^ first) + 1 - " N ";\n" \
-  "  global const words *second = (global const words *)(p + other);\n" \
-  "  int" N " far = as_int" N "(at - other), isNear = as_uint" N "(near) < " N ";\n" \
-  "  int" N " place = isNear ? near : far;\n" \
-  "  if (other + " N " > other && ((size_t)window & 4095) <= 4096 - 4 * " N " &&\n" \
-  "      ((size_t)second & 4095) <= 4096 - 4 * " N " &&\n"
+// words that nobody wants, so they must stay within the page of one that is wanted.
+//
+// Lanes are `scattered` if they may lie in different rows of an image. For two rows, AVX-512 moves
+// the second load to end at the last word that they want. With AVX2, a load for each lane is faster
+// than trying that, and on Zen 3 it also beats the gather instruction.
 #define GLSLCL_GATHER \
   GLSLCL_ON_POCL_WITH("defined(__AVX512F__) && $N == 16") \
-  "static inline __attribute__((always_inline)) $U $F(global const uint *p, $U at) {\n" \
+  "static inline __attribute__((always_inline))\n" \
+  "$U $F(global const uint *p, $U at, bool scattered) {\n" \
   "  typedef int16 __attribute__((may_alias, aligned(4))) words;\n" \
   "  uint first = at.s0 < at.sf ? at.s0 : at.sf;\n" \
   "  int16 near = as_int16(at - first);\n" \
@@ -67,32 +64,36 @@
   "  if (__builtin_expect(((size_t)window & 4095) <= 4096 - 128 &&\n" \
   "      !__builtin_ia32_ucmpd512_mask(near, (int16)(31), 6, 0xffff), 1))\n" \
   "    return as_uint16(__builtin_ia32_vpermi2vard512(window[0], near, window[1]));\n" \
-  GLSLCL_SECOND_ROW("16", "sf") \
+  "  uint other = (at.s0 ^ at.sf ^ first) + 1 - 16;\n" \
+  "  global const words *second = (global const words *)(p + other);\n" \
+  "  int16 far = as_int16(at - other), isNear = as_uint16(near) < 16;\n" \
+  "  int16 place = isNear ? near : far;\n" \
+  "  if (other + 16 > other && ((size_t)window & 4095) <= 4096 - 64 &&\n" \
+  "      ((size_t)second & 4095) <= 4096 - 64 &&\n" \
   "      !__builtin_ia32_ucmpd512_mask(place, (int16)(15), 6, 0xffff))\n" \
   "    return as_uint16(__builtin_ia32_vpermi2vard512(" \
   "*window, isNear ? near : far + 16, *second));\n" \
   "  return as_uint16(__builtin_ia32_gathersiv16si(" \
   "(int16)(0), (void *)(size_t)p, as_int16(at), 0xffff, 4));\n}\n" \
   "#elif defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX2__) && $N >= 8\n" \
-  "static inline __attribute__((always_inline)) uint8 $F_8(global const uint *p, uint8 at) {\n" \
+  "static inline __attribute__((always_inline))\n" \
+  "uint8 $F_8(global const uint *p, uint8 at, bool scattered) {\n" \
   "  typedef int8 __attribute__((may_alias, aligned(4))) words;\n" \
+  "  typedef uint __attribute__((may_alias)) word;\n" \
   "  uint first = at.s0 < at.s7 ? at.s0 : at.s7;\n" \
   "  int8 near = as_int8(at - first);\n" \
   "  global const words *window = (global const words *)(p + first);\n" \
-  "  if (__builtin_expect(((size_t)window & 4095) <= 4096 - 64 &&\n" \
+  "  if (!scattered && __builtin_expect(((size_t)window & 4095) <= 4096 - 64 &&\n" \
   "      __builtin_ia32_ptestz256(as_long4(near), as_long4((int8)(-16))), 1))\n" \
   "    return as_uint8(near > 7 ? __builtin_ia32_permvarsi256(window[1], near)\n" \
   "                             : __builtin_ia32_permvarsi256(window[0], near));\n" \
-  GLSLCL_SECOND_ROW("8", "s7") \
-  "      __builtin_ia32_ptestz256(as_long4(place), as_long4((int8)(-8))))\n" \
-  "    return as_uint8(isNear ? __builtin_ia32_permvarsi256(*window, near)\n" \
-  "                           : __builtin_ia32_permvarsi256(*second, far));\n" \
-  "  return as_uint8(__builtin_ia32_gatherd_d256(" \
-  "(int8)(0), (void *)(size_t)p, as_int8(at), (int8)(-1), 4));\n}\n" \
+  "  global const word *w = (global const word *)p;\n" \
+  "  return (uint8)(w[at.s0], w[at.s1], w[at.s2], w[at.s3],\n" \
+  "                 w[at.s4], w[at.s5], w[at.s6], w[at.s7]);\n}\n" \
   "#if $N == 8\n#define $F $F_8\n#else\n" \
-  "#define $F(p, at) ((uint16)($F_8(p, (at).lo), $F_8(p, (at).hi)))\n#endif\n" \
+  "#define $F(p, at, s) ((uint16)($F_8(p, (at).lo, s), $F_8(p, (at).hi, s)))\n#endif\n" \
   "#else\n" \
-  "static $U $F(global const uint *p, $U at) {\n" \
+  "static $U $F(global const uint *p, $U at, bool scattered) {\n" \
   "  typedef uint __attribute__((may_alias)) word;\n  $U x;\n" \
   "  for (int i = 0; i < $N; ++i)\n" \
   "    ((word *)&x)[i] = ((global const word *)p)[((word *)&at)[i]];\n" \

@@ -128,9 +128,9 @@ Value *LaneMemory::gatherWords(Inst &inst, Value *rows, Expr indices) {
     row = row & -4;
   }
   const Type *type = size == 4 ? values_.packetType(&inst) : indices.type();
-  Expr words =
-      indices.with(builder_.read(type, RawAccess(inst).memory(), row,
-                                 size == 4 ? indices : bytes >> 2, builder_.module.boolean(true)));
+  Expr words = indices.with(
+      builder_.read(type, RawAccess(inst).memory(), row, size == 4 ? indices : bytes >> 2,
+                    builder_.module.boolean(true), rows->type()->isVector() ? IsScattered : 0));
   return size == 4 ? words : (words >> ((bytes & 3) << 3)).to(inst.type()->scalar());
 }
 
