@@ -201,6 +201,18 @@ TEST(Kernel, WidensLongCodeLessIfItReadsNothing) {
   EXPECT_THAT(remarksFrom("float(p.x + p.y)"), Contains(HasSubstr("runs 1x1")));
 }
 
+TEST(Kernel, KeepsACpusVectorsInAllButTheLongestShaders) {
+  auto remarksOf = [](unsigned statements) {
+    return kernelOf("void main() { ivec2 p = ivec2(gl_GlobalInvocationID.xy); float x = p.x;" +
+                        repeated(statements, "x = abs(x * x - 1.5);") +
+                        "imageStore(dst, p, vec4(x)); }",
+                    Target::Cpu)
+        .remarks;
+  };
+  EXPECT_THAT(remarksOf(7000), Contains(HasSubstr("as one vector")));
+  EXPECT_THAT(remarksOf(17000), Contains("not widened: the shader is too long"));
+}
+
 TEST(Kernel, SortsASmallArrayInRegisters) {
   CompileResult result =
       compile({{"sort.comp", readFile(sourcePath("bench/variants/median_sorted.comp"))}},

@@ -13,8 +13,9 @@ using namespace ir;
 
 namespace {
 
-// Widened code beyond these sizes costs the driver's compiler more than it gains.
-constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 12000;
+// Widened code beyond these sizes costs the driver's compiler more than it gains. A CPU's is the
+// larger, because it runs several times slower without vectors, and they hardly lengthen the code.
+constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 32000;
 // A GPU fetches straight-line code more slowly than it runs it, once that outgrows its first cache.
 constexpr uint64_t kGpuCachedCode = 2500, kGpuShortCode = 200;
 constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
