@@ -86,11 +86,12 @@ public:
   Planner(const Lowering &lowering, Demands demands, bool hasTables,
           std::vector<std::string> &remarks)
       : options_(lowering.options), shader_(lowering.module.shader), rules_(lowering, demands),
-        hasTables_(hasTables), remarks_(remarks),
-        profile_(profileOf(*lowering.module.entry()->body, kCpuCodeBudget)) {
+        hasTables_(hasTables), target_(options_.optimize ? options_.target : Target::Portable),
+        remarks_(remarks),
+        profile_(profileOf(*lowering.module.entry()->body,
+                           target_ == Target::Cpu ? kCpuCodeBudget : 2 * kGpuCodeBudget)) {
     plan_.keepsGroups = demands.groups;
     plan_.quads = demands.quads;
-    target_ = options_.optimize ? options_.target : Target::Portable;
     flat_ = !profile_.usesY || knownExtent(options_, 1) == 1U;
   }
 
