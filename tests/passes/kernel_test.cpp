@@ -189,28 +189,26 @@ void main() {
   EXPECT_THAT(kernelOf(body, Target::Cpu).output, HasSubstr("< 100"));
 }
 
+std::vector<std::string> remarksOnLongCode(const std::string &start, unsigned statements,
+                                           Target target) {
+  return kernelOf("void main() { ivec2 p = ivec2(gl_GlobalInvocationID.xy); float x = " + start +
+                      ";" + repeated(statements, "x = abs(x * x - 1.5);") +
+                      "imageStore(dst, p, vec4(x)); }",
+                  target)
+      .remarks;
+}
+
 TEST(Kernel, WidensLongCodeLessIfItReadsNothing) {
-  auto remarksFrom = [](const std::string &start) {
-    return kernelOf("void main() { ivec2 p = ivec2(gl_GlobalInvocationID.xy); float x = " + start +
-                        ";" + repeated(700, "x = abs(x * x - 1.5);") +
-                        "imageStore(dst, p, vec4(x)); }",
-                    Target::Gpu)
-        .remarks;
-  };
-  EXPECT_THAT(remarksFrom("imageLoad(src, p).r"), Contains(HasSubstr("runs 4x1")));
-  EXPECT_THAT(remarksFrom("float(p.x + p.y)"), Contains(HasSubstr("runs 1x1")));
+  EXPECT_THAT(remarksOnLongCode("imageLoad(src, p).r", 700, Target::Gpu),
+              Contains(HasSubstr("runs 4x1")));
+  EXPECT_THAT(remarksOnLongCode("float(p.x + p.y)", 700, Target::Gpu),
+              Contains(HasSubstr("runs 1x1")));
 }
 
 TEST(Kernel, KeepsACpusVectorsInAllButTheLongestShaders) {
-  auto remarksOf = [](unsigned statements) {
-    return kernelOf("void main() { ivec2 p = ivec2(gl_GlobalInvocationID.xy); float x = p.x;" +
-                        repeated(statements, "x = abs(x * x - 1.5);") +
-                        "imageStore(dst, p, vec4(x)); }",
-                    Target::Cpu)
-        .remarks;
-  };
-  EXPECT_THAT(remarksOf(7000), Contains(HasSubstr("as one vector")));
-  EXPECT_THAT(remarksOf(17000), Contains("not widened: the shader is too long"));
+  EXPECT_THAT(remarksOnLongCode("p.x", 7000, Target::Cpu), Contains(HasSubstr("as one vector")));
+  EXPECT_THAT(remarksOnLongCode("p.x", 17000, Target::Cpu),
+              Contains("not widened: the shader is too long"));
 }
 
 TEST(Kernel, SortsASmallArrayInRegisters) {
