@@ -101,6 +101,16 @@ struct ExecutorOptions {
   std::function<void(size_t built, size_t all)> onBuild;
   // Called after each pass is queued. Passes are not merged if this is set.
   std::function<void(const PassEvent &)> afterPass;
+  // Run the layers of a neural network with tuned kernels, in place of the shaders' own code. That
+  // also needs `program.optimize`, and no `afterPass`.
+  bool convolve = true;
+};
+
+// Passes that were found to be one layer of a neural network.
+struct ConvolutionInfo {
+  std::vector<Index> passes;
+  std::string summary; // "3x3 convolution of 16 channels to 16, on tensor cores"
+  std::string text;    // the whole operation but for its weights; see docs/networks.md
 };
 
 // Runs a graph, frame after frame. Copies name the same executor, which serves one thread at a
@@ -120,10 +130,11 @@ public:
   // format that outputInfo() gives.
   void setOutput(Index output, std::optional<Memory> memory) const;
 
-  // Set the inputs before calling these three.
-  ImageInfo outputInfo(Index output = 0) const; // a buffer is described as an r8 Buffer image
-  std::vector<Index> skippedPasses() const;     // the passes that their conditions turn off
-  void prepare() const;                         // builds the kernels, in parallel; run() would too
+  // Set the inputs before calling these four.
+  ImageInfo outputInfo(Index output = 0) const;      // a buffer is described as an r8 Buffer image
+  std::vector<Index> skippedPasses() const;          // the passes that their conditions turn off
+  std::vector<ConvolutionInfo> convolutions() const; // in the order that they run
+  void prepare() const; // builds the kernels, in parallel; run() would too
 
   void run(const Clock &clock = {}) const; // queues a frame and returns
   Memory output(Index output = 0) const;   // of the latest frame; the next may overwrite it

@@ -94,6 +94,16 @@ uint64_t intResult(Op op, const Constant &a, const Constant &b) {
   // clang-format on
 }
 
+uint64_t dotOfBytes(Op op, uint64_t a, uint64_t b) {
+  const auto low = [](uint64_t word, bool isSigned) -> int {
+    return isSigned ? int8_t(word) : uint8_t(word);
+  };
+  int sum = 0;
+  for (unsigned shift = 0; shift < 32; shift += 8)
+    sum += low(a >> shift, op != Op::DotUU) * low(b >> shift, op == Op::DotSS);
+  return sum;
+}
+
 bool compareScalars(Op op, const Constant &a, const Constant &b) {
   bool equal = a.type()->isFloating() ? a.asDouble() == b.asDouble() : a.bits() == b.bits();
   if (op == Op::Eq || op == Op::Ne)
@@ -165,6 +175,8 @@ uint64_t evaluateBits(Op op, const Type *type, llvm::ArrayRef<const Constant *> 
     return convertScalar(op, type, a);
   if (info(op).rule == Rule::Compare)
     return compareScalars(op, a, b);
+  if (kDotOps.has(op))
+    return dotOfBytes(op, a.bits(), b.bits()) + c.bits();
   if (!type->isFloating())
     return intResult(op, a, b);
   if (op == Op::Fma && type->scalar() == Scalar::Float) // rounding twice would differ

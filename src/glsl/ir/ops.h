@@ -101,6 +101,8 @@ private:
   Bits bits_ = 0;
 };
 
+constexpr OpSet kDotOps{Op::DotSS, Op::DotSU, Op::DotUU};
+
 constexpr unsigned kMaxSubgroupSize = 32;
 constexpr OpSet kSubgroupOps{Op::SubgroupLane,    Op::Ballot, Op::Shuffle,
                              Op::SubgroupBarrier, Op::Reduce, Op::InclusiveScan,

@@ -92,6 +92,9 @@ constexpr PatternRow kPatterns[] = {
     {Op::Min, 0, "min($0, $1)"},
     {Op::Max, 0, "max($0, $1)"},
     {Op::MulHigh, 0, "mul_hi($0, $1)"},
+    {Op::DotSS, 0, "@dot_ss($0, $1, $2)"},
+    {Op::DotSU, 0, "@dot_su($0, $1, $2)"},
+    {Op::DotUU, 0, "@dot_uu($0, $1, $2)"},
     {Op::And, OfBool | OfScalar | ForReading, "($0 && $1)"},
     {Op::Or,  OfBool | OfScalar | ForReading, "($0 || $1)"},
     {Op::And, OfBool | OfScalar, "((bool)($0 & $1))"},
@@ -180,6 +183,17 @@ constexpr PatternRow kPatterns[] = {
 #define GLSLCL_ROUNDING(BUILTIN, STANDARD)                                                         \
   "#if defined(__clang__) && __clang_major__ >= 14\n#define $F __builtin_elementwise_" BUILTIN     \
   "\n#else\n#define $F " STANDARD "\n#endif"
+// NVIDIA's instruction needs compute capability 6.1, which the runtime announces. A and B are `int`
+// or `uint`, and so say how a byte is extended.
+#define GLSLCL_DOT(PTX_TYPES, A, B)                                                                \
+  "static $T $F($T a, $T b, $T sum) {\n#ifdef GLSLCL_DP4A\n"                                       \
+  "  for (int i = 0; i < sizeof sum / 4; ++i)\n"                                                   \
+  "    asm(\"dp4a." PTX_TYPES " %0, %1, %2, %0;\" : \"+r\"(((uint *)&sum)[i])\n"                   \
+  "        : \"r\"(((uint *)&a)[i]), \"r\"(((uint *)&b)[i]));\n#else\n"                            \
+  "#pragma unroll\n  for (uint up = 0; up < 32; up += 8)\n"                                        \
+  "    sum = as_$T(as_$U(sum) + as_$U(as_" A "$N(as_$U(a) << up) >> 24) *\n"                       \
+  "                             as_$U(as_" B "$N(as_$U(b) << up) >> 24));\n"                       \
+  "#endif\n  return sum;\n}"
 
 struct HelperRow {
   llvm::StringLiteral name, source;
@@ -201,6 +215,9 @@ constexpr HelperRow kHelperRows[] = {
     {"add", "static $T $F($T a, $T b) { return as_$T(as_$U(a) + as_$U(b)); }"},
     {"sub", "static $T $F($T a, $T b) { return as_$T(as_$U(a) - as_$U(b)); }"},
     {"mul", "static $T $F($T a, $T b) { return as_$T(as_$U(a) * as_$U(b)); }"},
+    {"dot_ss", GLSLCL_DOT("s32.s32", "int", "int")},
+    {"dot_su", GLSLCL_DOT("s32.u32", "int", "uint")},
+    {"dot_uu", GLSLCL_DOT("u32.u32", "uint", "uint")},
     // A driver's pow(5, 2) may be just below 25, which `int` then makes 24.
     {"pow", "static $T $F($T x, $T y) {\n  $T product = 1.0f;\n"
             "  for (float n = 1; n < 16; ++n)\n    product = y >= n ? product * x : product;\n"

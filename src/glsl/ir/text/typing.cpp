@@ -107,6 +107,7 @@ private:
     if (rule == Rule::Numeric || op_ == Op::Lt || op_ == Op::Le)
       need(!type->isBool(), "numbers");
     need(rule != Rule::Integer || type->isInteger(), "integers");
+    need(!kDotOps.has(op_) || bytesOf(type->scalar()) == 4, "32-bit integers");
     need(rule != Rule::Bitwise || !type->isFloating(), "integers or bools");
     need(rule != Rule::Floating || type->isFloating(), "floating-point numbers");
     if (rule == Rule::Compare)
