@@ -5,13 +5,12 @@
 //   glslcl::Image result = executor.apply({picture});
 #pragma once
 
+#include <glslcl/frame.hpp>
 #include <glslcl/graph.hpp>
 
 #include <variant>
 
 namespace glslcl::effect {
-
-enum class Dialect { Detect, Glsl, Shadertoy, GlTransitions, Mpv, Libretro, Isf };
 
 // A decoded picture, top row first.
 struct Pixels {
@@ -27,16 +26,6 @@ struct Files {
   std::function<Pixels(std::string_view bytes)> decode; // a look-up picture
 };
 GLSLCL_API Files diskFiles();
-
-// Video as a decoder gives it: a plane of luma and two of chroma, each an r8 or r16 image.
-struct Planes {
-  unsigned bits = 8;                            // in the low bits of each sample
-  std::array<unsigned, 2> subsampling = {2, 2}; // luma samples for each chroma sample, by axis
-  // Where the first chroma sample lies, counted in luma samples from the first luma sample.
-  std::array<double, 2> chromaPosition = {0, 0.5};
-  double redWeight = 0.2126, blueWeight = 0.0722; // of the matrix; these are BT.709's
-  bool isFullRange = false;
-};
 
 // How an mpv effect reaches the output size, if its own passes do not.
 enum class Scaler { Spline36, Bilinear };
@@ -55,6 +44,9 @@ struct LoadOptions {
   // other tabs, under the keys "common", "a" to "d" and "cube". `channels` says what each channel
   // holds, under keys such as "0" or "a.0". docs/effects.md lists the values.
   std::map<std::string, std::string> tabs, channels;
+  Colour colour; // of the first input, for the effects that ask about it
+  // Where an effect may read, besides its own collection. #include also searches the second list.
+  std::vector<std::string> allowedFolders, includeFolders;
 };
 
 // Tells a file's dialect from its extension and the format's own marker.

@@ -11,6 +11,8 @@
 
 namespace glslcl::effect {
 
+enum class Dialect { Detect, Glsl, Shadertoy, GlTransitions, Mpv, Libretro, Isf };
+
 // A position in one of a graph's lists.
 using Index = size_t;
 inline constexpr Index kNone = std::numeric_limits<Index>::max();
@@ -156,6 +158,10 @@ struct Input {
   bool isOptional = false; // if the host gives nothing, the resource serves as it is
   std::string standIn;     // describes that substitute, if the user should be told of it
   bool isScratch = false;  // passes may write the host's own memory, instead of a copy
+  // What an input for sound shows. Such inputs are optional and come last, and their resource has
+  // the size that the effect expects. Shadertoy's has the spectrum in row 0 and the wave in row 1.
+  // The other two have a row for each channel.
+  enum Sound : uint8_t { NoSound, Shadertoy, Wave, Spectrum } sound = NoSound;
 };
 
 struct Output {
@@ -177,6 +183,8 @@ struct GLSLCL_API Graph {
   std::optional<Size> size;
   std::array<uint32_t, 2> idleSize = {800, 450};
   std::vector<std::string> warnings; // what a loader skipped or guessed
+  Dialect dialect = Dialect::Detect; // of the files, if a loader made it
+  bool isTransition = false;         // it leads from its first input to its second
 
   Index add(Resource resource);
   // Adds the resources, passes, parameters and warnings of `other`, whose output size becomes
