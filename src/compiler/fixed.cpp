@@ -1,6 +1,5 @@
 #include "compiler/fixed.h"
 
-#include "glsl/ir/color_formats.h"
 #include <llvm/ADT/StringExtras.h>
 
 #include <cmath>

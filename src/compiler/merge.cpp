@@ -4,9 +4,9 @@
 #include "compiler/merge.h"
 
 #include "glsl/ir/builder.h"
-#include "glsl/ir/color_formats.h"
 #include "glsl/ir/limits.h"
 #include "glsl/ir/passes/passes.h"
+#include "glsl/ir/system_values.h"
 #include "glsl/ir/text/text.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -54,8 +54,9 @@ bool standsAlone(const Inst &inst) {
     if (global && global->space == Space::Input)
       return global->name == kInvocationId || global->name == "gl_FragCoord";
     if (global && global->space == Space::Output)
-      return global->name != "gl_FragDepth" && global->valueType()->isVector() &&
-             global->valueType()->count() == 4 && global->valueType()->scalar() == Scalar::Float;
+      return global->name != "gl_FragDepth" && !isFetched(*global) &&
+             global->valueType()->isVector() && global->valueType()->count() == 4 &&
+             global->valueType()->scalar() == Scalar::Float;
     return !global || global->space == Space::Private || global->space == Space::Constant ||
            global->space == Space::Uniform;
   });
@@ -212,7 +213,7 @@ bool canBePart(const LinkedStage &stage) {
 bool canBeCarried(const Format &format) {
   const bool isEven =
       format.bits[0] * format.channels() == 8 * format.bytes() && format.bits[0] >= 8;
-  return isEven && !(colorFlagsOf(format) & IsSrgb) && format.channels() != 3 &&
+  return isEven && !(format.colorFlags & ~IsBgra) && format.channels() != 3 &&
          (format.encoding == Encoding::Unorm || format.encoding == Encoding::Float);
 }
 

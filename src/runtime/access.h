@@ -1,7 +1,7 @@
 // Gives the runtime access to the private objects behind the public handles.
 #pragma once
 
-#include "glsl/ir/color_formats.h"
+#include "glsl/ir/format.h"
 #include "runtime/errors.h"
 
 namespace glslcl {

@@ -49,18 +49,28 @@ struct SmallFloat {
   int fraction;
 };
 
+// The field that holds red, green, blue or alpha.
+unsigned fieldOf(const ir::Format &format, unsigned channel) {
+  if (format.colorFlags & ir::IsAlpha)
+    return 3 - channel;
+  return (format.colorFlags & ir::IsBgra) && channel < 3 ? 2 - channel : channel;
+}
+
+bool isPadding(const ir::Format &format, unsigned channel) {
+  return (format.colorFlags & ir::IsOpaque) && channel == 3;
+}
+
 class Channel {
 public:
   Channel(const ir::Format &format, unsigned index)
-      : encoding_(format.encoding), bits_(format.bits[index]),
+      : encoding_(format.encoding), bits_(format.bits[fieldOf(format, index)]),
         mask_((uint64_t{1} << std::min(bits_, 32U)) - 1),
         isSigned_(encoding_ == ir::Encoding::Snorm || encoding_ == ir::Encoding::Int),
-        highest_(isSigned_ ? mask_ >> 1 : mask_), absent_(index == 3) {
-    for (unsigned below = 0; below < index; ++below)
+        isSrgb_((format.colorFlags & ir::IsSrgb) && index < 3),
+        isPadding_(isPadding(format, index)), highest_(isSigned_ ? mask_ >> 1 : mask_),
+        absent_(index == 3) {
+    for (unsigned below = 0; below < fieldOf(format, index); ++below)
       shift_ += format.bits[below];
-    if ((colorFlagsOf(format) & ir::IsBgra) && index < 3)
-      shift_ = 16 - shift_;
-    isSrgb_ = (colorFlagsOf(format) & ir::IsSrgb) && index < 3;
     if (encoding_ == ir::Encoding::Unorm || encoding_ == ir::Encoding::Snorm)
       scale_ = highest_;
     if (isSigned_)
@@ -70,7 +80,7 @@ public:
   using Words = std::array<uint32_t, 4>; // a texel; only a 64-bit channel takes two
 
   double load(const Words &texel) const {
-    if (bits_ == 0)
+    if (bits_ == 0 || isPadding_)
       return absent_;
     if (bits_ == 64)
       return texel[0] + 0x1p32 * (isSigned_ ? double(static_cast<int32_t>(texel[1])) : texel[1]);
@@ -88,6 +98,8 @@ public:
       return;
     if (bits_ == 64)
       return storeWide(std::isnan(value) ? 0 : std::rint(value), texel);
+    if (isPadding_)
+      value = 1;
     if (isSrgb_)
       value = value < 0.0031308 ? value * 12.92 : 1.055 * std::pow(value, 1 / 2.4) - 0.055;
     uint32_t code = 0;
@@ -113,7 +125,7 @@ private:
   ir::Encoding encoding_;
   unsigned bits_, shift_ = 0;
   uint32_t mask_;
-  bool isSigned_, isSrgb_ = false;
+  bool isSigned_, isSrgb_, isPadding_;
   double highest_, lowest_ = 0, scale_ = 1, absent_;
 };
 
@@ -171,13 +183,21 @@ std::vector<Format> Format::all() {
 
 std::string_view Format::name() const { return Access::format(*this).name; }
 unsigned Format::bytes() const { return Access::format(*this).bytes(); }
-unsigned Format::channels() const { return Access::format(*this).channels(); }
+
+unsigned Format::channels() const {
+  unsigned count = 4;
+  while (bits(count - 1) == 0)
+    --count;
+  return count;
+}
+
 ScalarType Format::scalar() const {
   return static_cast<ScalarType>(Access::format(*this).scalar());
 }
 
 unsigned Format::bits(unsigned channel) const {
-  return channel < 4 ? Access::format(*this).bits[channel] : 0;
+  const ir::Format &format = Access::format(*this);
+  return channel < 4 && !isPadding(format, channel) ? format.bits[fieldOf(format, channel)] : 0;
 }
 
 bool Format::isNormalized() const {

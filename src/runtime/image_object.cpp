@@ -20,9 +20,10 @@ std::optional<cl_image_format> objectLayout(const ir::Format &format) {
       {Int, 8, CL_SIGNED_INT8},    {Int, 16, CL_SIGNED_INT16},    {Int, 32, CL_SIGNED_INT32},
       {Uint, 8, CL_UNSIGNED_INT8}, {Uint, 16, CL_UNSIGNED_INT16}, {Uint, 32, CL_UNSIGNED_INT32}};
   static constexpr cl_channel_order kOrders[] = {CL_R, CL_RG, CL_RGB, CL_RGBA};
-  if (const unsigned flags = colorFlagsOf(format)) // OpenCL 1.2 has no sRGB
-    return flags == ir::IsBgra ? std::optional(cl_image_format{CL_BGRA, CL_UNORM_INT8})
-                               : std::nullopt;
+  if (format.name == "bgra8")
+    return cl_image_format{CL_BGRA, CL_UNORM_INT8};
+  if (format.colorFlags) // OpenCL 1.2 lacks the others, or drivers do
+    return std::nullopt;
   for (const Row &row : kTypes)
     if (row.encoding == format.encoding && row.bits == format.bits[0])
       return cl_image_format{kOrders[format.channels() - 1], row.type};

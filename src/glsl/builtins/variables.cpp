@@ -24,7 +24,7 @@ struct VariableRow {
 
 constexpr Availability kAll, kLegacy = since(110).until(140).openGlOnly();
 constexpr Availability kLegacyVertex = kLegacy.in(Vertex), kLegacyFragment = kLegacy.in(Fragment);
-constexpr Availability kOldOutputs = kAll.until(420, 300).openGlOnly().in(Fragment);
+constexpr Availability kOldOutputs = kAll.until(420, 300).in(Fragment);
 constexpr Availability kCompute = since(430, 310, {ARB_compute_shader}).in(Compute);
 constexpr Availability kClip = since(130, 0, {EXT_clip_cull_distance});
 constexpr Availability kCull = since(450, 0, {ARB_cull_distance, EXT_clip_cull_distance});
@@ -44,6 +44,7 @@ constexpr Availability kIndex = kAll.vulkanOnly().in(Vertex);
 constexpr Availability kDraw = since(460).in(Vertex);
 constexpr Availability kDrawArb = since(0, 0, {ARB_shader_draw_parameters}).in(Vertex);
 constexpr Availability kDepthExt = since(0, 0, {EXT_frag_depth}).in(Fragment);
+constexpr Availability kLastData = since(0, 0, {EXT_shader_framebuffer_fetch}).in(Fragment);
 constexpr Availability kTessellating = kAll.in(TessControl, TessEvaluation);
 constexpr Availability kInvocation = since(400, 310, {ARB_gpu_shader5}).in(Geometry);
 constexpr Availability kViewportOut = since(410, 0, {ARB_viewport_array}).in(Geometry);
@@ -138,6 +139,7 @@ constexpr VariableRow kVariables[] = {
     {"gl_SecondaryColor",       "vec4",  In,  kLegacyFragment,              High,   kVarying},
     {"gl_TexCoord",             "vec4",  In,  kLegacyFragment,              High,   kVarying, kCoords},
     {"gl_FogFragCoord",         "float", In,  kLegacyFragment,              High,   PerVertex},
+    {"gl_LastFragData",         "vec4",  In,  kLastData,                    Medium, Redeclarable, limits::kDrawBuffers},
     {"gl_FragColor",            "vec4",  Out, kOldOutputs,                  Medium},
     {"gl_FragData",             "vec4",  Out, kOldOutputs,                  Medium, 0, limits::kDrawBuffers},
     {"gl_FragDepth",            "float", Out, since(110, 300).in(Fragment), High,   Redeclarable},

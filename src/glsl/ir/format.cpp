@@ -1,6 +1,5 @@
 #include "glsl/ir/format.h"
 
-#include "glsl/ir/color_formats.h"
 #include "glsl/ir/type.h"
 
 #include <algorithm>
@@ -53,10 +52,16 @@ constexpr Format kFormats[] = {
     {"r8ui", Uint, {8}},
     {"r64i", Int, {64}},
     {"r64ui", Uint, {64}},
-    // In the order of their ColorFlag bits.
-    {"rgba8_srgb", Unorm, {8, 8, 8, 8}},
-    {"bgra8", Unorm, {8, 8, 8, 8}},
-    {"bgra8_srgb", Unorm, {8, 8, 8, 8}},
+    {"rgba8_srgb", Unorm, {8, 8, 8, 8}, false, IsSrgb},
+    {"bgra8", Unorm, {8, 8, 8, 8}, false, IsBgra},
+    {"bgra8_srgb", Unorm, {8, 8, 8, 8}, false, IsBgra | IsSrgb},
+    {"bgrx8", Unorm, {8, 8, 8, 8}, false, IsBgra | IsOpaque},
+    {"rgbx8", Unorm, {8, 8, 8, 8}, false, IsOpaque},
+    {"rgb565", Unorm, {5, 6, 5}, false, IsBgra}, // named from the highest bits, as everywhere
+    {"a8", Unorm, {8}, false, IsAlpha},
+    {"bgr10_a2", Unorm, {10, 10, 10, 2}, false, IsBgra},
+    {"bgr10_x2", Unorm, {10, 10, 10, 2}, false, IsBgra | IsOpaque},
+    {"rgb10_x2", Unorm, {10, 10, 10, 2}, false, IsOpaque},
 };
 constexpr size_t kCoreFormats = 39, kGlslFormats = 41;
 
@@ -78,10 +83,6 @@ unsigned Format::code() const { return this - kFormats; }
 std::span<const Format> allFormats() { return kFormats; }
 
 std::span<const Format> formats() { return allFormats().first(kGlslFormats); }
-
-unsigned colorFlagsOf(const Format &format) {
-  return format.code() < kGlslFormats ? 0 : format.code() - kGlslFormats + 1;
-}
 
 std::span<const Format> coreFormats() { return formats().first(kCoreFormats); }
 

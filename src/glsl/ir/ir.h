@@ -304,6 +304,7 @@ struct ShaderInfo {
   bool originUpperLeft = false;
   bool pixelCenterInteger = false;
   PrimitiveLayout primitives;
+  bool depthFromZero = false; // as in Vulkan, gl_Position.z runs from 0 to w, and not from -w
 };
 
 struct SourceLine {

@@ -54,6 +54,7 @@ enum AccessFlag : uint8_t {
   IsAligned = 2,   // a vector access whose address is a multiple of its whole size
   IsUnaligned = 4, // a scalar read at any byte
   IsScattered = 8, // invocations read different entries of a table, or lanes different rows
+  IsOwned = 16,    // no other invocation touches the address, so an idle lane may rewrite its value
 };
 // Coordinates are normalised floats, or integers with WholeTexels. With neither wrap bit they clamp
 // to the edge, and with both they meet a border of zeros.

@@ -38,6 +38,7 @@ constexpr NamedValue<FragmentInput> kFragmentInputs[] = {
     {"SampleID", FragmentInput::Sample},
     {"SamplePosition", FragmentInput::SamplePosition},
     {"SampleMaskIn", FragmentInput::SampleMask},
+    {"LastFragData", FragmentInput::LastFragData},
     {"ClipDistance", FragmentInput::Varying},
     {"CullDistance", FragmentInput::Varying},
     {"Color", FragmentInput::Varying},

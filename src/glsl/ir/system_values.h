@@ -19,6 +19,7 @@ enum class FragmentInput : uint8_t {
   Sample,
   SamplePosition,
   SampleMask,
+  LastFragData,
 };
 
 enum class ComputeInput : uint8_t { GlobalId, LocalId, LocalIndex, GroupId, GroupCount };
@@ -60,5 +61,8 @@ FragmentInput fragmentInputOf(const Global &input);
 ComputeInput computeInputOf(const Global &input);
 // Returns Plain for an input that is not a varying.
 StageOutput outputOf(const Global &global);
+// Whether a fragment output is `inout`, and so starts with the colour that its pixel has. The IR
+// marks such an output `coherent`.
+inline bool isFetched(const Global &output) { return output.decorations.memory & Coherent; }
 
 } // namespace glslcl::ir

@@ -40,7 +40,7 @@ constexpr WordRow kWordRows[] = {
     /* const         */ {Group::Const,         AtLocal | AtGlobal | AtParameter},
     /* in            */ {Group::Storage,       kInputs | AtParameter},
     /* out           */ {Group::Storage,       kOutputs | AtParameter},
-    /* inout         */ {Group::Storage,       AtParameter},
+    /* inout         */ {Group::Storage,       AtFragmentOutput | AtParameter},
     /* attribute     */ {Group::Storage,       AtVertexInput},
     /* varying       */ {Group::Storage,       kVaryings | AtFragCoord},
     /* uniform       */ {Group::Storage,       kUniforms},

@@ -18,6 +18,7 @@ Sema::Sema(Shader &shader, ir::Module &module, const Language &language, const O
   if (language.vulkan) {
     uniformDefaults_.packing = PackingStd140;
     bufferDefaults_.packing = PackingStd430;
+    module.shader.depthFromZero = language.stage == Stage::Vertex;
   }
   if (!language.isEs())
     return;

@@ -36,6 +36,9 @@ std::optional<Site> Sema::siteOf(const Qualifiers &qualifiers) {
       return where(kAnyGraphics, stageSite(ir::Space::Input, language_.stage));
     case Word::Out:
       return where(kAnyGraphics, stageSite(ir::Space::Output, language_.stage));
+    case Word::InOut:
+      return where(since(0, 0, {Extension::EXT_shader_framebuffer_fetch}).in(Stage::Fragment),
+                   AtFragmentOutput);
     case Word::Attribute:
       return where(kGraphics.in(Stage::Vertex), AtVertexInput);
     case Word::Varying:
@@ -197,6 +200,8 @@ void Sema::resize(Symbol &symbol, const Variable &variable) {
 
 void Sema::recordGlobal(ir::Global *global, const Variable &variable) {
   global->decorations = variable.qualifiers.decorations();
+  if (variable.qualifiers.has(Word::InOut))
+    global->decorations.memory |= ir::Coherent; // see ir::isFetched
   if (global->space == ir::Space::Output && language_.stage == Stage::Geometry)
     global->decorations.stream = streamOf(variable.qualifiers, defaultStream_);
   GlobalInfo &info = shader_.globals[global];

@@ -88,6 +88,7 @@ public:
   Interface run() {
     result_.stage = module_.shader.stage;
     result_.localSize = module_.shader.localSize;
+    result_.varyingsWord = drawing_.hasDistances ? kDistancesEnd : kClipWord;
     for (const ir::Global *global : module_.globals)
       addGlobal(*global);
     addDrawingResources();
@@ -303,6 +304,7 @@ private:
           isAttribute ? result_.resources.back() : result_.resources[output->second];
       resource.used |= used;
       (isAttribute ? resource.reads : resource.writes) |= used;
+      resource.reads |= used && ir::isFetched(global);
     }
   }
 
@@ -310,10 +312,11 @@ private:
     if (ir::subgroupInputOf(input))
       return;
     result_.readsPrimitiveId |= ir::fragmentInputOf(input) == ir::FragmentInput::Primitive;
+    fetchesAll_ |= ir::fragmentInputOf(input) == ir::FragmentInput::LastFragData;
     if (ir::fragmentInputOf(input) != ir::FragmentInput::Varying)
       return;
     for (const ir::InterfaceLeaf &leaf : ir::interfaceLeaves(input)) {
-      uint32_t first = kVaryingsWord + 4 * leaf.location + leaf.component;
+      uint32_t first = result_.varyingsWord + 4 * leaf.location + leaf.component;
       unsigned words = leaf.type->count() * std::max(ir::bytesOf(leaf.type->scalar()) / 4, 1U);
       for (unsigned i = 0; i < words && isFlat(leaf); ++i)
         result_.flatWords.push_back(first + i);
@@ -323,6 +326,9 @@ private:
   void addDrawingResources() {
     bool isVertex = result_.stage == ir::Stage::Vertex;
     bool isFragment = result_.stage == ir::Stage::Fragment;
+    for (const auto &[location, index] : outputs_)
+      if (Resource &output = result_.resources[index]; fetchesAll_ && output.used)
+        output.reads = true;
     if (isFragment && (drawing_.triangles || writesDepth_))
       addResource({.kind = ResourceKind::Depth,
                    .name = "gl_FragDepth",
@@ -333,7 +339,7 @@ private:
                    .used = true});
     if (isVertex || (isFragment && drawing_.triangles)) {
       requireAtMost(drawing_.varyingLocations, kMaxLocations, "the varyings take", "locations");
-      result_.vertexBytes = 4 * (kVaryingsWord + 4 * drawing_.varyingLocations);
+      result_.vertexBytes = 4 * (result_.varyingsWord + 4 * drawing_.varyingLocations);
       addResource({.kind = ResourceKind::Vertices,
                    .name = "gl_PerVertex",
                    .reads = isFragment,
@@ -394,7 +400,7 @@ private:
   std::map<int, uint32_t> counterBuffers_; // resources by binding
   std::map<unsigned, uint32_t> outputs_;   // resources by location
   uint64_t memberCount_ = 0, copiedMembers_ = 0, nameBytes_ = 0;
-  bool writesDepth_ = false;
+  bool writesDepth_ = false, fetchesAll_ = false;
 };
 
 } // namespace

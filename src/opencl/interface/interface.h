@@ -120,7 +120,16 @@ struct AttributeDescriptor {
   uint32_t offset, size, stride, components;
 };
 
-enum class Topology : uint32_t { Triangles, TriangleStrip, TriangleFan };
+// Only the runtime draws points and lines.
+enum class Topology : uint32_t {
+  Triangles,
+  TriangleStrip,
+  TriangleFan,
+  Points,
+  Lines,
+  LineStrip,
+  LineLoop
+};
 
 // The start of every parameter block.
 struct LaunchDescriptor {
@@ -143,6 +152,8 @@ struct Interface {
   std::vector<Resource> resources;
   std::vector<uint8_t> parameters; // the parameter block, holding the uniforms' initial values
   uint32_t vertexBytes = 0;
+  uint32_t varyingsWord = 0; // where the varyings start in a vertex, at four words a location
+  uint32_t draw = 0;         // the byte offset of the DrawDescriptor (see draw.h), or 0 for none
   std::vector<uint32_t> flatWords; // the words of a vertex that are not interpolated
   bool readsPrimitiveId = false;
   std::map<std::pair<ir::Space, std::string>, Placement>
@@ -153,10 +164,14 @@ struct Interface {
   }
 };
 
-// Says which pixels a fragment shader runs for, and how many varyings it gets.
+// Says which pixels a fragment shader runs for, and what a vertex holds.
 struct Drawing {
-  bool triangles = false; // walk a vertex kernel's triangles; otherwise shade every pixel once
-  unsigned varyingLocations = 0; // from linking; both stages must be given the same
+  bool triangles = false; // there is a vertex stage; otherwise shade every pixel once
+  // From linking; both stages must be given the same.
+  unsigned varyingLocations = 0;
+  bool hasDistances = true; // the vertex shader may write clip or cull distances
+  // The runtime launches the kernels, so they use its rasteriser and draw state (see draw.h).
+  bool forRuntime = false;
 };
 
 // Needs a linked module. May throw ir::LimitError.

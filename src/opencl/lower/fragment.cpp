@@ -75,6 +75,21 @@ private:
     code_.insert(Op::ImageStore, code_.types().voidType(), {imageOf(resource), coordinate_, texel});
   }
 
+  Value *fetch(const ir::InterfaceLeaf &leaf) {
+    for (const auto &entry : llvm::enumerate(entry_.lowering.interface.resources)) {
+      const Resource &output = entry.value();
+      if (output.kind != ResourceKind::Output || output.binding != int(leaf.location) ||
+          !output.reads)
+        continue;
+      Expr texel = code_(code_.insert(Op::ImageLoad, code_.types().vector(output.scalar, 4),
+                                      {imageOf(entry.index()), coordinate_}));
+      return code_.generate(leaf.type->count(), [&](unsigned i) {
+        return texel[std::min(leaf.component + i, 3U)].as(leaf.type->scalar());
+      });
+    }
+    return code_.module.zero(leaf.type);
+  }
+
   // Returns whether the fragment is live and passes the depth test. If so, also stores its depth.
   Expr testDepth(Expr live, Expr depth) {
     if (!depthImage_)
@@ -102,6 +117,10 @@ private:
                                                 : code_.module.zero(global->valueType()));
     if (entry_.flags.isHelper)
       code_.store(entry_.flags.isHelper, !live);
+    for (ir::Global *output : entry_.outputs)
+      if (ir::isFetched(*output) && isColorOutput(ir::Stage::Fragment, *output))
+        for (const ir::InterfaceLeaf &leaf : entry_.leavesOf(*output))
+          entry_.store(output, leaf, fetch(leaf));
     for (ir::Global *input : entry_.inputs) {
       if (Value *value = builtinInput(*input, live, depth))
         code_.store(input, value);
@@ -131,6 +150,12 @@ private:
     case ir::FragmentInput::SampleMask:
       return code_.construct(input.valueType(),
                              Values(input.valueType()->count(), live.to(Scalar::Int)));
+    case ir::FragmentInput::LastFragData: {
+      Values colors;
+      for (const ir::InterfaceLeaf &leaf : entry_.leavesOf(input))
+        colors.push_back(fetch(leaf));
+      return code_.construct(input.valueType(), colors);
+    }
     case ir::FragmentInput::PointCoord: // only triangles are drawn, to one layer and viewport
     case ir::FragmentInput::Layer:
     case ir::FragmentInput::Viewport:

@@ -11,7 +11,7 @@ public:
   Planes(const Entry &entry, Expr centre); // `centre` is the pixel's centre, as a vec2
 
   Expr isFrontFacing() const { return at(kFacingWord) > 0; }
-  Expr depth() const { return clamp(at(kDepthWord) * 0.5 + 0.5, 0, 1); }
+  Expr depth() const { return clamp(at(kDepthWord), 0, 1); }
   Expr inverseW() const { return at(kScaleWord); }
   // The value of a varying that starts at this word of a vertex.
   Value *varying(const ir::InterfaceLeaf &leaf, unsigned word) const;

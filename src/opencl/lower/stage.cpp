@@ -67,7 +67,8 @@ void Entry::forEachVarying(
   bool isClip = ir::outputOf(*global) == ir::StageOutput::ClipDistance;
   if (isClip || ir::outputOf(*global) == ir::StageOutput::CullDistance) {
     for (const ir::InterfaceLeaf &leaf : leavesOf(*global))
-      if (leaf.path.size() == 1 && leaf.path[0] < kMaxDistances)
+      if (leaf.path.size() == 1 && leaf.path[0] < kMaxDistances &&
+          lowering.options.drawing.hasDistances)
         visit(leaf, (isClip ? kClipWord : kCullWord) + leaf.path[0]);
     return;
   }
@@ -77,7 +78,7 @@ void Entry::forEachVarying(
       llvm::none_of(global->valueType()->withoutArrays()->fields(), isLocated))
     return;
   for (const ir::InterfaceLeaf &leaf : leavesOf(*global)) {
-    uint64_t word = kVaryingsWord + 4 * uint64_t{leaf.location} + leaf.component;
+    uint64_t word = lowering.interface.varyingsWord + 4 * uint64_t{leaf.location} + leaf.component;
     if (4 * word + leaf.type->count() * ir::bytesOf(leaf.type->scalar()) <=
         lowering.interface.vertexBytes)
       visit(leaf, word);

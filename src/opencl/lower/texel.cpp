@@ -1,17 +1,13 @@
 // The conversions of OpenGL 4.6, sections 2.3.4 and 2.3.5, on all channels of a texel at once.
 #include "opencl/lower/texel.h"
 
-#include "glsl/ir/color_formats.h"
-
 #include <limits>
 
 namespace glslcl::opencl {
 namespace {
 
-// A description holds the four channels' widths, then the encoding, then the size in bytes.
-constexpr unsigned kWidthBits = 6, kEncodingShift = 24, kBytesShift = 27;
-// An encoding above this one is Unorm, and the difference is its ColorFlag bits.
-constexpr unsigned kLastEncoding = unsigned(ir::Encoding::Uint);
+// A description holds the four fields' widths, then the encoding, then the ColorFlag bits.
+constexpr unsigned kWidthBits = 6, kEncodingShift = 24, kFlagsShift = 27;
 
 // OpenGL 4.6, sections 8.24 and 17.3.7. Alpha stays linear.
 Expr fromSrgb(Code &code, Expr value) {
@@ -65,9 +61,8 @@ Expr toUnsignedFloatBits(Code &code, Expr value, Expr bits) {
 } // namespace
 
 uint32_t TexelCodec::describe(const ir::Format &format) {
-  const unsigned flags = colorFlagsOf(format);
-  const unsigned encoding = flags ? kLastEncoding + flags : unsigned(format.encoding);
-  uint32_t description = encoding << kEncodingShift | format.bytes() << kBytesShift;
+  uint32_t description = unsigned(format.encoding) << kEncodingShift | unsigned{format.colorFlags}
+                                                                           << kFlagsShift;
   for (unsigned channel = 0; channel < 4; ++channel)
     description |= uint32_t{format.bits[channel]} << kWidthBits * channel;
   return description;
@@ -87,22 +82,32 @@ Expr TexelCodec::describe(Code &code, Value *formatCode) {
       code.read(word, code.module.table(table, "formats"), code.u32(0), index, code.truth(true)));
 }
 
-Expr TexelCodec::bytes() const { return description_ >> kBytesShift; }
-
-Expr TexelCodec::is(ir::Encoding encoding) const {
-  Expr own = (description_ >> kEncodingShift) & 7, same = equal(own, unsigned(encoding));
-  return encoding == ir::Encoding::Unorm ? same | (own > kLastEncoding) : same;
+Expr TexelCodec::bytes() const {
+  Expr bits = channelBits(), total = bits[0];
+  for (unsigned i = 1; i < channelCount(); ++i)
+    total = total + bits[i];
+  return total >> 3;
 }
 
-// Between what the shader sees and the four channels of a format with ColorFlag bits.
-Expr TexelCodec::convertColor(Expr value, Expr (*curve)(Code &, Expr)) const {
-  if (channelCount() < 4)
+Expr TexelCodec::is(ir::Encoding encoding) const {
+  return equal((description_ >> kEncodingShift) & 7, unsigned(encoding));
+}
+
+Expr TexelCodec::ifFlag(unsigned flags, Expr value, llvm::function_ref<Value *()> then) const {
+  if (scalar_ != Scalar::Float)
     return value;
-  Expr flags = max((description_ >> kEncodingShift) & 7, kLastEncoding) - kLastEncoding;
-  auto has = [&](ir::ColorFlag flag) { return !equal(flags & unsigned(flag), 0); };
-  Expr ordered = select(has(ir::IsBgra), value.swizzle({2, 1, 0, 3}), value);
-  return code_.choose(
-      has(ir::IsSrgb), [&] { return curve(code_, ordered); }, [&] { return ordered; });
+  return code_.choose(notEqual(description_ & (flags << kFlagsShift), 0), then,
+                      [&] { return value; });
+}
+
+// Moves four fields to the channels that they hold, or the channels back to the fields.
+Expr TexelCodec::reordered(Expr value) const {
+  Expr swapped = ifFlag(ir::IsBgra, value, [&] { return value.swizzle({2, 1, 0, 3}); });
+  return ifFlag(ir::IsAlpha, swapped, [&] { return value.swizzle({3, 1, 2, 0}); });
+}
+
+Expr TexelCodec::withoutPadding(Expr value) const {
+  return ifFlag(ir::IsOpaque, value, [&] { return code_.padded(code_.head(value, 3)); });
 }
 
 unsigned TexelCodec::channelCount() const {
@@ -131,10 +136,13 @@ TexelCodec::Channels TexelCodec::channels() const {
 }
 
 Expr TexelCodec::withAbsentChannels(Value *texel) const {
-  if (llvm::isa<ir::Constant>(static_cast<Value *>(description_)))
-    return code_.padded(code_.head(texel, channelCount()));
-  Expr absent = code_.padded(code_(texel).with(0));
-  return select(equal(channelBits(), 0), absent, texel);
+  Expr given = code_(texel), zero = given.with(0);
+  Expr present = llvm::isa<ir::Constant>(static_cast<Value *>(description_))
+                     ? code_.padded(code_.head(texel, channelCount()))
+                     : select(equal(channelBits(), 0), code_.padded(zero), texel);
+  return ifFlag(ir::IsAlpha, withoutPadding(present), [&] {
+    return code_.vector({code_.f32(0), code_.f32(0), code_.f32(0), given[3]});
+  });
 }
 
 Expr TexelCodec::decodeFloats(Expr word, const Channels &channels) const {
@@ -142,7 +150,8 @@ Expr TexelCodec::decodeFloats(Expr word, const Channels &channels) const {
   auto field = [&] { return unsignedField(code_, word, channels.shift, bits); };
   auto unorm = [&] {
     Expr number = field().as(Scalar::Int).to(Scalar::Float);
-    return convertColor(number * reciprocalOfLargest(code_, bits, {2, 8, 10, 16}), fromSrgb);
+    Expr unit = number * reciprocalOfLargest(code_, bits, {2, 5, 6, 8, 10, 16});
+    return ifFlag(ir::IsSrgb, unit, [&] { return fromSrgb(code_, unit); });
   };
   auto snorm = [&] {
     Expr number = signedField(code_, word, channels.shift, bits).to(Scalar::Float);
@@ -170,13 +179,15 @@ Expr TexelCodec::decode(llvm::ArrayRef<Value *> words) const {
         return (scalar_ == Scalar::Int ? signedField : unsignedField)(code_, word, layout.shift,
                                                                       layout.bits);
       });
-  return withAbsentChannels(value);
+  return withAbsentChannels(
+      ifFlag(ir::IsBgra | ir::IsAlpha, value, [&] { return reordered(code_.padded(value)); }));
 }
 
 Expr TexelCodec::encodeFloats(Expr value, const Channels &channels) const {
   Expr mask = lowMask(channels.bits);
   auto unorm = [&] {
-    Expr unit = convertColor(clamp(value, 0, 1), toSrgb);
+    Expr linear = clamp(value, 0, 1);
+    Expr unit = ifFlag(ir::IsSrgb, linear, [&] { return toSrgb(code_, linear); });
     return roundedToUint(code_, unit * (mask & 0xffff).to(Scalar::Float));
   };
   auto snorm = [&] {
@@ -194,7 +205,7 @@ Expr TexelCodec::encodeFloats(Expr value, const Channels &channels) const {
 
 Values TexelCodec::encode(Value *texel) const {
   Channels layout = channels();
-  Expr value = code_.head(texel, channelCount());
+  Expr value = code_.head(reordered(withoutPadding(code_(texel))), channelCount());
   Expr fields = code_.choose(
       layout.areWords, [&] { return value.as(Scalar::Uint); },
       [&] {

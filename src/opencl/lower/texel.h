@@ -35,7 +35,10 @@ private:
   unsigned channelCount() const;
   Expr channelBits() const;
   Channels channels() const;
-  Expr convertColor(Expr value, Expr (*curve)(Code &, Expr)) const;
+  // What `then` builds if the format has one of the ColorFlag bits, and otherwise `value`.
+  Expr ifFlag(unsigned flags, Expr value, llvm::function_ref<Value *()> then) const;
+  Expr reordered(Expr value) const;
+  Expr withoutPadding(Expr value) const;
   Expr decodeFloats(Expr word, const Channels &channels) const;
   Expr encodeFloats(Expr value, const Channels &channels) const;
 

@@ -134,7 +134,7 @@ Expr Triangle::depth() const {
   Expr base = select(equal(corners_[0].w, 1), z[0], 0), sum = code_.f32(0);
   for (unsigned i = 0; i < 3; ++i)
     sum = sum + code_(edges_)[i] * (z[i] - base * corners_[i].w);
-  return clamp((base + sum / total(&Corner::w)) * 0.5 + 0.5, 0, 1);
+  return clamp(base + sum / total(&Corner::w), 0, 1);
 }
 
 Expr Triangle::inverseW() const {

@@ -52,7 +52,7 @@ void feedVertexInput(const Entry &entry, ir::Global *input, Expr firstVertex, Ex
   }
 }
 
-Values scaledPosition(Code &code, Expr clip) {
+Values scaledPosition(Code &code, Expr clip, bool depthFromZero) {
   constexpr float kGuardBand = 1024; // in half viewports
   Expr size = clip.apply(Op::Abs), clipW = clip[3];
   Expr reach = max(size[0], size[1]);
@@ -61,7 +61,8 @@ Values scaledPosition(Code &code, Expr clip) {
   Expr w = select(isNear, 1, clipW * scale);
   Expr scaled = clip * scale;
   Expr unit = (code.head(scaled, 2) + w) * 0.5;
-  return {unit[0], unit[1], w, scale, scaled[2]};
+  Expr z = scaled[2];
+  return {unit[0], unit[1], w, scale, depthFromZero ? z : (z + w) * 0.5};
 }
 
 void storeVertex(const Entry &entry, Expr index) {
@@ -71,15 +72,16 @@ void storeVertex(const Entry &entry, Expr index) {
   Expr outside = code.u32(0);
   auto write = [&](unsigned word, Expr value) {
     buffer.write(vertex, word, value);
-    if (word >= kNearWord && word < kVaryingsWord)
+    if (word >= kNearWord && word < entry.lowering.interface.varyingsWord)
       outside = code.either(outside, (value < 0).to(Scalar::Uint) << (word - kNearWord));
   };
 
   ir::Global *position = entry.output(ir::StageOutput::Position);
   Expr clip = code(position ? code.load(position) : code.splat(code.f32(0), 4));
-  for (const auto &part : llvm::enumerate(scaledPosition(code, clip)))
+  const bool depthFromZero = entry.lowering.module.shader.depthFromZero;
+  for (const auto &part : llvm::enumerate(scaledPosition(code, clip, depthFromZero)))
     write(part.index(), code(part.value()));
-  write(kNearWord, clip[3] + clip[2]);
+  write(kNearWord, depthFromZero ? clip[2] : clip[3] + clip[2]);
   write(kNearWord + 1, clip[3] - clip[2]);
   for (ir::Global *output : entry.outputs) {
     // OpenGL clamps gl_FrontColor and its like, unless told otherwise.

@@ -33,7 +33,7 @@ inline constexpr llvm::StringLiteral kScopes[] = {"device", "group", "shared"};
 inline constexpr llvm::StringLiteral kTextureFlags[] = {"bias", "lod", "grad", "offset"};
 inline constexpr llvm::StringLiteral kDerivativeFlags[] = {"y", "coarse"};
 inline constexpr llvm::StringLiteral kAccessFlags[] = {"volatile", "aligned", "unaligned",
-                                                       "scattered"};
+                                                       "scattered", "owned"};
 inline constexpr llvm::StringLiteral kComponents = "xyzw";
 
 template <typename Owner, typename T>
@@ -65,7 +65,8 @@ inline constexpr Property<ShaderInfo, bool> kShaderFlags[] = {
     {"precise", &ShaderInfo::precise},
     {"early_fragment_tests", &ShaderInfo::earlyFragmentTests},
     {"origin_upper_left", &ShaderInfo::originUpperLeft},
-    {"pixel_center_integer", &ShaderInfo::pixelCenterInteger}};
+    {"pixel_center_integer", &ShaderInfo::pixelCenterInteger},
+    {"depth_from_zero", &ShaderInfo::depthFromZero}};
 inline constexpr Property<Global, bool> kGlobalFlags[] = {{"block", &Global::isBlock},
                                                           {"anonymous", &Global::isAnonymous}};
 inline constexpr Property<Function, bool> kFunctionFlags[] = {
