@@ -107,6 +107,26 @@ enum {
   GLSLCL_COUNT_CACHE_HITS
 };
 
+enum { GLSLCL_TUNING_DEFAULT, GLSLCL_TUNING_BACKGROUND, GLSLCL_TUNING_EAGER, GLSLCL_TUNING_OFF };
+enum {
+  GLSLCL_IMAGE_OBJECTS_DEFAULT,
+  GLSLCL_IMAGE_OBJECTS_AUTO,
+  GLSLCL_IMAGE_OBJECTS_NEVER,
+  GLSLCL_IMAGE_OBJECTS_ALWAYS
+};
+enum { GLSLCL_LOG_WARNING, GLSLCL_LOG_INFO, GLSLCL_LOG_DEBUG };
+
+/* A field that is zero or NULL takes its default. */
+typedef struct glslcl_context_options {
+  const char *device;
+  struct _cl_command_queue *queue; /* to adopt, in place of choosing a device */
+  const char *cache_directory;     /* "" for no cache */
+  int tuning, image_objects;
+  unsigned threads;
+  void (*log)(void *user_data, int level, const char *message);
+  void *user_data;
+} glslcl_context_options;
+
 /* A height, depth, sample count or level count of 0 means 1. The format is one of GLSL's, or
  * "rgba8_srgb", "bgra8" or "bgra8_srgb". */
 typedef struct glslcl_image_info {
@@ -169,6 +189,8 @@ GLSLCL_API glslcl_status glslcl_list_devices(void (*visit)(void *user_data, unsi
 GLSLCL_API glslcl_status glslcl_context_create(const char *device, glslcl_context **context);
 GLSLCL_API glslcl_status glslcl_context_adopt(struct _cl_command_queue *queue,
                                               glslcl_context **context);
+GLSLCL_API glslcl_status glslcl_context_create_with(const glslcl_context_options *options,
+                                                    glslcl_context **context);
 GLSLCL_API void glslcl_context_release(glslcl_context *context);
 /* These four return NULL or 0 for a NULL context. */
 GLSLCL_API const char *glslcl_context_device_name(const glslcl_context *context);

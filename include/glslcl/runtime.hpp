@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -382,6 +383,8 @@ struct ProgramOptions {
   // work-group. Zeros leave the choice to the compiler.
   std::array<unsigned, 2> lanes = {}, group = {};
   DebugOptions debug;
+  // Shared variables start as zeros, rather than as whatever an earlier work-group left behind.
+  bool clearsShared = false;
 };
 
 struct DeviceInfo {
@@ -389,7 +392,8 @@ struct DeviceInfo {
   unsigned index = 0; // in listDevices()
   Kind kind = Kind::Other;
   std::string name, platform, driver;
-  uint64_t memoryBytes = 0, maxAllocationBytes = 0;
+  uint64_t memoryBytes = 0; // on a CPU, no more than the process's own limits allow
+  uint64_t maxAllocationBytes = 0;
   unsigned computeUnits = 0;
   bool hasDoubles = false;
 };
@@ -404,13 +408,42 @@ struct Statistics {
   uint64_t builds = 0, cacheHits = 0; // kernels from source; kernels from the disk cache
 };
 
+// When kernels are built for the values of uniforms. It changes the speed, but not the picture.
+enum class Tuning {
+  Background, // on another thread, once the values stand still; other shapes are timed too
+  Eager,      // at once, so that a launch waits
+  Off,
+};
+
+// Whether images may be held as image objects, for the texture unit.
+enum class ImageObjects { Auto /* on a GPU, where they help */, Never, Always };
+
+enum class LogLevel {
+  Warning, // the user should act, as when there is a GPU but no driver for it
+  Info,    // something only cost time, such as a cache that cannot be written
+  Debug,   // each kernel that is built or loaded
+};
+
+// What is left unset comes from the environment, and otherwise has the default that
+// docs/runtime.md gives.
+struct ContextOptions {
+  std::string device; // "gpu", "cpu" or an index; by default the first GPU, else the first CPU
+  std::optional<std::string> cacheDirectory; // empty for no cache
+  std::optional<Tuning> tuning;
+  std::optional<ImageObjects> imageObjects;
+  unsigned threads = 0; // the most that the context starts; 0 for one a core
+  // Any thread may call it, but only one at a time. It must not throw or use the context. Without
+  // it, warnings go to stderr and the rest is dropped.
+  std::function<void(LogLevel, std::string_view message)> log;
+};
+
 // One device with an in-order queue.
 class GLSLCL_API Context {
 public:
-  // "gpu", "cpu" or an index; by default the first GPU on any platform, else the first CPU.
-  explicit Context(std::string_view device = {});
+  explicit Context(std::string_view device = {}); // as in ContextOptions
+  explicit Context(const ContextOptions &options);
   // Works on the caller's in-order queue, in its context and on its device. Retains them.
-  static Context adopt(_cl_command_queue *queue);
+  static Context adopt(_cl_command_queue *queue, const ContextOptions &options = {});
 
   const DeviceInfo &device() const;
   _cl_context *context() const; // not retained

@@ -1,17 +1,53 @@
 // Plans a graph whenever its inputs or parameters change, and queues its passes for each frame.
 #include "effect/errors.h"
-#include "effect/parallel.h"
 #include "effect/runners.h"
+#include "runtime/task.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace glslcl::effect {
+namespace {
+
+// Each pass takes a compile, so a hostile or mistaken file could otherwise keep one busy for hours.
+Graph withFewEnoughPasses(Graph graph) {
+  constexpr size_t kMostPasses = 1024;
+  if (graph.passes.size() > kMostPasses)
+    throw Error(Error::Kind::Unsupported, "the effect has " + std::to_string(graph.passes.size()) +
+                                              " passes, and the limit is " +
+                                              std::to_string(kMostPasses));
+  return graph;
+}
+
+// Drivers allocate late, and some then abort or start to swap.
+void requireMemory(const Context &context, const Graph &graph, const Schedule &schedule) {
+  const DeviceInfo &device = context.device();
+  for (Index resource = 0; resource < schedule.placements.size(); ++resource)
+    if (const Index slot = schedule.placements[resource].slot;
+        slot != kNone && schedule.slots[slot].shape.bytes() > device.maxAllocationBytes)
+      about(
+          graph.resources[resource].name, // the runtime refuses it, and says which limit it breaks
+          [&] { allocate(context, schedule.slots[slot].shape); });
+  double bytes = 0;
+  for (const Slot &slot : schedule.slots)
+    bytes += double(slot.copies) * double(slot.shape.bytes());
+  const auto inMebibytes = [](double count) {
+    return std::to_string(std::llround(count / (1 << 20))) + " MiB";
+  };
+  if (bytes > double(device.memoryBytes))
+    throw Error(Error::Kind::OutOfMemory, "the effect needs " + inMebibytes(bytes) +
+                                              " of memory at this size, but " + device.name +
+                                              " has " + inMebibytes(double(device.memoryBytes)));
+}
+
+} // namespace
 
 struct ExecutorImpl {
   ExecutorImpl(const Context &context, Graph given, ExecutorOptions options)
-      : context(context), graph(upright(std::move(given))), options(std::move(options)),
-        runners(this->context, graph, this->options), store(context, graph) {
+      : context(context), graph(upright(withFewEnoughPasses(std::move(given)))),
+        options(std::move(options)), runners(this->context, graph, this->options),
+        store(context, graph) {
     request.inputs.resize(graph.inputs.size());
     request.hasTarget.resize(graph.outputs.size());
   }
@@ -23,10 +59,21 @@ struct ExecutorImpl {
     field = value;
   }
 
+  // Or what a shader leaves unwritten would show whatever had the memory before. The clear is
+  // dropped where the compiler finds that a pass writes every texel.
+  void clearWhatShadersWrite() {
+    for (Index pass = 0; pass < graph.passes.size(); ++pass)
+      for (const Use &use : runners.uses[pass])
+        if (auto &clear = graph.resources[use.resource].clear;
+            use.writes && !clear && runners[pass].program() && !graph.passes[pass].isGlue)
+          clear.emplace();
+  }
+
   const Sizes &currentSizes() {
     if (sizes)
       return *sizes;
     runners.compile();
+    clearWhatShadersWrite();
     isPlanned = false;
     return sizes.emplace(graph, request, runners.uses);
   }
@@ -44,6 +91,7 @@ struct ExecutorImpl {
       return;
     std::vector<Step> steps = runners.chooseSteps(known);
     schedule = placeResources(graph, known, request, runners.uses, std::move(steps));
+    requireMemory(context, graph, schedule);
     store.follow(schedule);
 
     const std::vector<Index> passes = plannedPasses();
@@ -52,8 +100,8 @@ struct ExecutorImpl {
     // Once a pass has a kernel, the runtime builds any better one in the background.
     std::vector<Index> fresh = passes;
     std::erase_if(fresh, [&](Index pass) { return !prepared.insert(pass).second; });
-    runInParallel(
-        fresh.size(),
+    runtime::runInParallel(
+        context, fresh.size(),
         [&](size_t job) { runners.inPass(fresh[job], [&] { runners[fresh[job]].prepare(); }); },
         fresh.empty() ? nullptr : options.onBuild);
     isPlanned = true;
@@ -131,8 +179,10 @@ struct ExecutorImpl {
   std::vector<Memory> results;
 };
 
-Executor::Executor(const Context &context, Graph graph, ExecutorOptions options)
-    : impl_(std::make_shared<ExecutorImpl>(context, std::move(graph), std::move(options))) {}
+Executor::Executor(const Context &context, Graph graph, ExecutorOptions options) {
+  options.program.clearsShared = true; // or one picture could show through in the next
+  impl_ = std::make_shared<ExecutorImpl>(context, std::move(graph), std::move(options));
+}
 
 const Context &Executor::context() const { return impl_->context; }
 const Graph &Executor::graph() const { return impl_->graph; }

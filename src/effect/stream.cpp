@@ -1,8 +1,7 @@
 // Overlaps the host's reading and writing with the device's work.
 #include "effect/errors.h"
 #include "effect/store.h"
-
-#include <future>
+#include "runtime/task.h"
 
 namespace glslcl::effect {
 
@@ -11,7 +10,7 @@ struct StreamImpl {
   struct Seat {
     std::vector<std::span<std::byte>> inputs, outputs;
     std::vector<std::shared_ptr<void>> owners;
-    std::shared_future<void> written; // after which the seat is free
+    runtime::Task written; // after which the seat is free
   };
 
   StreamImpl(Executor executor, Stream::Writer write, unsigned depth)
@@ -20,14 +19,18 @@ struct StreamImpl {
 
   // After a fault, the writer and the device may still be using the seats.
   ~StreamImpl() {
-    if (lastWritten.valid())
-      lastWritten.wait();
-    try {
+    const auto quietly = [](auto step) {
+      try {
+        step();
+      } catch (...) { // the first fault is the one to report
+      }
+    };
+    quietly([&] { lastWritten.wait(); });
+    quietly([&] {
       executor.context().finish();
       for (Index output = 0; output < targets.size(); ++output)
         executor.setOutput(output, std::nullopt);
-    } catch (const std::exception &) { // the first fault is the one to report
-    }
+    });
   }
 
   bool overlaps() const { return seats.size() > 1; }
@@ -66,8 +69,7 @@ struct StreamImpl {
 
   Seat &freeSeat() {
     Seat &seat = seats[frames % seats.size()];
-    if (seat.written.valid())
-      seat.written.get();
+    seat.written.wait();
     return seat;
   }
 
@@ -89,16 +91,14 @@ struct StreamImpl {
                      executor.output(output)));
     executor.context().flush();
 
-    auto hand = [this, &seat, isWanted, transfers, number = frames++,
-                 previous = lastWritten]() mutable {
-      if (previous.valid())
-        std::exchange(previous, {}).get(); // dropped, or all frames would stay chained in memory
+    auto hand = [this, &seat, isWanted, transfers, number = frames++, previous = lastWritten] {
+      previous.wait();
       for (const Event &transfer : transfers)
         transfer.wait();
       if (isWanted && write)
         write(number, seat.outputs);
     };
-    lastWritten = seat.written = std::async(std::launch::async, std::move(hand));
+    lastWritten = seat.written = runtime::Task(executor.context(), std::move(hand));
   }
 
   const Executor executor;
@@ -108,7 +108,7 @@ struct StreamImpl {
   std::vector<std::array<Memory, 2>> targets;
   std::vector<Seat> seats;
   uint64_t frames = 0;
-  std::shared_future<void> lastWritten;
+  runtime::Task lastWritten;
 };
 
 Stream::Stream(Executor executor, const std::vector<std::pair<Index, Memory>> &inputs, Writer write,
@@ -127,7 +127,7 @@ void Stream::submit(const Clock &clock, bool isWanted) const { impl_->submit(clo
 Stream::Frame Stream::finish() const {
   if (impl_->frames == 0)
     return {};
-  impl_->lastWritten.get();
+  impl_->lastWritten.wait();
   impl_->executor.context().finish();
   return impl_->seats[(impl_->frames - 1) % impl_->seats.size()].outputs;
 }

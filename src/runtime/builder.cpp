@@ -12,8 +12,6 @@
 #include <llvm/Support/Path.h>
 
 #include <fstream>
-#include <semaphore>
-#include <thread>
 
 namespace glslcl::runtime {
 namespace {
@@ -36,20 +34,25 @@ Packer keyOf(std::string_view purpose, const compiler::LinkedStage &stage) {
   return Packer()(purpose, stage.ir, stage.drawing.triangles, stage.drawing.varyingLocations);
 }
 
+std::string driverKey(const ContextImpl &context) {
+  const Device &device = context.device;
+  return Packer()(device.info.name, device.info.driver, device.version,
+                  context.settings.buildOptions)
+      .bytes;
+}
+
 std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &stage,
                       const opencl::KernelOptions &options) {
-  const Device &device = context.device;
   Packer key = keyOf("kernel", stage);
   key(options.optimize, options.target, options.vectorWidth, options.verify, options.name,
       options.lanes, options.group, options.maxGroupSize, options.maxGroupShape,
       options.subgroupSize, options.hasWarps, options.unrollsFurther, options.maxArgumentBytes,
-      options.mayPrecompute);
+      options.mayPrecompute, options.clearsShared, options.pinsOutputs, options.budgets);
   key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
       options.known.coversViewport);
   for (const opencl::SizeRatio &ratio : options.known.ratios)
     key(ratio.word, ratio.side, ratio.factor, ratio.power, ratio.isFloat);
-  key(device.info.name, device.info.driver, device.version, context.settings.buildOptions);
-  return key.bytes;
+  return key.bytes + driverKey(context);
 }
 
 template <class Work>
@@ -88,12 +91,11 @@ void checkDeviceLimits(const Device &device, const std::string &shader,
 
 // Warnings are off because some drivers print them.
 cl_int runDriver(const ContextImpl &context, const cl::Program &program) {
-  // GLSL lets subnormals flush to zero. Flushing helps CPUs, which stall on subnormals, but it
-  // makes NVIDIA's code slower.
-  const char *flush =
-      context.device.info.kind == DeviceInfo::Kind::Cpu ? "-cl-denorms-are-zero " : "";
+  // GLSL lets subnormals flush to zero, but asking for that makes NVIDIA's code slower.
+  const char *flush = context.device.stallsOnSubnormals ? "-cl-denorms-are-zero " : "";
+  const char *dots = context.device.computeCapability >= 61 ? "-DGLSLCL_DP4A " : "";
   const std::string options =
-      std::string("-cl-std=CL1.2 -w ") + flush + context.settings.buildOptions;
+      concat("-cl-std=CL1.2 -w ", flush, dots, context.settings.buildOptions);
   return clBuildProgram(program.get(), 1, &context.device.id, options.c_str(), nullptr, nullptr);
 }
 
@@ -112,12 +114,6 @@ cl::Program buildSource(const ContextImpl &context, const std::string &shader,
   cl::check(status, action);
   return program;
 }
-
-bool isPocl(const Device &device) { return device.info.platform == "Portable Computing Language"; }
-
-// Asking PoCL for a binary makes it compile the kernel a second time, for any group size. PoCL has
-// its own cache, keyed by the source, so we keep only the source for it.
-bool keepsBinaries(const Device &device) { return !isPocl(device); }
 
 // Returns an empty kernel if the driver no longer accepts the cached one.
 cl::Kernel loadCached(const ContextImpl &context, const Compiled &compiled) {
@@ -170,42 +166,54 @@ void dump(const std::string &directory, const std::string &shader, const Compile
     dumpText(directory, shader, compiled.kernel, ".ptx", binary);
 }
 
-BuiltKernel buildExactly(ContextImpl &context, const compiler::LinkedStage &stage,
-                         const opencl::KernelOptions &options) {
+BuiltKernel buildCached(ContextImpl &context, const std::string &shader, const std::string &key,
+                        llvm::function_ref<opencl::Kernel()> generate) {
   const std::string &dumpDirectory = context.settings.dumpDirectory;
   const DiskCache cache(context.settings.cacheDirectory);
-  const std::string key = kernelKey(context, stage, options);
   Compiled compiled;
   if (const std::optional<std::string> entry = cache.load(key)) {
     compiled.transfer(Unpacker{*entry});
     if (cl::Kernel kernel = loadCached(context, compiled)) {
       context.count(&Statistics::cacheHits);
-      dump(dumpDirectory, stage.name, compiled);
+      context.log(LogLevel::Debug, "loaded a kernel of ", shader, " from the cache");
+      dump(dumpDirectory, shader, compiled);
       return {std::move(compiled.kernel), std::move(kernel)};
     }
   }
 
-  compiled = {withinLimits(stage, [&] { return compiler::makeKernel(stage, options); })};
-  checkDeviceLimits(context.device, stage.name, compiled.kernel);
-  compiled.kernel.interface = {};
-  dump(dumpDirectory, stage.name, compiled);
-  const cl::Program program = buildSource(context, stage.name, compiled.kernel.source);
-  auto kernel = cl::Kernel::create("load the kernel of " + stage.name, clCreateKernel,
-                                   program.get(), compiled.kernel.name.c_str());
+  compiled = {generate()};
+  dump(dumpDirectory, shader, compiled);
+  const cl::Program program = buildSource(context, shader, compiled.kernel.source);
+  auto kernel = cl::Kernel::create("load the kernel of " + shader, clCreateKernel, program.get(),
+                                   compiled.kernel.name.c_str());
   context.count(&Statistics::builds);
-  if (keepsBinaries(context.device) && (cache.isOn() || !dumpDirectory.empty())) {
+  context.log(LogLevel::Debug, "built a kernel of ", shader);
+  if (context.device.keepsBinaries && (cache.isOn() || !dumpDirectory.empty())) {
     compiled.binary = binaryOf(context, program);
-    dump(dumpDirectory, stage.name, compiled);
+    dump(dumpDirectory, shader, compiled);
   }
-  cache.store(key, compiled.transfer(Packer()).bytes);
+  if (const std::error_code error = cache.store(key, compiled.transfer(Packer()).bytes))
+    std::call_once(context.cacheFailure, [&] {
+      context.log(LogLevel::Info, "cannot write to the kernel cache in ",
+                  context.settings.cacheDirectory, ": ", error.message());
+    });
   return {std::move(compiled.kernel), std::move(kernel)};
 }
 
+BuiltKernel buildExactly(ContextImpl &context, const compiler::LinkedStage &stage,
+                         const opencl::KernelOptions &options) {
+  return buildCached(context, stage.name, kernelKey(context, stage, options), [&] {
+    opencl::Kernel kernel =
+        withinLimits(stage, [&] { return compiler::makeKernel(stage, options); });
+    checkDeviceLimits(context.device, stage.name, kernel);
+    kernel.interface = {};
+    return kernel;
+  });
+}
+
 // A kernel that needs many registers may be limited to smaller groups than the device's largest.
-// NVIDIA reports 256 for every kernel, but compiles a kernel to fit the group size that it
-// requires.
 size_t largestGroupOf(const Device &device, const cl::Kernel &kernel) {
-  if (device.info.platform == "NVIDIA CUDA")
+  if (device.fitsAnyKernelInAGroup)
     return device.maxGroupSize;
   return cl::info<size_t>(clGetKernelWorkGroupInfo, kernel.get(), device.id,
                           CL_KERNEL_WORK_GROUP_SIZE);
@@ -216,11 +224,11 @@ size_t groupSizeOf(const BuiltKernel &built) {
   return size_t{x} * y * z;
 }
 
-// PoCL keeps the arrays of every work-item in a group on one thread's stack, and may copy them.
+// The driver may copy a group's arrays, so they get only half of the stack.
 void checkStack(const ContextImpl &context, const std::string &shader, const BuiltKernel &built) {
   constexpr uint64_t kAlwaysFits = 512 << 10;
   const uint64_t needed = groupSizeOf(built) * built.generated.launch.keptBytes;
-  if (needed <= kAlwaysFits || !isPocl(context.device))
+  if (needed <= kAlwaysFits || !context.device.keepsGroupsOnAStack)
     return;
   const uint64_t most = workerStackBytes(context.context.get(), context.device.id) / 2;
   if (most != 0 && needed > most)
@@ -260,6 +268,12 @@ BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage
   return built;
 }
 
+cl::Kernel buildText(ContextImpl &context, const std::string &title, const std::string &source,
+                     const std::string &entry) {
+  const std::string key = Packer()("text", source, entry).bytes + driverKey(context);
+  return buildCached(context, title, key, [&] { return opencl::Kernel{entry, source}; }).kernel;
+}
+
 void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stage,
                    const opencl::KernelOptions &options, const opencl::Shape &shape) {
   DiskCache(context.settings.cacheDirectory)
@@ -272,28 +286,23 @@ void dumpRemarks(const ContextImpl &context, const compiler::LinkedStage &stage,
            llvm::join(kernel.remarks, "\n") + "\n");
 }
 
-bool compilesAtFirstLaunch(const Device &device) { return !keepsBinaries(device); }
-
 PendingKernel::PendingKernel(ContextImpl &context, const compiler::LinkedStage &stage,
-                             const opencl::KernelOptions &options) {
-  // Background builds must leave some of the host's cores to the frames that are running.
-  static std::counting_semaphore<> cores(std::max(std::thread::hardware_concurrency() / 2, 1U));
-  result_ = std::async(std::launch::async, [this, &context, &stage, options] {
-    std::optional<BuiltKernel> built;
-    cores.acquire();
-    try {
-      if (!isDropped_)
-        built = buildKernel(context, stage, options);
-    } catch (const std::exception &) {
-      built.reset(); // the kernel in use still serves
-    }
-    cores.release();
-    return built;
-  });
-}
+                             const opencl::KernelOptions &options)
+    : task_(
+          Access::context(context.shared_from_this()),
+          [this, &context, &stage, options] {
+            try {
+              built_ = buildKernel(context, stage, options);
+            } catch (const std::exception &error) {
+              context.log(LogLevel::Info, stage.name,
+                          " keeps its kernel, since a faster one failed to build: ", error.what());
+            }
+          },
+          Urgency::Background) {}
 
-bool PendingKernel::isReady() const {
-  return result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+std::optional<BuiltKernel> PendingKernel::take() {
+  task_.wait();
+  return std::move(built_);
 }
 
 } // namespace glslcl::runtime

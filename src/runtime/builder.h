@@ -3,9 +3,7 @@
 
 #include "compiler/program.h"
 #include "runtime/context.h"
-
-#include <atomic>
-#include <future>
+#include "runtime/task.h"
 
 namespace glslcl::runtime {
 
@@ -18,30 +16,28 @@ struct BuiltKernel {
 // Uses the shape that rememberShape() stored for these options, if there is one.
 BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage,
                         opencl::KernelOptions options);
+// The same for finished OpenCL C. `title` names it in messages.
+cl::Kernel buildText(ContextImpl &context, const std::string &title, const std::string &source,
+                     const std::string &entry);
 void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stage,
                    const opencl::KernelOptions &options, const opencl::Shape &shape);
 
 void dumpRemarks(const ContextImpl &context, const compiler::LinkedStage &stage,
                  const opencl::Kernel &kernel); // if GLSLCL_DUMP asks for them
 
-// PoCL generates a kernel's machine code at its first launch, and all other launches wait
-// meanwhile.
-bool compilesAtFirstLaunch(const Device &device);
-
-// A kernel that another thread is building. Dropping it waits for a build that has begun.
+// A kernel that another thread is building. Dropping it waits only if its build has begun.
 class PendingKernel {
 public:
   PendingKernel(ContextImpl &context, const compiler::LinkedStage &stage,
                 const opencl::KernelOptions &options);
   PendingKernel(const PendingKernel &) = delete;
-  ~PendingKernel() { isDropped_ = true; }
 
-  bool isReady() const;
-  std::optional<BuiltKernel> take() { return result_.get(); } // waits; empty if the build failed
+  bool isReady() const { return task_.isDone(); }
+  std::optional<BuiltKernel> take(); // waits; empty if the build failed
 
 private:
-  std::atomic<bool> isDropped_ = false;
-  std::future<std::optional<BuiltKernel>> result_;
+  std::optional<BuiltKernel> built_;
+  Task task_;
 };
 
 } // namespace glslcl::runtime

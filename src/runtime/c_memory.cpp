@@ -23,6 +23,22 @@ ImageInfo imageInfoFrom(const glslcl_image_info *given) {
           std::max(info.levels, 1U)};
 }
 
+ContextOptions contextOptionsFrom(const glslcl_context_options &given) {
+  ContextOptions options{.device = given.device ? given.device : "", .threads = given.threads};
+  if (given.cache_directory)
+    options.cacheDirectory = given.cache_directory;
+  if (given.tuning)
+    options.tuning = Tuning(checked<int>(given.tuning, GLSLCL_TUNING_OFF, "kind of tuning") - 1);
+  if (given.image_objects)
+    options.imageObjects = ImageObjects(
+        checked<int>(given.image_objects, GLSLCL_IMAGE_OBJECTS_ALWAYS, "use of image objects") - 1);
+  if (given.log)
+    options.log = [log = given.log, data = given.user_data](LogLevel level, std::string_view text) {
+      log(data, static_cast<int>(level), std::string(text).c_str());
+    };
+  return options;
+}
+
 template <class Handle>
 glslcl_status uploadFromC(Handle *handle, const void *host, size_t size, glslcl_event **event) {
   const auto bytes = [&] {
@@ -91,6 +107,14 @@ glslcl_status glslcl_context_create(const char *device, glslcl_context **context
 
 glslcl_status glslcl_context_adopt(_cl_command_queue *queue, glslcl_context **context) {
   return produce(context, [&] { return Context::adopt(queue); });
+}
+
+glslcl_status glslcl_context_create_with(const glslcl_context_options *options,
+                                         glslcl_context **context) {
+  return produce(context, [&] {
+    const ContextOptions chosen = contextOptionsFrom(*required(options));
+    return options->queue ? Context::adopt(options->queue, chosen) : Context(chosen);
+  });
 }
 
 void glslcl_context_release(glslcl_context *context) { delete context; }

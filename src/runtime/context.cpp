@@ -1,6 +1,8 @@
 // Creates contexts and orders their commands.
 #include "runtime/context.h"
 
+#include "runtime/platforms.h"
+
 namespace glslcl {
 
 using namespace runtime;
@@ -10,7 +12,7 @@ namespace {
 std::vector<cl_image_format> supportedImageFormats(cl_context context) {
   cl_uint count = 0;
   const auto list = [&](cl_image_format *formats) {
-    cl::check(clGetSupportedImageFormats(context, CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D, count,
+    cl::check(clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, count,
                                          formats, &count),
               "list the image formats");
   };
@@ -80,8 +82,8 @@ cl::Event runtime::submit(ContextImpl &context, QueueId queue, llvm::ArrayRef<La
 }
 
 ContextImpl::ContextImpl(Settings chosenSettings, Device chosenDevice, cl::Queue adopted)
-    : settings(std::move(chosenSettings)), device(std::move(chosenDevice)),
-      ownsMainQueue(!adopted) {
+    : settings(std::move(chosenSettings)), device(std::move(chosenDevice)), ownsMainQueue(!adopted),
+      pool(settings.threads) {
   device.requireUsable();
   const std::string action = "open " + device.info.name;
   context = adopted ? cl::Context::share(cl::info<cl_context>(clGetCommandQueueInfo, adopted.get(),
@@ -95,7 +97,8 @@ ContextImpl::ContextImpl(Settings chosenSettings, Device chosenDevice, cl::Queue
   const std::array<std::byte, 256> zeros = {};
   nothing = allocate(zeros.size(), 0, zeros.data());
   if (device.maxImageWidth != 0 &&
-      settings.imageObjects.value_or(device.info.kind == DeviceInfo::Kind::Gpu))
+      (settings.imageObjects == ImageObjects::Auto ? device.hasTextureUnit
+                                                   : settings.imageObjects == ImageObjects::Always))
     objectFormats = supportedImageFormats(context.get());
 }
 
@@ -112,6 +115,8 @@ cl::Memory ContextImpl::allocate(uint64_t bytes, cl_mem_flags flags, const void 
     fail(Error::Kind::OutOfMemory, "cannot allocate ", bytes, " bytes: ", device.info.name,
          " allows at most ", device.info.maxAllocationBytes, " at once");
   backlogBytes += bytes;
+  if (device.abortsIfLateAllocationFails)
+    flags |= CL_MEM_ALLOC_HOST_PTR;
   return cl::Memory::create(concat("allocate ", bytes, " bytes"), clCreateBuffer, context.get(),
                             flags | (contents ? CL_MEM_COPY_HOST_PTR : 0), bytes,
                             const_cast<void *>(contents));
@@ -122,20 +127,27 @@ void ContextImpl::count(uint64_t Statistics::*counter) {
   ++(statistics.*counter);
 }
 
-Context::Context(std::string_view device) {
-  Settings settings = readSettings();
-  Device chosen = chooseDevice(device.empty() ? settings.device : device);
-  impl_ = std::make_shared<ContextImpl>(std::move(settings), std::move(chosen), cl::Queue());
+Context::Context(std::string_view device)
+    : Context(ContextOptions{.device = std::string(device)}) {}
+
+Context::Context(const ContextOptions &options) {
+  const Settings settings = settingsFor(options);
+  impl_ = std::make_shared<ContextImpl>(settings, chooseDevice(settings.device), cl::Queue());
+  if (!settings.device.empty() || device().kind == DeviceInfo::Kind::Gpu)
+    return;
+  if (const std::string advice = gpuDriverAdvice(); !advice.empty())
+    impl_->log(LogLevel::Warning, "running on the CPU: ", advice);
 }
 
-Context Context::adopt(cl_command_queue queue) {
+Context Context::adopt(cl_command_queue queue, const ContextOptions &options) {
   if (!queue)
     misuse("the queue to adopt is null");
   if (cl::info<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
     misuse("the queue to adopt runs commands out of order; it must be in order");
   const Device device(cl::info<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
-  return Context(std::make_shared<ContextImpl>(readSettings(), device, cl::Queue::share(queue)));
+  return Context(
+      std::make_shared<ContextImpl>(settingsFor(options), device, cl::Queue::share(queue)));
 }
 
 const DeviceInfo &Context::device() const { return Access::impl(*this).device.info; }

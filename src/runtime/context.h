@@ -3,6 +3,7 @@
 
 #include "runtime/access.h"
 #include "runtime/device.h"
+#include "runtime/pool.h"
 #include "runtime/settings.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -17,7 +18,7 @@ namespace runtime {
 enum QueueId : uint8_t { kMainQueue, kUploadQueue, kDownloadQueue };
 } // namespace runtime
 
-struct ContextImpl {
+struct ContextImpl : std::enable_shared_from_this<ContextImpl> {
   ContextImpl(runtime::Settings settings, runtime::Device device, runtime::cl::Queue adopted);
   ~ContextImpl();
 
@@ -25,6 +26,11 @@ struct ContextImpl {
   runtime::cl::Memory allocate(uint64_t bytes, cl_mem_flags flags = 0,
                                const void *contents = nullptr) const;
   void count(uint64_t Statistics::*counter);
+  template <class... Pieces>
+  void log(LogLevel level, const Pieces &...pieces) const {
+    const std::lock_guard lock(logMutex);
+    settings.log(level, runtime::concat(pieces...));
+  }
 
   const runtime::Settings settings;
   const runtime::Device device;
@@ -38,11 +44,15 @@ struct ContextImpl {
   // since then, plus an allowance for each command.
   mutable std::atomic<uint64_t> backlogBytes = 0;
 
-  // Guards the members below, and every Storage. It is never held during a build. It is held during
-  // a wait only if the device is so far behind that no thread should queue more.
+  // Guards the next two members, and every Storage. It is never held during a build. It is held
+  // during a wait only if the device is so far behind that no thread should queue more.
   std::mutex mutex;
   Statistics statistics;
   runtime::cl::Event stretchEnd;
+
+  mutable std::mutex logMutex;
+  std::once_flag cacheFailure; // is logged only once
+  runtime::Pool pool;
 };
 
 struct EventImpl {

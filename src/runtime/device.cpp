@@ -1,39 +1,15 @@
-// Finds OpenCL devices.
+// Describes OpenCL devices, and chooses one.
 #include "runtime/device.h"
 
 #include "runtime/errors.h"
-#include "runtime/thread_stacks.h"
+#include "runtime/platforms.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace glslcl {
 namespace runtime {
 namespace {
-
-// A platform whose driver is broken or has no hardware counts as empty.
-template <class Id, class List, class... Arguments>
-std::vector<Id> listIds(List list, Arguments... arguments) {
-  cl_uint count = 0;
-  if (list(arguments..., 0, nullptr, &count) != CL_SUCCESS)
-    return {};
-  std::vector<Id> ids(count);
-  if (list(arguments..., count, ids.data(), nullptr) != CL_SUCCESS)
-    return {};
-  return ids;
-}
-
-std::vector<cl_device_id> deviceIds() {
-  const LargeThreadStacks stacks; // PoCL starts its threads when it is first asked for devices
-  std::vector<cl_device_id> all;
-  for (cl_platform_id platform : listIds<cl_platform_id>(clGetPlatformIDs))
-    for (cl_device_id id : listIds<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
-      all.push_back(id);
-  if (all.empty())
-    fail(Error::Kind::NoDevice,
-         "no OpenCL platform with a device was found; install your GPU's OpenCL driver, or PoCL "
-         "to run on the CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)");
-  return all;
-}
 
 DeviceInfo::Kind kindOf(cl_device_id id) {
   const auto type = cl::info<cl_device_type>(clGetDeviceInfo, id, CL_DEVICE_TYPE);
@@ -65,6 +41,79 @@ cl_device_id bestOf(const std::vector<cl_device_id> &ids) {
   });
 }
 
+void readLimits(Device &device, llvm::StringRef extensions) {
+  const auto query = [&]<class T>(T &value, cl_device_info name) {
+    value = cl::info<T>(clGetDeviceInfo, device.id, name);
+  };
+  DeviceInfo &info = device.info;
+  query(info.memoryBytes, CL_DEVICE_GLOBAL_MEM_SIZE);
+  if (info.kind == DeviceInfo::Kind::Cpu)
+    info.memoryBytes = std::min(info.memoryBytes, processMemoryLimit());
+  query(info.maxAllocationBytes, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  query(info.computeUnits, CL_DEVICE_MAX_COMPUTE_UNITS);
+  query(device.maxGroupSize, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  query(device.maxParameterBytes, CL_DEVICE_MAX_PARAMETER_SIZE);
+  query(device.localBytes, CL_DEVICE_LOCAL_MEM_SIZE);
+  device.maxGroupShape =
+      cl::infoList<size_t>(clGetDeviceInfo, device.id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  // AMD's drivers report the size that they prefer, but allow more in a kernel that requires it.
+  constexpr cl_device_info kMaxWorkGroupSizeAmd = 0x4031;
+  if (size_t most = 0;
+      hasExtension(extensions, "cl_amd_device_attribute_query") &&
+      clGetDeviceInfo(device.id, kMaxWorkGroupSizeAmd, sizeof most, &most, nullptr) == CL_SUCCESS)
+    device.maxGroupSize = std::max(device.maxGroupSize, most);
+  constexpr cl_device_info kMajorNv = 0x4000, kMinorNv = 0x4001;
+  if (hasExtension(extensions, "cl_nv_device_attribute_query"))
+    device.computeCapability = 10 * cl::info<cl_uint>(clGetDeviceInfo, device.id, kMajorNv) +
+                               cl::info<cl_uint>(clGetDeviceInfo, device.id, kMinorNv);
+  if (cl::info<cl_bool>(clGetDeviceInfo, device.id, CL_DEVICE_IMAGE_SUPPORT)) {
+    query(device.maxImageWidth, CL_DEVICE_IMAGE2D_MAX_WIDTH);
+    query(device.maxImageHeight, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+    query(device.maxImageArguments, CL_DEVICE_MAX_READ_IMAGE_ARGS);
+  }
+}
+
+opencl::KernelOptions kernelOptionsOf(const Device &device) {
+  using enum opencl::Target;
+  constexpr opencl::Target kByKind[] = {Gpu, Cpu, Portable};
+  const auto width =
+      cl::info<cl_uint>(clGetDeviceInfo, device.id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  opencl::KernelOptions options = {
+      .target = kByKind[size_t(device.info.kind)],
+      .vectorWidth = std::clamp(width, 4U, 16U),
+      .maxGroupSize = unsigned(device.maxGroupSize),
+      .maxGroupShape = {unsigned(device.maxGroupShape[0]), unsigned(device.maxGroupShape[1])},
+      .maxArgumentBytes = unsigned(device.maxParameterBytes),
+      .mayPrecompute = true};
+  constexpr uint64_t kItemsPerUnit = 1024;
+  if (options.target == Gpu)
+    options.budgets.gpuWorkItems = std::bit_floor(kItemsPerUnit * device.info.computeUnits);
+  return options;
+}
+
+void noteQuirks(Device &device) {
+  const DeviceInfo &info = device.info;
+  device.hasTextureUnit = info.kind == DeviceInfo::Kind::Gpu;
+  device.stallsOnSubnormals = info.kind == DeviceInfo::Kind::Cpu;
+  if (info.platform == "NVIDIA CUDA") {
+    device.kernelOptions.hasWarps = true;
+    device.fitsAnyKernelInAGroup = true; // it reports 256 for every kernel
+  }
+  if (info.platform == "Portable Computing Language") {
+    // Asking for a binary makes it compile the kernel a second time, for any group size. It has a
+    // cache of its own, keyed by the source.
+    device.keepsBinaries = false;
+    device.compilesAtFirstLaunch = device.keepsGroupsOnAStack = true;
+    device.abortsIfLateAllocationFails = info.kind == DeviceInfo::Kind::Cpu;
+    // Version 6.0 aborts on some valid branches and loops, but only in a kernel's own body.
+    device.kernelOptions.prefersOutlining = device.version.find("PoCL 6.0") != std::string::npos;
+  }
+  // llvmpipe stops a work-item's loops after 65,535 iterations in all, so it must not get the CPU's
+  // kernels, which loop over whole rows.
+  if (info.name.starts_with("llvmpipe"))
+    device.kernelOptions.target = opencl::Target::Portable;
+}
+
 } // namespace
 
 std::string whyUnusable(llvm::StringRef version, llvm::StringRef profile,
@@ -83,9 +132,6 @@ void Device::requireUsable() const {
 }
 
 Device::Device(cl_device_id id) : id(id) {
-  const auto query = [id]<class T>(T &value, cl_device_info name) {
-    value = cl::info<T>(clGetDeviceInfo, id, name);
-  };
   const std::vector<cl_device_id> all = deviceIds();
   auto *platform = cl::info<cl_platform_id>(clGetDeviceInfo, id, CL_DEVICE_PLATFORM);
   info.index = std::ranges::find(all, id) - all.begin();
@@ -95,31 +141,10 @@ Device::Device(cl_device_id id) : id(id) {
   info.platform = cl::infoText(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
   const std::string extensions = textOf(id, CL_DEVICE_EXTENSIONS);
   info.hasDoubles = hasExtension(extensions, "cl_khr_fp64");
-  // llvmpipe stops a work-item's loops after 65,535 iterations in all, so it must not get the CPU's
-  // kernels, which loop over whole rows.
-  constexpr Target kByKind[] = {Target::Gpu, Target::Cpu, Target::Portable};
-  target = info.name.starts_with("llvmpipe") ? Target::Portable : kByKind[size_t(info.kind)];
   version = cl::infoText(clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
-  query(info.memoryBytes, CL_DEVICE_GLOBAL_MEM_SIZE);
-  query(info.maxAllocationBytes, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  query(info.computeUnits, CL_DEVICE_MAX_COMPUTE_UNITS);
-  query(maxGroupSize, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  query(maxParameterBytes, CL_DEVICE_MAX_PARAMETER_SIZE);
-  query(localBytes, CL_DEVICE_LOCAL_MEM_SIZE);
-  query(vectorWidth, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
-  vectorWidth = std::clamp(vectorWidth, 4U, 16U);
-  maxGroupShape = cl::infoList<size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  // AMD's drivers report the size that they prefer, but allow more in a kernel that requires it.
-  constexpr cl_device_info kMaxWorkGroupSizeAmd = 0x4031;
-  if (size_t most = 0;
-      hasExtension(extensions, "cl_amd_device_attribute_query") &&
-      clGetDeviceInfo(id, kMaxWorkGroupSizeAmd, sizeof most, &most, nullptr) == CL_SUCCESS)
-    maxGroupSize = std::max(maxGroupSize, most);
-  if (cl::info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_IMAGE_SUPPORT)) {
-    query(maxImageWidth, CL_DEVICE_IMAGE2D_MAX_WIDTH);
-    query(maxImageHeight, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
-    query(maxImageArguments, CL_DEVICE_MAX_READ_IMAGE_ARGS);
-  }
+  readLimits(*this, extensions);
+  kernelOptions = kernelOptionsOf(*this);
+  noteQuirks(*this);
 }
 
 Device chooseDevice(std::string_view choice) {
@@ -139,6 +164,8 @@ Device chooseDevice(std::string_view choice) {
   std::string present;
   for (const DeviceInfo &device : listDevices())
     present += concat("\n  ", device.index, ": ", device.name);
+  if (const std::string advice = choice == "gpu" ? gpuDriverAdvice() : ""; !advice.empty())
+    present += "\n" + advice;
   fail(Error::Kind::NoDevice, "there is no OpenCL device '", choice, "'; these exist:", present);
 }
 

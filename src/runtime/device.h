@@ -1,6 +1,7 @@
-// OpenCL devices and their limits.
+// One record of a device's limits, budgets and quirks. Nothing else asks which driver it has.
 #pragma once
 
+#include "opencl/interface/kernel.h"
 #include "runtime/cl.h"
 
 #include <glslcl/runtime.hpp>
@@ -14,14 +15,23 @@ struct Device {
 
   cl_device_id id;
   DeviceInfo info;
-  std::string version;   // of the platform; it includes the version of its compiler
-  glslcl::Target target; // what to tune for
+  std::string version;                 // of the platform; it includes the version of its compiler
+  opencl::KernelOptions kernelOptions; // what the compiler needs to know of the device
+
   size_t maxGroupSize, maxParameterBytes;
   std::vector<size_t> maxGroupShape;
   uint64_t localBytes;
-  unsigned vectorWidth;
   size_t maxImageWidth = 0, maxImageHeight = 0; // 0 without image support
   unsigned maxImageArguments = 0;
+
+  unsigned computeCapability = 0; // NVIDIA's, as 10 * major + minor
+  bool hasTextureUnit = false;
+  bool stallsOnSubnormals = false;
+  bool keepsBinaries = true;          // our cache holds its binaries, rather than their sources
+  bool compilesAtFirstLaunch = false; // and all other launches wait meanwhile
+  bool fitsAnyKernelInAGroup = false; // whatever limit it reports for the kernel
+  bool keepsGroupsOnAStack = false;   // with the arrays of all their work-items
+  bool abortsIfLateAllocationFails = false; // so memory must be allocated when it is created
 };
 
 // Says why a device with these properties cannot run our kernels, or returns an empty string if it

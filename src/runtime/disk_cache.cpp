@@ -9,50 +9,11 @@
 #include <llvm/Support/SHA256.h>
 #include <llvm/Support/raw_ostream.h>
 
-#ifdef __ELF__
-#include <link.h>
-#endif
+// A hash of the compiler's code. Unlike a version number, it changes whenever the kernels might.
+extern "C" const char glslclCompilerHash[];
 
 namespace glslcl::runtime {
 namespace {
-
-#ifdef __ELF__
-std::string buildIdIn(const char *notes, size_t size) {
-  for (const char *at = notes; at + sizeof(ElfW(Nhdr)) <= notes + size;) {
-    const auto *note = reinterpret_cast<const ElfW(Nhdr) *>(at);
-    const char *contents = at + sizeof *note + llvm::alignTo(note->n_namesz, 4);
-    if (note->n_type == NT_GNU_BUILD_ID)
-      return {contents, note->n_descsz};
-    at = contents + llvm::alignTo(note->n_descsz, 4);
-  }
-  return {};
-}
-
-// Returns the linker's build ID for the binary that holds this code and the compiler. Unlike a
-// version number, it changes whenever the generated kernels might.
-std::string compilerBuildId() {
-  const auto visit = [](dl_phdr_info *object, size_t, void *result) -> int {
-    const auto here = reinterpret_cast<uintptr_t>(&compilerBuildId) - object->dlpi_addr;
-    const llvm::ArrayRef<ElfW(Phdr)> segments(object->dlpi_phdr, object->dlpi_phnum);
-    if (llvm::none_of(segments, [&](const ElfW(Phdr) & segment) {
-          return segment.p_type == PT_LOAD && here - segment.p_vaddr < segment.p_memsz;
-        }))
-      return 0;
-    for (const auto &segment : segments) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
-      const auto *start = reinterpret_cast<const char *>(object->dlpi_addr + segment.p_vaddr);
-      if (segment.p_type == PT_NOTE)
-        *static_cast<std::string *>(result) += buildIdIn(start, segment.p_memsz);
-    }
-    return 1;
-  };
-  std::string id;
-  dl_iterate_phdr(visit, &id);
-  return id;
-}
-#else
-std::string compilerBuildId() { return {}; } // which turns the cache off
-#endif
 
 std::string checksum(llvm::StringRef path, llvm::StringRef contents) {
   return hexDigest((llvm::sys::path::filename(path) + contents).str());
@@ -72,14 +33,9 @@ std::string hexDigest(const std::string &bytes) {
   return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
 }
 
-DiskCache::DiskCache(std::string directory) : compilerId_(compilerBuildId()) {
-  if (!compilerId_.empty())
-    directory_ = std::move(directory);
-}
-
 // pruneCache removes only files with this prefix.
 std::string DiskCache::pathOf(const std::string &key) const {
-  return directory_ + "/llvmcache-" + hexDigest(compilerId_ + key);
+  return directory_ + "/llvmcache-" + hexDigest(glslclCompilerHash + key);
 }
 
 std::optional<std::string> DiskCache::load(const std::string &key) const {
@@ -97,21 +53,26 @@ std::optional<std::string> DiskCache::load(const std::string &key) const {
   return contents.str();
 }
 
-void DiskCache::store(const std::string &key, const std::string &contents) const {
+std::error_code DiskCache::store(const std::string &key, const std::string &contents) const {
   namespace fs = llvm::sys::fs;
+  if (!isOn())
+    return {};
   const std::string path = pathOf(key);
   int descriptor = -1;
   llvm::SmallString<128> temporary;
-  if (!isOn() || fs::create_directories(directory_, true, fs::owner_all) ||
-      fs::createUniqueFile(path + ".%%%%%%%%", descriptor, temporary))
-    return;
+  if (const std::error_code error = fs::create_directories(directory_, true, fs::owner_all))
+    return error;
+  if (const std::error_code error = fs::createUniqueFile(path + ".%%%%%%%%", descriptor, temporary))
+    return error;
   llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
   file << checksum(path, contents) << contents;
   file.close();
-  if (file.has_error() || fs::rename(temporary, path))
+  const std::error_code error = file.has_error() ? file.error() : fs::rename(temporary, path);
+  if (error)
     fs::remove(temporary);
   file.clear_error();
   prune(directory_);
+  return error;
 }
 
 } // namespace glslcl::runtime

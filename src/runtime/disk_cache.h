@@ -1,8 +1,9 @@
-// Keeps bytes on disk under a key. Failures are never reported; they only cause a cache miss.
+// Keeps bytes on disk under a key. A failure only causes a cache miss.
 #pragma once
 
 #include <optional>
 #include <string>
+#include <system_error>
 
 namespace glslcl::runtime {
 
@@ -10,16 +11,16 @@ class DiskCache {
 public:
   // Entries that another build of the compiler wrote are not found. An empty `directory` turns the
   // cache off.
-  explicit DiskCache(std::string directory);
+  explicit DiskCache(std::string directory) : directory_(std::move(directory)) {}
 
   bool isOn() const { return !directory_.empty(); }
   std::optional<std::string> load(const std::string &key) const;
-  void store(const std::string &key, const std::string &contents) const;
+  std::error_code store(const std::string &key, const std::string &contents) const;
 
 private:
   std::string pathOf(const std::string &key) const;
 
-  std::string directory_, compilerId_;
+  std::string directory_;
 };
 
 std::string hexDigest(const std::string &bytes);

@@ -7,16 +7,22 @@ if not has_runtime
 endif
 
 opencl_dep = dependency('OpenCL', include_type: 'system')
+# The kernel cache serves only the compiler that filled it, in the layout that it wrote.
+hashed = files('archive.h', 'builder.cpp')
+foreach library : [ir_lib, opencl_backend_lib, compiler_lib]
+  hashed += library.extract_all_objects(recursive: false)
+endforeach
+compiler_hash = custom_target('compiler_hash', input: hashed, output: 'compiler_hash.c',
+  command: [find_program('hash_files.py'), '@INPUT@'], capture: true)
 runtime_lib = static_library('runtime',
   'bindings.cpp', 'buffer.cpp', 'builder.cpp', 'c_memory.cpp', 'c_program.cpp', 'cl.cpp',
   'context.cpp', 'device.cpp', 'disk_cache.cpp', 'image.cpp', 'image_object.cpp',
   'launch.cpp', 'merging.cpp', 'mipmaps.cpp', 'program.cpp', 'reports.cpp', 'settings.cpp',
   'specializer.cpp', 'stage.cpp', 'storage.cpp', 'thread_stacks.cpp', 'trial.cpp', 'uniforms.cpp',
-  'variants.cpp', 'viewport.cpp',
+  'variants.cpp', 'viewport.cpp', 'platforms.cpp', 'pool.cpp', 'task.cpp', compiler_hash,
   dependencies: [api_dep, opencl_dep], implicit_include_directories: false)
-# The kernel cache tells builds of the compiler apart by their build id.
-runtime_needs = declare_dependency(link_args: '-Wl,--build-id',
-  dependencies: [api_dep, opencl_dep, dependency('threads')])
+runtime_needs = declare_dependency(
+  dependencies: [api_dep, opencl_dep, dependency('threads'), dependency('dl')])
 runtime_dep = declare_dependency(link_with: [runtime_lib, declarations_lib],
   dependencies: runtime_needs)
 

@@ -9,24 +9,19 @@ namespace {
 
 opencl::KernelOptions kernelOptions(const ContextImpl &context, const ProgramOptions &options) {
   const Settings &settings = context.settings;
-  const Target target = settings.target.value_or(options.target.value_or(context.device.target));
+  opencl::KernelOptions chosen = context.device.kernelOptions;
+  chosen.optimize = options.optimize;
+  if (const std::optional<Target> target = options.target ? options.target : settings.target)
+    chosen.target = static_cast<opencl::Target>(*target);
+  chosen.verify = settings.verify || options.compile.verify;
+  chosen.lanes = options.lanes[0] ? options.lanes : settings.lanes;
   // Each lane would repeat every check, which makes the driver's build slow.
-  const auto lanes = options.debug.check && !options.lanes[0] ? std::array{1U, 1U} : options.lanes;
-  return {.optimize = options.optimize,
-          .target = static_cast<opencl::Target>(target),
-          .vectorWidth = context.device.vectorWidth,
-          .verify = settings.verify || options.compile.verify,
-          .lanes = settings.lanes[0] ? settings.lanes : lanes,
-          .group = settings.group[0] ? settings.group : options.group,
-          .maxGroupSize = unsigned(context.device.maxGroupSize),
-          .maxGroupShape = {unsigned(context.device.maxGroupShape[0]),
-                            unsigned(context.device.maxGroupShape[1])},
-          .maxArgumentBytes = unsigned(context.device.maxParameterBytes),
-          .mayPrecompute = true,
-          .subgroupSize = options.compile.subgroupSize,
-          .hasWarps = context.device.info.platform == "NVIDIA CUDA",
-          // PoCL 6.0 aborts on some valid branches and loops, but only in a kernel's own body.
-          .prefersOutlining = context.device.version.find("PoCL 6.0") != std::string::npos};
+  if (options.debug.check && !chosen.lanes[0])
+    chosen.lanes = {1, 1};
+  chosen.group = options.group[0] ? options.group : settings.group;
+  chosen.subgroupSize = options.compile.subgroupSize;
+  chosen.clearsShared = options.clearsShared;
+  return chosen;
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-// The one place that reads environment variables.
+// The one place that reads glslcl's environment variables.
 #include "runtime/settings.h"
 
 #include "runtime/errors.h"
@@ -6,7 +6,9 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Path.h>
 
+#include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 namespace glslcl::runtime {
 namespace {
@@ -66,16 +68,31 @@ std::string cacheDirectory() {
   return std::string(path);
 }
 
+ImageObjects imageObjectsVariable() {
+  const std::optional<bool> isOn = switchVariable("GLSLCL_IMAGE_OBJECTS");
+  return !isOn ? ImageObjects::Auto : *isOn ? ImageObjects::Always : ImageObjects::Never;
+}
+
+// With two, a build in the background never holds up the frames.
+unsigned defaultThreads() { return std::max(std::thread::hardware_concurrency(), 2U); }
+
+void printWarning(LogLevel level, std::string_view message) {
+  if (level == LogLevel::Warning)
+    std::fputs(concat("glslcl: warning: ", message, "\n").c_str(), stderr);
+}
+
 } // namespace
 
-Settings readSettings() {
-  return {.device = variable("GLSLCL_DEVICE"),
-          .cacheDirectory = cacheDirectory(),
+Settings settingsFor(const ContextOptions &options) {
+  return {.device = options.device.empty() ? variable("GLSLCL_DEVICE") : options.device,
+          .cacheDirectory = options.cacheDirectory ? *options.cacheDirectory : cacheDirectory(),
+          .tuning = options.tuning ? *options.tuning : tuningVariable(),
+          .imageObjects = options.imageObjects ? *options.imageObjects : imageObjectsVariable(),
+          .threads = options.threads ? options.threads : defaultThreads(),
+          .log = options.log ? options.log : printWarning,
           .target = targetVariable(),
           .lanes = shapeVariable("GLSLCL_LANES"),
           .group = shapeVariable("GLSLCL_GROUP"),
-          .imageObjects = switchVariable("GLSLCL_IMAGE_OBJECTS"),
-          .tuning = tuningVariable(),
           .verify = switchVariable("GLSLCL_VERIFY").value_or(false),
           .dumpDirectory = variable("GLSLCL_DUMP"),
           .buildOptions = variable("GLSLCL_BUILD_OPTIONS")};

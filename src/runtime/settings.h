@@ -1,30 +1,25 @@
-// What the environment asks of the runtime.
+// A context's options, completed from the environment.
 #pragma once
 
 #include <glslcl/runtime.hpp>
 
 namespace glslcl::runtime {
 
-// When a kernel is specialised on the values of uniforms.
-enum class Tuning : uint8_t {
-  // In the background, once the values have stopped changing. A general kernel runs meanwhile.
-  // Different shapes of the kernel are timed too.
-  Background,
-  Eager, // at once, so that a launch waits for it
-  Off,
-};
-
 struct Settings {
   std::string device;
   std::string cacheDirectory; // empty for no cache
+  Tuning tuning;
+  ImageObjects imageObjects;
+  unsigned threads;
+  std::function<void(LogLevel, std::string_view)> log;
+
+  // Defaults for ProgramOptions, and aids for work on glslcl itself.
   std::optional<Target> target;
-  std::array<unsigned, 2> lanes = {}, group = {};
-  std::optional<bool> imageObjects;
-  Tuning tuning = Tuning::Background;
-  bool verify = false;
+  std::array<unsigned, 2> lanes, group;
+  bool verify;
   std::string dumpDirectory, buildOptions;
 };
 
-Settings readSettings();
+Settings settingsFor(const ContextOptions &options);
 
 } // namespace glslcl::runtime

@@ -109,7 +109,7 @@ void StageRunner::prepare(const opencl::LaunchDescriptor &launch) {
   for (unsigned index = 0; index < bound_.size() && optimizes_; ++index) {
     using enum Storage::Use;
     const bool filters = llvm::is_contained(kernel.generated.filtered, index) ||
-                         context_.settings.imageObjects.value_or(false);
+                         context_.settings.imageObjects == ImageObjects::Always;
     if (Storage *storage = bound_[index].storage.get())
       storage->noteUse(!llvm::is_contained(objects.allowed, index) ? NeedsBuffer
                        : interface().resources[index].writes       ? Stores

@@ -24,6 +24,12 @@ Trial::Trial(ContextImpl &context, const compiler::LinkedStage &stage,
   }
 }
 
+// The last builds go first, so that none begins while we wait for an earlier one.
+Trial::~Trial() {
+  while (!pending_.empty())
+    pending_.pop_back();
+}
+
 void Trial::collect(bool waits) {
   for (; !pending_.empty() && (waits || pending_.front().second.isReady()); pending_.pop_front())
     if (std::optional<BuiltKernel> built = pending_.front().second.take())

@@ -14,6 +14,8 @@ public:
   // Starts to build the alternatives of `first`, which was built with `options`.
   Trial(ContextImpl &context, const compiler::LinkedStage &stage, opencl::KernelOptions options,
         const BuiltKernel &first);
+  Trial(const Trial &) = delete;
+  ~Trial();
 
   // The kernel to time at this launch, or null while builds are running or when all are timed.
   const BuiltKernel *nextRunner();

@@ -139,7 +139,7 @@ Trial *Variants::advance() {
   if (++current_->launches < kLaunchesBeforeBuild || pending_ ||
       context_.settings.tuning != Tuning::Background)
     return nullptr;
-  const bool stalls = compilesAtFirstLaunch(context_.device);
+  const bool stalls = context_.device.compilesAtFirstLaunch;
   const Moment now = std::chrono::steady_clock::now();
   const Moment since = now - (stalls ? kPatienceIfLaunchCompiles : kPatience);
   if (lookedAhead_ > since)

@@ -116,7 +116,9 @@ std::vector<Plane> planesOver(const std::vector<std::vector<uint32_t>> &vertices
   return planes;
 }
 
-std::optional<uint32_t> hostWord(const StageRunner &stage, unsigned resource, uint64_t byte) {
+std::optional<uint32_t> hostWord(ContextImpl &context, const StageRunner &stage, unsigned resource,
+                                 uint64_t byte) {
+  const std::lock_guard lock(context.mutex);
   llvm::ArrayRef<uint8_t> bytes = stage.parameters();
   if (resource != opencl::HostWords::kParameters) {
     const Storage *storage = stage.storageOf(resource);
@@ -131,14 +133,16 @@ std::optional<uint32_t> hostWord(const StageRunner &stage, unsigned resource, ui
 
 } // namespace
 
-std::vector<ViewportCover::Vertex> ViewportCover::shade(const StageRunner &vertex, uint32_t count) {
+std::vector<ViewportCover::Vertex> ViewportCover::shade(ContextImpl &context,
+                                                        const StageRunner &vertex, uint32_t count) {
   constexpr unsigned kRunsPerModule = 256; // it keeps every constant that it has computed
   if (runs_++ % kRunsPerModule == 0)
     module_ = compiler::moduleForHost(vertex.linked(), memories_);
   const opencl::Interface &interface = vertex.interface();
   std::vector<Vertex> vertices(count, Vertex(interface.vertexBytes / 4));
   const auto read = [&](unsigned resource, uint64_t byte) {
-    return inputs_.emplace_back(Input{resource, byte, hostWord(vertex, resource, byte)}).word;
+    return inputs_.emplace_back(Input{resource, byte, hostWord(context, vertex, resource, byte)})
+        .word;
   };
   const auto write = [&](unsigned resource, uint64_t byte, uint32_t word) {
     if (interface.resources[resource].kind != opencl::ResourceKind::Vertices)
@@ -161,15 +165,13 @@ std::shared_ptr<Storage> ViewportCover::planesOf(const std::shared_ptr<ContextIm
     return nullptr;
   const std::array shape = {draw.extent[0], draw.extent[1], draw.vertexCount,
                             uint32_t(draw.topology)};
-  std::unique_lock lock(context->mutex);
   if (shape_ == shape && llvm::all_of(inputs_, [&](const Input &input) {
-        return hostWord(vertex, input.resource, input.byte) == input.word;
+        return hostWord(*context, vertex, input.resource, input.byte) == input.word;
       }))
     return planes_;
   shape_.reset();
   inputs_.clear();
-  const std::vector<Vertex> vertices = shade(vertex, draw.vertexCount);
-  lock.unlock();
+  const std::vector<Vertex> vertices = shade(*context, vertex, draw.vertexCount);
   const std::vector<Plane> planes = planesOver(vertices, fragment, draw);
   planes_ = planes.empty() ? nullptr
                            : std::make_shared<Storage>(context, std::as_bytes(std::span(planes)));

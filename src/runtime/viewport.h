@@ -25,7 +25,7 @@ private:
     std::optional<uint32_t> word;
   };
 
-  std::vector<Vertex> shade(const StageRunner &vertex, uint32_t count);
+  std::vector<Vertex> shade(ContextImpl &context, const StageRunner &vertex, uint32_t count);
 
   std::unique_ptr<ir::Module> module_;
   opencl::Memories memories_;

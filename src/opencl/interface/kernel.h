@@ -40,6 +40,21 @@ struct Specialization {
   bool operator==(const Specialization &) const = default;
 };
 
+// What the cost model may spend. Code is measured by ir::weightOf. The defaults suit an H100, and a
+// CPU with AVX2.
+struct Budgets {
+  // Widened code beyond these sizes costs the driver's compiler more than it gains. A CPU's is the
+  // larger, because it runs several times slower without vectors, and they hardly lengthen the
+  // code.
+  uint64_t gpuCode = 6000, cpuCode = 32000;
+  // A GPU fetches straight-line code more slowly than it runs it, once that outgrows its first
+  // cache.
+  uint64_t gpuCachedCode = 2500;
+  uint64_t gpuPrivateBytes = 512, cpuPrivateBytes = 64 * 1024;
+  uint64_t gpuRegisters = 192, cpuRegisters = 14; // of AVX2's 16, leaving some for constants
+  uint64_t gpuWorkItems = 128 * 1024;             // that keep it busy
+};
+
 struct KernelOptions {
   bool optimize = false;
   Target target = Target::Portable;
@@ -63,6 +78,9 @@ struct KernelOptions {
   unsigned subgroupSize = 0;            // of a compute shader; 0 leaves it to the target
   bool hasWarps = false;         // Target::Gpu is NVIDIA's, so subgroups may use its instructions
   bool prefersOutlining = false; // keep the code in a function that the kernel calls, if possible
+  bool clearsShared = false;     // shared variables start as zeros
+  bool pinsOutputs = false;      // a later kernel may hash what this one writes; see tune/pin.h
+  Budgets budgets;
 };
 
 // The values of those KernelOptions that the runtime varies when it times alternative kernels.

@@ -2,6 +2,7 @@
 #include "glsl/ir/limits.h"
 #include "opencl/interface/origins.h"
 #include "opencl/lower/place.h"
+#include "opencl/lower/subgroups.h"
 
 namespace glslcl::opencl {
 namespace {
@@ -53,9 +54,28 @@ public:
         ir::walk(*function->body, [&](ir::Inst &inst) { visit(inst); });
     }
     llvm::erase_if(module_.globals, [&](ir::Global *global) { return replaced_.count(global); });
+    if (lowering_.options.clearsShared && sharedWords_ != 0)
+      clearShared();
   }
 
 private:
+  // The invocations of a group take the words in turn.
+  void clearShared() {
+    Code code(module_, *module_.entry()->body->begin());
+    const auto [width, height, depth] = module_.shader.localSize;
+    Expr own = localIndexOf(code), zero = code.u32(0);
+    for (ir::Global *memory : module_.globals) {
+      if (memory->space != ir::Space::Shared)
+        continue;
+      Expr count = code.u32(memory->valueType()->count());
+      code.countedLoop(zero, count, code.u32(width * height * depth), [&](Value *first) {
+        Expr word = own + first;
+        code.write(memory, zero, word, word < count, zero);
+      });
+    }
+    code.insert(Op::Barrier, module_.types.voidType(), {});
+  }
+
   void visit(ir::Inst &inst) {
     if (inst.is(Op::Var))
       countPrivate(inst.type()->element(), localWords_);

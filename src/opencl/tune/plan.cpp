@@ -13,16 +13,8 @@ using namespace ir;
 
 namespace {
 
-// Widened code beyond these sizes costs the driver's compiler more than it gains. A CPU's is the
-// larger, because it runs several times slower without vectors, and they hardly lengthen the code.
-constexpr uint64_t kGpuCodeBudget = 6000, kCpuCodeBudget = 32000;
-// A GPU fetches straight-line code more slowly than it runs it, once that outgrows its first cache.
-constexpr uint64_t kGpuCachedCode = 2500, kGpuShortCode = 200;
-constexpr uint64_t kGpuPrivateBytes = 512, kCpuPrivateBytes = 64 * 1024;
-constexpr unsigned kGpuRegisters = 192, kGpuLeastGroup = 64, kGpuBranchDepth = 3;
-constexpr unsigned kCpuRegisters = 14; // of AVX2's 16, leaving some for constants
-// A GPU needs about this many work-items to be kept busy.
-constexpr uint64_t kGpuWorkItems = 128 * 1024;
+constexpr uint64_t kGpuShortCode = 200;
+constexpr unsigned kGpuLeastGroup = 64, kGpuBranchDepth = 3;
 
 using Group = std::array<unsigned, 3>;
 
@@ -85,11 +77,11 @@ class Planner {
 public:
   Planner(const Lowering &lowering, Demands demands, bool hasTables,
           std::vector<std::string> &remarks)
-      : options_(lowering.options), shader_(lowering.module.shader), rules_(lowering, demands),
-        hasTables_(hasTables), target_(options_.optimize ? options_.target : Target::Portable),
-        remarks_(remarks),
+      : options_(lowering.options), budgets_(options_.budgets), shader_(lowering.module.shader),
+        rules_(lowering, demands), hasTables_(hasTables),
+        target_(options_.optimize ? options_.target : Target::Portable), remarks_(remarks),
         profile_(profileOf(*lowering.module.entry()->body,
-                           target_ == Target::Cpu ? kCpuCodeBudget : 2 * kGpuCodeBudget)) {
+                           target_ == Target::Cpu ? budgets_.cpuCode : 2 * budgets_.gpuCode)) {
     plan_.keepsGroups = demands.groups;
     plan_.quads = demands.quads;
     flat_ = !profile_.usesY || knownExtent(options_, 1) == 1U;
@@ -97,10 +89,10 @@ public:
 
   Plan choose() {
     LaneShape &lanes = plan_.lanes = rules_.fit(wantedLanes());
-    lanes.vectors =
-        target_ == Target::Cpu && lanes.x > 1 && lanes.x <= 16 && profile_.weight <= kCpuCodeBudget;
+    lanes.vectors = target_ == Target::Cpu && lanes.x > 1 && lanes.x <= 16 &&
+                    profile_.weight <= budgets_.cpuCode;
     plan_.interior = target_ != Target::Portable && !plan_.keepsGroups && !plan_.quads &&
-                     (lanes.count() > 1 || profile_.weight <= kGpuCodeBudget / 4);
+                     (lanes.count() > 1 || profile_.weight <= budgets_.gpuCode / 4);
     if (!plan_.keepsGroups)
       chooseGroup();
     plan_.group = rules_.fit(plan_.group, lanes);
@@ -124,10 +116,11 @@ private:
   // Why lanes would probably be a loss, or null.
   const char *drawback() const {
     bool cpu = target_ == Target::Cpu;
-    if (cpu ? profile_.weight + 4 * profile_.laneWise > kCpuCodeBudget
-            : 2 * profile_.weight > kGpuCodeBudget)
+    if (cpu ? profile_.weight + 4 * profile_.laneWise > budgets_.cpuCode
+            : 2 * profile_.weight > budgets_.gpuCode)
       return "the shader is too long";
-    if (profile_.privateBytes * (cpu ? 4 : 2) > (cpu ? kCpuPrivateBytes : kGpuPrivateBytes))
+    if (profile_.privateBytes * (cpu ? 4 : 2) >
+        (cpu ? budgets_.cpuPrivateBytes : budgets_.gpuPrivateBytes))
       return "its local arrays are too large";
     if (!cpu && profile_.divergentLoop && !plan_.keepsGroups)
       return "a loop's trip count differs between invocations, which the GPU handles best itself";
@@ -168,8 +161,8 @@ private:
                                      : Group{shape.group[0], shape.group[1], 1},
                                lanes);
       bool isTooLong =
-          lanes.count() > 1 && (lanes.count() * profile_.weight > kGpuCodeBudget ||
-                                lanes.count() * profile_.privateBytes > kGpuPrivateBytes);
+          lanes.count() > 1 && (lanes.count() * profile_.weight > budgets_.gpuCode ||
+                                lanes.count() * profile_.privateBytes > budgets_.gpuPrivateBytes);
       if (isTooLong ||
           (shape.unrollsFurther
                ? !profile_.uniformLoop
@@ -183,10 +176,10 @@ private:
 
   LaneShape cpuLanes() const {
     // Two registers a value hide latency, if there are enough; a quad's two rows do that already.
-    bool doubled = !plan_.quads && profile_.registers <= kCpuRegisters / 2;
+    bool doubled = !plan_.quads && profile_.registers <= budgets_.cpuRegisters / 2;
     unsigned width = std::clamp(std::bit_floor(options_.vectorWidth) << doubled, 4U, 16U);
-    while (width * profile_.privateBytes > kCpuPrivateBytes ||
-           profile_.weight + width * profile_.laneWise > kCpuCodeBudget)
+    while (width * profile_.privateBytes > budgets_.cpuPrivateBytes ||
+           profile_.weight + width * profile_.laneWise > budgets_.cpuCode)
       width /= 2;
     return {width, 1};
   }
@@ -194,8 +187,8 @@ private:
   LaneShape gpuLanes() const {
     if (plan_.keepsGroups) { // lanes along a row would collide in shared memory's banks
       unsigned spare = shader_.localSize[0] * shader_.localSize[1] / kGpuLeastGroup;
-      unsigned fit = std::min<uint64_t>(
-          {spare, kGpuRegisters / profile_.registers, kGpuCodeBudget / (profile_.weight + 1)});
+      unsigned fit = std::min<uint64_t>({spare, budgets_.gpuRegisters / profile_.registers,
+                                         budgets_.gpuCode / (profile_.weight + 1)});
       return {1, flat_ ? 1U : std::clamp(std::bit_floor(fit), 1U, 4U)};
     }
     unsigned narrowest = profile_.narrowestWrite ? profile_.narrowestWrite : profile_.widestAccess;
@@ -223,12 +216,12 @@ private:
                            knownExtent(options_, 1).value_or(1 << 16);
     // Lanes that decode bytes share most of that work, so their code is shorter than it weighs.
     bool sharesMuch = profile_.reads && !profile_.samples && narrowest < 8;
-    uint64_t mostWeight = sharesMuch ? 2 * kGpuCodeBudget : kGpuCachedCode;
+    uint64_t mostWeight = sharesMuch ? 2 * budgets_.gpuCode : budgets_.gpuCachedCode;
     auto tooMany = [&] {
       return lanes.count() * profile_.weight > mostWeight ||
-             lanes.count() * profile_.registers > kGpuRegisters ||
-             lanes.count() * profile_.privateBytes > kGpuPrivateBytes ||
-             invocations / lanes.count() < kGpuWorkItems;
+             lanes.count() * profile_.registers > budgets_.gpuRegisters ||
+             lanes.count() * profile_.privateBytes > budgets_.gpuPrivateBytes ||
+             invocations / lanes.count() < budgets_.gpuWorkItems;
     };
     while (lanes.count() > 1 && tooMany())
       (lanes.y > 1 ? lanes.y : lanes.x) /= 2;
@@ -257,6 +250,7 @@ private:
   }
 
   const KernelOptions &options_;
+  const Budgets &budgets_;
   const ShaderInfo &shader_;
   ShapeRules rules_;
   bool hasTables_, flat_;
