@@ -22,6 +22,7 @@ add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 # Only Support, statically: loading libLLVM would cost more than a whole compile.
 llvm_dep = dependency('llvm', version: '>= 14', modules: ['support'], static: true,
   method: 'config-tool', include_type: 'system')
+json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
 public_includes = include_directories('include')
 includes = include_directories('include', 'src')
 # So that an installed tool finds the libraries under any prefix.

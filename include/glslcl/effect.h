@@ -31,9 +31,11 @@ typedef struct glslcl_load_options {
   void *user;
   const char *media_folder;      /* may be NULL */
   const glslcl_options *compile; /* may be NULL */
+  /* Where the effect may read, besides its own collection. NULL, or a list that ends with NULL. */
+  const char *const *allowed_folders;
 } glslcl_load_options;
 
-/* The pointers in these two live as long as the effect. */
+/* The pointers in these three live as long as the effect. */
 typedef struct glslcl_effect_input {
   const char *name;
   int is_optional;
@@ -45,6 +47,11 @@ typedef struct glslcl_parameter {
   const double *value;             /* the default */
   const double *minimum, *maximum; /* of the first value; NULL if the author gives none */
 } glslcl_parameter;
+
+typedef struct glslcl_choice {
+  const char *name;
+  double value;
+} glslcl_choice;
 
 typedef struct glslcl_clock {
   uint64_t frame;
@@ -64,6 +71,8 @@ GLSLCL_API const glslcl_effect_input *glslcl_effect_input_at(const glslcl_effect
 GLSLCL_API const glslcl_parameter *glslcl_effect_parameter_at(const glslcl_effect *effect,
                                                               size_t index);
 GLSLCL_API const char *glslcl_effect_warning_at(const glslcl_effect *effect, size_t index);
+GLSLCL_API const glslcl_choice *glslcl_effect_choice_at(const glslcl_effect *effect,
+                                                        size_t parameter, size_t index);
 
 GLSLCL_API glslcl_status glslcl_executor_create(glslcl_context *context,
                                                 const glslcl_effect *effect,
@@ -73,6 +82,8 @@ GLSLCL_API glslcl_status glslcl_executor_set_input(glslcl_executor *executor, si
                                                    glslcl_image *image);
 GLSLCL_API glslcl_status glslcl_executor_set_parameter(glslcl_executor *executor, const char *name,
                                                        const double *values, size_t count);
+GLSLCL_API glslcl_status glslcl_executor_set_choice(glslcl_executor *executor, const char *name,
+                                                    const char *choice);
 GLSLCL_API glslcl_status glslcl_executor_set_output_size(glslcl_executor *executor, uint32_t width,
                                                          uint32_t height);
 /* Later frames draw into `image`, whose size and format the result takes. NULL undoes that. */

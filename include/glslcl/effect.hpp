@@ -18,12 +18,16 @@ struct Pixels {
   std::vector<std::byte> texels;
 };
 
-// How a loader reaches an effect's files. A host can confine or replace them.
+// How a loader reaches an effect's files. A host can watch or replace them.
 struct Files {
   // Returns nothing if there is no such file. Paths are relative to the same place as those given
   // to load(), with "." and ".." resolved as far as possible.
   std::function<std::optional<std::string>(const std::string &path)> read;
   std::function<Pixels(std::string_view bytes)> decode; // a look-up picture
+  // The absolute path of the file or folder that a path leads to on the disk, or nothing if there
+  // is none. load() confines an effect by it, whatever `read` does. If it is empty, the disk is
+  // asked.
+  std::function<std::optional<std::string>(const std::string &path)> locate;
 };
 GLSLCL_API Files diskFiles();
 
@@ -52,8 +56,14 @@ struct LoadOptions {
 // Tells a file's dialect from its extension and the format's own marker.
 GLSLCL_API Dialect detectDialect(std::string_view path, std::string_view text);
 
-// `paths` is one file, several mpv files in order, or a vertex and a fragment shader.
+// `paths` is one file, several mpv files in order, or a vertex and a fragment shader. One path
+// may list mpv files, with ':' between them. The effect reads only its own collection, which
+// docs/effects.md defines, and the folders that the options name.
 GLSLCL_API Graph load(const std::vector<std::string> &paths, const LoadOptions &options = {});
+
+// The includer that load() would give to the shaders at `paths`.
+GLSLCL_API Includer confinedIncluder(const std::vector<std::string> &paths,
+                                     const LoadOptions &options);
 
 // Graphs that convert between planes and RGBA, to chain() before and after an effect.
 GLSLCL_API Graph fromPlanes(const Planes &planes); // three inputs, one RGBA output
@@ -71,6 +81,10 @@ GLSLCL_API std::vector<Diagnostic> verify(const Graph &graph);
 // Changes the default of every parameter of that name. If there is none, the error lists the known
 // names.
 GLSLCL_API void setParameter(Graph &graph, std::string_view name, const std::vector<double> &value);
+
+// The value of a parameter's named choice. If it has none of that name, the error lists those it
+// has.
+GLSLCL_API double choiceOf(const Graph &graph, std::string_view name, std::string_view choice);
 
 struct Clock {
   uint64_t frame = 0;
@@ -116,6 +130,7 @@ public:
 
   void setInput(Index input, Memory memory) const; // read by every frame until it is replaced
   void setParameter(std::string_view name, const std::vector<double> &value) const;
+  void resetParameter(std::string_view name) const;          // to what it was in the given graph
   void setOutputSize(uint32_t width, uint32_t height) const; // zeros restore the default
   void setOutputFormat(std::optional<Format> format) const;  // for a result that declares none
   // Makes later frames write this output to the host's own memory, which must have the size and

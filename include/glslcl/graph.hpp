@@ -25,7 +25,7 @@ struct Term {
     Width,     // these four ask about the resource `index`
     Height,
     Depth,
-    IsWritten, // 0 if the pass that writes it is skipped, else 1
+    IsWritten, // 0 if the pass that writes it is skipped or the host gives no such input, else 1
     OutputWidth,
     OutputHeight,
     Frame, // these four read the Clock, and only uniforms may use them
@@ -194,9 +194,9 @@ struct GLSLCL_API Graph {
                             const std::map<Index, Index> &shared = {});
 };
 
-// Feeds the result of `first` to the first input of `second`. The other inputs of `second` come
-// after those of `first`. The host's output size applies to `first`. `second` uses its own size if
-// it has one, and otherwise the size of the result of `first`.
+// Feeds the result of `first` to the first input of `second`, in the format that it declares. The
+// other inputs of `second` come after those of `first`. The host's output size applies to `first`.
+// `second` uses its own size if it has one, and otherwise the size of the result of `first`.
 GLSLCL_API Graph chain(Graph first, Graph second);
 
 // Adds passes that flip bottom-up inputs and outputs, so that all of them have the top row first.

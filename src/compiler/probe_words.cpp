@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <clocale>
 #include <cmath>
 
 namespace glslcl::compiler {
@@ -18,6 +19,9 @@ template <class Number>
 std::string formatted(const std::string &format, Number number) {
   std::string text;
   llvm::raw_string_ostream(text) << llvm::format(format.c_str(), number);
+  const std::string_view point = std::localeconv()->decimal_point; // the host's, which printf uses
+  if (const size_t at = text.find(point); at != std::string::npos)
+    text.replace(at, point.size(), ".");
   return text;
 }
 

@@ -1,7 +1,7 @@
 // Writes the reflection JSON. docs/library.md lists its keys.
 #include "compiler/reflection.h"
 
-#include "compiler/json.h"
+#include "compiler/json_writer.h"
 #include "opencl/interface/fields.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -26,53 +26,44 @@ constexpr struct {
 
 class Reflector {
 public:
-  explicit Reflector(llvm::raw_ostream &stream) : json_(stream, 2) {}
-
-  void write(llvm::ArrayRef<FrontStage> stages, llvm::ArrayRef<Kernel> kernels) {
-    json_.object([&] {
+  std::string write(llvm::ArrayRef<FrontStage> stages, llvm::ArrayRef<Kernel> kernels) {
+    json_.object({}, [&] {
       number("version", kReflectionVersion);
       objects("kernels", llvm::zip(stages, kernels),
               [&](const auto &pair) { kernel(std::get<0>(pair), std::get<1>(pair)); });
-      json_.attributeObject("descriptors", [&] {
+      json_.object("descriptors", [&] {
         for (const DescriptorType &type : descriptorTypes())
           descriptor(type.name, type.fields);
       });
-      json_.attributeObject("formats", [&] {
+      json_.object("formats", [&] {
         for (const ir::Format &format : ir::formats())
           number(format.name, format.code());
       });
     });
+    return std::move(json_.text) + '\n';
   }
 
 private:
-  void text(llvm::StringRef key, llvm::StringRef value) {
-    if (llvm::json::isUTF8(value))
-      json_.attribute(key, value);
-    else
-      json_.attribute(key, llvm::json::fixUTF8(value));
-  }
-  void number(llvm::StringRef key, int64_t value) { json_.attribute(key, value); }
+  void text(llvm::StringRef key, llvm::StringRef value) { json_.scalar(key, value.str()); }
+  void number(llvm::StringRef key, int64_t value) { json_.scalar(key, value); }
   void numberIfGiven(llvm::StringRef key, int value) {
     if (value >= 0)
       number(key, value);
   }
   void triple(llvm::StringRef key, const std::array<unsigned, 3> &values) {
-    json_.attributeBegin(key);
-    json_.rawValue([&](llvm::raw_ostream &stream) {
-      stream << '[' << values[0] << ", " << values[1] << ", " << values[2] << ']';
-    });
-    json_.attributeEnd();
+    json_.verbatim(key, '[' + std::to_string(values[0]) + ", " + std::to_string(values[1]) + ", " +
+                            std::to_string(values[2]) + ']');
   }
   template <typename Range, typename Describe>
   void objects(llvm::StringRef key, Range &&range, Describe describe) {
-    json_.attributeArray(key, [&] {
+    json_.array(key, [&] {
       for (const auto &item : range)
-        json_.object([&] { describe(item); });
+        json_.object({}, [&] { describe(item); });
     });
   }
 
   void descriptor(llvm::StringRef key, llvm::ArrayRef<DescriptorField> fields) {
-    json_.attributeObject(key, [&] {
+    json_.object(key, [&] {
       for (const DescriptorField &field : fields)
         number(field.name, field.offset);
     });
@@ -91,7 +82,7 @@ private:
     }
     if (member.columns > 1) {
       number("matrixStride", member.matrixStride);
-      json_.attribute("rowMajor", member.rowMajor);
+      json_.scalar("rowMajor", member.rowMajor);
     }
     if (!member.outerArrays.empty())
       objects("outerArrays", member.outerArrays, [&](const Member::OuterArray &outer) {
@@ -112,10 +103,10 @@ private:
       text("format", resource.format->name);
       number("texelBytes", resource.format->bytes());
     }
-    json_.attribute("used", resource.used);
-    json_.attribute("reads", resource.reads);
-    json_.attribute("writes", resource.writes);
-    json_.attributeObject("descriptors", [&, first = descriptor] {
+    json_.scalar("used", resource.used);
+    json_.scalar("reads", resource.reads);
+    json_.scalar("writes", resource.writes);
+    json_.object("descriptors", [&, first = descriptor] {
       number(first, resource.descriptor);
       if (resource.kind == ResourceKind::Sampler)
         number("sampler", resource.descriptor + sizeof(ImageDescriptor));
@@ -131,12 +122,13 @@ private:
       text("name", constant.name);
       number("id", constant.id);
       text("type", constant.value->type()->name());
-      double value = constant.value->asDouble();
-      json_.attribute("value", std::isfinite(value) ? llvm::json::Value(value) : nullptr);
+      const double value = constant.value->asDouble(); // an infinity becomes null
+      const bool isWhole = std::abs(value) < 1e15 && value == std::floor(value);
+      isWhole ? number("value", static_cast<int64_t>(value)) : json_.scalar("value", value);
     });
     objects("subroutineUniforms", shader.subroutineUniforms, [&](const auto &uniform) {
       text("name", uniform.global->name);
-      json_.attributeObject("functions", [&] {
+      json_.object("functions", [&] {
         for (const auto &[name, index] : uniform.functions)
           number(name, index);
       });
@@ -148,9 +140,9 @@ private:
     text("name", kernel.name);
     text("source", stage.name);
     text("stage", glsl::stageName(interface.stage));
-    json_.attribute("needsDoubles", kernel.needsDoubles);
+    json_.scalar("needsDoubles", kernel.needsDoubles);
     triple("workGroupSize", interface.localSize);
-    json_.attributeObject("launch", [&] {
+    json_.object("launch", [&] {
       triple("invocationsPerItem", kernel.launch.invocationsPerItem);
       triple("localSize", kernel.launch.localSize);
       number("localBytes", kernel.launch.localBytes);
@@ -169,18 +161,13 @@ private:
     choices(*stage.shader);
   }
 
-  llvm::json::OStream json_;
+  JsonWriter json_;
 };
 
 } // namespace
 
 std::string reflect(llvm::ArrayRef<FrontStage> stages, llvm::ArrayRef<opencl::Kernel> kernels) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  stream.SetBuffered(); // JSON is written a character at a time
-  Reflector(stream).write(stages, kernels);
-  stream.flush();
-  return text + '\n';
+  return Reflector().write(stages, kernels);
 }
 
 } // namespace glslcl::compiler

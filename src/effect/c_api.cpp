@@ -16,11 +16,17 @@ struct glslcl_effect {
       parameters.push_back({it.name.c_str(), it.label.c_str(), it.value.size(), it.value.data(),
                             it.minimum.empty() ? nullptr : it.minimum.data(),
                             it.maximum.empty() ? nullptr : it.maximum.data()});
+    for (const effect::Parameter &parameter : value.parameters) {
+      choices.emplace_back();
+      for (const auto &[name, number] : parameter.choices)
+        choices.back().push_back({name.c_str(), number});
+    }
   }
 
   const effect::Graph value;
   std::vector<glslcl_effect_input> inputs;
   std::vector<glslcl_parameter> parameters;
+  std::vector<std::vector<glslcl_choice>> choices; // of each parameter
 };
 
 struct glslcl_executor {
@@ -33,6 +39,8 @@ effect::LoadOptions loadOptionsFromC(const glslcl_load_options &given) {
   effect::LoadOptions options = {
       .dialect = checked<effect::Dialect>(given.dialect, effect::Dialect::Isf, "dialect"),
       .mediaFolder = given.media_folder ? given.media_folder : ""};
+  for (const char *const *folder = given.allowed_folders; folder && *folder; ++folder)
+    options.allowedFolders.emplace_back(*folder);
   if (given.compile && given.compile->failure)
     std::rethrow_exception(given.compile->failure);
   if (given.compile)
@@ -80,6 +88,12 @@ const char *glslcl_effect_warning_at(const glslcl_effect *effect, size_t index) 
   return warning ? warning->c_str() : nullptr;
 }
 
+const glslcl_choice *glslcl_effect_choice_at(const glslcl_effect *effect, size_t parameter,
+                                             size_t index) {
+  const auto *choices = effect ? elementOrNull(effect->choices, parameter) : nullptr;
+  return choices ? elementOrNull(*choices, index) : nullptr;
+}
+
 glslcl_status glslcl_executor_create(glslcl_context *context, const glslcl_effect *effect,
                                      glslcl_executor **executor) {
   return produce(executor, [&] { return effect::Executor(valueOf(context), valueOf(effect)); });
@@ -96,6 +110,15 @@ glslcl_status glslcl_executor_set_parameter(glslcl_executor *executor, const cha
                                             const double *values, size_t count) {
   return attempt([&] {
     valueOf(executor).setParameter(required(name), {required(values), values + count});
+  });
+}
+
+glslcl_status glslcl_executor_set_choice(glslcl_executor *executor, const char *name,
+                                         const char *choice) {
+  return attempt([&] {
+    const effect::Executor &runner = valueOf(executor);
+    runner.setParameter(required(name),
+                        {effect::choiceOf(runner.graph(), required(name), required(choice))});
   });
 }
 

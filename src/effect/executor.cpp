@@ -1,5 +1,6 @@
 // Plans a graph whenever its inputs or parameters change, and queues its passes for each frame.
 #include "effect/errors.h"
+#include "effect/graph.h"
 #include "effect/runners.h"
 #include "runtime/task.h"
 
@@ -50,6 +51,7 @@ struct ExecutorImpl {
         store(context, graph) {
     request.inputs.resize(graph.inputs.size());
     request.hasTarget.resize(graph.outputs.size());
+    followClock(graph, {});
   }
 
   template <class T>
@@ -136,6 +138,8 @@ struct ExecutorImpl {
   }
 
   void run(const Clock &clock) {
+    if (followClock(graph, clock))
+      sizes.reset();
     plan();
     for (Index output = 0; output < graph.outputs.size(); ++output)
       if (const std::optional<Memory> &target = store.targets[output];
@@ -165,6 +169,7 @@ struct ExecutorImpl {
 
   const Context context;
   Graph graph;
+  const std::vector<Parameter> defaults = graph.parameters;
   const ExecutorOptions options;
   Runners runners;
   Request request;
@@ -204,6 +209,13 @@ void Executor::setParameter(std::string_view name, const std::vector<double> &va
   if (!std::ranges::all_of(graph().parameters, isCurrent))
     impl_->sizes.reset();
   effect::setParameter(impl_->graph, name, value);
+}
+
+void Executor::resetParameter(std::string_view name) const {
+  for (Index index = 0; index < impl_->defaults.size(); ++index)
+    if (impl_->defaults[index].name == name)
+      impl_->graph.parameters[index] = impl_->defaults[index];
+  impl_->sizes.reset();
 }
 
 void Executor::setOutputSize(uint32_t width, uint32_t height) const {

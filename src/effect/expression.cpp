@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <charconv>
 #include <cmath>
 
 namespace glslcl::effect {
@@ -98,6 +99,16 @@ bool isWellFormed(const Expression &expression) {
     depth = depth - operandCount(term.op) + 1;
   }
   return depth == 1;
+}
+
+std::string numberText(double number) {
+  char digits[32];
+  const bool isWhole = number == std::floor(number) && std::abs(number) <= UINT32_MAX;
+  return {digits,
+          isWhole ? std::to_chars(digits, std::end(digits), std::llround(number)).ptr
+          : std::abs(number) > UINT32_MAX
+              ? std::to_chars(digits, std::end(digits), number, std::chars_format::scientific).ptr
+              : std::to_chars(digits, std::end(digits), number).ptr};
 }
 
 bool asksAboutResource(const Term &term) {

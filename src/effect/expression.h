@@ -13,6 +13,9 @@ using LeafValues = llvm::function_ref<double(const Term &)>;
 double evaluate(const Expression &expression, LeafValues leaves);
 bool isWellFormed(const Expression &expression);
 
+// As GLSL spells it, in any locale. A whole number has no point.
+std::string numberText(double number);
+
 bool asksAboutResource(const Term &term);
 bool readsClock(const Term &term);
 

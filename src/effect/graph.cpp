@@ -5,6 +5,8 @@
 #include "effect/expression.h"
 #include "effect/glue.h"
 
+#include <algorithm>
+
 namespace glslcl::effect {
 namespace {
 
@@ -52,6 +54,11 @@ void replaceOutputSize(Graph &graph, const Size &size) {
 void turnInput(Graph &graph, Input &input) {
   const Index flipped = input.resource;
   input.resource = graph.add(graph.resources[flipped]);
+  forEachExpression(graph, [&](Expression &expression) {
+    for (Term &term : expression.terms)
+      if (term.op == Term::IsWritten && term.index == flipped) // it asks whether the host gave one
+        term.index = input.resource;
+  });
   graph.resources[flipped] = {
       .name = input.name + ", upside down", .size = sizeOf(input.resource), .like = input.resource};
   graph.passes.insert(graph.passes.begin(), gluePass(flipping(input.resource), flipped));
@@ -67,7 +74,45 @@ void turnOutput(Graph &graph, Output &output) {
   graph.resources[drawn].like = output.resource;
 }
 
+// Returns `source` in the format that `wanted` declares. An integer is a normalised channel's code,
+// as it would be if the picture went through a file.
+Index convertedFor(Graph &graph, Index source, const Resource &wanted) {
+  const std::optional<Format> from = graph.resources[source].format;
+  if (!wanted.format || wanted.format == from || wanted.type != ImageType::D2)
+    return source;
+  const Format to = *wanted.format;
+  const auto prefixOf = [](std::optional<Format> format) -> std::string {
+    const ScalarType scalar = format ? format->scalar() : ScalarType::Float;
+    return scalar == ScalarType::Int ? "i" : scalar == ScalarType::Uint ? "u" : "";
+  };
+  const std::string in = prefixOf(from), out = prefixOf(to);
+  // A sampler of integers declares no format, and has one of 8 bits only as a default.
+  if (!in.empty() && in == out && to.channels() == 4 && to.bits(0) == 8)
+    return source;
+  const Format integer = in.empty() ? to : *from;
+  const std::string largest = integer.bits(0) <= 8 ? "255.0" : "65535.0";
+  const std::string texel = "texelFetch(source, ivec2(gl_FragCoord.xy), 0)";
+  const std::string value = in.empty() == out.empty() ? texel
+                            : in.empty() ? "round(clamp(" + texel + ", 0, 1) * " + largest + ')'
+                                         : texel + " / " + largest;
+  const Index target =
+      addGlue(graph, {"conversion to " + std::string(to.name()), {{"source", source, kNearest}}},
+              {wanted.name, sizeOf(source), to});
+  graph.passes.back().sources[0].text = "#version 450\nuniform " + in + "sampler2D source;\nout " +
+                                        out + "vec4 result;\nvoid main() { result = " + out +
+                                        "vec4(" + value + "); }\n";
+  return target;
+}
+
 } // namespace
+
+Index firstPicture(const Graph &graph) {
+  return graph.inputs.empty() || graph.inputs[0].sound ? kNone : graph.inputs[0].resource;
+}
+
+void putSoundLast(Graph &graph) {
+  std::ranges::stable_partition(graph.inputs, [](const Input &input) { return !input.sound; });
+}
 
 void validate(Graph &graph) {
   forEachResourceIndex(graph, [&](Index &index) {
@@ -126,7 +171,7 @@ std::vector<Index> Graph::append(const Graph &other, const Size &otherSize,
 }
 
 Graph chain(Graph first, Graph second) {
-  if (first.outputs.empty() || second.inputs.empty())
+  if (first.outputs.empty() || firstPicture(second) == kNone)
     refuse(first.outputs.empty() ? inQuotes(first.name) + " has no result to pass on"
                                  : inQuotes(second.name) + " has no input to take the result of " +
                                        inQuotes(first.name));
@@ -135,15 +180,19 @@ Graph chain(Graph first, Graph second) {
   first = upright(std::move(first));
   second = upright(std::move(second));
 
+  const auto pictures = std::ranges::count(first.inputs, Input::NoSound, &Input::sound);
   const Index fed = second.inputs[0].resource;
   const Size size = std::exchange(second.size, std::nullopt).value_or(sizeOf(fed));
   replaceOutputSize(second, {size[0].apply(Term::Floor), size[1].apply(Term::Floor), 1});
-  const std::vector<Index> places =
-      first.append(second, outputSize(), {{fed, first.outputs[0].resource}});
+  const Index handed = convertedFor(first, first.outputs[0].resource, second.resources[fed]);
+  const std::vector<Index> places = first.append(second, outputSize(), {{fed, handed}});
   for (Input &input : std::span(second.inputs).subspan(1)) {
     input.resource = places[input.resource];
     first.inputs.push_back(input);
   }
+  putSoundLast(first);
+  // A filter before a transition changes only the first of its two pictures.
+  first.isTransition |= second.isTransition && pictures == 1;
   first.outputs = second.outputs;
   for (Output &output : first.outputs)
     output.resource = places[output.resource];

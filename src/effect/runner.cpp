@@ -3,9 +3,9 @@
 
 #include "effect/errors.h"
 #include "effect/expression.h"
+#include "effect/graph.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -49,19 +49,6 @@ constexpr std::array kSetters = {setScalars<float>,    setScalars<int32_t>, setS
 static_assert(kSetters.size() == static_cast<size_t>(ScalarType::Half) + 1);
 
 } // namespace
-
-CompileOptions compileOptionsOf(const Graph &graph, const Pass &pass) {
-  CompileOptions options = pass.options;
-  for (const auto &[name, value] : pass.macros) {
-    const double number = valueOfParameters(graph, value);
-    char digits[32];
-    const bool isWhole = number == std::floor(number) && std::abs(number) <= UINT32_MAX;
-    char *end = isWhole ? std::to_chars(digits, std::end(digits), std::llround(number)).ptr
-                        : std::to_chars(digits, std::end(digits), number).ptr;
-    options.macros.emplace_back(name, std::string(digits, end));
-  }
-  return options;
-}
 
 std::vector<Diagnostic> Runner::compile(const Context &context, const ProgramOptions &options) {
   if (pass_.launch == Pass::Copy || (program_ && pass_.macros.empty()))

@@ -6,9 +6,6 @@
 
 namespace glslcl::effect {
 
-// The pass's compile options, with its macros' current values.
-CompileOptions compileOptionsOf(const Graph &graph, const Pass &pass);
-
 class Runner {
 public:
   // A binding that the shader uses.

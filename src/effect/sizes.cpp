@@ -3,6 +3,7 @@
 
 #include "effect/errors.h"
 #include "effect/expression.h"
+#include "effect/graph.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -46,14 +47,6 @@ uint64_t Shape::bytes() const {
   for (unsigned level = 0; image && level < image->levels; ++level)
     total += image->level(level).bytes();
   return total;
-}
-
-double valueOfParameters(const Graph &graph, const Expression &expression) {
-  return evaluate(expression, [&](const Term &term) {
-    if (term.op != Term::Parameter)
-      refuse("a macro's value may depend only on parameters");
-    return graph.parameters[term.index].value[term.component];
-  });
 }
 
 Sizes::Sizes(const Graph &graph, Request request, const std::vector<Uses> &uses)
@@ -157,24 +150,23 @@ double Sizes::outputExtent(unsigned axis) const {
       refuse("the output size depends on itself");
     return extents(*graph_.size)[axis];
   }
-  for (const std::optional<Shape> &input : request_.inputs)
-    if (input && input->image)
+  for (Index index = 0; index < graph_.inputs.size(); ++index)
+    if (const std::optional<Shape> &input = request_.inputs[index];
+        input && input->image && !graph_.inputs[index].sound)
       return axis == 0 ? input->image->width : input->image->height;
   return graph_.idleSize[axis];
 }
 
 double Sizes::leaf(const Term &term, const Clock &clock) const {
-  if (term.op == Term::Parameter) {
-    const Parameter &parameter = graph_.parameters[term.index];
-    return parameter.follows ? leaf({*parameter.follows}, clock) : parameter.value[term.component];
-  }
+  if (term.op == Term::Parameter)
+    return graph_.parameters[term.index].value[term.component];
   if (readsClock(term))
-    return std::array{static_cast<double>(clock.frame), clock.time, clock.timeStep,
-                      clock.progress}[term.op - Term::Frame];
+    return valueOf(clock, term.op);
   if (!asksAboutResource(term))
     return outputExtent(term.op == Term::OutputHeight);
   if (term.op == Term::IsWritten)
-    return !isSkipped_[term.index];
+    return !isSkipped_[term.index] &&
+           (given_[term.index] || !std::ranges::count(graph_.inputs, term.index, &Input::resource));
   const Index resource = standingFor(term.index);
   if (resource == kNone)
     return NAN;

@@ -34,9 +34,6 @@ struct Request {
   std::vector<bool> hasTarget; // for each output: the host has memory for it
 };
 
-// Evaluates an expression that may ask only for parameters.
-double valueOfParameters(const Graph &graph, const Expression &expression);
-
 class Sizes {
 public:
   // The graph must outlive this. `uses` has an entry for each pass.

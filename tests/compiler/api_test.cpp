@@ -1,12 +1,12 @@
 // The C++ API, as a host uses it.
 #include "compiler/front.h"
-#include "compiler/json.h"
 #include "shaders.h"
 #include "support/support.h"
 
 #include <glslcl/glslcl.hpp>
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <clocale>
 
@@ -30,15 +30,8 @@ std::string refusalOf(const std::vector<Source> &sources, const CompileOptions &
   return result.messages();
 }
 
-llvm::json::Array kernelsOf(const CompileResult &result) {
-  llvm::Expected<llvm::json::Value> json = llvm::json::parse(result.reflection);
-  if (!json)
-    throw std::runtime_error(llvm::toString(json.takeError()) + result.messages());
-  return *json->getAsObject()->getArray("kernels");
-}
-
-llvm::json::Value &at(llvm::json::Value &object, const char *key) {
-  return (*object.getAsObject())[key];
+nlohmann::json kernelsOf(const CompileResult &result) {
+  return nlohmann::json::parse(result.reflection).at("kernels");
 }
 
 TEST(Api, DiagnosticsAreStructured) {
@@ -100,8 +93,8 @@ TEST(Api, SpecialisationConstantsTakeTheirValues) {
       compile({{"a.comp", "#version 450\nlayout(local_size_x_id = 3) in;\n"
                           "layout(constant_id = 5) const float k = 1;\nvoid main() {}\n"}},
               {.environment = Environment::Vulkan, .specialization = {{3, 32}, {5, 0.25}}});
-  llvm::json::Array kernels = kernelsOf(result);
-  EXPECT_EQ(at(kernels[0], "workGroupSize"), llvm::json::Value({32, 1, 1}));
+  nlohmann::json kernels = kernelsOf(result);
+  EXPECT_EQ(kernels[0].at("workGroupSize"), nlohmann::json({32, 1, 1}));
   EXPECT_THAT(result.reflection, HasSubstr("\"value\": 0.25"));
 }
 
@@ -117,10 +110,10 @@ TEST(Api, LimitsCanBeChanged) {
 
 TEST(Api, APairBecomesTwoKernelsInStageOrder) {
   CompileResult result = compile({{"a.frag", kFragment}, {"a.vert", kVertex}}, {.kernelName = "k"});
-  llvm::json::Array kernels = kernelsOf(result);
+  nlohmann::json kernels = kernelsOf(result);
   ASSERT_EQ(kernels.size(), 2U);
-  EXPECT_EQ(at(kernels[0], "name"), "k_vertex");
-  EXPECT_EQ(at(kernels[1], "name"), "k_fragment");
+  EXPECT_EQ(kernels[0].at("name"), "k_vertex");
+  EXPECT_EQ(kernels[1].at("name"), "k_fragment");
   RunResult clang =
       run({"clang", "-cl-std=CL1.2", "-fsyntax-only", "-x", "cl", "-"}, {.input = result.output});
   EXPECT_EQ(clang.status, 0) << clang.err;
@@ -136,7 +129,7 @@ TEST(Api, ReflectionIsStable) {
 
 TEST(Api, AnyFileNameStaysText) {
   CompileResult result = compile({{"\"*/\\\n#error \xFF.comp", kCompute}});
-  EXPECT_EQ(at(kernelsOf(result)[0], "source"), "\"*/\\\n#error \uFFFD.comp");
+  EXPECT_EQ(kernelsOf(result)[0].at("source"), "\"*/\\\n#error \uFFFD.comp");
   EXPECT_THAT(result.output, Not(HasSubstr("\n#error")));
 }
 

@@ -60,6 +60,22 @@ void main() {
 };
 using ExecutingText = Executing;
 
+TEST_F(Executing, AChainConvertsToTheFormatThatAnInputDeclares) {
+  const auto reading = [&](const std::string &image, const std::string &value) {
+    const Graph second =
+        load("second.frag", "#version 450\n" + image +
+                                " src;\nout vec4 colour;\n"
+                                "void main() { colour = vec4(imageLoad(src, ivec2(0)))" +
+                                value + "; }");
+    const Executor executor(device(), chain(filter("tap(0, 0) * 2", "rgba32f"), second));
+    return channelOf(
+        reference::pixelsOf(executor.apply({reference::imageOf(device(), greys(1, {200}))})));
+  };
+  EXPECT_THAT(reading("layout(rgba8) uniform image2D", " / 5"), ElementsAre(51));
+  EXPECT_THAT(reading("layout(r16f) uniform image2D", " / 5"), ElementsAre(80));
+  EXPECT_THAT(reading("layout(rgba8ui) uniform uimage2D", " / 1275"), ElementsAre(51));
+}
+
 TEST_F(Executing, ALongChainHoldsAFewImages) {
   const Executor executor(device(), chained(std::vector(50, filter("tap(1, 0)"))));
   Codes ramp(64);

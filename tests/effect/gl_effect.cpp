@@ -2,6 +2,7 @@
 #include "gl_effect.h"
 #include "gl_program.h"
 
+#include "effect/graph.h"
 #include "effect/runner.h"
 
 #include <algorithm>
@@ -197,6 +198,7 @@ GlEffect::GlEffect(const Graph &graph, const std::vector<Pixels> &inputs,
 GlEffect::~GlEffect() = default;
 
 void GlEffect::run(const Clock &clock) {
+  followClock(state_->graph, clock);
   for (Index resource = 0; resource < state_->objects.size(); ++resource)
     if (!state_->objects[resource].empty())
       state_->beginFrame(resource);

@@ -141,10 +141,107 @@ vec4 hook() {
   EXPECT_EQ(graph.parameters.at(0).label, "How much");
   const Run run = {{greys(1, {20})}};
   EXPECT_THAT(channelOf(onOpenGl(graph, run)), Each(0));
-  effect::setParameter(graph, "mode", {1});
+  effect::setParameter(graph, "mode", {effect::choiceOf(graph, "mode", "ON")});
   EXPECT_THAT(channelOf(onOpenGl(graph, run)), Each(30));
   effect::setParameter(graph, "gain", {8});
   EXPECT_THAT(channelOf(onOpenGl(graph, run)), Each(20));
+}
+
+TEST_F(Mpv, TheSourcesSizeAndOffsetFollowAPrescalerInAnotherFile) {
+  files["a.hook"] = hook("LUMA", "//!WIDTH HOOKED.w 3 *\n//!OFFSET 0.5 0\n", "vec4(0.5)");
+  files["b.hook"] = hook("POSTKERNEL", "//!WHEN NATIVE_CROPPED.w POSTKERNEL.w >\n",
+                         "vec4(input_size.x, 10 * tex_offset.x, 0, 0) / 255");
+  const effect::Pixels result =
+      onOpenGl(effect::load({"a.hook:b.hook"}, options), {{greys(2, {0, 0})}, {4, 1}});
+  EXPECT_THAT(channelOf(result, 0), Each(6));
+  EXPECT_THAT(channelOf(result, 1), Each(5));
+}
+
+TEST_F(Mpv, AFileSeesAPointAsItsOwnHooksLeftIt) {
+  files["a.hook"] =
+      hook("MAINPRESUB", "//!WHEN MAIN.w\n", "MAIN_tex(MAIN_pos) * 2") +
+      hook("OUTPUT", "//!BIND MAINPRESUB\n", "MAINPRESUB_texOff(0) + HOOKED_texOff(0)");
+  files["b.hook"] = hook("MAIN", "", "HOOKED_texOff(0) * 3");
+  EXPECT_THAT(channelOf(onOpenGl(effect::load({"a.hook", "b.hook"}, options), {{greys(1, {10})}})),
+              ElementsAre(20 + 60));
+}
+
+TEST_F(Mpv, BindingAPointGivesWhatHookingItWould) {
+  EXPECT_THAT(
+      channelOf(onOpenGl(load("a.hook", hook("OUTPUT", "//!BIND LINEAR\n", "LINEAR_texOff(0)")),
+                         {{greys(1, {188})}})),
+      ElementsAre(128));
+  options.planes = {.subsampling = {1, 1}};
+  const effect::Pixels native =
+      onOpenGl(load("a.hook", hook("OUTPUT", "//!BIND NATIVE\n", "NATIVE_texOff(0)")),
+               {{greys(1, {101}), greys(1, {95}), greys(1, {187})}});
+  EXPECT_THAT(native.texels,
+              ElementsAre(std::byte{101}, std::byte{95}, std::byte{187}, testing::_));
+}
+
+TEST_F(Mpv, LinearizeUsesTheFramesCurve) {
+  using enum effect::Transfer;
+  const auto through = [&](const std::string &value) {
+    return channelOf(onOpenGl(load("a.hook", hook("MAIN", "", value)), {{greys(1, {0})}}))[0];
+  };
+  for (const auto &[transfer, code] :
+       {std::pair{Bt709, 55}, {Srgb, 55}, {Gamma28, 37}, {Pq, 116}, {Hlg, 64}}) {
+    options.colour.transfer = transfer;
+    EXPECT_EQ(through("linearize(vec4(0.5))"), code) << int(transfer);
+    EXPECT_EQ(through("delinearize(linearize(vec4(0.8, 0.1, 0.3, 1)))"), 204) << int(transfer);
+  }
+  const std::string own = "//!HOOK MAIN\nvec4 linearize(vec4 c) { return c / 5; }\n"
+                          "vec4 hook() { return linearize(vec4(1)); }";
+  EXPECT_THAT(channelOf(onOpenGl(load("a.hook", own), {{greys(1, {0})}})), ElementsAre(51));
+}
+
+TEST_F(MpvText, ThePlayerFillsInSomeParameters) {
+  std::string text;
+  for (const char *name :
+       {"PTS", "max_cll", "max_luma", "chroma_offset_x", "chroma_offset_y", "own"})
+    text += "//!PARAM " + std::string(name) + "\n//!TYPE float\n7\n";
+  options.planes.emplace();
+  options.colour = {.transfer = effect::Transfer::Hlg, .maxCll = 800};
+  const effect::Graph graph = load("a.hook", text + hook("MAIN", "", "vec4(0)"));
+  EXPECT_EQ(graph.parameters.at(0).follows, effect::Term::Time);
+  std::vector<double> values;
+  for (const effect::Parameter &parameter : std::span(graph.parameters).subspan(1))
+    values.push_back(parameter.value[0]);
+  EXPECT_THAT(values, ElementsAre(800, 1000, -0.5, 0, 7));
+  EXPECT_THROW(effect::choiceOf(graph, "own", "ON"), Error);
+}
+
+TEST_F(Mpv, AParameterThatFollowsTheClockMovesMacrosConditionsAndSizes) {
+  effect::Graph graph =
+      load("a.hook", "//!PARAM n\n//!TYPE DEFINE\n0\n" +
+                         hook("MAIN", "//!WHEN n\n//!WIDTH n 1 +\n//!SAVE N\n", "vec4(n)") +
+                         hook("MAIN", "//!BIND N\n", "(N_texOff(0) * 10 + N_size.x) / 255"));
+  graph.parameters.at(0).follows = effect::Term::Time;
+  const effect::Executor executor(device(), graph);
+  const Image input = reference::imageOf(device(), greys(1, {99}));
+  const auto at = [&](double time) {
+    return channelOf(reference::pixelsOf(executor.apply({input}, {.time = time})))[0];
+  };
+  EXPECT_EQ(at(0.5), 99);
+  EXPECT_EQ(at(1.5), 12);
+  EXPECT_EQ(at(2), 23);
+  executor.setParameter("n", {0});
+  EXPECT_EQ(at(2), 99);
+  executor.resetParameter("n");
+  EXPECT_EQ(at(2), 23);
+}
+
+TEST_F(Mpv, WhatAHookLeavesUnwrittenIsBlack) {
+  for (const char *code : {"vec4 hook() { if (HOOKED_texOff(0).r < 0.5) discard; return vec4(1); }",
+                           "//!COMPUTE 1 1\nvoid hook() { if (HOOKED_texOff(0).r > 0.5) "
+                           "imageStore(out_image, ivec2(0), vec4(1)); }"}) {
+    const effect::Executor executor(
+        device(), load("a.hook", "//!HOOK MAIN\n//!BIND HOOKED\n" + std::string(code)));
+    for (const int grey : {255, 0})
+      EXPECT_THAT(channelOf(reference::pixelsOf(
+                      executor.apply({reference::imageOf(device(), greys(1, {grey}))}))),
+                  ElementsAre(grey));
+  }
 }
 
 TEST_F(MpvText, FaultsGiveTheUsersOwnLine) {

@@ -99,6 +99,8 @@ TEST_F(Libretro, TargetsClampUnlessTheyAreFloat) {
   EXPECT_THAT(redAndGreen("shader0=up.slang\nfloat_framebuffer0=true"), ElementsAre(153, 51));
   EXPECT_THAT(redAndGreen("shader0=up.slang\nsrgb_framebuffer0=true"), ElementsAre(102, 51));
   EXPECT_THAT(redAndGreen("shader0=half.slang"), ElementsAre(153, 51));
+  EXPECT_THAT(redAndGreen("shader0=half.slang\nscale_type0=source\nsrgb_framebuffer0=true"),
+              ElementsAre(102, 51));
 }
 
 TEST_F(Libretro, HistoryAndFeedbackStartBlack) {
@@ -147,6 +149,38 @@ TEST_F(LibretroText, AReferenceTakesItsOwnValuesOverTheOthers) {
        load("mine.slangp", "#reference \"base/a.slangp\"\r\nB = \"6.0\"\r\n").parameters)
     values.push_back(parameter.value.at(0));
   EXPECT_THAT(values, ElementsAre(4, 6, 3));
+}
+
+TEST_F(Libretro, FeedbackIsSampledAsItsOwnPassSays) {
+  files["a.slang"] = slangShader("layout(binding = 2) uniform sampler2D PassFeedback0;", "",
+                                 "texture(PassFeedback0, uv + 2) + 0.2");
+  files["b.slang"] = slangShader("", "", "texture(Source, uv)");
+  const auto third = [&](const std::string &mode) {
+    return channelOf(
+        onOpenGl(load("a.slangp", "shaders=2\nshader0=a.slang\nshader1=b.slang\n" + mode),
+                 {{greys(1, {0})}, {}, 3}))[0];
+  };
+  EXPECT_EQ(third("wrap_mode0=clamp_to_edge"), 153);
+  EXPECT_EQ(third("wrap_mode1=clamp_to_edge"), 51);
+}
+
+TEST_F(LibretroText, ANumberThatIsNotPlainIsNeverASilentZero) {
+  const auto gain = [&](const std::string &numbers, const std::string &line) {
+    files["a.slang"] = slangShader("#pragma parameter A \"\" " + numbers, "", "vec4(0)");
+    const effect::Graph graph = load("a.slangp", "shaders=1\nshader0=a.slang\n" + line);
+    return std::pair(graph.parameters.empty() ? -1 : graph.parameters[0].value[0],
+                     graph.warnings.empty() ? "" : graph.warnings[0]);
+  };
+  using testing::Pair;
+  EXPECT_THAT(gain("2 0 9", "A = 0.5f"), Pair(0.5, ""));
+  EXPECT_THAT(gain("2.0, 0.0, 9.0", ""), Pair(2, ""));
+  EXPECT_THAT(gain("2.0,0.0,9.0", ""), Pair(2, ""));
+  EXPECT_THAT(gain("2 0 9", "A = \"0,5\""),
+              Pair(0.5, HasSubstr("a.slangp:3: the parameter 'A' has '0,5'")));
+  EXPECT_THAT(gain("2 0 9", "A = half"), Pair(2, HasSubstr("'half', which is no number")));
+  EXPECT_THAT(gain("0,5 0,0 2,0", ""), Pair(0.5, HasSubstr("a.slang:2")));
+  EXPECT_THAT(gain("half 0 9", ""), Pair(-1, HasSubstr("'half'")));
+  EXPECT_THAT(gain("2 0 9", "filter_linear0 = ture").second, HasSubstr("neither true nor false"));
 }
 
 TEST_F(LibretroText, NoBreakSpacesSeparateWords) {

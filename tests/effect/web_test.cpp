@@ -70,6 +70,35 @@ TEST_F(Isf, AVertexShaderBesideItMayMoveTheQuad) {
   EXPECT_THAT(channelOf(onBoth(graph, {{}, {1, 2}})), ElementsAre(51, 0));
 }
 
+TEST_F(Isf, ABiasIsAcceptedAndNoTimePassesBeforeTheFirstFrame) {
+  const effect::Graph graph =
+      load("a.fs", isf(R"("INPUTS": [{"NAME": "a", "TYPE": "image"}])",
+                       "IMG_PIXEL(a, vec2(0.5, 0.5), 1.0) + IMG_NORM_PIXEL (a, IMG_PIXEL(a, "
+                       "vec2(0)).xy, 0.0) + TIMEDELTA * 6.0"));
+  EXPECT_THAT(channelOf(onOpenGl(graph, {{greys(1, {10})}})), ElementsAre(20));
+  EXPECT_THAT(channelOf(onOpenGl(graph, {{greys(1, {10})}, {}, 2})), ElementsAre(71));
+}
+
+TEST_F(IsfText, TransitionsSoundAndOddDefaultsAreKnown) {
+  const effect::Graph graph = load("a.fs", isf(R"("INPUTS": [{"NAME": "s", "TYPE": "audio"},
+    {"NAME": "endImage", "TYPE": "image"}, {"NAME": "startImage", "TYPE": "image"},
+    {"NAME": "progress", "TYPE": "float", "DEFAULT": "0,5"}])",
+                                               "vec4(0)"));
+  EXPECT_TRUE(graph.isTransition);
+  EXPECT_EQ(graph.inputs.at(0).name, "startImage");
+  EXPECT_EQ(graph.inputs.at(2).sound, effect::Input::Wave);
+  EXPECT_THAT(graph.parameters.at(0).value, ElementsAre(0.5));
+  EXPECT_THAT(graph.warnings,
+              ElementsAre(HasSubstr("a.fs:3: the DEFAULT of 'progress' has '0,5'")));
+  const effect::Graph filter = load(
+      "b.fs", isf(R"("INPUTS": [{"NAME": "a", "TYPE": "image"}, {"NAME": "b", "TYPE": "image"}])",
+                  "vec4(0)"));
+  EXPECT_FALSE(filter.isTransition);
+  const effect::Graph both = effect::chain(graph, filter);
+  EXPECT_TRUE(both.isTransition);
+  EXPECT_EQ(both.inputs.back().name, "s");
+}
+
 TEST_F(IsfText, FaultsGiveTheUsersOwnLine) {
   EXPECT_THAT(failureOf("a.fs", "\n/*{\n\"INPUTS\" 3}*/"),
               HasSubstr("a.fs:3: error: this is not valid JSON"));
@@ -146,6 +175,27 @@ TEST_F(Shadertoy, MainImageMayBeRedefinedAndAssertionsShow) {
   const effect::Pixels result = onOpenGl(load("a.glsl", twice + image("vec4(0.2)")), {{}, {2, 1}});
   EXPECT_THAT(channelOf(result, 0), ElementsAre(102, 0));
   EXPECT_THAT(channelOf(result, 1), ElementsAre(102, 255));
+}
+
+TEST_F(Shadertoy, AChannelsResolutionIsZeroUntilItIsGiven) {
+  const effect::Graph graph =
+      load("a.glsl",
+           image("vec4(iChannelResolution[0].yz + 10.0 * iChannelResolution[1].yz, 0, 0) / 255.0"));
+  EXPECT_THAT(channelOf(onBoth(graph, {{}, {1, 1}})), Each(0));
+  const effect::Pixels given = onBoth(graph, {{greys(1, {1, 2, 3})}, {1, 1}});
+  EXPECT_THAT(channelOf(given, 0), Each(3));
+  EXPECT_THAT(channelOf(given, 1), Each(1));
+}
+
+TEST_F(Shadertoy, ALooseFileMayBeDesktopGlslForATerminal) {
+  effect::Graph graph =
+      load("a.glsl", "uniform float gain = 0.2;\nconst float steps[2] = {0, 1};\n" +
+                         image("iCurrentCursor + gain * steps[1]"));
+  EXPECT_THAT(channelOf(onOpenGl(graph, {{}, {1, 1}})), Each(51));
+  effect::setParameter(graph, "iCurrentCursor", {0.2, 0, 0, 0});
+  EXPECT_THAT(channelOf(onOpenGl(graph, {{}, {1, 1}})), Each(102));
+  EXPECT_THAT(failureOf("a.glsl", "const float one = 1;\n" + image("oops")),
+              testing::StartsWith("a.glsl:2:"));
 }
 
 TEST_F(ShadertoyText, MissingMediaGetStandInsUnlessTheFolderHasThem) {

@@ -57,6 +57,18 @@ class Hosts(unittest.TestCase):
             f"{HERE}/toy.glsl -i a.png",
         )
 
+    def test_a_constant_of_an_mpv_hook_keeps_its_fraction(self) -> None:
+        self.make_pictures()
+        (self.folder / "a.hook").write_text(
+            "//!PARAM gain\n//!TYPE CONSTANT float\n0.4\n//!HOOK MAIN\n//!BIND HOOKED\n"
+            "vec4 hook() { return vec4(gain * HOOKED_texOff(0).rgb, 1); }"
+        )
+        self.shell("$GLSLCL --abi=ffmpeg a.hook -o k.cl")
+        self.expect_same_frames(
+            "[0]format=rgba,hwupload,program_opencl=source=k.cl:kernel=glslcl_main",
+            "a.hook -i a.png",
+        )
+
     def test_a_transition_matches_the_runner_in_ffmpeg(self) -> None:
         self.make_pictures()
         effect = f"{HERE}/wipe.glsl --param softness=0.3"

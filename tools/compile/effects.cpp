@@ -26,7 +26,8 @@ effect::Files filesOf(const std::vector<Source> &sources) {
   const auto decode = [](std::string_view) -> effect::Pixels {
     throw std::runtime_error("the effect has pictures of its own, which a kernel cannot carry");
   };
-  return {read, decode};
+  // As with glslc, a source may name any file, so none is placed on the disk and confined.
+  return {read, decode, [](const std::string &) { return std::nullopt; }};
 }
 
 } // namespace

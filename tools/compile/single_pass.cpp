@@ -61,8 +61,8 @@ public:
     options.host.imageObjects = true;
     for (const auto &[name, value] : pass.macros) {
       if (!isConstant(value))
-        refuse("its code depends on the size of the picture");
-      options.macros.emplace_back(name, std::to_string(std::llround(valueOf(value))));
+        refuse("its code depends on the size of the picture, or on the time");
+      options.macros.emplace_back(name, effect::numberText(constantOf(value)));
     }
     program_ = reflect(pass.sources, options);
     if (program_.hasVertexShader)
@@ -121,6 +121,10 @@ private:
   const effect::Pass &choosePass() {
     std::vector<const effect::Pass *> running;
     for (const effect::Pass &pass : graph_.passes) {
+      if (abi_ != Abi::Plain && std::ranges::any_of(pass.condition.terms, [&](const Term &term) {
+            return term.op == Term::Parameter && graph_.parameters[term.index].follows;
+          }))
+        refuse("the time decides whether a pass runs");
       if (const double condition = valueOf(pass.condition);
           condition != 0 && !std::isnan(condition))
         running.push_back(&pass);

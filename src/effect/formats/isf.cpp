@@ -8,6 +8,7 @@
 #include "effect/formats/quad.h"
 #include "effect/formats/shader_text.h"
 #include "effect/glue.h"
+#include "effect/graph.h"
 
 #include <algorithm>
 
@@ -25,6 +26,8 @@ uniform vec4 DATE;
 #define IMG_SIZE(image) _##image##_imgSize
 #define IMG_NORM_PIXEL(image, position) texture2D(image, position)
 #define IMG_PIXEL(image, position) texture2D(image, (position) / _##image##_imgSize)
+#define isf_norm_pixel(image, position, bias) IMG_NORM_PIXEL(image, position)
+#define isf_pixel(image, position, bias) IMG_PIXEL(image, position)
 #define IMG_THIS_NORM_PIXEL(image) texture2D(image, isf_FragNormCoord)
 #define IMG_THIS_PIXEL(image) texture2D(image, isf_FragNormCoord)
 )";
@@ -47,30 +50,61 @@ constexpr IsfType kIsfTypes[] = {
     {"long", "int", ScalarType::Int, 1},       {"float", "float", ScalarType::Float, 1},
     {"point2D", "vec2", ScalarType::Float, 2}, {"color", "vec4", ScalarType::Float, 4}};
 
+// A macro takes a fixed number of arguments, so a call with a bias goes to another of a name as
+// long. That one drops the bias, which only chooses among mipmaps, and ISF's images have none.
+Text withBiasMacros(Text file) {
+  constexpr std::pair<std::string_view, std::string_view> kMacros[] = {
+      {"IMG_PIXEL", "isf_pixel"}, {"IMG_NORM_PIXEL", "isf_norm_pixel"}};
+  const std::string code = withoutComments(file.text);
+  std::vector<std::pair<size_t, unsigned>> open; // where each '(' is, and its commas so far
+  for (size_t at = 0; at < code.size(); ++at) {
+    if (code[at] == '(') {
+      open.emplace_back(at, 0);
+    } else if (code[at] == ',' && !open.empty()) {
+      ++open.back().second;
+    } else if (code[at] == ')' && !open.empty()) {
+      const std::string_view before = llvm::StringRef(code).take_front(open.back().first).rtrim();
+      for (const auto &[plain, biased] : kMacros)
+        if (open.back().second == 2 && before.ends_with(plain) &&
+            mentions(llvm::StringRef(before).take_back(plain.size() + 1), plain))
+          file.text.replace(before.size() - plain.size(), plain.size(), biased);
+      open.pop_back();
+    }
+  }
+  return file;
+}
+
 class IsfLoader {
 public:
-  IsfLoader(const Text &file, const LoadOptions &options) : file_(file), options_(options) {}
+  IsfLoader(const Text &file, const LoadOptions &options, const Collection &collection)
+      : file_(withBiasMacros(file)), options_(options), collection_(collection) {}
 
   Graph load() {
-    const json::Value header = parseJson(headerText());
-    if (!header.getAsObject())
+    const Json header = parseJson(headerText());
+    if (!header.is_object())
       refuseAt(file_.place, "the first comment of an ISF shader must hold a JSON object");
-    for (const json::Value *input : elementsOf(memberOf(&header, "INPUTS")))
+    for (const Json *input : elementsOf(memberOf(&header, "INPUTS")))
       addDeclaredInput(input);
-    for (const json::Value *entry : elementsOf(memberOf(&header, "IMPORTED")))
+    for (const Json *entry : elementsOf(memberOf(&header, "IMPORTED")))
       addImport(nameIn(entry, "NAME"), entry);
     for (const auto &[name, entry] : membersOf(memberOf(&header, "IMPORTED")))
       addImport(name, entry);
     const Uniform time = addClockParameter(graph_, "TIME", Term::Time);
+    const Expression frame = Expression::of(Term::Frame);
+    const Expression elapsed = Expression::of(Term::TimeStep) * frame.apply(Term::Greater, 0);
     uniforms_.insert(uniforms_.end(), {time,
-                                       {"TIMEDELTA", {Expression::of(Term::TimeStep)}},
-                                       {"FRAMEINDEX", {Expression::of(Term::Frame)}},
+                                       {"TIMEDELTA", {elapsed}},
+                                       {"FRAMEINDEX", {frame}},
                                        {"DATE", {0, 0, 0, time.values[0]}}});
     const std::string stem = file_.place.file.substr(
         0, file_.place.file.size() - lowerExtension(file_.place.file).size());
     for (const char *extension : {".vs", ".vert"})
       if (!vertex_)
-        vertex_ = readTextIfAny(options_.files, stem + extension);
+        vertex_ = collection_.textIfAny(stem + extension, {});
+    if (vertex_)
+      vertex_ = withBiasMacros(*vertex_);
+    putSoundLast(graph_);
+    findTransition();
     addPasses(&header);
     return std::move(graph_);
   }
@@ -94,7 +128,7 @@ private:
     return offset == std::string::npos ? file_.place : placeAt(offset);
   }
 
-  std::string nameIn(const json::Value *entry, const char *key) const {
+  std::string nameIn(const Json *entry, const char *key) const {
     std::string name = textOf(memberOf(entry, key));
     if (!isIdentifier(name))
       refuseAt(placeOf(name),
@@ -102,15 +136,45 @@ private:
     return name;
   }
 
-  void addValue(const std::string &name, const IsfType &type, const json::Value *input) {
+  // ISF knows a transition by these three inputs, and its host moves the progress.
+  void findTransition() {
+    const auto progress = std::ranges::find(graph_.parameters, "progress", &Parameter::name);
+    graph_.isTransition = progress != graph_.parameters.end() && progress->value.size() == 1 &&
+                          std::ranges::count(graph_.inputs, "startImage", &Input::name) &&
+                          std::ranges::count(graph_.inputs, "endImage", &Input::name);
+    if (graph_.isTransition)
+      std::ranges::stable_sort(graph_.inputs, {}, [](const Input &input) {
+        return input.name == "startImage" ? 0 : input.name == "endImage" ? 1 : 2;
+      });
+  }
+
+  // One number or an array. Strings and truth values count too.
+  std::vector<double> numbersIn(const Json *input, const std::string &key) {
+    const Json *value = memberOf(input, key);
+    const std::string subject = "the " + key + " of " + inQuotes(textOf(memberOf(input, "NAME")));
+    std::vector<double> numbers;
+    for (const Json *element :
+         value && value->is_array() ? elementsOf(value) : std::vector{value}) {
+      const std::string text = textOf(element);
+      if (const std::optional<bool> truth = truthIn(text))
+        numbers.push_back(*truth);
+      else if (text.empty())
+        continue;
+      else if (const auto number = typedNumberIn(text, subject, placeOf(text), graph_.warnings))
+        numbers.push_back(*number);
+    }
+    return numbers;
+  }
+
+  void addValue(const std::string &name, const IsfType &type, const Json *input) {
     Parameter parameter = {name,
                            textOf(memberOf(input, "LABEL")),
                            type.scalar,
-                           numbersOf(memberOf(input, "DEFAULT")),
-                           numbersOf(memberOf(input, "MIN")),
-                           numbersOf(memberOf(input, "MAX"))};
-    const std::vector<double> values = numbersOf(memberOf(input, "VALUES"));
-    const std::vector<const json::Value *> labels = elementsOf(memberOf(input, "LABELS"));
+                           numbersIn(input, "DEFAULT"),
+                           numbersIn(input, "MIN"),
+                           numbersIn(input, "MAX")};
+    const std::vector<double> values = numbersIn(input, "VALUES");
+    const std::vector<const Json *> labels = elementsOf(memberOf(input, "LABELS"));
     for (size_t index = 0; index < std::min(values.size(), labels.size()); ++index)
       parameter.choices.emplace_back(textOf(labels[index]), values[index]);
     if (parameter.value.empty() && !values.empty())
@@ -127,7 +191,7 @@ private:
     declarations_ += "uniform " + std::string(type.glsl) + ' ' + name + ";\n";
   }
 
-  void addDeclaredInput(const json::Value *input) {
+  void addDeclaredInput(const Json *input) {
     const std::string name = nameIn(input, "NAME"), type = textOf(memberOf(input, "TYPE"));
     if (const auto *known = std::ranges::find(kIsfTypes, type, &IsfType::name);
         known != std::end(kIsfTypes)) {
@@ -141,24 +205,27 @@ private:
     } else if (type == "audio" ||
                type == "audioFFT") { // silence, with a row for each of two channels
       const double level = type == "audio" ? 0.5 : 0;
-      const std::vector<double> most = numbersOf(memberOf(input, "MAX"));
-      images_[name] = {
-          name, graph_.add(plainImage(name, {level, level, level, 1},
-                                      most.empty() ? 256 : std::clamp(most[0], 1.0, 16384.0), 2))};
+      const std::vector<double> most = numbersIn(input, "MAX");
+      const auto width =
+          static_cast<uint32_t>(most.empty() ? 512 : std::clamp(most[0], 1.0, 16384.0));
+      const Input sound = {.name = name,
+                           .isOptional = true,
+                           .sound = type == "audio" ? Input::Wave : Input::Spectrum};
+      images_[name] = {name,
+                       addInput(graph_, sound, plainImage("", {level, level, level, 1}, width, 2))};
     } else {
       refuseAt(placeOf(type), inQuotes(type) + " is not a TYPE of input that ISF has");
     }
   }
 
-  void addImport(const std::string &name, const json::Value *entry) {
-    const auto read = [&](const json::Value *path) {
-      return readPixels(options_.files, besideFile(file_.place.file, textOf(path)),
-                        placeOf(textOf(path)));
+  void addImport(const std::string &name, const Json *entry) {
+    const auto read = [&](const Json *path) {
+      return collection_.pixels(besideFile(file_.place.file, textOf(path)), placeOf(textOf(path)));
     };
     if (!isIdentifier(name) || !memberOf(entry, "PATH"))
       refuseAt(placeOf(name), "the imported " + inQuotes(name) + " needs a GLSL name and a PATH");
     std::vector<Pixels> faces;
-    for (const json::Value *path : elementsOf(memberOf(entry, "PATH")))
+    for (const Json *path : elementsOf(memberOf(entry, "PATH")))
       faces.push_back(read(path));
     images_[name] = {name, graph_.add(constantImage(
                                name, faces.empty() ? upsideDown(read(memberOf(entry, "PATH")))
@@ -172,9 +239,9 @@ private:
   };
 
   // Version 1 lists persistent buffers apart from the passes, by name or with their settings.
-  Target addTarget(const json::Value *header, const json::Value *pass) {
+  Target addTarget(const Json *header, const Json *pass) {
     const std::string name = textOf(memberOf(pass, "TARGET")).empty() ? "" : nameIn(pass, "TARGET");
-    const json::Value *buffers = memberOf(header, "PERSISTENT_BUFFERS");
+    const Json *buffers = memberOf(header, "PERSISTENT_BUFFERS");
     const auto setting = [&](const char *key) {
       return memberOf(pass, key) ? memberOf(pass, key) : memberOf(memberOf(buffers, name), key);
     };
@@ -184,27 +251,25 @@ private:
         image.size[axis] = parseIsfSize(text, graph_, placeOf(text));
     if (isTrue(setting("FLOAT")))
       image.format = "rgba32f";
-    if (vertex_ || mentions(file_.text, "discard"))
+    if (vertex_ || mentions(reachableCode(file_, options_.compile), "discard"))
       image.clear.emplace();
     const bool isListed = memberOf(buffers, name) ||
-                          std::ranges::any_of(elementsOf(buffers), [&](const json::Value *it) {
-                            return textOf(it) == name;
-                          });
+                          std::ranges::any_of(elementsOf(buffers),
+                                              [&](const Json *it) { return textOf(it) == name; });
     return {name, graph_.add(image),
             isListed || isTrue(setting("PERSISTENT")) || isTrue(setting("persistent"))};
   }
 
-  void addPasses(const json::Value *header) {
-    std::vector<const json::Value *> passes = elementsOf(memberOf(header, "PASSES"));
+  void addPasses(const Json *header) {
+    std::vector<const Json *> passes = elementsOf(memberOf(header, "PASSES"));
     if (passes.size() > kMaxIsfPasses)
       refuseAt(placeOf("PASSES"),
                "an ISF shader may have " + std::to_string(kMaxIsfPasses) + " passes at most");
     passes.resize(std::max<size_t>(passes.size(), 1));
-    result_ = graph_.add({"result", outputSize(), std::nullopt,
-                          graph_.inputs.empty() ? kNone : graph_.inputs[0].resource});
+    result_ = graph_.add({"result", outputSize(), std::nullopt, firstPicture(graph_)});
     std::vector<Target> targets;
     targets.reserve(passes.size());
-    for (const json::Value *pass : passes)
+    for (const Json *pass : passes)
       targets.push_back(addTarget(header, pass));
     // Until a pass draws it, a target shows the previous frame if it persists, and else nothing.
     for (const Target &target : targets) {
@@ -269,8 +334,9 @@ private:
     graph_.passes.push_back(std::move(pass));
   }
 
-  const Text &file_;
+  const Text file_;
   const LoadOptions &options_;
+  const Collection &collection_;
   std::optional<Text> vertex_;
   Graph graph_;
   Index result_ = kNone;
@@ -281,8 +347,8 @@ private:
 
 } // namespace
 
-Graph loadIsf(const std::vector<Text> &files, const LoadOptions &options) {
-  return IsfLoader(files[0], options).load();
+Graph loadIsf(const std::vector<Text> &files, const LoadOptions &options, Collection &collection) {
+  return IsfLoader(files[0], options, collection).load();
 }
 
 } // namespace glslcl::effect

@@ -1,18 +1,25 @@
-// Tidies the text for LLVM's strict parser, and reads values leniently.
+// Tidies the text for a strict parser, and reads values leniently.
 #include "effect/formats/json.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace glslcl::effect {
 namespace {
 
-constexpr unsigned kMaxJsonDepth = 64; // the parser recurses
+constexpr unsigned kMaxJsonDepth = 64;
+
+void replaceInvalidUtf8(std::string &text) {
+  const auto *start = reinterpret_cast<const llvm::UTF8 *>(text.data());
+  for (const llvm::UTF8 *at = start; !llvm::isLegalUTF8String(&at, start + text.size());)
+    text[at - start] = '?';
+}
 
 std::string tidiedJson(const Text &text) {
-  std::string result = json::isUTF8(text.text) ? text.text : json::fixUTF8(text.text);
+  std::string result = text.text;
+  replaceInvalidUtf8(result);
   bool inString = false;
   size_t comma = std::string::npos; // the last character so far, if it is one
   unsigned depth = 0;
@@ -40,68 +47,51 @@ std::string tidiedJson(const Text &text) {
 
 } // namespace
 
-json::Value parseJson(const Text &text) {
-  llvm::Expected<json::Value> value = json::parse(tidiedJson(text));
-  if (value)
-    return std::move(*value);
-  const std::string message = llvm::toString(value.takeError()); // "[LINE:COLUMN, byte=N]: CAUSE"
-  unsigned line = 1;
-  llvm::StringRef(message).drop_front().split(':').first.getAsInteger(10, line);
-  refuseAt({text.place.file, text.place.line + line - 1},
-           "this is not valid JSON: " + llvm::StringRef(message).split("]: ").second.str());
+Json parseJson(const Text &text) {
+  const auto fail = [&](size_t byte, llvm::StringRef cause) {
+    const size_t lines = llvm::StringRef(text.text).take_front(byte).count('\n');
+    refuseAt({text.place.file, text.place.line + static_cast<unsigned>(lines)},
+             "this is not valid JSON: " + cause.split("; last read").first.str());
+  };
+  try {
+    return Json::parse(tidiedJson(text));
+  } catch (const Json::parse_error &error) { // "[NAME] parse error at POSITION: CAUSE"
+    fail(error.byte - 1, llvm::StringRef(error.what()).split(": ").second);
+  } catch (const Json::exception &error) {
+    fail(0, llvm::StringRef(error.what()).split("] ").second);
+  }
+  return {};
 }
 
-const json::Value *memberOf(const json::Value *object, llvm::StringRef key) {
-  return object && object->getAsObject() ? object->getAsObject()->get(key) : nullptr;
+const Json *memberOf(const Json *object, std::string_view key) {
+  return object && object->contains(key) ? &*object->find(key) : nullptr;
 }
 
-std::vector<const json::Value *> elementsOf(const json::Value *array) {
-  std::vector<const json::Value *> elements;
-  if (array && array->getAsArray())
-    for (const json::Value &element : *array->getAsArray())
+std::vector<const Json *> elementsOf(const Json *array) {
+  std::vector<const Json *> elements;
+  if (array && array->is_array())
+    for (const Json &element : *array)
       elements.push_back(&element);
   return elements;
 }
 
-std::vector<std::pair<std::string, const json::Value *>> membersOf(const json::Value *object) {
-  std::vector<std::pair<std::string, const json::Value *>> members;
-  if (object && object->getAsObject())
-    for (const auto &member : *object->getAsObject())
-      members.emplace_back(member.first.str(), &member.second);
-  std::ranges::sort(members);
+std::vector<std::pair<std::string, const Json *>> membersOf(const Json *object) {
+  std::vector<std::pair<std::string, const Json *>> members;
+  if (object && object->is_object())
+    for (const auto &member : object->items())
+      members.emplace_back(member.key(), &member.value());
   return members;
 }
 
-std::string textOf(const json::Value *value) {
-  if (!value)
+std::string textOf(const Json *value) {
+  if (!value || value->is_null() || value->is_structured())
     return {};
-  if (const auto text = value->getAsString())
-    return text->str();
-  char digits[32];
-  const auto number = value->getAsNumber();
-  return number ? std::string(digits, std::to_chars(digits, std::end(digits), *number).ptr) : "";
+  return value->is_string() ? value->get<std::string>() : value->dump();
 }
 
-std::vector<double> numbersOf(const json::Value *value) {
-  std::vector<const json::Value *> elements = elementsOf(value);
-  if (value && !value->getAsArray())
-    elements = {value};
-  std::vector<double> numbers;
-  for (const json::Value *element : elements) {
-    const std::string text = llvm::StringRef(textOf(element)).trim().lower();
-    if (const auto truth = element->getAsBoolean())
-      numbers.push_back(*truth);
-    else if (text == "true" || text == "yes" || text == "false" || text == "no")
-      numbers.push_back(text == "true" || text == "yes");
-    else if (const std::optional<double> number = numberIn(text))
-      numbers.push_back(*number);
-  }
-  return numbers;
-}
-
-bool isTrue(const json::Value *value) {
-  const std::vector<double> numbers = numbersOf(value);
-  return !numbers.empty() && numbers[0] != 0;
+bool isTrue(const Json *value) {
+  const std::string text = textOf(value);
+  return truthIn(text).value_or(numberIn(text).value_or(0) != 0);
 }
 
 } // namespace glslcl::effect

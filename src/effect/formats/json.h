@@ -1,23 +1,22 @@
 // JSON as effects' authors write it.
 #pragma once
 
-#include "compiler/json.h"
 #include "effect/formats/text.h"
+
+#include <nlohmann/json.hpp>
 
 namespace glslcl::effect {
 
-namespace json = llvm::json;
+using Json = nlohmann::json;
 
 // Also takes a comma before a closing bracket, line breaks in strings, and text that is not UTF-8.
-json::Value parseJson(const Text &text);
+Json parseJson(const Text &text);
 
 // Each of these takes null, or a value of another type, as empty.
-const json::Value *memberOf(const json::Value *object, llvm::StringRef key);
-std::vector<const json::Value *> elementsOf(const json::Value *array);
-std::vector<std::pair<std::string, const json::Value *>>
-membersOf(const json::Value *object);                    // sorted
-std::string textOf(const json::Value *value);            // a string, or a number as text
-std::vector<double> numbersOf(const json::Value *value); // one or an array; "2" and true count
-bool isTrue(const json::Value *value);                   // true, "true" or a number but 0
+const Json *memberOf(const Json *object, std::string_view key);
+std::vector<const Json *> elementsOf(const Json *array);
+std::vector<std::pair<std::string, const Json *>> membersOf(const Json *object); // sorted
+std::string textOf(const Json *value); // a string, or a number or a truth value as text
+bool isTrue(const Json *value);        // true, "true", "yes" or a number but 0
 
 } // namespace glslcl::effect

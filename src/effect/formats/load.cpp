@@ -1,6 +1,8 @@
 // Tells the formats apart, and calls the right loader.
 #include "effect/expression.h"
 #include "effect/formats/loaders.h"
+#include "effect/formats/shader_text.h"
+#include "effect/graph.h"
 
 #include <algorithm>
 
@@ -9,7 +11,7 @@ namespace {
 
 struct Loader {
   std::string_view noun;
-  Graph (*load)(const std::vector<Text> &, const LoadOptions &);
+  Graph (*load)(const std::vector<Text> &, const LoadOptions &, Collection &);
   size_t mostFiles;
   bool takesPlanes = false; // it reads them itself, and needs no conversion to RGB before it
 };
@@ -38,7 +40,9 @@ bool hasIsfMarker(const Text &text, const std::string &code) {
          std::string_view(llvm::StringRef(text.text).substr(comment + 2).ltrim()).starts_with('{');
 }
 
-Dialect dialectOf(const Text &text) {
+Dialect dialectOf(const Text &text, const CompileOptions &options) {
+  if (isSpirv(text.text))
+    return Dialect::Glsl;
   for (const auto &[extension, dialect] : kDialectExtensions)
     if (lowerExtension(text.place.file) == extension)
       return dialect;
@@ -47,14 +51,29 @@ Dialect dialectOf(const Text &text) {
     return Dialect::Mpv;
   if (hasIsfMarker(text, code))
     return Dialect::Isf;
-  if (!mentions(code, "main") && code.find("#include") == std::string::npos)
-    return mentions(code, "mainImage")    ? Dialect::Shadertoy
-           : mentions(code, "transition") ? Dialect::GlTransitions
-                                          : Dialect::Glsl;
+  if (!mentions(code, "main") && (mentions(code, "mainImage") || mentions(code, "transition")) &&
+      (!mentions(code, "include") ||
+       (options.includer && !mentions(reachableCode(text, options), "main"))))
+    return mentions(code, "mainImage") ? Dialect::Shadertoy : Dialect::GlTransitions;
   const bool hasBothStages = mentions(code, "VERTEX") && mentions(code, "gl_Position") &&
                              (mentions(code, "FRAGMENT") || mentions(code, "VertexCoord"));
   const bool isSlang = code.find("#pragma stage") != std::string::npos;
   return hasBothStages || isSlang ? Dialect::Libretro : Dialect::Glsl;
+}
+
+// A name that is no file may be a list as mpv's --glsl-shaders takes it, with ';' on Windows.
+std::vector<Text> namedFiles(const std::vector<std::string> &paths, Collection &collection) {
+  std::vector<Text> files;
+  for (const std::string &path : paths) {
+    const std::vector<llvm::StringRef> list = wordsOf(path, ":;");
+    if (std::optional<Text> file =
+            list.size() > 1 ? collection.namedIfAny(path) : collection.named(path))
+      files.push_back(std::move(*file));
+    else
+      for (const llvm::StringRef name : list)
+        files.push_back(collection.named(name.str()));
+  }
+  return files;
 }
 
 } // namespace
@@ -71,6 +90,15 @@ Uniform addClockParameter(Graph &graph, std::string name, Term::Op term) {
                               .follows = term});
 }
 
+void addOwnUniforms(Graph &graph, Pass &pass, const ProgramInfo &program) {
+  for (size_t index = 0; index < program.uniforms.size(); ++index)
+    if (const VariableInfo &uniform = program.uniforms[index];
+        !std::ranges::count(pass.uniforms, uniform.name, &Uniform::name))
+      pass.uniforms.push_back(addParameter(
+          graph,
+          {.name = uniform.name, .scalar = uniform.scalar, .value = program.initialValues[index]}));
+}
+
 Index addInput(Graph &graph, Input input, Resource resource) {
   resource.name = input.name;
   input.resource = graph.add(std::move(resource));
@@ -78,30 +106,36 @@ Index addInput(Graph &graph, Input input, Resource resource) {
 }
 
 Dialect detectDialect(std::string_view path, std::string_view text) {
-  return dialectOf(normalizedText(std::string(path), text));
+  return dialectOf(normalizedText(std::string(path), text), {});
 }
 
-Graph load(const std::vector<std::string> &paths, const LoadOptions &options) {
+Graph load(const std::vector<std::string> &paths, const LoadOptions &given) {
   if (paths.empty())
     refuse("an effect needs at least one file");
-  if (static_cast<size_t>(options.dialect) > std::size(kLoaders))
+  if (static_cast<size_t>(given.dialect) > std::size(kLoaders))
     refuse("that is not a dialect");
-  std::vector<Text> files;
-  files.reserve(paths.size());
-  for (const std::string &path : paths)
-    files.push_back(readText(options.files, path, {}));
-  const bool detects = options.dialect == Dialect::Detect;
-  const Dialect dialect = detects ? dialectOf(files.back()) : options.dialect;
+  const auto collection = std::make_shared<Collection>(given);
+  LoadOptions options = given;
+  options.compile.includer = collection->includer(given.compile.includer);
+  const std::vector<Text> files = namedFiles(paths, *collection);
+  const std::string &name = files.back().place.file;
+
+  const auto dialectOfFile = [&](const Text &file) {
+    return given.dialect == Dialect::Detect ? dialectOf(file, options.compile) : given.dialect;
+  };
+  const Dialect dialect = dialectOfFile(files.back());
   const Loader &loader = kLoaders[static_cast<size_t>(dialect) - 1];
   if (files.size() > loader.mostFiles ||
-      (detects &&
-       std::ranges::any_of(files, [&](const Text &file) { return dialectOf(file) != dialect; })))
-    refuse(inQuotes(paths.back()) + " is " + std::string(loader.noun) +
-           ", and makes no single effect with " + inQuotes(paths[0]) + "; chain them instead");
+      std::any_of(files.begin(), files.end() - 1,
+                  [&](const Text &file) { return dialectOfFile(file) != dialect; }))
+    refuse(inQuotes(name) + " is " + std::string(loader.noun) +
+           ", and makes no single effect with " + inQuotes(files[0].place.file) +
+           "; chain them instead");
 
-  Graph graph = loader.load(files, options);
-  graph.name = paths.back();
-  if (!options.planes || loader.takesPlanes || graph.inputs.empty())
+  Graph graph = loader.load(files, options, *collection);
+  graph.name = name;
+  graph.dialect = dialect;
+  if (!options.planes || loader.takesPlanes || firstPicture(graph) == kNone)
     return graph;
   return feedPlanes(std::move(graph), 0, *options.planes);
 }

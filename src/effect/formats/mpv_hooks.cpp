@@ -2,12 +2,15 @@
 #include "effect/formats/mpv_hooks.h"
 
 #include "effect/expression.h"
+#include "effect/formats/mpv_colour.h"
 #include "effect/formats/shader_text.h"
 #include "effect/glue.h"
+#include "effect/graph.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <set>
 
 namespace glslcl::effect::mpv {
 namespace {
@@ -28,8 +31,9 @@ uniform vec2 glslcl_size;
 // own names for the uniforms, so ours are the same.
 constexpr std::string_view kUnitCode = R"(uniform sampler2D texture$;
 uniform vec2 texture_size$, pixel_size$, texture_off$;
-#define texmap$(id) ((vec2(id) + 0.5) / glslcl_size + texture_off$ * pixel_size$)
-#define texcoord$ (glslcl_position + texture_off$ * pixel_size$)
+)";
+constexpr std::string_view kPositionCode = R"(#define texmap$(id) ((vec2(id) + 0.5) / glslcl_size@)
+#define texcoord$ (glslcl_position@)
 )";
 constexpr std::string_view kNameCode = R"(#define @_raw texture$
 #define @_pos texcoord$
@@ -85,12 +89,10 @@ writeonly uniform image2D out_image;
 )";
 }
 
-bool definesFunction(llvm::StringRef code, llvm::StringRef name) {
-  const std::vector<llvm::StringRef> words = wordsOf(code, " \t\n(");
-  return std::ranges::adjacent_find(words, [&](llvm::StringRef type, llvm::StringRef word) {
-           return word == name &&
-                  llvm::is_contained(std::array{"float", "vec2", "vec3", "vec4", "#define"}, type);
-         }) != words.end();
+Uniform offsetUniform(std::string name, const Texture &texture) {
+  return {
+      std::move(name),
+      {texture.offset[0] * widthOf(texture.image), texture.offset[1] * heightOf(texture.image)}};
 }
 
 // The players keep half floats. Fewer channels save memory traffic.
@@ -112,7 +114,7 @@ Hooks::Hooks(Graph &graph, const std::vector<Text> &files, const LoadOptions &op
     for (const Data &data : file.shader.data)
       graph.add(data.resource);
     for (const Setting &setting : file.shader.settings)
-      graph.parameters.push_back(setting.parameter);
+      fillFromFrame(graph.parameters.emplace_back(setting.parameter), options);
     llvm::append_range(graph.warnings, file.shader.warnings);
   }
 }
@@ -123,6 +125,24 @@ bool Hooks::hooks(std::string_view point) const {
       return llvm::is_contained(hook.points, point);
     });
   });
+}
+
+bool Hooks::binds(std::string_view name) const {
+  return std::ranges::any_of(files_, [&](const File &file) {
+    return std::ranges::any_of(file.shader.hooks, [&](const Hook &hook) {
+      return llvm::is_contained(llvm::make_first_range(hook.binds), name);
+    });
+  });
+}
+
+bool Hooks::asksFor(std::string_view point) const {
+  for (const File &file : files_)
+    for (const Hook &hook : file.shader.hooks)
+      for (const Formula *formula : {&hook.width, &hook.height, &hook.when})
+        for (const llvm::StringRef word : formula->words)
+          if (word.contains('.') && word.rsplit('.').first == llvm::StringRef(point))
+            return true;
+  return hooks(point) || binds(point);
 }
 
 bool Hooks::needsPlanes() const {
@@ -138,11 +158,15 @@ bool Hooks::needsPlanes() const {
   return false;
 }
 
-std::optional<Index> Hooks::imageNamed(const Site &site, llvm::StringRef name) const {
+const Texture *Hooks::textureNamed(const Site &site, llvm::StringRef name) const {
   if (name == "HOOKED" || name == site.point)
-    return site.hooked.image;
-  const auto found = saved_.find(std::string_view(name));
-  return found == saved_.end() ? std::nullopt : std::optional(found->second);
+    return &site.hooked;
+  if (name == "NATIVE_CROPPED")
+    return &reference;
+  for (const Textures *textures : {&std::as_const(site.file.saved), &saved_})
+    if (const auto found = textures->find(std::string_view(name)); found != textures->end())
+      return &found->second;
+  return nullptr;
 }
 
 // Gives nothing if the word asks about a texture that does not exist here.
@@ -155,8 +179,8 @@ std::optional<Expression> Hooks::operandOf(const Site &site, llvm::StringRef wor
     const bool isHeight = axis[0] == 'h';
     if (name == "OUTPUT")
       return outputSize()[isHeight];
-    const std::optional<Index> image = imageNamed(site, name);
-    return image ? std::optional(sizeOf(*image)[isHeight]) : std::nullopt;
+    const Texture *texture = textureNamed(site, name == "MAINPRESUB" ? "MAIN" : name);
+    return texture ? std::optional(sizeOf(texture->image)[isHeight]) : std::nullopt;
   }
   Index parameter = site.file.firstParameter;
   for (const Setting &setting : site.file.shader.settings) {
@@ -213,68 +237,63 @@ bool Hooks::bindData(const Site &site, const std::string &name, Pass &pass,
 
 // Returns false if a texture does not exist here. The players then skip the hook.
 bool Hooks::bindAll(const Site &site, Pass &pass, std::string &code) {
-  std::vector<std::string> names;
+  std::set<std::string> names;
   std::vector<Index> units;
-  const bool shifts = site.hook.aligns && (site.hook.save.empty() || site.hook.save == site.point);
   for (const auto &[name, place] : site.hook.binds) {
-    if (llvm::is_contained(names, name))
+    if (names.contains(name))
       continue;
-    names.push_back(name);
-    if (name != "HOOKED" && bindData(site, name, pass, code))
+    if (name != "HOOKED" && bindData(site, name, pass, code)) {
+      names.insert(name);
       continue;
-    const std::optional<Index> image = imageNamed(site, name);
-    if (!image) {
+    }
+    const Texture *texture = textureNamed(site, name);
+    if (!texture) {
       unknownBinds_.emplace(name, place);
       return false;
     }
-    const size_t unit = llvm::find(units, *image) - units.begin();
+    const size_t unit = llvm::find(units, texture->image) - units.begin();
     if (unit == units.size()) {
-      units.push_back(*image);
+      units.push_back(texture->image);
       const std::string number = std::to_string(unit);
-      const Expression width = widthOf(*image), height = heightOf(*image);
-      code += filledIn(kUnitCode, name, unit);
-      pass.bindings.push_back({"texture" + number, *image});
-      pass.uniforms.push_back({"texture_size" + number, {width, height}});
-      pass.uniforms.push_back({"pixel_size" + number, {1 / width, 1 / height}});
-      if (shifts && image == site.hooked.image)
-        pass.uniforms.push_back({"texture_off" + number,
-                                 {site.hooked.offset[0] * width, site.hooked.offset[1] * height}});
+      const bool shifts = site.hook.aligns && texture->image == site.hooked.image;
+      code += filledIn(kUnitCode, "", unit) + (shifts ? "uniform vec2 glslcl_shift;\n" : "") +
+              filledIn(kPositionCode, shifts ? " + glslcl_shift" : "", unit);
+      pass.bindings.push_back({"texture" + number, texture->image});
+      pass.uniforms.push_back(sizeUniform("texture_size" + number, texture->image));
+      pass.uniforms.push_back(
+          {"pixel_size" + number, {1 / widthOf(texture->image), 1 / heightOf(texture->image)}});
+      pass.uniforms.push_back(offsetUniform("texture_off" + number, *texture));
+      if (shifts)
+        pass.uniforms.push_back(
+            {"glslcl_shift",
+             {texture->offset[0] - reference.offset[0], texture->offset[1] - reference.offset[1]}});
     }
-    code += filledIn(kNameCode, name, unit);
-    if (name == "HOOKED" && !llvm::is_contained(names, site.point))
-      code += filledIn(kNameCode, names.emplace_back(site.point), unit);
+    const std::string &own = name == "HOOKED" ? site.point : name;
+    for (const std::string &alias : {name, own, own == "MAIN" ? "MAINPRESUB" : own})
+      if (names.insert(alias).second)
+        code += filledIn(kNameCode, alias, unit);
   }
   return true;
 }
 
-// Declares only what the hook mentions, so that its own names cannot clash with the rest.
-std::string Hooks::declareValues(const Site &site, Pass &pass) const {
-  const std::string body = withoutComments(site.hook.body.text);
+// Declares only the players' values that the hook mentions, to keep merged kernels small.
+std::string Hooks::declareValues(const Site &site, const std::string &body, Pass &pass) const {
   const Expression frame = Expression::of(Term::Frame);
-  const Index source = saved_.at("NATIVE_CROPPED");
-  const Index shown = site.hooked.image;
   // Multiples of the golden ratio, modulo 1, are spread evenly and are the same on every run.
   const Expression random =
       ((frame * 7 + (graph_.passes.size() + 1.0)) * 0.6180339887498949).apply(Term::Modulo, 1);
   const std::pair<const char *, Uniform> values[] = {
       {"int", {"frame", {frame}}},
       {"float", {"random", {random}}},
-      {"vec2", sizeUniform("input_size", source)},
+      {"vec2", sizeUniform("input_size", reference.image)},
       {"vec2", {"target_size", {outputSize()[0], outputSize()[1]}}},
-      {"vec2",
-       {"tex_offset",
-        {site.hooked.offset[0] * widthOf(shown), site.hooked.offset[1] * heightOf(shown)}}}};
+      {"vec2", offsetUniform("tex_offset", reference)}};
   std::string code;
   for (const auto &[type, uniform] : values)
     if (mentions(body, uniform.name)) {
       code += "uniform " + std::string(type) + ' ' + uniform.name + ";\n";
       pass.uniforms.push_back(uniform);
     }
-  if ((mentions(body, "linearize") || mentions(body, "delinearize")) &&
-      !definesFunction(body, "linearize") && !definesFunction(body, "delinearize"))
-    code += transferFunctions +
-            "vec4 linearize(vec4 c) { return vec4(toLinear(c.rgb), c.a); }\n"
-            "vec4 delinearize(vec4 c) { return vec4(fromLinear(c.rgb), c.a); }\n";
 
   Index index = site.file.firstParameter;
   for (const auto &[kind, parameter] : site.file.shader.settings) {
@@ -299,6 +318,36 @@ std::string Hooks::declareValues(const Site &site, Pass &pass) const {
   return code;
 }
 
+// Only libplacebo declares linearize(), so hooks that were written for mpv may have their own.
+void Hooks::addSource(const Site &site, const std::string &code, const std::string &body,
+                      Pass &pass) const {
+  const Hook &hook = site.hook;
+  const auto source = [&](const std::string &declarations) {
+    ShaderText text(hook.body.place.file, hook.block[0] ? Stage::Compute : Stage::Fragment);
+    return std::vector{
+        text.declare(declarations).add(hook.body).declare(mainOf(hook)).source("450")};
+  };
+  pass.sources = source(code);
+  if (!mentions(body, "linearize") && !mentions(body, "delinearize"))
+    return;
+  Pass trial = {.options = compileOptionsOf(graph_, pass)};
+  chooseSources(trial, {source(transferFunctions(options_) + code), pass.sources});
+  pass.sources = trial.sources;
+}
+
+Texture Hooks::resultOf(const Site &site, Index target) const {
+  Texture result = {target, site.hooked.offset};
+  const Expression ran = Expression::of(Term::IsWritten, target);
+  for (unsigned axis = 0; axis < 2; ++axis) {
+    Expression &offset = result.offset[axis];
+    if (site.hook.aligns)
+      offset = offset * (1 - ran) + reference.offset[axis] * ran;
+    else if (site.hook.offset[axis] != 0)
+      offset = offset + ran * site.hook.offset[axis] / sizeOf(target)[axis];
+  }
+  return result;
+}
+
 void Hooks::add(const Site &site, Texture &hooked) {
   const Hook &hook = site.hook;
   const Place &place = hook.body.place;
@@ -311,16 +360,22 @@ void Hooks::add(const Site &site, Texture &hooked) {
   std::string code = kHookPrologue + stageOf(hook);
   if (!width || !height || !when || !bindAll(site, pass, code))
     return;
-  code += declareValues(site, pass);
+  const std::string body = reachableCode(hook.body, pass.options);
+  code += declareValues(site, body, pass);
   // The second term is 0, but skips the pass if its size asks about a texture that was not made.
   pass.condition = *when + 0 * width->apply(Term::Less, *height);
 
   const std::string &name = hook.save.empty() || hook.save == "HOOKED" ? site.point : hook.save;
+  const bool isOwn = site.file.saved.contains(name) ||
+                     llvm::is_contained(llvm::make_first_range(hook.binds), name);
+  const Texture *earlier = isOwn ? textureNamed(site, name) : nullptr;
   const Index target =
       graph_.add({.name = name,
                   .size = {width->apply(Term::Round), height->apply(Term::Round), 1},
                   .format = formatOf(hook, site.point),
-                  .fallback = imageNamed(site, name).value_or(kNone)});
+                  .fallback = earlier ? earlier->image : kNone});
+  if (hook.block[0] || mentions(body, "discard")) // it may leave texels unwritten
+    graph_.resources[target].clear.emplace();
   pass.uniforms.push_back(sizeUniform("glslcl_size", target));
   pass.bindings.push_back({hook.block[0] ? "out_image" : "", target});
   pass.size = sizeOf(target);
@@ -328,33 +383,25 @@ void Hooks::add(const Site &site, Texture &hooked) {
     pass.launch = Pass::Groups;
     pass.size[axis] = (pass.size[axis] / hook.block[axis]).apply(Term::Ceil);
   }
-  ShaderText text(place.file, hook.block[0] ? Stage::Compute : Stage::Fragment);
-  pass.sources = {text.declare(code).add(hook.body).declare(mainOf(hook)).source("450")};
+  addSource(site, code, body, pass);
   graph_.passes.push_back(std::move(pass));
 
-  offer(name, target);
-  if (name != site.point)
-    return;
-  hooked.image = target;
-  const Expression ran = Expression::of(Term::IsWritten, target);
-  for (unsigned axis = 0; axis < 2; ++axis) {
-    Expression &offset = hooked.offset[axis];
-    if (hook.aligns)
-      offset = offset * (1 - ran);
-    else if (hook.offset[axis] != 0)
-      offset = offset + ran * hook.offset[axis] / sizeOf(target)[axis];
-  }
+  const Texture result = saved_[name] = site.file.saved[name] = resultOf(site, target);
+  if (name == site.point)
+    hooked = result;
 }
 
 Texture Hooks::run(const std::string &point, Texture texture) {
-  offer(point, texture.image);
+  offer(point, texture);
   // A hook of both RGB and a plane has already run, if an RGB picture is being converted.
   const bool isConverted = !options_.planes && (point == "LUMA" || point == "CHROMA");
-  for (const File &file : files_)
+  for (File &file : files_) {
+    file.saved[point] = texture;
     for (const Hook &hook : file.shader.hooks)
       if (llvm::is_contained(hook.points, point) &&
           !(isConverted && llvm::is_contained(hook.points, "RGB")))
         add({file, hook, point, Texture(texture)}, texture);
+  }
   return texture;
 }
 

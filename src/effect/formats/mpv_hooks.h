@@ -17,42 +17,51 @@ public:
   Hooks(Graph &graph, const std::vector<Text> &files, const LoadOptions &options);
 
   bool hooks(std::string_view point) const;
+  bool binds(std::string_view name) const;
+  bool asksFor(std::string_view point) const; // to hook it, to bind it or for its size
   // Whether a hook works only on video's planes, so that an RGB picture must be converted for it.
   bool needsPlanes() const;
 
-  void offer(const std::string &name, Index image) { saved_[name] = image; } // for BIND
+  void offer(const std::string &name, const Texture &texture) { saved_[name] = texture; }
   // Runs the hooks of a point, in order, and returns what they leave there.
   Texture run(const std::string &point, Texture texture);
   void warnOfUnknownBinds();
 
-  std::string transferFunctions; // GLSL: vec3 toLinear(vec3) and vec3 fromLinear(vec3)
+  // The picture that NATIVE_CROPPED, input_size and tex_offset describe, and that ALIGN aligns to.
+  Texture reference = {kNone};
 
 private:
+  using Textures = std::map<std::string, Texture, std::less<>>;
   struct File {
     Shader shader;
     Index firstData, firstParameter; // in the graph
+    // As in libplacebo, a file sees each point as its own hooks left it, whatever later files do.
+    Textures saved;
   };
   struct Site {
-    const File &file;
+    File &file;
     const Hook &hook;
     const std::string &point;
     const Texture &hooked;
   };
 
-  std::optional<Index> imageNamed(const Site &site, llvm::StringRef name) const;
+  const Texture *textureNamed(const Site &site, llvm::StringRef name) const;
   std::optional<Expression> operandOf(const Site &site, llvm::StringRef word,
                                       const Place &place) const;
   std::optional<Expression> evaluate(const Site &site, const Formula &formula,
                                      const Expression &absent) const;
   bool bindData(const Site &site, const std::string &name, Pass &pass, std::string &code) const;
   bool bindAll(const Site &site, Pass &pass, std::string &code);
-  std::string declareValues(const Site &site, Pass &pass) const;
+  std::string declareValues(const Site &site, const std::string &body, Pass &pass) const;
+  void addSource(const Site &site, const std::string &code, const std::string &body,
+                 Pass &pass) const;
+  Texture resultOf(const Site &site, Index target) const;
   void add(const Site &site, Texture &hooked);
 
   Graph &graph_;
   const LoadOptions &options_;
   std::vector<File> files_;
-  std::map<std::string, Index, std::less<>> saved_;
+  Textures saved_; // by any file, and by the pipeline
   std::map<std::string, Place> unknownBinds_;
 };
 

@@ -9,9 +9,9 @@ namespace glslcl::effect::mpv {
 namespace {
 
 constexpr llvm::StringRef kHookPoints[] = {
-    "RGB",    "LUMA",       "CHROMA",     "ALPHA",      "XYZ",     "CHROMA_SCALED", "ALPHA_SCALED",
-    "NATIVE", "MAINPRESUB", "MAIN",       "LINEAR",     "SIGMOID", "PREKERNEL",     "POSTKERNEL",
-    "SCALED", "PREOUTPUT",  "RGB_SCALED", "XYZ_SCALED", "OUTPUT"};
+    "RGB",          "LUMA",   "CHROMA",    "ALPHA",      "XYZ",        "CHROMA_SCALED",
+    "ALPHA_SCALED", "NATIVE", "MAIN",      "LINEAR",     "SIGMOID",    "PREKERNEL",
+    "POSTKERNEL",   "SCALED", "PREOUTPUT", "RGB_SCALED", "XYZ_SCALED", "OUTPUT"};
 
 std::vector<Block> blocksOf(const Text &file) {
   std::vector<Block> blocks;
@@ -31,6 +31,11 @@ std::vector<Block> blocksOf(const Text &file) {
     }
   }
   return blocks;
+}
+
+// libplacebo, which renders for mpv, has two names for one texture.
+std::string textureNameIn(const Block::Directive &directive) {
+  return directive.value == "MAINPRESUB" ? "MAIN" : nameIn(directive);
 }
 
 double realIn(llvm::StringRef word, const Block::Directive &directive) {
@@ -71,14 +76,14 @@ Hook parseHook(const Block &block, std::vector<std::string> &warnings) {
   for (const Block::Directive &directive : block.directives) {
     const llvm::StringRef name = directive.name;
     if (name == "HOOK") {
-      hook.points.push_back(nameIn(directive));
+      hook.points.push_back(textureNameIn(directive));
       if (!llvm::is_contained(kHookPoints, hook.points.back()))
         warnings.push_back(warningAt(directive.place, inQuotes(hook.points.back()) +
                                                           " is not a point that can be hooked"));
     } else if (name == "BIND") {
-      hook.binds.emplace_back(nameIn(directive), directive.place);
+      hook.binds.emplace_back(textureNameIn(directive), directive.place);
     } else if (name == "SAVE") {
-      hook.save = nameIn(directive);
+      hook.save = textureNameIn(directive);
     } else if (name == "DESC") {
       hook.description = directive.value.str();
     } else if (name == "WIDTH" || name == "HEIGHT" || name == "WHEN") {

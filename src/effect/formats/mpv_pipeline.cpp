@@ -2,6 +2,7 @@
 // the final scaler and the output. A step that no hook needs is dropped by the executor.
 #include "effect/expression.h"
 #include "effect/formats/loaders.h"
+#include "effect/formats/mpv_colour.h"
 #include "effect/formats/mpv_hooks.h"
 #include "effect/planes.h"
 
@@ -12,19 +13,15 @@ namespace {
 // An RGB picture is converted so, for the hooks that know only planes.
 constexpr Planes kPicturePlanes = {.subsampling = {1, 1}, .isFullRange = true};
 
-constexpr const char *kVideoTransfer =
-    R"(vec3 toLinear(vec3 c) { return pow(max(c, 0.0), vec3(2.4)); }
-vec3 fromLinear(vec3 c) { return pow(max(c, 0.0), vec3(1 / 2.4)); }
-)";
-constexpr const char *kPictureTransfer = R"(vec3 toLinear(vec3 c) { return fromSrgb(c); }
-vec3 fromLinear(vec3 c) { return toSrgb(c); }
-)";
-
 // A logistic curve with the players' default centre and slope, stretched to pass through 0 and 1.
 constexpr const char *kSigmoidFunctions = R"(const float kCentre = 0.75, kSlope = 6.5;
 const float kLow = 1 / (1 + exp(kSlope * kCentre)), kSpan = 1 / (1 + exp(kSlope * (kCentre - 1))) - kLow;
-vec3 toSigmoid(vec3 c) { return kCentre - log(1 / (clamp(c, 0, 1) * kSpan + kLow) - 1) / kSlope; }
-vec3 fromSigmoid(vec3 c) { return (1 / (1 + exp(kSlope * (kCentre - clamp(c, 0, 1)))) - kLow) / kSpan; }
+vec4 toSigmoid(vec4 c) {
+  return vec4(kCentre - log(1 / (clamp(c.rgb, 0, 1) * kSpan + kLow) - 1) / kSlope, c.a);
+}
+vec4 fromSigmoid(vec4 c) {
+  return vec4((1 / (1 + exp(kSlope * (kCentre - clamp(c.rgb, 0, 1)))) - kLow) / kSpan, c.a);
+}
 )";
 
 // Along one axis. When it shrinks a picture the kernel widens, so that every texel counts.
@@ -48,18 +45,16 @@ constexpr const char *kSplineBody = R"(int last = textureSize(source, 0)[AXIS] -
 class Pipeline {
 public:
   Pipeline(const std::vector<Text> &files, const LoadOptions &options)
-      : options_(options), hooks_(graph_, files, options) {
-    hooks_.transferFunctions =
-        options.planes ? kVideoTransfer : std::string(kSrgbFunctions) + kPictureTransfer;
-  }
+      : options_(options), hooks_(graph_, files, options) {}
 
   Graph build() {
     Texture picture = options_.planes ? fromVideo(*options_.planes) : fromPicture();
-    picture = hooks_.run("MAIN", hooks_.run("MAINPRESUB", picture));
-    const bool usesSigmoid = hooks_.hooks("SIGMOID"),
-               isLinear = usesSigmoid || hooks_.hooks("LINEAR");
+    picture = hooks_.run("MAIN", picture);
+    // The sigmoid would clip HDR's highlights, so the players leave it out.
+    const bool usesSigmoid = hooks_.asksFor("SIGMOID") && !options_.colour.isHdr();
+    const bool isLinear = hooks_.asksFor("SIGMOID") || hooks_.asksFor("LINEAR");
     if (isLinear)
-      picture = hooks_.run("LINEAR", mapped(picture, "toLinear", hooks_.transferFunctions));
+      picture = hooks_.run("LINEAR", mapped(picture, "linearize", transferFunctions(options_)));
     if (usesSigmoid)
       picture = hooks_.run("SIGMOID", mapped(picture, "toSigmoid", kSigmoidFunctions));
     picture = hooks_.run("POSTKERNEL", scaled(hooks_.run("PREKERNEL", picture)));
@@ -67,7 +62,7 @@ public:
       picture = mapped(picture, "fromSigmoid", kSigmoidFunctions);
     picture = hooks_.run("SCALED", picture);
     if (isLinear)
-      picture = mapped(picture, "fromLinear", hooks_.transferFunctions);
+      picture = mapped(picture, "delinearize", transferFunctions(options_));
     addOutput(hooks_.run("OUTPUT", hooks_.run("PREOUTPUT", picture)));
     hooks_.warnOfUnknownBinds();
     return std::move(graph_);
@@ -83,15 +78,14 @@ private:
     const Glue glue = {function,
                        {{"source", texture.image}},
                        {},
-                       "result = texelFetch(source, at, 0);\nresult.rgb = " + function +
-                           "(result.rgb);",
+                       "result = " + function + "(texelFetch(source, at, 0));",
                        functions};
     return {derive(glue, texture.image, "rgba16f"), texture.offset};
   }
 
   Texture fromPicture() {
     input_ = addInput(graph_, {"input"});
-    hooks_.offer("NATIVE_CROPPED", input_);
+    hooks_.reference = {input_};
     const Texture rgb = hooks_.run("RGB", {input_});
     alpha_ = {input_};
     if (hooks_.hooks("ALPHA") || hooks_.hooks("ALPHA_SCALED")) {
@@ -99,6 +93,7 @@ private:
           "alpha", {{"source", input_}}, {}, "result = texelFetch(source, at, 0).aaaa;"};
       alpha_ = hooks_.run("ALPHA_SCALED", hooks_.run("ALPHA", {derive(split, input_, "r32f")}));
     }
+    hooks_.reference = rgb;
     if (!hooks_.needsPlanes())
       return hooks_.run("NATIVE", rgb);
     const auto plane = [&](const char *name, const std::string &channels, Format format) {
@@ -115,16 +110,23 @@ private:
 
   Texture fromVideo(const Planes &planes) {
     const auto [luma, blue, red] = addPlaneInputs(graph_, planes);
-    hooks_.offer("NATIVE_CROPPED", luma);
-    if (!hooks_.needsPlanes() &&
-        std::ranges::none_of(std::array{"LUMA", "CHROMA", "CHROMA_SCALED", "NATIVE"},
-                             [&](const char *point) { return hooks_.hooks(point); })) {
-      const Index rgb = graph_.add({"planes to RGB", sizeOf(luma), "rgba16f"});
-      graph_.passes.push_back(
-          planesToRgb(planes, graph_.inputs, {.resource = rgb, .isUnclamped = true}));
-      hooks_.offer("LUMA", luma);
-      return hooks_.run("NATIVE", {rgb}); // for the hooks that bind it
-    }
+    hooks_.reference = {luma};
+    if (hooks_.needsPlanes() || hooks_.hooks("LUMA") || hooks_.hooks("CHROMA") ||
+        hooks_.hooks("CHROMA_SCALED") || hooks_.hooks("NATIVE"))
+      return fromVideoInSteps(planes, luma, blue, red);
+    if (hooks_.binds("NATIVE"))
+      fromVideoInSteps(planes, luma, blue, red);
+    else
+      for (const auto &[name, image] :
+           {std::pair{"LUMA", luma}, {"CHROMA", blue}, {"NATIVE", luma}})
+        hooks_.offer(name, {image}); // for their sizes
+    const Index rgb = graph_.add({"planes to RGB", sizeOf(luma), "rgba16f"});
+    graph_.passes.push_back(
+        planesToRgb(planes, graph_.inputs, {.resource = rgb, .isUnclamped = true}));
+    return {rgb};
+  }
+
+  Texture fromVideoInSteps(const Planes &planes, Index luma, Index blue, Index red) {
     const Uniform codes = {"codes", {codeScale(planes)}};
     const Glue widen = {
         "luma", {{"luma", luma}}, {codes}, "result = texelFetch(luma, at, 0) * codes;"};
@@ -144,7 +146,7 @@ private:
   // Chroma is brought to the luma's size and offset. `scale` is that of its ChromaMapping.
   Texture fromHookedPlanes(const Planes &planes, Texture luma, Texture chroma,
                            std::vector<Expression> scale) {
-    hooks_.offer("CHROMA", chroma.image);
+    hooks_.offer("CHROMA", chroma);
     luma = hooks_.run("LUMA", luma);
     chroma = hooks_.run("CHROMA", chroma);
     Glue read = {"chroma scaling", {{"chroma", chroma.image}}, {{"scale", scale}, {"shift", {}}}};
@@ -159,6 +161,7 @@ private:
     read.name = "planes to one image";
     read.samplers.push_back({"luma", luma.image});
     read.body += "\nresult = vec4(texelFetch(luma, at, 0).r, result.rg, 1);";
+    hooks_.reference = luma;
     Texture native = hooks_.run("NATIVE", {derive(read, luma.image, "rgba16f"), luma.offset});
     if (hooks_.hooks("NATIVE"))
       read = {"", {{"native", native.image}}, {}, "result = texelFetch(native, at, 0);"};
@@ -219,7 +222,7 @@ private:
 } // namespace
 } // namespace mpv
 
-Graph loadMpv(const std::vector<Text> &files, const LoadOptions &options) {
+Graph loadMpv(const std::vector<Text> &files, const LoadOptions &options, Collection &) {
   return mpv::Pipeline(files, options).build();
 }
 

@@ -2,6 +2,9 @@
 // are the parameters.
 #include "effect/formats/loaders.h"
 #include "effect/formats/quad.h"
+#include "effect/formats/shader_text.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -14,22 +17,14 @@ public:
     pass_.name = files.back().place.file;
     pass_.options = options.compile;
     pass_.options.macros.emplace_back("GLSLCL_EFFECT", "1"); // for a shader that has two forms
-    if (!pass_.options.includer && options.files.read)
-      pass_.options.includer = [read = options.files.read](const IncludeRequest &request) {
-        const std::string path = besideFile(request.includer, request.name);
-        const std::optional<std::string> text = read(path);
-        return text ? std::optional(Source{path, *text}) : std::nullopt;
-      };
     for (const Text &file : files)
       pass_.sources.push_back({file.place.file, file.text});
-    pass_.sources.back().stage =
-        options.stage == Stage::Infer ? guessStage(files.back()) : options.stage;
+    pass_.sources.back().stage = options.stage == Stage::Infer ? guessStage() : options.stage;
     program_ = reflect(pass_.sources, pass_.options);
   }
 
   Graph load() {
-    for (size_t index = 0; index < program_.uniforms.size(); ++index)
-      addUniform(program_.uniforms[index], program_.initialValues[index]);
+    addOwnUniforms(graph_, pass_, program_);
     for (const ResourceInfo &info : program_.resources)
       if (info.used && isImage(info) && !isResult(info))
         pass_.bindings.push_back({info.name, addImageInput(info), samplerFor(info)});
@@ -49,11 +44,15 @@ private:
   using Kind = ResourceInfo::Kind;
 
   // Leaves it to the compiler if the name or a pragma tells.
-  static Stage guessStage(const Text &file) {
-    const std::string code = withoutComments(file.text);
-    for (const char *marker : {".comp", ".frag", ".vert"})
-      if (llvm::StringRef(file.place.file).lower().find(marker) != std::string::npos)
-        return Stage::Infer;
+  Stage guessStage() const {
+    const Source &source = pass_.sources.back();
+    const std::string name = llvm::StringRef(source.name).lower();
+    llvm::StringRef stem = name;
+    stem.consume_back(".glsl");
+    if (isSpirv(source.text) ||
+        llvm::is_contained(std::array{".comp", ".frag", ".vert"}, lowerExtension(stem)))
+      return Stage::Infer;
+    const std::string code = preprocessed(source, pass_.options);
     return mentions(code, "shader_stage")                                        ? Stage::Infer
            : mentions(code, "local_size_x") || mentions(code, "local_size_x_id") ? Stage::Compute
                                                                                  : Stage::Fragment;
@@ -128,7 +127,7 @@ private:
 
 } // namespace
 
-Graph loadPlain(const std::vector<Text> &files, const LoadOptions &options) {
+Graph loadPlain(const std::vector<Text> &files, const LoadOptions &options, Collection &) {
   return PlainLoader(files, options).load();
 }
 

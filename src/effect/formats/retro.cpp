@@ -20,15 +20,18 @@ constexpr unsigned kMaxHistory = 128;
 
 class Translator {
 public:
-  Translator(Preset preset, const std::vector<Text> &sources, const LoadOptions &options)
-      : preset_(std::move(preset)), options_(options), input_(addInput(graph_, {"input"})),
+  Translator(Preset preset, const std::vector<Text> &sources, const LoadOptions &options,
+             const Collection &collection)
+      : preset_(std::move(preset)), options_(options), collection_(collection),
+        input_(addInput(graph_, {"input"})),
         result_(graph_.add({"result", outputSize(), std::nullopt, input_})) {
+    graph_.warnings = preset_.warnings;
     std::string macros;
     for (const PresetPass &pass : preset_.passes)
       if (isIdentifier(pass.alias))
         macros += "#define " + pass.alias + "_ALIAS\n";
     for (const Text &source : sources)
-      shaders_.push_back(parseShader(source, options.files, macros));
+      shaders_.push_back(parseShader(source, collection, macros));
   }
 
   Graph translate() {
@@ -60,11 +63,17 @@ private:
   Index sourceOf(size_t index) const { return index == 0 ? input_ : targets_[index - 1]; }
 
   void addParameters(const Shader &shader) {
+    for (const std::string &warning : shader.warnings)
+      if (!llvm::is_contained(graph_.warnings, warning))
+        graph_.warnings.push_back(warning);
     for (Parameter parameter : shader.parameters) {
       if (parameters_.contains(parameter.name))
         continue;
-      if (const auto value = preset_.values.find(parameter.name); value != preset_.values.end())
-        parameter.value = {value->second};
+      if (const auto entry = preset_.entries.find(parameter.name); entry != preset_.entries.end())
+        if (const std::optional<double> value =
+                typedNumberIn(entry->second.value, "the parameter " + inQuotes(parameter.name),
+                              entry->second.place, graph_.warnings))
+          parameter.value = {*value};
       const Uniform uniform = addParameter(graph_, std::move(parameter));
       parameters_[uniform.name] = uniform.values;
     }
@@ -84,12 +93,9 @@ private:
           shader.isSlang ? (base * factor).apply(Term::Round) : base * factor * (1 + 0x1p-24);
     }
     if (!drawsToScreen(index))
-      target.format = shader.format  ? *shader.format
-                      : pass.isSrgb  ? Format(kSrgbTarget)
+      target.format = pass.isSrgb    ? Format(kSrgbTarget)
                       : pass.isFloat ? Format(shader.isSlang ? "rgba16f" : "rgba32f")
-                                     : Format("rgba8");
-    if (!shader.coversTarget)
-      target.clear.emplace();
+                                     : shader.format.value_or("rgba8");
     targets_.push_back(graph_.add(target));
   }
 
@@ -97,6 +103,16 @@ private:
   Binding outputOf(size_t pass, unsigned age = 0) const {
     return {"", targets_[pass], preset_.passes[std::min(pass + 1, targets_.size() - 1)].sampler,
             age};
+  }
+  // Feedback in .slang is the exception: its own pass's settings apply, to the same mipmaps.
+  Binding feedbackOf(size_t pass) const {
+    Binding binding = outputOf(pass, 1);
+    const bool hasMipmaps = binding.sampler.mipFilter != MipFilter::None;
+    Sampler &sampler = binding.sampler = preset_.passes[pass].sampler;
+    sampler.mipFilter = !hasMipmaps                           ? MipFilter::None
+                        : sampler.minFilter == Filter::Linear ? MipFilter::Linear
+                                                              : MipFilter::Nearest;
+    return binding;
   }
   Binding original(unsigned age = 0) const { return {"", input_, preset_.passes[0].sampler, age}; }
   Binding source(size_t pass) const { return pass == 0 ? original() : outputOf(pass - 1); }
@@ -106,8 +122,8 @@ private:
     const LookUp &entry = preset_.lookUps[index];
     const auto [found, isNew] = lookUps_.try_emplace(entry.path);
     if (isNew)
-      found->second = graph_.add(
-          constantImage(entry.name, readPixels(options_.files, entry.path, entry.place)));
+      found->second =
+          graph_.add(constantImage(entry.name, collection_.pixels(entry.path, entry.place)));
     return {"", found->second, entry.sampler};
   }
 
@@ -141,14 +157,14 @@ private:
     if (const auto earlier = numberAfter(name, "PassOutput", pass))
       return outputOf(*earlier);
     if (const auto any = numberAfter(name, "PassFeedback", targets_.size()))
-      return outputOf(*any, 1);
+      return feedbackOf(*any);
     if (const auto user = numberAfter(name, "User", preset_.lookUps.size()))
       return lookUp(*user);
     if (const auto earlier = passNamed(name); earlier && *earlier < pass)
       return outputOf(*earlier);
     if (llvm::StringRef stem = name; stem.consume_back("Feedback"))
       if (const auto any = passNamed(stem))
-        return outputOf(*any, 1);
+        return feedbackOf(*any);
     return lookUpNamed(name);
   }
 
@@ -251,6 +267,8 @@ private:
         shader.isSlang ? std::vector<std::string>{"450", "460"}
                        : std::vector<std::string>{own.empty() ? "110" : own, "120", "130",
                                                   "330 compatibility", "460 compatibility"});
+    if (!coversTarget(pass))
+      graph_.resources[targets_[index]].clear.emplace();
     const auto addUniform = [&](llvm::StringRef name) {
       if (std::vector<Expression> values = valueNamed(index, name); !values.empty())
         pass.uniforms.push_back({name.str(), std::move(values)});
@@ -271,6 +289,7 @@ private:
 
   const Preset preset_;
   const LoadOptions &options_;
+  const Collection &collection_;
   Graph graph_;
   Index input_, result_;
   std::vector<Shader> shaders_;
@@ -282,16 +301,18 @@ private:
 } // namespace
 } // namespace retro
 
-Graph loadLibretro(const std::vector<Text> &files, const LoadOptions &options) {
+Graph loadLibretro(const std::vector<Text> &files, const LoadOptions &options,
+                   Collection &collection) {
   const Text &file = files[0];
   const std::string extension = lowerExtension(file.place.file);
   if (extension != ".glslp" && extension != ".slangp")
-    return retro::Translator({{retro::defaultPass(file.place.file)}}, files, options).translate();
-  retro::Preset preset = retro::parsePreset(file, options.files);
+    return retro::Translator({{retro::defaultPass(file.place.file)}}, files, options, collection)
+        .translate();
+  retro::Preset preset = retro::parsePreset(file, collection);
   std::vector<Text> sources;
-  for (const retro::PresetPass &pass : preset.passes)
-    sources.push_back(readText(options.files, pass.path, pass.place));
-  return retro::Translator(std::move(preset), sources, options).translate();
+  for (retro::PresetPass &pass : preset.passes)
+    pass.path = sources.emplace_back(collection.partOfPreset(pass.path, pass.place)).place.file;
+  return retro::Translator(std::move(preset), sources, options, collection).translate();
 }
 
 } // namespace glslcl::effect

@@ -1,6 +1,7 @@
 // libretro's shaders and presets, as their files give them.
 #pragma once
 
+#include "effect/formats/collection.h"
 #include "effect/formats/shader_text.h"
 
 namespace glslcl::effect::retro {
@@ -29,14 +30,20 @@ struct LookUp {
   Sampler sampler;
 };
 
+struct Entry {
+  std::string value;
+  Place place;
+};
+
 struct Preset {
   std::vector<PresetPass> passes;
   std::vector<LookUp> lookUps;
   std::optional<unsigned> feedbackPass;
-  std::map<std::string, double> values; // every key that holds a number; some name parameters
+  std::map<std::string, Entry> entries; // by key; some keys name parameters
+  std::vector<std::string> warnings;
 };
 
-Preset parsePreset(const Text &file, const Files &files);
+Preset parsePreset(const Text &file, Collection &collection);
 PresetPass defaultPass(const std::string &path);
 
 // One .glsl or .slang file, which holds both stages.
@@ -46,10 +53,13 @@ struct Shader {
   std::vector<Parameter> parameters;
   std::string alias;
   std::optional<Format> format;
-  bool coversTarget; // it plainly writes every pixel
+  std::vector<std::string> warnings;
 };
 
 // `prologue` has macros for a .glsl shader.
-Shader parseShader(const Text &file, const Files &files, const std::string &prologue);
+Shader parseShader(const Text &file, const Collection &collection, const std::string &prologue);
+
+// Whether the vertex shader only passes the quad on, and the fragment shader keeps every pixel.
+bool coversTarget(const Pass &pass);
 
 } // namespace glslcl::effect::retro

@@ -22,14 +22,9 @@ llvm::StringRef unquoted(llvm::StringRef value) {
 
 class Config {
 public:
-  struct Entry {
-    std::string value;
-    Place place;
-  };
-
   // The first value of a key holds, so a file's own lines are read before its references, and a
   // later reference before an earlier one.
-  void read(const Text &file, const Files &files) {
+  void read(const Text &file, Collection &collection) {
     open_.push_back(file.place.file);
     std::vector<Entry> references;
     for (const Line &line : linesOf(file)) {
@@ -43,12 +38,14 @@ public:
         entries.try_emplace(key.trim().str(), Entry{unquoted(value).str(), line.place});
     }
     for (const auto &[path, place] : llvm::reverse(references)) {
-      if (llvm::is_contained(open_, path))
-        refuseAt(place, "the references form a cycle: " + inQuotes(path) + " leads back here");
+      const Text other = collection.partOfPreset(path, place);
+      if (llvm::is_contained(open_, other.place.file))
+        refuseAt(place,
+                 "the references form a cycle: " + inQuotes(other.place.file) + " leads back here");
       if (++filesRead_ > kMaxPresetFiles)
         refuseAt(place,
                  "a preset may refer to " + std::to_string(kMaxPresetFiles) + " files at most");
-      read(readText(files, path, place), files);
+      read(other, collection);
     }
     open_.pop_back();
   }
@@ -60,18 +57,10 @@ public:
 
   std::string text(const std::string &key) const { return find(key) ? find(key)->value : ""; }
 
-  // Like C's strtod, which RetroArch uses, this ignores what follows the number.
-  static std::optional<double> leadingNumber(llvm::StringRef value) {
-    value = value.trim();
-    for (size_t length = std::min<size_t>(value.size(), 32); length > 0; --length)
-      if (const std::optional<double> number = numberIn(value.take_front(length)))
-        return number;
-    return std::nullopt;
-  }
-
-  std::optional<double> number(const std::string &key, double least, double most) const {
+  std::optional<double> number(const std::string &key, double least, double most) {
     const Entry *entry = find(key);
-    const std::optional<double> value = entry ? leadingNumber(entry->value) : std::nullopt;
+    const std::optional<double> value =
+        entry ? typedNumberIn(entry->value, inQuotes(key), entry->place, warnings) : std::nullopt;
     if (entry && !(value && *value >= least && *value <= most))
       refuseAt(entry->place, inQuotes(key) + " needs a number from " +
                                  std::to_string(std::lround(least)) + " to " +
@@ -80,12 +69,16 @@ public:
     return value;
   }
 
-  bool truth(const std::string &key, bool absent = false) const {
-    const std::string value = llvm::StringRef(text(key)).lower();
-    return value == "true" || value == "1" || (absent && value != "false" && value != "0");
+  bool truth(const std::string &key, bool absent = false) {
+    const Entry *entry = find(key);
+    if (entry && !truthIn(entry->value))
+      warnings.push_back(warningAt(entry->place, inQuotes(key) + " has " + inQuotes(entry->value) +
+                                                     ", which is neither true nor false"));
+    return truthIn(text(key)).value_or(absent);
   }
 
   std::map<std::string, Entry> entries;
+  std::vector<std::string> warnings;
 
 private:
   std::vector<std::string> open_;
@@ -105,7 +98,7 @@ Sampler samplerOf(bool isLinear, bool hasMipmaps, llvm::StringRef wrapMode) {
   return sampler;
 }
 
-std::optional<std::array<Scale, 2>> scaleOf(const Config &config, const std::string &number) {
+std::optional<std::array<Scale, 2>> scaleOf(Config &config, const std::string &number) {
   constexpr double kMaxFactor = 1 << 17;
   std::array<Scale, 2> scale;
   bool isGiven = false;
@@ -114,7 +107,7 @@ std::optional<std::array<Scale, 2>> scaleOf(const Config &config, const std::str
       const std::string both = stem + number, own = stem + (axis ? "_y" : "_x");
       return config.find(both) ? both : own + number;
     };
-    if (const Config::Entry *type = config.find(key("scale_type"))) {
+    if (const Entry *type = config.find(key("scale_type"))) {
       if (type->value != "source" && type->value != "viewport" && type->value != "absolute")
         refuseAt(type->place, inQuotes(type->value) + " is none of source, viewport, absolute");
       scale[axis].type = type->value == "source"     ? Scale::Source
@@ -130,9 +123,9 @@ std::optional<std::array<Scale, 2>> scaleOf(const Config &config, const std::str
   return isGiven ? std::optional(scale) : std::nullopt;
 }
 
-PresetPass passOf(const Config &config, unsigned index, const Place &count) {
+PresetPass passOf(Config &config, unsigned index, const Place &count) {
   const std::string number = std::to_string(index);
-  const Config::Entry *path = config.find("shader" + number);
+  const Entry *path = config.find("shader" + number);
   if (!path)
     refuseAt(count, "the preset has no 'shader" + number + "'");
   return {
@@ -153,9 +146,9 @@ PresetPass defaultPass(const std::string &path) {
   return {.path = path, .sampler = samplerOf(false, false, "")};
 }
 
-Preset parsePreset(const Text &file, const Files &files) {
+Preset parsePreset(const Text &file, Collection &collection) {
   Config config;
-  config.read(file, files);
+  config.read(file, collection);
   const std::optional<double> count = config.number("shaders", 1, kMaxPresetPasses);
   if (!count)
     refuseAt({file.place.file}, "a preset needs a line such as 'shaders = 1', or a #reference");
@@ -165,7 +158,7 @@ Preset parsePreset(const Text &file, const Files &files) {
   const std::string names = config.text("textures");
   for (const llvm::StringRef word : wordsOf(names, "; ")) {
     const std::string name = word.str();
-    const Config::Entry *path = config.find(name);
+    const Entry *path = config.find(name);
     if (!path)
       refuseAt(config.find("textures")->place,
                "the preset gives no file for the texture " + inQuotes(name));
@@ -177,9 +170,8 @@ Preset parsePreset(const Text &file, const Files &files) {
   if (const double pass = config.number("feedback_pass", -1, kMaxPresetPasses).value_or(-1);
       pass >= 0 && pass < *count)
     preset.feedbackPass = static_cast<unsigned>(pass);
-  for (const auto &[key, entry] : config.entries)
-    if (const std::optional<double> value = Config::leadingNumber(entry.value))
-      preset.values[key] = *value;
+  preset.entries = std::move(config.entries);
+  preset.warnings = std::move(config.warnings);
   return preset;
 }
 

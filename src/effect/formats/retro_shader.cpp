@@ -34,37 +34,37 @@ std::optional<Format> formatNamed(llvm::StringRef name) {
 }
 
 // `NAME "Label" DEFAULT MINIMUM MAXIMUM [STEP]`. RetroArch passes over one that lacks its numbers.
-void readParameter(llvm::StringRef text, std::vector<Parameter> &parameters) {
-  const auto [name, rest] = text.split('"');
+void readParameter(llvm::StringRef text, const Place &place, Shader &shader) {
+  const auto [key, rest] = text.split('"');
   const auto [label, numbers] = rest.split('"');
+  const std::string name = key.trim().str();
+  // Where blanks separate the numbers, a comma within one is a decimal comma.
+  std::vector<llvm::StringRef> words = wordsOf(numbers.split("//").first.split("/*").first);
+  if (words.size() == 1 && words[0].count(',') > 1)
+    words = wordsOf(words[0], ",");
   std::vector<double> values;
-  for (const llvm::StringRef word : wordsOf(numbers, " \t,"))
-    if (const std::optional<double> value = numberIn(word.rtrim('f')))
-      values.push_back(*value);
-  if (values.empty() || name.trim().empty())
+  for (const llvm::StringRef word : llvm::ArrayRef<llvm::StringRef>(words).take_front(3)) {
+    const std::optional<double> value =
+        typedNumberIn(word.rtrim(','), "the parameter " + inQuotes(name), place, shader.warnings);
+    if (!value)
+      break;
+    values.push_back(*value);
+  }
+  if (values.empty() || name.empty())
     return;
-  Parameter &parameter = parameters.emplace_back(
-      Parameter{name.trim().str(), label.trim().str(), ScalarType::Float, {values[0]}});
+  Parameter &parameter = shader.parameters.emplace_back(
+      Parameter{name, label.trim().str(), ScalarType::Float, {values[0]}});
   if (values.size() >= 3) {
     parameter.minimum = {values[1]};
     parameter.maximum = {values[2]};
   }
 }
 
-// Whether the vertex shader only passes the quad on, and the fragment shader keeps every pixel.
-bool plainlyCovers(std::string code) {
-  if (mentions(code, "discard"))
-    return false;
-  std::erase_if(code, llvm::isSpace);
-  const llvm::StringRef text = code;
-  return text.count("gl_Position") == text.count("gl_Position=MVPMatrix*VertexCoord;") +
-                                          text.count("gl_Position=global.MVP*Position;");
-}
-
 // RetroArch handles #include and its pragmas line by line, before any #if is decided.
 class SlangSplitter {
 public:
-  SlangSplitter(Shader &shader, const Files &files) : shader_(shader), files_(files) {}
+  SlangSplitter(Shader &shader, const Collection &collection)
+      : shader_(shader), collection_(collection) {}
 
   void split(const Text &file) {
     if (llvm::is_contained(open_, file.place.file))
@@ -107,11 +107,9 @@ public:
   }
 
   bool hasBothStages() const { return seen_[0] && seen_[1]; }
-  std::string code; // of both stages
 
 private:
   void emit(const Text &run) {
-    code += run.text;
     for (unsigned stage = 0; stage < 2; ++stage)
       if (stage_.value_or(stage) == stage)
         shader_.stages[stage].addVerbatim(run);
@@ -122,7 +120,7 @@ private:
       refuseAt(place, "#include needs a file name in double quotes");
     const std::string path = besideFile(place.file, argument.split('"').second.split('"').first);
     if (const std::optional<Text> file =
-            isOptional ? readTextIfAny(files_, path) : readText(files_, path, place))
+            isOptional ? collection_.textIfAny(path, place) : collection_.text(path, place))
       split(*file);
   }
 
@@ -130,7 +128,7 @@ private:
   bool readPragma(const std::vector<llvm::StringRef> &words, llvm::StringRef pragma,
                   const Place &place) {
     if (words[0] == "parameter")
-      readParameter(pragma.substr(words[0].size()), shader_.parameters);
+      readParameter(pragma.substr(words[0].size()), place, shader_);
     else if (words[0] == "name")
       shader_.alias = words[1].str();
     else if (words[0] != "format")
@@ -141,7 +139,7 @@ private:
   }
 
   Shader &shader_;
-  const Files &files_;
+  const Collection &collection_;
   std::vector<std::string> open_;
   std::optional<unsigned> stage_; // none before the first #pragma stage: both get those lines
   std::array<bool, 2> seen_ = {};
@@ -150,34 +148,42 @@ private:
 
 } // namespace
 
-Shader parseShader(const Text &file, const Files &files, const std::string &prologue) {
+Shader parseShader(const Text &file, const Collection &collection, const std::string &prologue) {
   const std::string &path = file.place.file;
   Shader shader = {lowerExtension(path) == ".slang" ||
                        file.text.find("#pragma stage") != std::string::npos,
                    {{path, Stage::Vertex}, {path, Stage::Fragment}}};
   if (shader.isSlang) {
-    SlangSplitter splitter(shader, files);
+    SlangSplitter splitter(shader, collection);
     for (ShaderText &stage : shader.stages)
       stage.declare(kSlangFeatures);
     splitter.split(file);
     if (!splitter.hasBothStages())
       refuseAt({path}, "a .slang shader needs '#pragma stage vertex' and '#pragma stage fragment'");
-    shader.coversTarget = plainlyCovers(withoutComments(splitter.code));
     return shader;
   }
   Text code = {file.place};
   for (const Line &line : linesOf(file)) {
     llvm::StringRef pragma = directiveOn(line.text, "pragma").value_or("");
     if (pragma.consume_front("parameter"))
-      readParameter(pragma, shader.parameters);
+      readParameter(pragma, line.place, shader);
     else
       code.text += line.text;
     code.text += '\n';
   }
   shader.stages[0].declare("#define VERTEX\n#define PARAMETER_UNIFORM\n" + prologue).add(code);
   shader.stages[1].declare("#define FRAGMENT\n#define PARAMETER_UNIFORM\n" + prologue).add(code);
-  shader.coversTarget = plainlyCovers(withoutComments(code.text));
   return shader;
+}
+
+bool coversTarget(const Pass &pass) {
+  std::string vertex = preprocessed(pass.sources[0], pass.options);
+  std::erase_if(vertex, llvm::isSpace);
+  const llvm::StringRef text = vertex;
+  const size_t plainUses = text.count("gl_Position=MVPMatrix*VertexCoord;") +
+                           text.count("gl_Position=global.MVP*Position;");
+  return plainUses == 1 && text.count("gl_Position") == 1 &&
+         !mentions(preprocessed(pass.sources[1], pass.options), "discard");
 }
 
 } // namespace glslcl::effect::retro

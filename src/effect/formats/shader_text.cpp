@@ -74,21 +74,46 @@ CompileOptions dialectOptions(const LoadOptions &options) {
   return result;
 }
 
+ProgramInfo chooseSources(Pass &pass, llvm::ArrayRef<std::vector<Source>> candidates) {
+  std::vector<Error> failures;
+  for (const std::vector<Source> &sources : candidates)
+    try {
+      pass.sources = sources;
+      return reflect(pass.sources, pass.options);
+    } catch (const Error &error) {
+      failures.push_back(error);
+    }
+  throw Error(*std::ranges::min_element(failures, {}, [](const Error &error) {
+    return std::ranges::count(error.diagnostics(), Severity::Error, &Diagnostic::severity);
+  }));
+}
+
 ProgramInfo chooseVersion(Pass &pass, llvm::ArrayRef<ShaderText> stages,
                           llvm::ArrayRef<std::string> versions) {
-  std::exception_ptr firstFailure;
+  std::vector<std::vector<Source>> candidates;
   for (const std::string &version : versions) {
-    pass.sources.clear();
+    candidates.emplace_back();
     for (const ShaderText &stage : stages)
-      pass.sources.push_back(stage.source(version));
-    try {
-      return reflect(pass.sources, pass.options);
-    } catch (const Error &) {
-      if (!firstFailure)
-        firstFailure = std::current_exception();
-    }
+      candidates.back().push_back(stage.source(version));
   }
-  std::rethrow_exception(firstFailure);
+  return chooseSources(pass, candidates);
+}
+
+std::string preprocessed(const Source &source, CompileOptions options) {
+  options.output = glslcl::Output::Preprocessed;
+  options.warningsAsErrors = false;
+  options.host = {};
+  CompileResult result = compile({source}, options);
+  return result.succeeded ? std::move(result.output) : "";
+}
+
+std::string reachableCode(const Text &file, const CompileOptions &options) {
+  std::string code = withoutComments(file.text);
+  if (mentions(code, "include"))
+    code +=
+        '\n' +
+        preprocessed(ShaderText(file.place.file, Stage::Fragment).add(file).source("460"), options);
+  return code;
 }
 
 } // namespace glslcl::effect

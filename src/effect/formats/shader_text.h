@@ -30,11 +30,18 @@ private:
 // The macros and warning options that every dialect takes from the host.
 CompileOptions dialectOptions(const LoadOptions &options);
 
-// Gives the pass its sources, in the first of `versions` in which they compile, and returns what
-// they declare. Authors test on drivers that accept more than a version allows. If none serves, the
-// error is that of the first.
+// Gives the pass the first of the candidates that compiles, and returns what it declares. If none
+// does, the error is that of the one that came closest.
+ProgramInfo chooseSources(Pass &pass, llvm::ArrayRef<std::vector<Source>> candidates);
+// Likewise for `versions`. Authors test on drivers that accept more than a version allows.
 ProgramInfo chooseVersion(Pass &pass, llvm::ArrayRef<ShaderText> stages,
                           llvm::ArrayRef<std::string> versions);
+
+// The source after the compiler's preprocessor. Empty if that fails.
+std::string preprocessed(const Source &source, CompileOptions options);
+// All the code that a file may compile, for loaders that must know the names in it before they can
+// declare them. It has the headers, and also the branches that a parameter may turn on later.
+std::string reachableCode(const Text &file, const CompileOptions &options);
 
 // What a browser's WebGL allows and sets before a fragment shader.
 extern const char *const kWebGlPrologue;

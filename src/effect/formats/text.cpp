@@ -1,4 +1,4 @@
-// Reads files through the host's callback, and takes their text apart.
+// Takes the text of an effect's files apart.
 #include "effect/formats/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -15,12 +15,6 @@ bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
 std::string placeText(const Place &place) {
   return place.line ? place.file + ':' + std::to_string(place.line) : place.file;
-}
-
-std::optional<std::string> askHost(const Files &files, const std::string &path) {
-  if (!files.read)
-    refuse("LoadOptions::files has no way to read " + inQuotes(path));
-  return files.read(path);
 }
 
 } // namespace
@@ -50,14 +44,20 @@ std::vector<Line> linesOf(const Text &text) {
 std::string besideFile(const std::string &base, llvm::StringRef path) {
   std::string portable = path.str();
   std::ranges::replace(portable, '\\', '/');
-  return (std::filesystem::path(base).parent_path() / portable).lexically_normal().string();
+  return (std::filesystem::path(base).parent_path() / portable).string();
 }
 
 std::string lowerExtension(std::string_view path) {
   return llvm::StringRef(std::filesystem::path(path).extension().string()).lower();
 }
 
+bool isSpirv(std::string_view bytes) {
+  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+}
+
 Text normalizedText(const std::string &path, std::string_view bytes) {
+  if (isSpirv(bytes))
+    return {{path, 1}, std::string(bytes)};
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
     refuseAt({path}, "the file is UTF-16; save it as UTF-8");
   if (bytes.starts_with("\xef\xbb\xbf"))
@@ -75,33 +75,6 @@ Text normalizedText(const std::string &path, std::string_view bytes) {
   return result;
 }
 
-std::string readBytes(const Files &files, const std::string &path, const Place &asker) {
-  std::optional<std::string> bytes = askHost(files, path);
-  if (!bytes)
-    refuseAt(asker, "cannot read " + inQuotes(path) + ": No such file");
-  return std::move(*bytes);
-}
-
-Text readText(const Files &files, const std::string &path, const Place &asker) {
-  return normalizedText(path, readBytes(files, path, asker));
-}
-
-std::optional<Text> readTextIfAny(const Files &files, const std::string &path) {
-  const std::optional<std::string> bytes = askHost(files, path);
-  return bytes ? std::optional(normalizedText(path, *bytes)) : std::nullopt;
-}
-
-Pixels readPixels(const Files &files, const std::string &path, const Place &asker) {
-  const std::string bytes = readBytes(files, path, asker);
-  if (!files.decode)
-    refuseAt(asker, "this host cannot decode the picture " + inQuotes(path));
-  try {
-    return files.decode(bytes);
-  } catch (const std::runtime_error &error) {
-    refuseAt(asker, inQuotes(path) + ": " + error.what());
-  }
-}
-
 std::vector<llvm::StringRef> wordsOf(llvm::StringRef text, llvm::StringRef separators) {
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(text, words, separators);
@@ -114,6 +87,30 @@ std::optional<double> numberIn(llvm::StringRef word) {
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
   return error == std::errc() && end == word.end() && std::isfinite(value) ? std::optional(value)
                                                                            : std::nullopt;
+}
+
+std::optional<double> typedNumberIn(llvm::StringRef word, const std::string &subject,
+                                    const Place &place, std::vector<std::string> &warnings) {
+  constexpr size_t kMostDigits = 64;
+  if (const std::optional<double> plain = numberIn(word.trim().rtrim("f;")))
+    return plain;
+  std::string digits = word.trim().take_front(kMostDigits).str();
+  std::ranges::replace(digits, ',', '.');
+  while (!digits.empty() && !numberIn(digits))
+    digits.pop_back();
+  warnings.push_back(warningAt(place, subject + " has " + inQuotes(word) +
+                                          (digits.empty() ? ", which is no number and is ignored"
+                                                          : ", which is read as " + digits)));
+  return numberIn(digits);
+}
+
+std::optional<bool> truthIn(llvm::StringRef word) {
+  const std::string lower = word.trim().lower();
+  if (lower == "true" || lower == "yes" || lower == "1")
+    return true;
+  if (lower == "false" || lower == "no" || lower == "0")
+    return false;
+  return std::nullopt;
 }
 
 bool isIdentifier(llvm::StringRef word) {

@@ -29,19 +29,21 @@ struct Line {
 std::vector<Line> linesOf(const Text &text);
 std::vector<Line> linesOf(Text &&) = delete; // the lines point into it
 
-// `path` as the file `base` means it. Backslashes count as slashes.
+// `path` as the file `base` means it. Backslashes count as slashes. Any ".." stays, because what it
+// means depends on links.
 std::string besideFile(const std::string &base, llvm::StringRef path);
 std::string lowerExtension(std::string_view path); // with its dot
 
+bool isSpirv(std::string_view bytes);
 Text normalizedText(const std::string &path, std::string_view bytes);
-// `asker` is the line that names the file.
-std::string readBytes(const Files &files, const std::string &path, const Place &asker);
-Text readText(const Files &files, const std::string &path, const Place &asker);
-std::optional<Text> readTextIfAny(const Files &files, const std::string &path);
-Pixels readPixels(const Files &files, const std::string &path, const Place &asker);
 
 std::vector<llvm::StringRef> wordsOf(llvm::StringRef text, llvm::StringRef separators = " \t");
 std::optional<double> numberIn(llvm::StringRef word); // the whole word, in any locale
+// A number as people and other programs write it. A decimal comma counts as a point, and a suffix
+// such as "f" is ignored. Warns unless the value is plain; `subject` names it there.
+std::optional<double> typedNumberIn(llvm::StringRef word, const std::string &subject,
+                                    const Place &place, std::vector<std::string> &warnings);
+std::optional<bool> truthIn(llvm::StringRef word); // true, false, yes, no, 1 or 0
 bool isIdentifier(llvm::StringRef word);
 
 // GLSL with its comments turned into blanks, so that every position and line stays.

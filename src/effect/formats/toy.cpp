@@ -6,6 +6,7 @@
 #include "effect/formats/pictures.h"
 #include "effect/formats/shader_text.h"
 #include "effect/glue.h"
+#include "effect/graph.h"
 
 #include <algorithm>
 
@@ -29,6 +30,19 @@ void st_assert(bool holds, int kind) {
     glslcl_failed = (glslcl_failed == 4 ? clamp(kind, 0, 3) : max(glslcl_failed, min(kind, 3)));
 }
 void st_assert(bool holds) { st_assert(holds, 0); }
+)";
+
+// What terminals such as Ghostty declare as well. They become parameters.
+constexpr const char *kTerminalPrologue = R"(#define CURSORSTYLE_BLOCK 0
+#define CURSORSTYLE_BLOCK_HOLLOW 1
+#define CURSORSTYLE_BAR 2
+#define CURSORSTYLE_UNDERLINE 3
+#define CURSORSTYLE_LOCK 4
+uniform vec4 iCurrentCursor, iPreviousCursor, iCurrentCursorColor, iPreviousCursorColor;
+uniform int iCurrentCursorStyle, iPreviousCursorStyle, iCursorVisible, iFocus = 1;
+uniform float iTimeCursorChange, iTimeFocus;
+uniform vec3 iPalette[256], iBackgroundColor, iForegroundColor = vec3(1), iCursorColor, iCursorText;
+uniform vec3 iSelectionForegroundColor, iSelectionBackgroundColor;
 )";
 
 constexpr const char *kBufferMain = R"(void mainImage(out vec4 color, in vec2 position);
@@ -66,7 +80,8 @@ constexpr double kFaceAxes[6][9] = {{0, 0, -1, 0, -1, 0, 1, 0, 0}, {0, 0, 1, 0, 
 
 class Translator {
 public:
-  Translator(Toy toy, const LoadOptions &options) : toy_(std::move(toy)), options_(options) {
+  Translator(Toy toy, const LoadOptions &options, const Collection &collection)
+      : toy_(std::move(toy)), options_(options), collection_(collection) {
     graph_.warnings = toy_.warnings;
     const Uniform time = addClockParameter(graph_, "iTime", Term::Time);
     const Expression step = Expression::of(Term::TimeStep);
@@ -91,8 +106,10 @@ public:
         passes[tab] = passesOf(tab, *found);
     for (std::vector<Pass> &ofTab : passes)
       std::ranges::move(ofTab, std::back_inserter(graph_.passes));
-    if (!graph_.inputs.empty())
-      graph_.resources[targets_[kImageTab]].like = graph_.inputs[0].resource;
+    std::ranges::stable_partition(
+        graph_.inputs, [&](const Input &input) { return !onlyMeasured_.contains(input.resource); });
+    putSoundLast(graph_);
+    graph_.resources[targets_[kImageTab]].like = firstPicture(graph_);
     graph_.outputs = {{"fragColor", targets_[kImageTab], true}};
     return std::move(graph_);
   }
@@ -107,7 +124,9 @@ private:
     } else if (tab != kImageTab) {
       target.format = "rgba32f";
     }
-    const auto discards = [](const Text &code) { return mentions(code.text, "discard"); };
+    const auto discards = [&](const Text &code) {
+      return mentions(reachableCode(code, options_.compile), "discard");
+    };
     if (found && (discards(found->code) || (toy_.common && discards(*toy_.common)))) {
       target.clear = {0, 0, 0, tab == kImageTab ? 1.0 : 0.0};
       target.isPersistent = tab != kImageTab; // a discarded pixel keeps what it had
@@ -118,7 +137,7 @@ private:
   Index addMedia(const Channel &channel, const std::string &name) {
     if (channel.kind == Channel::Input)
       return addInput(graph_, {name, kNone, channel.flips, true}, plainImage("", {0, 0, 0, 1}));
-    Media media = mediaOf(channel, options_.files);
+    Media media = mediaOf(channel, collection_);
     if (channel.kind == Channel::Texture && !channel.mustExist)
       return addInput(graph_, {name, kNone, channel.flips, true, media.standIn},
                       constantImage("", std::move(media.pixels)));
@@ -136,7 +155,8 @@ private:
     if (channel.kind == Channel::Sound) { // a row of the spectrum, and a row of the wave
       Pixels silence = {{ImageType::D2, "r8", 512, 2}, std::vector<std::byte>(512)};
       silence.texels.resize(1024, std::byte{128});
-      return graph_.add(constantImage(name, std::move(silence)));
+      return addInput(graph_, {.name = name, .isOptional = true, .sound = Input::Shadertoy},
+                      constantImage("", std::move(silence)));
     }
     const Index image = addMedia(channel, name);
     if (!channel.isSrgb || graph_.resources[image].type != ImageType::D2)
@@ -150,6 +170,11 @@ private:
                    {name + ", linear", sizeOf(image), "rgba16"});
   }
 
+  static std::string nameOf(unsigned tab, unsigned number) {
+    return (tab == kImageTab ? "" : kTabLetters[tab] + std::string(".")) + "iChannel" +
+           std::to_string(number);
+  }
+
   // Tabs that show the same thing in the same way share one image, and so one input.
   Binding bindingOf(unsigned tab, unsigned number, const Channel &channel) {
     Binding binding = {"iChannel" + std::to_string(number), kNone, channel.sampler};
@@ -158,14 +183,15 @@ private:
       binding.age = channel.tab >= tab; // it has not been drawn yet in this frame
       return binding;
     }
-    const std::string name =
-        tab == kImageTab ? binding.name : kTabLetters[tab] + ('.' + binding.name);
+    const std::string name = nameOf(tab, number);
     const auto [entry, isNew] = media_.try_emplace(
         {channel.kind, channel.kind == Channel::Input ? name : channel.id + channel.name,
          channel.flips, channel.isSrgb});
     if (isNew)
       entry->second = addChannel(channel, name);
     binding.resource = entry->second;
+    if (channel.isOnlyMeasured)
+      onlyMeasured_.insert(binding.resource);
     return binding;
   }
 
@@ -183,14 +209,41 @@ private:
     Size size = sizeOf(binding.resource);
     if (type == ImageType::Cube)
       size[2] = 1;
+    const auto input = std::ranges::find(graph_.inputs, nameOf(tab, number), &Input::name);
+    const Expression isLoaded = channel.kind == Channel::Input
+                                    ? Expression::of(Term::IsWritten, input->resource)
+                                    : Expression(channel.kind != Channel::Empty);
+    for (Expression &extent : size)
+      extent = extent * isLoaded;
     resolutions.insert(resolutions.end(), size.begin(), size.end());
     pass.uniforms.push_back({record + ".size", {size.begin(), size.end()}});
     pass.uniforms.push_back({record + ".time", {time_}});
-    pass.uniforms.push_back({record + ".loaded", {channel.kind != Channel::Empty ? 1.0 : 0.0}});
+    pass.uniforms.push_back({record + ".loaded", {isLoaded}});
     pass.bindings.push_back(binding);
     binding.name = record + ".sampler";
     pass.bindings.push_back(binding);
     return code;
+  }
+
+  // The site compiles GLSL ES. Terminals and compositors run the same files as desktop GLSL.
+  void addSource(Pass &pass, const std::string &prologue, const Text &code) {
+    const auto source = [&](const std::string &version, const char *more = "") {
+      ShaderText text(pass.name, Stage::Fragment);
+      text.declare(prologue + more);
+      if (toy_.common)
+        text.add(*toy_.common);
+      return std::vector{text.add(code).source(version)};
+    };
+    const std::string &forced = options_.compile.version;
+    std::vector<std::vector<Source>> candidates = {source(forced.empty() ? "300 es" : forced)};
+    if (toy_.isFromTheSite) {
+      pass.sources = candidates[0];
+      return;
+    }
+    if (forced.empty())
+      for (const char *more : {"", kTerminalPrologue})
+        candidates.push_back(source("460 compatibility", more));
+    addOwnUniforms(graph_, pass, chooseSources(pass, candidates));
   }
 
   std::vector<Pass> passesOf(unsigned index, const Tab &tab) {
@@ -206,29 +259,30 @@ private:
     pass.uniforms.push_back({"iChannelResolution", resolutions});
     pass.uniforms.push_back({"iResolution", {pass.size.begin(), pass.size.end()}});
     pass.bindings.push_back(outputBinding(target));
+    if (index == kCubeTab)
+      pass.uniforms.push_back({"glslcl_face"});
 
-    ShaderText text(pass.name, Stage::Fragment);
-    text.declare(declarations + (index == kImageTab  ? kImageMain
-                                 : index == kCubeTab ? kCubeMain
-                                                     : kBufferMain));
-    if (toy_.common)
-      text.add(*toy_.common);
-    const std::string &forced = options_.compile.version;
-    pass.sources = {text.add(tab.code).source(forced.empty() ? "300 es" : forced)};
+    addSource(pass,
+              declarations + (index == kImageTab  ? kImageMain
+                              : index == kCubeTab ? kCubeMain
+                                                  : kBufferMain),
+              tab.code);
     if (index != kCubeTab)
       return {pass};
     std::vector<Pass> faces(6, pass);
     for (unsigned face = 0; face < 6; ++face) {
       faces[face].bindings.back().layer = face;
-      faces[face].uniforms.push_back(
-          {"glslcl_face", {std::begin(kFaceAxes[face]), std::end(kFaceAxes[face])}});
+      std::ranges::find(faces[face].uniforms, "glslcl_face", &Uniform::name)
+          ->values.assign(std::begin(kFaceAxes[face]), std::end(kFaceAxes[face]));
     }
     return faces;
   }
 
   const Toy toy_;
   const LoadOptions &options_;
+  const Collection &collection_;
   Graph graph_;
+  std::set<Index> onlyMeasured_; // these inputs come last
   Expression time_;
   std::vector<Uniform> clock_;
   std::array<Index, kImageTab + 1> targets_ = {};
@@ -238,15 +292,16 @@ private:
 } // namespace
 } // namespace toy
 
-Graph loadShadertoy(const std::vector<Text> &files, const LoadOptions &options) {
+Graph loadShadertoy(const std::vector<Text> &files, const LoadOptions &options,
+                    Collection &collection) {
   const Text &file = files[0];
   const bool isExport = lowerExtension(file.place.file) == ".json" ||
                         llvm::StringRef(file.text).ltrim().find_first_of("[{") == 0;
   if (isExport && !(options.tabs.empty() && options.channels.empty()))
     refuseAt({file.place.file}, "an export has its own tabs and channels");
   return toy::Translator(isExport ? toy::fromExport(file, options)
-                                  : toy::fromLooseFiles(file, options),
-                         options)
+                                  : toy::fromLooseFiles(file, options, collection),
+                         options, collection)
       .translate();
 }
 

@@ -1,7 +1,7 @@
 // A Shadertoy as its editor shows it: tabs of code, each with four channels.
 #pragma once
 
-#include "effect/formats/text.h"
+#include "effect/formats/collection.h"
 
 namespace glslcl::effect::toy {
 
@@ -24,6 +24,7 @@ struct Channel {
   std::string name; // of the site's file
   std::string path; // where we may find that file; empty if nowhere
   bool mustExist = false;
+  bool isOnlyMeasured = false; // an Input of which the shader reads at most the size
   Sampler sampler;
   bool flips = true, isSrgb = false;
 };
@@ -37,10 +38,13 @@ struct Toy {
   std::optional<Text> common;
   std::array<std::optional<Tab>, 6> tabs; // in the order that they run: A to D, Cube A and Image
   std::vector<std::string> warnings;
+  bool isFromTheSite = false; // otherwise it may be written for a desktop program
 };
 
 Toy fromExport(const Text &file, const LoadOptions &options);
-Toy fromLooseFiles(const Text &image, const LoadOptions &options);
+Toy fromLooseFiles(const Text &image, const LoadOptions &options, Collection &collection);
+
+std::vector<std::string> filesOf(const Channel &channel);
 
 // The image that a channel of media shows, in the order of the file's rows, and what stands in for
 // the file if it is missing.
@@ -48,6 +52,6 @@ struct Media {
   Pixels pixels;
   std::string standIn;
 };
-Media mediaOf(const Channel &channel, const Files &files);
+Media mediaOf(const Channel &channel, const Collection &collection);
 
 } // namespace glslcl::effect::toy

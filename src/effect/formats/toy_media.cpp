@@ -36,14 +36,10 @@ Pixels decodeVolume(const std::string &path, const std::string &bytes) {
   return volume;
 }
 
-// The site keeps the faces after the first as NAME_1.jpg to NAME_5.jpg.
-Pixels readCube(const Channel &channel, const Files &files) {
+Pixels readCube(const Channel &channel, const Collection &collection) {
   std::vector<Pixels> faces;
-  const size_t dot = channel.path.size() - lowerExtension(channel.path).size();
-  for (unsigned face = 0; face < 6; ++face) {
-    std::string path = channel.path;
-    path.insert(dot, face == 0 ? "" : '_' + std::to_string(face));
-    const Pixels pixels = readPixels(files, path, {});
+  for (const std::string &path : filesOf(channel)) {
+    const Pixels pixels = collection.pixels(path, {});
     faces.push_back(channel.flips ? upsideDown(pixels) : pixels);
   }
   return about(channel.path, [&] { return cubeOf(faces); });
@@ -51,12 +47,21 @@ Pixels readCube(const Channel &channel, const Files &files) {
 
 } // namespace
 
-Media mediaOf(const Channel &channel, const Files &files) {
-  if (channel.mustExist || (!channel.path.empty() && files.read(channel.path)))
-    return {channel.kind == Channel::CubeMap ? readCube(channel, files)
+// The site keeps a cube map's faces after the first as NAME_1.jpg to NAME_5.jpg.
+std::vector<std::string> filesOf(const Channel &channel) {
+  std::vector<std::string> paths(channel.kind == Channel::CubeMap ? 6 : 1, channel.path);
+  const size_t dot = channel.path.size() - lowerExtension(channel.path).size();
+  for (size_t face = 1; face < paths.size(); ++face)
+    paths[face].insert(dot, '_' + std::to_string(face));
+  return paths;
+}
+
+Media mediaOf(const Channel &channel, const Collection &collection) {
+  if (channel.mustExist || (!channel.path.empty() && collection.has(channel.path)))
+    return {channel.kind == Channel::CubeMap ? readCube(channel, collection)
             : channel.kind == Channel::Volume
-                ? decodeVolume(channel.path, readBytes(files, channel.path, {}))
-                : readPixels(files, channel.path, {})};
+                ? decodeVolume(channel.path, collection.bytes(channel.path, {}))
+                : collection.pixels(channel.path, {})};
   const std::string missing = " for Shadertoy's " + inQuotes(channel.name);
   if (channel.kind == Channel::CubeMap)
     return {skyCube(64), "a generated sky" + missing};

@@ -1,5 +1,6 @@
 // Reads a Shadertoy from a JSON export, in the site's spelling or the API's, or from loose files.
 #include "effect/formats/json.h"
+#include "effect/formats/shader_text.h"
 #include "effect/formats/toy.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -55,7 +56,7 @@ bool applySetting(Channel &channel, llvm::StringRef word) {
   return true;
 }
 
-Channel exportedChannel(const json::Value *input, const Place &place, const LoadOptions &options) {
+Channel exportedChannel(const Json *input, const Place &place, const LoadOptions &options) {
   const auto either = [&](const char *site, const char *api) {
     return textOf(memberOf(input, memberOf(input, site) ? site : api));
   };
@@ -79,7 +80,7 @@ Channel exportedChannel(const json::Value *input, const Place &place, const Load
     channel.kind = Channel::Tab;
     channel.tab = *tab;
   }
-  const json::Value *sampler = memberOf(input, "sampler");
+  const Json *sampler = memberOf(input, "sampler");
   applySetting(channel, textOf(memberOf(sampler, "filter")));
   applySetting(channel, textOf(memberOf(sampler, "wrap")));
   channel.flips = isTrue(memberOf(sampler, "vflip"));
@@ -87,14 +88,14 @@ Channel exportedChannel(const json::Value *input, const Place &place, const Load
   return channel;
 }
 
-unsigned tabOfPass(const json::Value *pass, const std::string &type, const Place &place) {
+unsigned tabOfPass(const Json *pass, const std::string &type, const Place &place) {
   if (type == "image" || type == "cubemap")
     return type == "image" ? kImageTab : kCubeTab;
   if (type != "buffer")
     refuseAt(place, inQuotes(type) + " is not a kind of pass that Shadertoy has");
   std::optional<unsigned> tab =
       tabNamed(llvm::StringRef(textOf(memberOf(pass, "name"))).take_back().lower());
-  for (const json::Value *output : elementsOf(memberOf(pass, "outputs")))
+  for (const Json *output : elementsOf(memberOf(pass, "outputs")))
     if (const std::optional<unsigned> named = tabNamed(textOf(memberOf(output, "id"))))
       tab = named;
   if (!tab || *tab >= kBuffers)
@@ -134,19 +135,19 @@ Channel looseChannel(llvm::StringRef value, const LoadOptions &options) {
 } // namespace
 
 Toy fromExport(const Text &file, const LoadOptions &options) {
-  const json::Value root = parseJson(file);
-  const json::Value *shader = &root;
+  const Json root = parseJson(file);
+  const Json *shader = &root;
   if (memberOf(shader, "shaders")) // the site's export of all of a user's shaders
     shader = memberOf(shader, "shaders");
-  Toy toy;
-  if (const std::vector<const json::Value *> all = elementsOf(shader); !all.empty()) {
+  Toy toy = {.isFromTheSite = true};
+  if (const std::vector<const Json *> all = elementsOf(shader); !all.empty()) {
     shader = all[0];
     if (all.size() > 1)
       toy.warnings.push_back(warningAt({file.place.file}, "only the first of its shaders runs"));
   }
   if (memberOf(shader, "Shader"))
     shader = memberOf(shader, "Shader");
-  for (const json::Value *pass : elementsOf(memberOf(shader, "renderpass"))) {
+  for (const Json *pass : elementsOf(memberOf(shader, "renderpass"))) {
     const std::string type = textOf(memberOf(pass, "type")), name = textOf(memberOf(pass, "name"));
     const Place place = {file.place.file + " (" + (name.empty() ? type : name) + ')'};
     Text code = normalizedText(place.file, textOf(memberOf(pass, "code")));
@@ -156,7 +157,7 @@ Toy fromExport(const Text &file, const LoadOptions &options) {
       toy.common = std::move(code);
     } else {
       Tab &tab = toy.tabs[tabOfPass(pass, type, place)].emplace(Tab{std::move(code)});
-      for (const json::Value *input : elementsOf(memberOf(pass, "inputs"))) {
+      for (const Json *input : elementsOf(memberOf(pass, "inputs"))) {
         unsigned number = 0;
         if (llvm::StringRef(textOf(memberOf(input, "channel"))).getAsInteger(10, number) ||
             number > 3)
@@ -171,7 +172,7 @@ Toy fromExport(const Text &file, const LoadOptions &options) {
   return toy;
 }
 
-Toy fromLooseFiles(const Text &image, const LoadOptions &options) {
+Toy fromLooseFiles(const Text &image, const LoadOptions &options, Collection &collection) {
   Toy toy;
   Tab &last = toy.tabs[kImageTab].emplace(Tab{image});
   for (const auto &[name, path] : options.tabs) {
@@ -179,16 +180,20 @@ Toy fromLooseFiles(const Text &image, const LoadOptions &options) {
     if (!tab && llvm::StringRef(name).lower() != "common")
       refuse("the tab " + inQuotes(name) + " is none of common, a, b, c, d, cube");
     if (tab)
-      toy.tabs[*tab] = Tab{readText(options.files, path, {})};
+      toy.tabs[*tab] = Tab{collection.named(path)};
     else
-      toy.common = readText(options.files, path, {});
+      toy.common = collection.named(path);
   }
-  const std::string code =
-      withoutComments(image.text + '\n' + (toy.common ? toy.common->text : ""));
-  for (unsigned number = 0; number < 4; ++number)
-    if (mentions(code, "iChannel" + std::to_string(number)) ||
-        mentions(code, "iCh" + std::to_string(number)))
+  const std::string code = reachableCode(image, options.compile) + '\n' +
+                           reachableCode(toy.common.value_or(Text()), options.compile);
+  for (unsigned number = 0; number < 4; ++number) {
+    const bool isNamed = mentions(code, "iChannel" + std::to_string(number)) ||
+                         mentions(code, "iCh" + std::to_string(number));
+    if (isNamed || mentions(code, "iChannelResolution")) {
       last.channels[number] = looseChannel("input", options);
+      last.channels[number].isOnlyMeasured = !isNamed;
+    }
+  }
   for (const auto &entry : options.channels)
     about("the channel " + inQuotes(entry.first), [&] {
       const std::string key = llvm::StringRef(entry.first).lower();
@@ -200,7 +205,11 @@ Toy fromLooseFiles(const Text &image, const LoadOptions &options) {
         refuse("expected a number from 0 to 3, or a tab and a number such as a.0");
       if (!toy.tabs[*tab])
         refuse("no file is given for its tab");
-      toy.tabs[*tab]->channels[key.back() - '0'] = looseChannel(entry.second, options);
+      Channel &channel = toy.tabs[*tab]->channels[key.back() - '0'];
+      channel = looseChannel(entry.second, options);
+      if (channel.mustExist)
+        for (const std::string &path : filesOf(channel))
+          collection.allow(path);
     });
   return toy;
 }

@@ -21,16 +21,17 @@ constexpr const char *kTransitionMain =
 
 } // namespace
 
-Graph loadTransition(const std::vector<Text> &files, const LoadOptions &options) {
+Graph loadTransition(const std::vector<Text> &files, const LoadOptions &options, Collection &) {
   const Text &file = files[0];
   Graph graph;
+  graph.isTransition = true;
   Pass pass = {.name = file.place.file, .options = dialectOptions(options)};
   ShaderText text(pass.name, Stage::Fragment);
   text.declare(std::string(kWebGlPrologue) + kTransitionPrologue)
       .add(file)
       .declare(kTransitionMain);
   const std::string &forced = options.compile.version;
-  const ProgramInfo program = chooseVersion(
+  ProgramInfo program = chooseVersion(
       pass, {text}, forced.empty() ? std::vector<std::string>{"100", "120"} : std::vector{forced});
 
   for (const char *name : {"from", "to"})
@@ -43,7 +44,7 @@ Graph loadTransition(const std::vector<Text> &files, const LoadOptions &options)
     pass.bindings.push_back({info.name, addInput(graph, input, constantImage("", clouds(256)))});
   }
   Resource result = {.name = "fragColor", .size = outputSize(), .like = graph.inputs[0].resource};
-  if (mentions(file.text, "discard"))
+  if (mentions(reachableCode(file, pass.options), "discard"))
     result.clear.emplace();
   const Index target = graph.add(result);
   graph.outputs = {{result.name, target, true}};
@@ -54,15 +55,11 @@ Graph loadTransition(const std::vector<Text> &files, const LoadOptions &options)
   pass.uniforms = {addClockParameter(graph, "progress", Term::Progress),
                    {"ratio", {pass.size[0] / pass.size[1]}},
                    sizeUniform("glslcl_size", target)};
-  std::map<std::string, std::vector<double>> defaults = commentedDefaults(file, program);
-  for (size_t index = 0; index < program.uniforms.size(); ++index) {
-    const VariableInfo &uniform = program.uniforms[index];
-    defaults.emplace(uniform.name, program.initialValues[index]);
-    if (!std::ranges::count(pass.uniforms, uniform.name, &Uniform::name))
-      pass.uniforms.push_back(addParameter(
-          graph,
-          {.name = uniform.name, .scalar = uniform.scalar, .value = defaults[uniform.name]}));
-  }
+  const std::map<std::string, std::vector<double>> defaults = commentedDefaults(file, program);
+  for (size_t index = 0; index < program.uniforms.size(); ++index)
+    if (const auto found = defaults.find(program.uniforms[index].name); found != defaults.end())
+      program.initialValues[index] = found->second;
+  addOwnUniforms(graph, pass, program);
   graph.passes.push_back(std::move(pass));
   return graph;
 }
