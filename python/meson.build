@@ -8,6 +8,6 @@ if python.found()
 endif
 
 if has_python
-  python_module_sources = files('arrays.cpp', 'module.cpp')
+  python_module_sources = files('arrays.cpp', 'lifetime.cpp', 'module.cpp')
   subdir('glslcl')
 endif

@@ -1,5 +1,7 @@
 // glslcl._core: the calls that the package's Python builds on. _core.pyi describes them.
 #include "arrays.h"
+#include "effect/formats/locate.h"
+#include "lifetime.h"
 #include "media/picture.h"
 
 #include <glslcl/effect.hpp>
@@ -16,7 +18,6 @@ namespace {
 namespace py = pybind11;
 using effect::Executor;
 using effect::Graph;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
 using Strings = std::vector<std::string>;
 using StringMap = std::map<std::string, std::string>;
 
@@ -47,7 +48,6 @@ CompileOptions compileOptions(const py::dict &given) {
   options.version = given["version"].cast<std::string>();
   options.environment = Environment(given["environment"].cast<int>());
   options.warnings = given["warnings"].cast<Strings>();
-  options.includer = fileIncluder(given["include_dirs"].cast<Strings>());
   return options;
 }
 
@@ -62,9 +62,11 @@ py::tuple compileSources(const py::list &given, const py::dict &settings) {
   options.target = Target(settings["target"].cast<int>());
   options.optimize = settings["optimize"].cast<bool>();
   options.kernelName = settings["kernel_name"].cast<std::string>();
+  options.includer =
+      effect::confinedIncluder({}, {.includeFolders = settings["include_dirs"].cast<Strings>()});
   CompileResult result;
   {
-    py::gil_scoped_release released;
+    const Released released;
     result = compile(sources, options);
   }
   if (!result.succeeded)
@@ -76,29 +78,24 @@ py::tuple compileSources(const py::list &given, const py::dict &settings) {
 // Every file that an effect has read, so that it can load again on a machine that lacks them.
 struct Bundle {
   std::mutex mutex;
-  StringMap files, headers; // by path; `headers` gives the path that each #include found
+  StringMap files, places; // by path: the bytes, and where it led
   bool readsDisk = true;
 
   std::optional<std::string> read(const std::string &path) {
-    std::lock_guard lock(mutex);
-    if (files.contains(path))
-      return files[path];
-    std::optional<std::string> bytes = readsDisk ? effect::diskFiles().read(path) : std::nullopt;
-    if (bytes)
-      files[path] = *bytes;
-    return bytes;
+    return recall(files, path, effect::diskFiles().read);
   }
 
-  std::optional<Source> include(const IncludeRequest &request, const Includer &disk) {
-    std::lock_guard lock(mutex);
-    std::string key = request.includer + (request.angled ? "\n<" : "\n\"") + request.name;
-    if (!headers.contains(key)) {
-      std::optional<Source> found = readsDisk ? disk(request) : std::nullopt;
-      if (!found)
-        return std::nullopt;
-      files[headers[key] = found->name] = found->text;
-    }
-    return Source{headers[key], files[headers[key]]};
+  std::optional<std::string> locate(const std::string &path) {
+    return path == "/" ? path : recall(places, path, effect::locateOnDisk);
+  }
+
+  template <class Ask>
+  std::optional<std::string> recall(StringMap &known, const std::string &path, const Ask &disk) {
+    const std::lock_guard lock(mutex);
+    if (known.contains(path))
+      return known[path];
+    const std::optional<std::string> answer = readsDisk ? disk(path) : std::nullopt;
+    return answer ? std::optional(known[path] = *answer) : std::nullopt;
   }
 };
 
@@ -110,24 +107,27 @@ py::dict bytesDict(const StringMap &map) {
 }
 
 py::tuple loadGraph(const Strings &paths, const py::dict &settings, StringMap files,
-                    StringMap headers, bool readsDisk) {
+                    StringMap places, bool readsDisk) {
   auto bundle = std::make_shared<Bundle>();
   bundle->files = std::move(files);
-  bundle->headers = std::move(headers);
+  bundle->places = std::move(places);
   bundle->readsDisk = readsDisk;
   effect::LoadOptions options;
   options.files.read = [bundle](const std::string &path) { return bundle->read(path); };
+  options.files.locate = [bundle](const std::string &path) { return bundle->locate(path); };
   options.compile = compileOptions(settings);
-  options.compile.includer = [bundle, disk = options.compile.includer](const auto &request) {
-    return bundle->include(request, disk);
-  };
+  options.includeFolders = settings["include_dirs"].cast<Strings>();
+  // A bundle holds only what was allowed where it was made.
+  options.allowedFolders = readsDisk ? settings["allow"].cast<Strings>() : Strings{"/"};
+  options.tabs = settings["tabs"].cast<StringMap>();
+  options.channels = settings["channels"].cast<StringMap>();
   options.dialect = effect::Dialect(settings["dialect"].cast<int>());
   options.stage = Stage(settings["stage"].cast<int>());
   options.mediaFolder = settings["media"].cast<std::string>();
   Graph graph;
   std::vector<Diagnostic> warnings;
   {
-    py::gil_scoped_release released;
+    const Released released;
     graph = effect::load(paths, options);
     warnings = effect::verify(graph); // this also reads every header
   }
@@ -135,7 +135,14 @@ py::tuple loadGraph(const Strings &paths, const py::dict &settings, StringMap fi
     warnings.push_back(
         {Severity::Warning, graph.name, 0, 0, warning, "warning: " + warning + '\n'});
   return py::make_tuple(std::move(graph), diagnosticTuples(warnings), bytesDict(bundle->files),
-                        bytesDict(bundle->headers));
+                        bytesDict(bundle->places));
+}
+
+py::dict choicesOf(const effect::Parameter &parameter) {
+  py::dict choices;
+  for (const auto &[name, value] : parameter.choices)
+    choices[py::bytes(name)] = value;
+  return choices;
 }
 
 py::tuple describeGraph(const Graph &graph) {
@@ -145,7 +152,7 @@ py::tuple describeGraph(const Graph &graph) {
   for (const effect::Parameter &one : graph.parameters)
     if (!one.follows) // the clock sets those
       parameters.append(py::make_tuple(py::bytes(one.name), py::bytes(one.label), one.value,
-                                       one.minimum, one.maximum));
+                                       one.minimum, one.maximum, choicesOf(one)));
   auto looksBack = [](const effect::Pass &pass) {
     return std::ranges::any_of(pass.bindings, &effect::Binding::age);
   };
@@ -161,43 +168,42 @@ void withArray(const py::buffer &buffer, const std::string &format, bool writes,
   Array array = {static_cast<std::byte *>(info.ptr), {}, {}, Format(format)};
   std::copy_n(info.shape.begin(), 4, array.shape.begin());
   std::copy_n(info.strides.begin(), 4, array.strides.begin());
-  py::gil_scoped_release released;
-  work(array);
+  onDevice([&] { work(array); });
 }
 
-Image createImage(const Context &context, const std::string &format, uint32_t width,
-                  uint32_t height, uint32_t slices) {
-  return context.createImage({slices ? ImageType::D3 : ImageType::D2, Format(format), width, height,
-                              std::max(slices, 1U)});
+Held<Image> createImage(const Held<Context> &context, const std::string &format, uint32_t width,
+                        uint32_t height, uint32_t slices) {
+  return onDevice([&] {
+    return context->createImage({slices ? ImageType::D3 : ImageType::D2, Format(format), width,
+                                 height, std::max(slices, 1U)});
+  });
 }
 
-Executor createExecutor(const Context &context, const Graph &graph, bool checks,
-                        std::optional<std::array<uint32_t, 3>> printOnly) {
-  return {context, graph, {.program = {.debug = {.check = checks, .printOnly = printOnly}}}};
+Held<Executor> createExecutor(const Held<Context> &context, const Graph &graph, bool checks,
+                              std::optional<std::array<uint32_t, 3>> printOnly) {
+  return onDevice([&] {
+    return Executor(*context, graph,
+                    {.program = {.debug = {.check = checks, .printOnly = printOnly}}});
+  });
 }
 
 // What the shaders have printed, and what the checks have found.
-py::tuple takeFindings(const Executor &executor) {
-  std::string printed;
-  std::vector<Diagnostic> reports;
-  {
-    py::gil_scoped_release released;
-    printed = executor.takePrinted();
-    reports = executor.takeReports();
-  }
+py::tuple takeFindings(const Held<Executor> &executor) {
+  const auto [printed, reports] =
+      onDevice([&] { return std::pair(executor->takePrinted(), executor->takeReports()); });
   return py::make_tuple(py::bytes(printed), diagnosticTuples(reports));
 }
 
 // The result lasts until the executor's next frame, unless it `isKept`.
-Image runFrame(const Executor &executor, const std::vector<Image> &inputs,
+Image runFrame(const Executor &executor, const std::vector<Held<Image>> &inputs,
                const std::string &format, std::pair<uint32_t, uint32_t> size, double scale,
                std::tuple<uint64_t, double, double> clock, bool isKept) {
   for (size_t input = 0; input < inputs.size(); ++input)
-    executor.setInput(input, inputs[input]);
+    executor.setInput(input, *inputs[input]);
   if (scale != 0) {
     auto [width, height] = inputs.empty()
                                ? executor.graph().idleSize
-                               : std::array{inputs[0].info().width, inputs[0].info().height};
+                               : std::array{inputs[0]->info().width, inputs[0]->info().height};
     auto scaled = [&](double side) { return uint32_t(std::clamp(side * scale + 0.5, 1.0, 4e9)); };
     size = {scaled(width), scaled(height)};
   }
@@ -212,10 +218,29 @@ Image runFrame(const Executor &executor, const std::vector<Image> &inputs,
 
 py::list deviceTuples() {
   py::list list;
-  for (const DeviceInfo &device : listDevices())
+  for (const DeviceInfo &device : onDevice([] { return listDevices(); }))
     list.append(py::make_tuple(device.index, device.name, int(device.kind), device.platform,
                                device.memoryBytes));
   return list;
+}
+
+py::tuple readPicture(const std::string &path) {
+  effect::Pixels pixels;
+  {
+    const Released released;
+    const effect::Files disk = effect::diskFiles();
+    const std::optional<std::string> bytes = disk.read(path);
+    if (!bytes)
+      throw Error(Error::Kind::Usage, "cannot read '" + path + "': No such file");
+    try {
+      pixels = disk.decode(*bytes);
+    } catch (const std::runtime_error &error) {
+      throw Error(Error::Kind::Usage, "'" + path + "': " + error.what());
+    }
+  }
+  const char *texels = reinterpret_cast<const char *>(pixels.texels.data());
+  return py::make_tuple(pixels.info.format.name(), pixels.info.width, pixels.info.height,
+                        py::bytes(texels, pixels.texels.size()));
 }
 
 py::tuple readCube(const std::string &text) {
@@ -230,33 +255,50 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translateError);
   module.attr("version") = version();
   module.def("compile", compileSources).def("load", loadGraph);
-  module.def("devices", deviceTuples).def("read_cube", readCube);
-  py::class_<Graph>(module, "Graph").def("describe", describeGraph).def("then", effect::chain);
-  py::class_<Image>(module, "Image")
+  module.def("devices", deviceTuples).def("require_device", requireDevice);
+  module.def("read_cube", readCube).def("read_picture", readPicture);
+  handleExit();
+  py::class_<Graph>(module, "Graph")
+      .def("describe", describeGraph)
+      .def("choice_of", effect::choiceOf)
+      .def("then", effect::chain);
+  py::class_<Held<Image>>(module, "Image")
       .def("size",
-           [](const Image &image) {
-             return py::make_tuple(image.info().width, image.info().height, image.info().depth);
+           [](const Held<Image> &image) {
+             return py::make_tuple(image->info().width, image->info().height, image->info().depth);
            })
       .def("upload",
-           [](const Image &image, const py::buffer &from, const std::string &format) {
-             withArray(from, format, false, [&](const Array &array) { upload(array, image); });
+           [](const Held<Image> &image, const py::buffer &from, const std::string &format) {
+             withArray(from, format, false, [&](const Array &array) { upload(array, *image); });
            })
-      .def("download", [](const Image &image, const py::buffer &to, const std::string &format) {
-        withArray(to, format, true, [&](const Array &array) { download(image, array); });
-      });
-  py::class_<Executor>(module, "Executor")
-      .def("set_parameter", &Executor::setParameter)
-      .def("restart", &Executor::restart)
-      .def("run", runFrame, WithoutGil())
+      .def("download",
+           [](const Held<Image> &image, const py::buffer &to, const std::string &format) {
+             withArray(to, format, true, [&](const Array &array) { download(*image, array); });
+           });
+  using HeldExecutor = const Held<Executor> &;
+  py::class_<Held<Executor>>(module, "Executor")
+      .def("set_parameter",
+           [](HeldExecutor executor, std::string_view name, const std::vector<double> &value) {
+             executor->setParameter(name, value);
+           })
+      .def("reset_parameter",
+           [](HeldExecutor executor, std::string_view name) { executor->resetParameter(name); })
+      .def("restart", [](HeldExecutor executor) { executor->restart(); })
+      .def("run",
+           [](HeldExecutor executor, const std::vector<Held<Image>> &inputs,
+              const std::string &format, std::pair<uint32_t, uint32_t> size, double scale,
+              std::tuple<uint64_t, double, double> clock, bool isKept) -> Held<Image> {
+             return onDevice(
+                 [&] { return runFrame(*executor, inputs, format, size, scale, clock, isKept); });
+           })
       .def("take_findings", takeFindings);
-  py::class_<Context>(module, "Context")
-      .def(py::init([](const std::string &device) {
-        py::gil_scoped_release released;
-        return Context(device);
+  py::class_<Held<Context>>(module, "Context")
+      .def(py::init([](const std::string &device) -> Held<Context> {
+        return onDevice([&] { return Context(device); });
       }))
-      .def("index", [](const Context &context) { return context.device().index; })
-      .def("create_image", createImage, WithoutGil())
-      .def("create_executor", createExecutor, WithoutGil());
+      .def("index", [](const Held<Context> &context) { return context->device().index; })
+      .def("create_image", createImage)
+      .def("create_executor", createExecutor);
 }
 
 } // namespace glslcl::python

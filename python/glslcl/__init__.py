@@ -5,6 +5,7 @@ blurred = effect(frame, sigma=3.0)
 """
 
 from . import _core
+from ._arrays import Picture
 from ._compiler import Compiled, compile
 from ._effect import Effect, Parameter
 from ._errors import Diagnostic, Error
@@ -19,6 +20,7 @@ __all__ = [
     "Error",
     "Image",
     "Parameter",
+    "Picture",
     "compile",
     "devices",
     "read_cube",

@@ -68,8 +68,8 @@ def compile(
 ) -> Compiled:
     """Compiles a shader's text, or links several that are given by stage.
 
-    Without a stage, `#pragma shader_stage` or the extension of `name` tells it. Raises Error if
-    the shader is invalid.
+    Without a stage, `#pragma shader_stage` or the extension of `name` tells it. #include reads only
+    what is in `include_dirs`. Raises Error if the shader is invalid.
     """
     texts = source.items() if isinstance(source, Mapping) else [(stage, source)]
     sources = [(os.fsencode(name), text, choose("stage", own, STAGES)) for own, text in texts]

@@ -6,20 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from . import _core
+from ._arrays import FORMATS, checked_array, png_of, take
 from ._compiler import Path
 from ._errors import Error
-
-FORMATS: dict[np.dtype[Any], str] = {
-    np.dtype(np.uint8): "rgba8",
-    np.dtype(np.uint16): "rgba16",
-    np.dtype(np.float16): "rgba16f",
-    np.dtype(np.float32): "rgba32f",
-}
-
-_CHANNELS = ((), (1,), (3,), (4,))
+from ._waiting import interruptible
 
 _contexts: dict[str | int, _core.Context] = {}  # by name, and by index
 _contexts_lock = threading.Lock()
@@ -44,26 +37,13 @@ def devices() -> list[Device]:
 
 def context_for(device: str | int | None) -> _core.Context:
     """A device has one context, however it is named, so that effects can share images."""
+    _core.require_device()  # before the lock, which a fork may have left held
     with _contexts_lock:
         name = "" if device is None else str(device)
         if name not in _contexts:
             context = _core.Context(name)
             _contexts[name] = _contexts.setdefault(context.index(), context)
         return _contexts[name]
-
-
-def checked_array(pixels: ArrayLike) -> NDArray[Any]:
-    array = np.asarray(pixels)
-    if not array.dtype.isnative:
-        array = array.astype(array.dtype.newbyteorder("="))
-    if array.dtype not in FORMATS:
-        raise TypeError(
-            f"an image must be uint8, uint16, float16 or float32, not {array.dtype}; "
-            "convert it with astype()"
-        )
-    if array.size == 0 or not 2 <= array.ndim <= 4 or array.shape[2:][-1:] not in _CHANNELS:
-        raise ValueError(f"an image must be HxW, HxWx3 or HxWx4, not {array.shape}")
-    return array
 
 
 def _with_four_axes(array: NDArray[Any]) -> NDArray[Any]:
@@ -76,8 +56,8 @@ class Image:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
 
-    def __init__(self, pixels: ArrayLike, device: str | int | None = None) -> None:
-        array = checked_array(pixels)
+    def __init__(self, pixels: object, device: str | int | None = None) -> None:
+        array = checked_array(take(pixels).array)
         self._allocate(context_for(device), array)
         self.upload(array)
 
@@ -107,17 +87,17 @@ class Image:
             image.shape = (slices, height, width, *(channels or (1,)))
         return image
 
-    def upload(self, pixels: ArrayLike) -> None:
+    def upload(self, pixels: object) -> None:
         """Replaces the contents with an array of the same shape and type."""
-        array = checked_array(pixels)
+        array = checked_array(take(pixels).array)
         self._expect(array)
-        self._image.upload(_with_four_axes(array), FORMATS[self.dtype])
+        interruptible(lambda: self._image.upload(_with_four_axes(array), FORMATS[self.dtype]))
 
     def numpy(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """Waits for the contents, and copies them into a new array or into `out`."""
         array = np.empty(self.shape, self.dtype) if out is None else out
         self._expect(array)
-        self._image.download(_with_four_axes(array), FORMATS[self.dtype])
+        interruptible(lambda: self._image.download(_with_four_axes(array), FORMATS[self.dtype]))
         return array
 
     def _expect(self, array: NDArray[Any]) -> None:
@@ -130,6 +110,9 @@ class Image:
         if copy is False:
             raise ValueError("an image on the device becomes an array only by a copy")
         return np.asarray(self.numpy(), dtype)
+
+    def _repr_png_(self) -> bytes | None:
+        return png_of(self.numpy())
 
     def __reduce__(self) -> tuple[type["Image"], tuple[NDArray[Any]]]:
         return Image, (self.numpy(),)

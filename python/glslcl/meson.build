@@ -1,6 +1,6 @@
 # The package is put together in the build folder too, so that PYTHONPATH=build/python finds it.
-python_sources = ['__init__.py', '_compiler.py', '_core.pyi', '_effect.py', '_errors.py',
-  '_image.py', 'py.typed']
+python_sources = ['__init__.py', '_arrays.py', '_compiler.py', '_core.pyi', '_effect.py',
+  '_errors.py', '_image.py', '_waiting.py', 'py.typed']
 python.install_sources(python_sources, subdir: 'glslcl')
 python_package = []
 foreach source : python_sources

@@ -2,11 +2,15 @@
 
 import contextlib
 import io
+import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
+import time
+import types
 import unittest
 from pathlib import Path
 
@@ -161,6 +165,177 @@ class Effects(unittest.TestCase):
             for number in range(4):
                 with PIL.Image.open(folder / f"out/{number}.png") as result:
                     assert_array_equal(np.asarray(result), 255 - (RGB + number))
+
+
+class Kinds(unittest.TestCase):
+    invert = Effects.invert
+
+    def test_pillow_by_its_mode(self) -> None:
+        photo = PIL.Image.fromarray(PIXELS)
+        for mode, result_mode in ("P", "RGB"), ("CMYK", "RGB"), ("1", "L"), ("LA", "LA"):
+            source = (photo if mode == "LA" else photo.convert("RGB")).convert(mode)
+            result = self.invert(source)
+            self.assertEqual(result.mode, result_mode)
+            assert_array_equal(result.convert("RGB"), 255 - np.asarray(source.convert("RGB")))
+        assert_array_equal(
+            self.invert(photo.quantize()).getchannel("A"),
+            photo.quantize().convert("RGBA").getchannel("A"),
+        )
+        deep = PIL.Image.fromarray(np.full((6, 9), 1000, np.int32))
+        self.assertEqual(self.invert(deep).getpixel((0, 0)), 64535)
+
+    def test_a_path_gives_a_picture_that_a_notebook_shows(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            PIL.Image.fromarray(RGB).save(Path(folder, "a.png"))
+            result = self.invert(Path(folder, "a.png"))
+        assert isinstance(result, glslcl.Picture)
+        for png in result._repr_png_(), self.invert(glslcl.Image(RGB))._repr_png_():
+            assert_array_equal(PIL.Image.open(io.BytesIO(png or b"")), 255 - RGB)
+        self.assertIsInstance(result.max(), np.uint8)
+        self.assertRaisesRegex(glslcl.Error, "absent.png", self.invert, "absent.png")
+
+    def test_dlpack_comes_back_through_its_own_library(self) -> None:
+        class Foreign:
+            def __init__(self, array: np.typing.NDArray[np.uint8]) -> None:
+                self.array = array
+
+            def __dlpack__(self, **_: object) -> object:
+                return self.array.__dlpack__()
+
+            def __dlpack_device__(self) -> object:
+                return self.array.__dlpack_device__()
+
+            def __array_namespace__(self) -> object:
+                return types.SimpleNamespace(from_dlpack=Foreign)
+
+        assert_array_equal(self.invert(Foreign(RGB)).array, 255 - RGB)
+
+    def test_a_batch(self) -> None:
+        frames = np.stack([RGB, RGB // 2])
+        assert_array_equal(self.invert.batch(frames), 255 - frames)
+        assert_array_equal(self.invert.batch(frames[..., 0], white=0), 0 * frames[..., 0])
+        assert_array_equal(self.invert.batch([RGB, PIXELS])[1][..., 3], PIXELS[..., 3])
+        fade = glslcl.Effect(
+            source="vec4 transition(vec2 p) {return mix(getFromColor(p), getToColor(p), progress);}"
+        )
+        assert_array_equal(fade.batch(frames, 255 - RGB), [RGB, 255 - RGB])
+        assert_array_equal(fade.batch(frames, frames[::-1], progress=1), frames[::-1])
+
+
+class Loading(unittest.TestCase):
+    def test_keywords_do_not_stick_to_the_clock_or_in_a_chain(self) -> None:
+        def adding(step: int) -> glslcl.Effect:
+            return glslcl.Effect(
+                source=f"""uniform int add = {step};
+                void mainImage(out vec4 o, vec2 p) {{
+                  o = texelFetch(iChannel0, ivec2(p), 0) + (add + iTime) / 255; }}"""
+            )
+
+        chain, black = adding(1).then(adding(2)), 0 * RGB
+        self.assertEqual(chain(black, add=10, iTime=5)[0, 0, 0], 30)
+        self.assertEqual(chain(black, time=2)[0, 0, 0], 7)
+
+    def test_named_choices_and_tabs(self) -> None:
+        hook = glslcl.Effect(
+            source="//!PARAM m\n//!TYPE ENUM int\nOFF\nON\n"
+            "//!HOOK MAIN\nvec4 hook() { return vec4(m); }"
+        )
+        self.assertEqual(hook.parameters["m"].choices, {"OFF": 0, "ON": 1})
+        self.assertEqual(hook(RGB, m="ON")[0, 0, 0], 255)
+        self.assertRaisesRegex(glslcl.Error, "OFF, ON", hook, RGB, m="on")
+        image = "void mainImage(out vec4 o, vec2 p) { o = texelFetch(iChannel0, ivec2(p), 0) + K; }"
+        toy = glslcl.Effect(
+            source=image, tabs={"common": "const float K = 0.2;", "a": image}, channels={0: "a"}
+        )
+        self.assertEqual(pickle.loads(pickle.dumps(toy))(size=(9, 6))[0, 0, 0], 102)
+
+    def test_text_reads_no_file_unless_it_is_given_the_folder(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            self.addCleanup(os.chdir, os.getcwd())
+            os.chdir(folder)
+            Path("body.glsl").write_text(INVERT.split("\n", 1)[1])
+            for name in "body.glsl", Path(folder, "body.glsl"):
+                text = f'#version 430\n#include "{name}"'
+                with self.assertRaisesRegex(glslcl.Error, "outside"):
+                    glslcl.compile(text, "compute")
+                with self.assertRaisesRegex(glslcl.Error, "outside"):
+                    glslcl.Effect(source=text)
+                self.assertIn("white", glslcl.compile(text, "compute", include_dirs=["."]).output)
+                self.assertIn("white", glslcl.Effect(source=text, allow=[folder]).parameters)
+
+
+class Processes(unittest.TestCase):
+    def start(self, code: str, **environment: str) -> "subprocess.Popen[str]":
+        head = f"""import glslcl, locale, numpy, os, signal, sys, threading, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+effect, black = glslcl.Effect(source={INVERT!r}), numpy.zeros((6, 9, 3), "uint8")
+"""
+        child = subprocess.Popen(
+            [sys.executable, "-uc", head + code],
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | environment,
+        )
+        self.addCleanup(child.kill)
+        return child
+
+    def outcome(self, child: "subprocess.Popen[str]") -> tuple[str, int]:
+        return child.communicate(timeout=120)[0], child.returncode
+
+    def test_a_forked_child_raises_and_ends(self) -> None:
+        child = self.start("""effect(black)
+if os.fork():
+    sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+try:
+    effect(black)
+except glslcl.Error as error:
+    print("spawn" in str(error))
+del effect""")
+        self.assertEqual(self.outcome(child), ("True\n", 0))
+
+    def test_exit_with_a_running_thread(self) -> None:
+        child = self.start("""effect(black)
+def work():
+    while True:
+        effect(black)
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+sys.exit(3)""")
+        self.assertEqual(self.outcome(child), ("", 3))
+
+    def test_ctrl_c_interrupts_a_shader_that_never_returns(self) -> None:
+        endless = """uniform float least;
+void mainImage(out vec4 o, vec2 p) { while (p.x >= least) p.x = abs(sin(p.x)); o = p.xxxx; }"""
+        child = self.start(f"""effect = glslcl.Effect(source={endless!r}, device="cpu")
+effect(size=(1, 1), least=9)
+try:
+    print()
+    effect(size=(1, 1))
+except KeyboardInterrupt:
+    sys.exit(3)""")
+        assert child.stdout
+        child.stdout.readline()
+        time.sleep(0.3)
+        child.send_signal(signal.SIGINT)
+        self.assertEqual(self.outcome(child), ("", 3))
+
+    def test_a_decimal_comma_in_the_locale_changes_nothing(self) -> None:
+        isf = """/*{"INPUTS": [{"NAME": "gain", "TYPE": "float", "DEFAULT": 0.2}]}*/
+#extension GL_EXT_debug_printf : enable
+void main() { debugPrintfEXT("%.2f", gain); gl_FragColor = vec4(gain + 0.4); }"""
+        constant = "#version 450\nlayout(constant_id = 0) const float k = 0.5;\nvoid main() {}"
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run(
+                ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", f"{folder}/de"], check=True
+            )
+            child = self.start(
+                f"""locale.setlocale(locale.LC_ALL, "de")
+print(glslcl.Effect(source={isf!r})(size=(1, 1))[0, 0, 0])
+kernel = glslcl.compile({constant!r}, "fragment", environment="vulkan").reflection["kernels"][0]
+print(kernel["specializationConstants"][0]["value"])""",
+                LOCPATH=folder,
+            )
+            self.assertRegex(self.outcome(child)[0], r": 0\.20\n153\n0\.5\n\Z")
 
 
 if __name__ == "__main__":
