@@ -17,7 +17,7 @@ glsl_sources = files(
   'sema/overloads.cpp', 'sema/places.cpp', 'sema/predeclared.cpp', 'sema/qualifiers.cpp',
   'sema/sema.cpp', 'sema/statements.cpp', 'sema/subroutines.cpp', 'sema/symbols.cpp',
   'sema/hazards.cpp', 'sema/mistakes.cpp', 'sema/prints.cpp', 'sema/stages.cpp',
-  'sema/types.cpp', 'sema/variables.cpp', 'sema/vulkan.cpp')
+  'sema/types.cpp', 'sema/variables.cpp', 'sema/vulkan.cpp', 'sema/instructions.cpp')
 subdir('link')
 
 glsl_lib = static_library('glsl', glsl_sources, link_sources, lexer, grammar,

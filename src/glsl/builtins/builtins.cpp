@@ -4,9 +4,9 @@
 namespace glslcl::glsl {
 namespace {
 
-constexpr const Family *kFamilies[] = {&kImageFamily,  &kSamplingFamily, &kTexelFamily,
-                                       &kMemoryFamily, &kMathFamily,     &kMatrixFamily,
-                                       &kBitFamily,    &kFragmentFamily, &kSubgroupFamily};
+constexpr const Family *kFamilies[] = {
+    &kImageFamily,  &kSamplingFamily, &kTexelFamily,    &kMemoryFamily,   &kMathFamily,
+    &kMatrixFamily, &kBitFamily,      &kFragmentFamily, &kSubgroupFamily, &kDotFamily};
 
 std::string intrinsicName(ir::Function::Intrinsic meaning) {
   constexpr std::string_view kAtomics[] = {"_add", "_min", "_max",      "_and",

@@ -55,7 +55,7 @@ struct Family {
   void (*listNames)(std::vector<std::string> &names);
 };
 extern const Family kImageFamily, kSamplingFamily, kTexelFamily, kMemoryFamily, kMathFamily,
-    kMatrixFamily, kBitFamily, kFragmentFamily, kSubgroupFamily;
+    kMatrixFamily, kBitFamily, kFragmentFamily, kSubgroupFamily, kDotFamily;
 
 // Each of the other subgroup extensions enables the basic one.
 inline constexpr Availability kSubgroups =

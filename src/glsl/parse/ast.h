@@ -100,7 +100,7 @@ struct Stmt;
 struct Decl {
   enum Kind : uint8_t {
     Variables, // qualifiers type declarators; also a parameter, or fields
-    Function,  // qualifiers type name(members) body
+    Function,  // [spirv_instruction(declarators)] qualifiers type name(members) body
     Struct,    // struct name {members}
     Block,     // qualifiers name {members} declarators
     Precision, // precision qualifiers type

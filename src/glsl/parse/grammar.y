@@ -59,7 +59,7 @@ using namespace glslcl::glsl::ast;
 %token LEFT_PAREN "(" RIGHT_PAREN ")" LEFT_BRACKET "[" RIGHT_BRACKET "]" LEFT_BRACE "{"
 %token RIGHT_BRACE "}" DOT "." COMMA "," COLON ":" SEMICOLON ";" QUESTION "?" ASSIGN "="
 %token LAYOUT SUBROUTINE NONUNIFORM BREAK CASE CONTINUE DEFAULT DEMOTE DISCARD DO ELSE FOR IF
-%token PRECISION RETURN STRUCT SWITCH WHILE
+%token PRECISION RETURN STRUCT SWITCH WHILE SPIRV_INSTRUCTION STRING
 /* After an error the parser skips to the end of the statement, and then sends this. */
 %token RESUME
 
@@ -80,8 +80,8 @@ using namespace glslcl::glsl::ast;
 %type <expr> postfix unary binary conditional assignment expression optional_expression initializer
 %type <exprs> arguments initializers
 %type <sizes> sizes
-%type <declarator> declarator initialized layout_item attribute
-%type <declarators> declarators fields layout_items identifiers attributes
+%type <declarator> declarator initialized layout_item attribute spirv_item
+%type <declarators> declarators fields layout_items identifiers attributes spirv_items
 %type <qualifier> qualifier
 %type <qualifiers> qualifiers
 %type <type> type named_type struct_type
@@ -103,8 +103,27 @@ external
   : declaration
   | type signature compound            { $$ = p.typed({}, $1, $2); $$->body = $3; }
   | qualifiers type signature compound { $$ = p.typed($1, $2, $3); $$->body = $4; }
+  | SPIRV_INSTRUCTION "(" spirv_items ")" type signature ";"
+    { $$ = p.typed({}, $5, $6); $$->declarators = $3; }
+  | SPIRV_INSTRUCTION "(" spirv_items ")" qualifiers type signature ";"
+    { $$ = p.typed($5, $6, $7); $$->declarators = $3; }
   | recovered
   ;
+
+/* GL_EXT_spirv_intrinsics. Only a number is kept, since the rest says what a driver must support. */
+spirv_items
+  : spirv_item                 { $$ = listOf($1); }
+  | spirv_items "," spirv_item { $$ = $1.with($3); }
+  ;
+
+spirv_item
+  : IDENTIFIER "=" LITERAL              { $$ = p.make(Declarator{$1, @1, {}, $3}); }
+  | IDENTIFIER "=" STRING               { $$ = p.make(Declarator{$1, @1}); }
+  | IDENTIFIER "=" "[" spirv_values "]" { $$ = p.make(Declarator{$1, @1}); }
+  ;
+
+spirv_values: spirv_value | spirv_values "," spirv_value ;
+spirv_value: STRING | LITERAL { static_cast<void>($1); } ;
 
 recovered: error RESUME { yyerrok; $$ = p.invalid(@$); } ;
 

@@ -121,6 +121,13 @@ int Parser::wordTerminal(Grammar::semantic_type &value) {
   if (name.text.size() > longest)
     diags_.report(Diag::TooMany, token_.range, longest, "characters in an identifier");
 
+  // Of the SPIR-V intrinsics there are only the dot products, whose literal says nothing new.
+  if (name.refused && name.text == "spirv_instruction")
+    return Terminal::SPIRV_INSTRUCTION;
+  if (name.refused && name.text == "spirv_literal") {
+    value.word = Word::Const;
+    return Terminal::QUALIFIER;
+  }
   if (name.refused)
     diags_
         .report(Diag::RefusedFeature, token_.range, name.text, name.refused->feature,

@@ -22,7 +22,10 @@ const RefusedExtension *findRefusedExtension(llvm::StringRef name) {
       {"GL_NV_cooperative_matrix2", "cooperative matrices", "coopmat tensorLayoutNV tensorViewNV"},
       {"GL_NV_cooperative_vector", "cooperative vectors", "coopvecNV"},
       {"GL_EXT_spirv_intrinsics", "SPIR-V intrinsics",
-       "spirv_instruction spirv_execution_mode spirv_decorate spirv_type spirv_storage_class"},
+       "spirv_instruction spirv_literal spirv_execution_mode spirv_execution_mode_id "
+       "spirv_decorate "
+       "spirv_decorate_id spirv_decorate_string spirv_type spirv_storage_class spirv_by_reference",
+       true},
       {"GL_EXT_descriptor_heap", "descriptor heaps", "descriptor_heap"},
       {"GL_EXT_bfloat16", "bfloat16 numbers", "bfloat16_t bf16vec2 bf16vec3 bf16vec4"},
   };

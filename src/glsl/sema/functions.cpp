@@ -166,6 +166,8 @@ void Sema::declareFunction(const ast::Decl &decl) {
   associateSubroutine(decl, qualifiers, function);
   if (decl.body)
     defineFunction(decl, function);
+  else if (!decl.declarators.empty())
+    defineInstruction(decl, function);
 }
 
 void Sema::defineFunction(const ast::Decl &decl, UserFunction &function) {

@@ -232,6 +232,7 @@ private:
   UserFunction *mergeDeclaration(const ast::Decl &decl, UserFunction function);
   UserFunction &addFunction(UserFunction function, bool takesIndex = false);
   void defineFunction(const ast::Decl &decl, UserFunction &function);
+  void defineInstruction(const ast::Decl &decl, UserFunction &function);
   void checkCallGraph();
 
   // subroutines.cpp

@@ -79,3 +79,16 @@ void main() {
   atomicAdd(real, 1.0); // error: GL_EXT_shader_atomic_float
   controlBarrier(gl_ScopeDevice, gl_ScopeDevice, 0, 0); // error: 'execution'
 }
+//=== dots-need-their-extension.comp
+#version 450
+int a = dotPacked4x8EXT(1, 2); // error: 'dotPacked4x8EXT' needs
+//=== instructions.comp
+#version 450
+#extension GL_EXT_spirv_intrinsics : require
+spirv_instruction(id = 4450) int fine(int a, int b, spirv_literal int format);
+spirv_instruction(id = 12) int other(int a); // error: other than the integer dot products
+spirv_instruction(set = "GLSL.std.450", id = 4450) int extended(ivec2 a, ivec2 b); // error: other than
+spirv_instruction(id = 4450) int reals(vec2 a, vec2 b); // error: the types of an integer dot product
+spirv_instruction(id = 4453) int noAddend(ivec2 a, ivec2 b); // error: the types of an integer dot product
+spirv_instruction(id = 4450, speed = 1) int odd(ivec2 a, ivec2 b); // error: an item of 'spirv_instruction'
+void main() { fine(other(1), 2, 0); }

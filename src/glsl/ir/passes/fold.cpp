@@ -103,10 +103,21 @@ private:
       return zero();
     if ((inst_.is(Op::And) || inst_.is(Op::Or)) && is(b, -1))
       return inst_.is(Op::And) ? a : b;
+    if (Value *sum = inst_.is(Op::Add) ? accumulatedDot() : nullptr)
+      return sum;
     if (Inst *inner = match(a, inst_.op);
         inner && isCommutative(inst_.op) && isa<Constant>(b) && isa<Constant>(inner->operand(1)))
       return x().with(inner->operand(0)).apply(inst_.op, y().apply(inst_.op, inner->operand(1)));
     return inst_.type()->isScalar() && inst_.type()->isInteger() ? moveOffsetsOut() : nullptr;
+  }
+
+  // A dot product adds its third operand at no cost.
+  Value *accumulatedDot() {
+    for (unsigned side : {1, 0})
+      if (auto *dot = dyn_cast<Inst>(inst_.operand(side));
+          dot && kDotOps.has(dot->op) && is(dot->operand(2), 0))
+        return builder_.apply(dot->op, {dot->operand(0), dot->operand(1), inst_.operand(1 - side)});
+    return nullptr;
   }
 
   Value *floating() {
