@@ -252,6 +252,12 @@ std::vector<Index> Executor::skippedPasses() const {
   return skipped;
 }
 
+std::vector<ConvolutionInfo> Executor::convolutions() const {
+  if (!impl_->isPlanned || !impl_->sizes) // choosing the steps builds nothing
+    impl_->runners.chooseSteps(impl_->currentSizes());
+  return impl_->runners.convolutions;
+}
+
 void Executor::prepare() const { impl_->plan(); }
 void Executor::run(const Clock &clock) const { impl_->run(clock); }
 

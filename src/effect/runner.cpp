@@ -60,6 +60,7 @@ std::vector<Diagnostic> Runner::compile(const Context &context, const ProgramOpt
     return {};
   const Program &program = program_.emplace(context.createProgram(pass_.sources, complete));
   macros_ = std::move(complete.compile.macros);
+  search_ = {};
   findUnits();
   findSettings();
   return program.warnings();
@@ -124,6 +125,9 @@ Uses Runner::uses() const {
   if (pass_.launch == Pass::Copy)
     uses = {{pass_.bindings[0].resource, pass_.bindings[0].age},
             {pass_.bindings[1].resource, 0, true}};
+  if (layer_)
+    for (const auto &[resource, writes] : layer_->images())
+      uses.push_back({resource, 0, writes});
   for (const auto &[binding, info] : units_)
     uses.push_back({binding->resource, binding->age,
                     info->writes || info->kind == ResourceKind::Output, wantsMipmaps(*binding)});
@@ -145,15 +149,44 @@ bool Runner::canBePart() {
   return *canBePart_;
 }
 
-const runtime::TexelReach &Runner::reach(const Sizes &sizes) {
+std::vector<runtime::PlannedImage> Runner::plannedImages(const Sizes &sizes) const {
   std::vector<runtime::PlannedImage> images;
   images.reserve(units_.size());
   for (const auto &[binding, info] : units_)
     images.push_back({info->name, sizes.shape(sizes.standingFor(binding->resource)).image.value(),
                       binding->sampler});
+  return images;
+}
+
+const runtime::TexelReach &Runner::reach(const Sizes &sizes) {
   const std::array<uint32_t, 3> extent = sizes.extents(pass_.size);
-  runtime::updateReach(reach_, program_.value(), {extent[0], extent[1]}, images, adjustable_);
+  runtime::updateReach(reach_, program_.value(), {extent[0], extent[1]}, plannedImages(sizes),
+                       adjustable_);
   return reach_;
+}
+
+void Runner::findConvolution(const runtime::ConvolutionKernels &kernels, const Sizes &sizes) {
+  std::vector<runtime::ImageLabel> labels;
+  for (const auto &[binding, info] : units_) {
+    const Index resource = sizes.standingFor(binding->resource);
+    if (sizes.shape(resource).image && binding->age == 0 && !binding->view && !binding->layer &&
+        !wantsMipmaps(*binding))
+      labels.push_back({resource, graph_.resources[resource].name});
+  }
+  if (!program_ || labels.size() < units_.size() || pass_.depth != kNone || groups_[2] != 1 ||
+      std::ranges::count(pass_.bindings, kNone, &Binding::resource)) {
+    search_ = {};
+    return;
+  }
+  const std::array<uint32_t, 3> each = program_->localSize();
+  runtime::Convolution::find(search_, kernels, *program_,
+                             {groups_[0] * each[0], groups_[1] * each[1]}, plannedImages(sizes),
+                             labels, adjustable_);
+}
+
+void Runner::convolve(const runtime::Convolution &layer) {
+  if (layer_ != layer) // an equal one has its weights on the device already
+    layer_ = layer;
 }
 
 void Runner::set(const Setting &setting, const Sizes &sizes, const Clock &clock) const {
@@ -203,6 +236,10 @@ void Runner::bind(const Sizes &sizes, const Store &store, const Clock &clock) {
   };
   if (pass_.launch == Pass::Copy)
     copied_ = {memoryOf(pass_.bindings[0]), memoryOf(pass_.bindings[1])};
+  layerImages_.clear();
+  if (layer_)
+    for (const auto &[resource, writes] : layer_->images())
+      layerImages_.push_back(std::get<Image>(store.memory(resource)));
   for (const Unit &unit : units_)
     bindUnit(unit, memoryOf(*unit.binding));
   if (pass_.depth != kNone)
@@ -213,14 +250,18 @@ void Runner::bind(const Sizes &sizes, const Store &store, const Clock &clock) {
 }
 
 void Runner::prepare() const {
-  if (program_ && program_->isCompute())
+  if (layer_)
+    layer_->prepare(layerImages_);
+  else if (program_ && program_->isCompute())
     program_->prepare(groups_[0], groups_[1], groups_[2]);
   else if (program_)
     program_->prepare(draw_);
 }
 
 void Runner::launch() const {
-  if (!program_)
+  if (layer_)
+    layer_->launch(layerImages_);
+  else if (!program_)
     copyMemory(copied_[0], copied_[1]);
   else if (program_->isCompute())
     program_->dispatch(groups_[0], groups_[1], groups_[2]);

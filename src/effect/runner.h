@@ -1,8 +1,8 @@
-// One pass with its compiled program.
+// One pass with its compiled program, or one layer of a network with its kernel.
 #pragma once
 
 #include "effect/store.h"
-#include "runtime/merging.h"
+#include "runtime/convolution.h"
 
 namespace glslcl::effect {
 
@@ -22,7 +22,7 @@ public:
   const std::vector<Unit> &units() const { return units_; }
   Uses uses() const;
   Uses uses(const Sizes &sizes) const; // with the resources that stand for the bound ones
-  const std::optional<Program> &program() const { return program_; } // none for a copy
+  const std::optional<Program> &program() const { return program_; } // none for a copy or a layer
 
   // Takes the launch's size, and sets the uniforms that stay the same from frame to frame.
   void follow(const Sizes &sizes);
@@ -33,6 +33,11 @@ public:
   // These compile the shader as far as they need, and remember what they found.
   bool canBePart();
   const runtime::TexelReach &reach(const Sizes &sizes); // after follow()
+  void findConvolution(const runtime::ConvolutionKernels &kernels, const Sizes &sizes); // likewise
+  const std::optional<runtime::Convolution> &foundConvolution() const { return search_.found; }
+
+  // Makes a pass that has no shader run this layer, whose images are named by their resources.
+  void convolve(const runtime::Convolution &layer);
 
 private:
   struct Setting {
@@ -41,6 +46,7 @@ private:
     bool readsClock;
   };
 
+  std::vector<runtime::PlannedImage> plannedImages(const Sizes &sizes) const;
   void findUnits();
   void findSettings();
   const VariableInfo *findVariable(const std::string &name) const;
@@ -61,6 +67,9 @@ private:
   std::optional<bool> canBePart_;
   runtime::TexelReach reach_;
   std::vector<Memory> copied_; // the two sides of a copy
+  runtime::Convolution::Search search_;
+  std::optional<runtime::Convolution> layer_;
+  std::vector<Image> layerImages_;
 };
 
 } // namespace glslcl::effect

@@ -2,13 +2,15 @@
 
 #include "effect/errors.h"
 #include "effect/merger.h"
+#include "runtime/task.h"
 
 #include <algorithm>
 
 namespace glslcl::effect {
 
 Runners::Runners(const Context &context, const Graph &graph, const ExecutorOptions &options)
-    : context_(context), graph_(graph), options_(options) {
+    : context_(context), graph_(graph), options_(options),
+      kernels_(context, options.program.target) {
   for (const Pass &pass : graph.passes)
     runners_.emplace_back(graph, pass);
   compile();
@@ -74,6 +76,53 @@ bool Runners::sparesAClear(Index pass, const Sizes &sizes) {
          fillsItsImages(runners_[pass], sizes);
 }
 
+void Runners::findConvolutions(Passes passes, const Sizes &sizes) {
+  for (const Index pass :
+       passes) // a shape is worked out at its first use, which threads cannot share
+    for (const Use &use : uses[pass])
+      sizes.shape(use.resource);
+  runtime::runInParallel(context_, passes.size(), [&](size_t job) {
+    runners_[passes[job]].findConvolution(kernels_, sizes);
+  });
+}
+
+// Makes one step of the convolution that starts `rest` and of its siblings. Returns what is left.
+Runners::Passes Runners::addLayer(std::vector<Step> &steps, Passes rest) {
+  runtime::Convolution layer = runners_[rest[0]].foundConvolution().value();
+  std::vector<Index> members = {rest[0]};
+  for (const Index pass : rest.subspan(options_.merge ? 1 : rest.size())) {
+    const std::optional<runtime::Convolution> &next = runners_[pass].foundConvolution();
+    const std::optional<runtime::Convolution> both = next ? layer.joinedWith(*next) : std::nullopt;
+    if (!both)
+      break;
+    layer = *both;
+    members.push_back(pass);
+  }
+  const auto [entry, isNew] = layersByPasses_.emplace(members, runners_.size());
+  if (isNew)
+    runners_.emplace_back(graph_, mergedPasses_.emplace_back(Pass{graph_.passes[rest[0]].name}));
+  const Index pass = entry->second;
+  runners_[pass].convolve(layer);
+  uses.resize(runners_.size());
+  uses[pass] = runners_[pass].uses();
+  steps.push_back({pass, layer.fillsItsImages()});
+  convolutions.push_back({members, layer.summary(), layer.text()});
+  return rest.subspan(members.size());
+}
+
+void Runners::addOthers(std::vector<Step> &steps, Passes others, Passes all, const Sizes &sizes) {
+  std::vector<Runner *> runners;
+  for (const Index pass : others)
+    runners.push_back(&runners_[pass]);
+  const bool merges = options_.merge && options_.program.optimize && !options_.afterPass;
+  for (const size_t count :
+       merges ? groupPasses(runners, sizes) : std::vector<size_t>(others.size(), 1)) {
+    steps.push_back(count > 1 ? Step{mergedPass(others.first(count), all, sizes), true}
+                              : Step{others[0], sparesAClear(others[0], sizes)});
+    others = others.subspan(count);
+  }
+}
+
 std::vector<Step> Runners::chooseSteps(const Sizes &sizes) {
   for (Index pass = 0; pass < graph_.passes.size(); ++pass) {
     if (!sizes.runs(pass))
@@ -83,19 +132,17 @@ std::vector<Step> Runners::chooseSteps(const Sizes &sizes) {
       refuse(graph_.passes[pass].name + " reads earlier frames of an image that no pass makes");
   }
   const std::vector<Index> passes = neededPasses(graph_, sizes, uses);
-  std::vector<Runner *> needed;
-  for (const Index pass : passes) {
+  for (const Index pass : passes)
     inPass(pass, [&] { runners_[pass].follow(sizes); });
-    needed.push_back(&runners_[pass]);
-  }
-  const bool merges = options_.merge && options_.program.optimize && !options_.afterPass;
+  if (options_.convolve && options_.program.optimize && !options_.afterPass)
+    findConvolutions(passes, sizes);
+  convolutions.clear();
   std::vector<Step> steps;
-  Passes rest = passes;
-  for (const size_t count :
-       merges ? groupPasses(needed, sizes) : std::vector<size_t>(passes.size(), 1)) {
-    steps.push_back(count > 1 ? Step{mergedPass(rest.first(count), passes, sizes), true}
-                              : Step{rest[0], sparesAClear(rest[0], sizes)});
-    rest = rest.subspan(count);
+  for (Passes rest = passes; !rest.empty();) {
+    const auto layer = std::ranges::find_if(
+        rest, [&](Index pass) { return runners_[pass].foundConvolution().has_value(); });
+    addOthers(steps, {rest.begin(), layer}, passes, sizes);
+    rest = layer == rest.end() ? Passes() : addLayer(steps, {layer, rest.end()});
   }
   return steps;
 }

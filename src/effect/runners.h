@@ -18,8 +18,8 @@ public:
 
   // Compiles the passes whose macros have changed, and finds what each uses.
   void compile();
-  // Merges what it can of the passes that a frame needs. It also makes `uses` name the resources
-  // that stand for the bound ones.
+  // Finds the convolutions among the passes that a frame needs, and merges what it can of the rest.
+  // It also makes `uses` name the resources that stand for the bound ones.
   std::vector<Step> chooseSteps(const Sizes &sizes);
 
   // Puts the pass's name before any error of `work`.
@@ -27,12 +27,16 @@ public:
 
   std::vector<Uses> uses; // for each pass
   std::vector<Diagnostic> warnings;
+  std::vector<ConvolutionInfo> convolutions; // among the steps that were chosen last
 
 private:
   using Passes = std::span<const Index>;
 
   bool isNeededBeyond(Passes group, Passes all, const Sizes &sizes, Index resource) const;
   Index mergedPass(Passes group, Passes all, const Sizes &sizes);
+  void findConvolutions(Passes passes, const Sizes &sizes);
+  Passes addLayer(std::vector<Step> &steps, Passes rest);
+  void addOthers(std::vector<Step> &steps, Passes others, Passes all, const Sizes &sizes);
   bool sparesAClear(Index pass, const Sizes &sizes);
 
   const Context &context_;
@@ -42,6 +46,8 @@ private:
   // Merged passes are kept, because earlier sizes and parameters may return.
   std::deque<Pass> mergedPasses_;
   std::map<std::pair<std::vector<Index>, std::string>, Index> mergedByPlan_;
+  runtime::ConvolutionKernels kernels_;
+  std::map<std::vector<Index>, Index> layersByPasses_;
 };
 
 } // namespace glslcl::effect

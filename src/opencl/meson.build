@@ -21,4 +21,6 @@ opencl_sources = files(
   'print/halves.cpp', 'print/statements.cpp', 'print/text.cpp')
 
 opencl_backend_lib = static_library('opencl_backend', opencl_sources, dependencies: ir_dep)
-opencl_backend_dep = declare_dependency(link_with: opencl_backend_lib, dependencies: ir_dep)
+subdir('convolution')
+opencl_backend_dep = declare_dependency(link_with: [opencl_backend_lib, convolution_lib],
+  dependencies: ir_dep)

@@ -38,11 +38,10 @@ std::map<uint32_t, uint32_t> plannedWords(const StageRunner &stage, std::array<u
 
 } // namespace
 
-void updateReach(TexelReach &reach, const Program &handle, std::array<uint32_t, 2> extent,
-                 const std::vector<PlannedImage> &images, const std::vector<std::string> &varying) {
-  ProgramImpl &program = Access::impl(handle);
-  const std::lock_guard lock(program.mutex);
-  const StageRunner &stage = program.stages.back();
+std::map<uint32_t, uint32_t> assumedWords(const Program &program, std::array<uint32_t, 2> extent,
+                                          const std::vector<PlannedImage> &images,
+                                          const std::vector<std::string> &varying) {
+  const StageRunner &stage = Access::impl(program).stages.back();
   std::map<uint32_t, uint32_t> words = plannedWords(stage, extent, images);
   for (const opencl::Member &uniform : stage.interface().uniforms) {
     const auto isNamed = [&](llvm::StringRef name) {
@@ -55,6 +54,15 @@ void updateReach(TexelReach &reach, const Program &handle, std::array<uint32_t, 
           words.lower_bound(uniform.offset & ~3U),
           words.lower_bound(uniform.offset + (uniform.count - 1) * uniform.arrayStride + each));
   }
+  return words;
+}
+
+void updateReach(TexelReach &reach, const Program &handle, std::array<uint32_t, 2> extent,
+                 const std::vector<PlannedImage> &images, const std::vector<std::string> &varying) {
+  ProgramImpl &program = Access::impl(handle);
+  const std::lock_guard lock(program.mutex);
+  const StageRunner &stage = program.stages.back();
+  std::map<uint32_t, uint32_t> words = assumedWords(handle, extent, images, varying);
   if (words == reach.assumed)
     return;
   const opencl::Reach found = compiler::findReach(stage.linked(), {.words = words});

@@ -16,6 +16,12 @@ struct PlannedImage {
   Sampler sampler;
 };
 
+// The parameter block of such a launch, by byte offset and less the `varying` uniforms. The program
+// must be locked.
+std::map<uint32_t, uint32_t> assumedWords(const Program &program, std::array<uint32_t, 2> extent,
+                                          const std::vector<PlannedImage> &images,
+                                          const std::vector<std::string> &varying);
+
 // The same as opencl::Reach, but keyed by the names of the resources.
 struct TexelReach {
   std::set<std::string> pointwise, filled;

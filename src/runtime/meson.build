@@ -16,7 +16,7 @@ compiler_hash = custom_target('compiler_hash', input: hashed, output: 'compiler_
   command: [find_program('hash_files.py'), '@INPUT@'], capture: true)
 runtime_lib = static_library('runtime',
   'bindings.cpp', 'buffer.cpp', 'builder.cpp', 'c_memory.cpp', 'c_program.cpp', 'cl.cpp',
-  'context.cpp', 'device.cpp', 'disk_cache.cpp', 'image.cpp', 'image_object.cpp',
+  'context.cpp', 'convolution.cpp', 'device.cpp', 'disk_cache.cpp', 'image.cpp', 'image_object.cpp',
   'launch.cpp', 'merging.cpp', 'mipmaps.cpp', 'program.cpp', 'reports.cpp', 'settings.cpp',
   'specializer.cpp', 'stage.cpp', 'storage.cpp', 'thread_stacks.cpp', 'trial.cpp', 'uniforms.cpp',
   'variants.cpp', 'viewport.cpp', 'platforms.cpp', 'pool.cpp', 'task.cpp', compiler_hash,
