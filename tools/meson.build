@@ -3,7 +3,7 @@ subdir('common')
 
 subdir('compile')
 # Loading the C++ library would take longer than a small compile.
-glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_common_dep],
+glslcl_exe = executable('glslcl', glslcl_sources, dependencies: [api_dep, tools_common_dep, json_dep],
   link_with: [formats_lib, graph_lib, declarations_lib],
   link_args: ['-static-libstdc++', '-static-libgcc'], install: true)
 installed_tools = [glslcl_exe]
@@ -25,5 +25,5 @@ glslcl_run_exe = executable('glslcl-run', glslcl_run_sources,
 
 subdir('test')
 glslcl_test_exe = executable('glslcl-test', glslcl_test_sources,
-  dependencies: [shader_test_script_dep, runtime_dep, tools_common_dep], install: true)
+  dependencies: [shader_test_script_dep, effect_dep, tools_common_dep], install: true)
 installed_tools += [glslcl_run_exe, glslcl_test_exe]

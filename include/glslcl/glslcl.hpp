@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,17 +23,23 @@ enum class Environment { OpenGl, Vulkan };
 enum class Target { Portable, Gpu, Cpu };
 enum class Output {
   OpenClC,      // with reflection
-  Ir,           // as text
+  Ir,           // as text; needs no `main`
   Preprocessed, // needs no stage
   Diagnostics,  // needs no `main`
 };
 
 struct Source {
   std::string name; // for messages, and for finding what it includes
-  std::string text;
+  std::string text; // or a SPIR-V module
   Stage stage = Stage::Infer;
   Language language = Language::Glsl;
 };
+
+// By the magic number, in either byte order.
+inline bool isSpirv(std::string_view bytes) {
+  return bytes.compare(0, 4, "\x03\x02\x23\x07") == 0 ||
+         bytes.compare(0, 4, "\x07\x23\x02\x03") == 0;
+}
 
 struct IncludeRequest {
   std::string name;     // between the quotes or the angle brackets
@@ -73,7 +80,7 @@ enum class Abi {
 // hosts that load effects. Resources and uniforms are named as in the shader.
 struct HostOptions {
   Abi abi = Abi::Default;
-  bool imageObjects = false; // for Abi::Plain: also pass an image of a known format as image2d_t
+  bool imageObjects = false; // pass each picture as image2d_t if OpenCL allows it
   // The host's source pictures in order, each with the resources that read it. A picture's argument
   // is named after the first of those resources, with the prefix "r_". By default, each resource
   // that is read has its own argument.
@@ -100,6 +107,7 @@ struct CompileOptions {
 
   bool optimize = false;
   Target target = Target::Portable;
+  // It also chooses among the entry points of SPIR-V, whose name is then the default.
   std::string kernelName = "glslcl_main"; // in a pair, plus "_vertex" and "_fragment"
   bool verify = false;                    // check the IR after every pass
   bool reflect = true;                    // fill in CompileResult::reflection
@@ -112,6 +120,8 @@ struct CompileOptions {
   unsigned subgroupSize = 0;      // of a compute shader: 4, 8, 16 or 32; 0 leaves it to the target
   bool subgroupsAreWarps = false; // with Target::Gpu; only NVIDIA's driver builds such a kernel
   bool lineDirectives = false;    // mark each line of a kernel with the line of its source
+  std::string passes;         // with Output::Ir and in place of `optimize`: "scalarize,simplify"
+  std::string defaultVersion; // for a source without #version; 110 if empty, or 450 for Vulkan
 };
 
 enum class Severity { Note, Warning, Error };

@@ -3,6 +3,8 @@
 #include "compiler/c_header.h"
 #include "compiler/fixed.h"
 #include "compiler/front.h"
+#include "compiler/image_objects.h"
+#include "compiler/passes.h"
 #include "compiler/reflection.h"
 #include "glsl/builtins/builtins.h"
 #include "glsl/ir/passes/passes.h"
@@ -26,19 +28,45 @@ void checkKernelName(const std::string &name) {
 
 void emitIr(const std::vector<FrontStage> &stages, const CompileOptions &options,
             CompileResult &result) {
+  std::vector<llvm::StringRef> passesRun;
   for (const FrontStage &stage : stages) {
-    if (options.optimize)
-      ir::optimize(*stage.shader->module);
-    result.output += ir::print(*stage.shader->module);
+    ir::Module &module = *stage.shader->module;
+    const auto show = [&](llvm::StringRef pass) {
+      if (!llvm::is_contained(passesRun, pass))
+        passesRun.push_back(pass);
+      if (options.printAfter == pass || options.printAfter == "all")
+        result.passes += "// After " + pass.str() + ":\n" + ir::print(module) + '\n';
+    };
+    const ir::OptimizeOptions watching{.verify = options.verify, .afterPass = show};
+    if (!options.passes.empty())
+      compiler::runPasses(module, options.passes, static_cast<opencl::Target>(options.target),
+                          watching);
+    else if (options.optimize)
+      ir::optimize(module, watching);
+    result.output += ir::print(module);
   }
+  if (!options.printAfter.empty() && result.passes.empty())
+    throw std::invalid_argument(
+        passesRun.empty() ? "no pass runs before IR is written, unless -O or --passes is given"
+                          : "no pass named '" + options.printAfter +
+                                "' ran; these did: " + llvm::join(passesRun, ", "));
+}
+
+std::string kernelNameOf(const std::vector<FrontStage> &stages, const CompileOptions &options) {
+  const bool keepsEntryPoint = stages.size() == 1 && stages[0].entryPoint != "main" &&
+                               options.kernelName == CompileOptions().kernelName;
+  std::string name = keepsEntryPoint ? stages[0].entryPoint : options.kernelName;
+  checkKernelName(name);
+  return name;
 }
 
 void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &options,
                  CompileResult &result) {
-  checkKernelName(options.kernelName);
+  const std::string kernelName = kernelNameOf(stages, options);
   std::vector<opencl::Kernel> kernels;
   compiler::Fixer fixer(options.fixed);
   const bool isHosted = options.host.abi != Abi::Default;
+  bool hasObjects = isHosted;
   if (isHosted && options.header)
     throw std::invalid_argument(
         "only the default ABI has a parameter block for a header to describe");
@@ -56,7 +84,7 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     back.subgroupSize = options.subgroupSize;
     back.hasWarps = options.subgroupsAreWarps;
     back.printAfter = options.printAfter;
-    back.name = options.kernelName;
+    back.name = kernelName;
     if (stages.size() > 1)
       back.name += '_' + std::string(glsl::stageName(module.shader.stage));
     back.drawing = stage.drawing;
@@ -67,6 +95,9 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     if (isHosted) {
       hosted = compiler::fitToHost(module, options.host, back.known);
       back.hosted = &hosted;
+    } else if (options.host.imageObjects) {
+      compiler::promiseImageObjects(module, stage.drawing, back.known);
+      hasObjects |= !back.known.imageObjects.empty();
     }
     opencl::Kernel &kernel = kernels.emplace_back(opencl::generateKernel(module, back));
     // The block must hold the fixed values too, because the kernel still reads them from there when
@@ -81,6 +112,10 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     llvm::append_range(result.remarks, kernel.remarks);
   }
   fixer.checkAllNamesFound();
+  if (options.host.imageObjects && !hasObjects)
+    compiler::addWarning(result, options, stages.back().name,
+                         "no picture can be an image2d_t: that needs a sampler2D without mipmaps, "
+                         "or an image2D or an output that is only read or only written");
   if (options.header)
     result.header = compiler::cHeader(kernels);
   if (options.reflect && !isHosted)
@@ -92,7 +127,7 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
 CompileResult compile(const std::vector<Source> &sources, const CompileOptions &options) {
   return compiler::guarded(sources, [&](CompileResult &result) {
     std::vector<FrontStage> stages = compiler::runFront(sources, options, result);
-    if (options.output == Output::Ir)
+    if (options.output == Output::Ir && !stages.empty())
       emitIr(stages, options, result);
     if (options.output == Output::OpenClC && !stages.empty())
       emitKernels(stages, options, result);

@@ -110,7 +110,9 @@ private:
       out_ << "  " << kernel.name << "_"
            << memberName("argument " +
                          kernel.interface.resources[kernel.arguments[i].resource].name)
-           << " = " << i << ",\n";
+           << " = " << i
+           << (kernel.arguments[i].kind == opencl::Argument::ImageObject ? ", /* an image2d_t */\n"
+                                                                         : ",\n");
     out_ << "};\n\n";
   }
 

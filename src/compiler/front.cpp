@@ -1,6 +1,7 @@
 // Runs the GLSL front end and the linker, and carries their messages over to the public types.
 #include "compiler/front.h"
 
+#include "compiler/spirv.h"
 #include "glsl/builtins/builtins.h"
 #include "glsl/ir/text/text.h"
 #include "glsl/link/link.h"
@@ -70,6 +71,7 @@ glsl::Options frontOptions(const Source &source, const CompileOptions &options) 
   glsl::Options front;
   front.stage = irStage(source.stage);
   front.forcedVersion = options.version;
+  front.defaultVersion = options.defaultVersion;
   front.vulkan = options.environment == Environment::Vulkan;
   front.workGroup = workGroupLimitsOf(options);
   front.defines = options.macros;
@@ -80,12 +82,65 @@ glsl::Options frontOptions(const Source &source, const CompileOptions &options) 
   for (const std::string &flag : options.warnings)
     front.warnings.apply(flag);
   front.requireMain = options.output != Output::Diagnostics;
+  front.allowLibrary = options.output == Output::Ir;
   front.specializations = options.specialization;
   if (!isVertexSource(source)) {
     front.prologue = options.prologue;
     front.epilogue = options.epilogue;
   }
   return front;
+}
+
+// The options that change a source's text do not apply to GLSL that SPIRV-Cross wrote.
+FrontStage compileSpirv(const std::string &name, const Decompiled &decompiled,
+                        const CompileOptions &options, bool isForOpenGl) {
+  FrontStage stage{name, std::make_unique<glsl::Shader>(), {}, decompiled.entryPoint};
+  if (options.output == Output::Preprocessed) {
+    stage.shader->preprocessed = decompiled.glsl;
+    return stage;
+  }
+  stage.shader = glsl::compile(name, decompiled.glsl,
+                               {.stage = irStage(decompiled.stage),
+                                .vulkan = !isForOpenGl,
+                                .workGroup = workGroupLimitsOf(options),
+                                .hideWarnings = true,
+                                .specializations = options.specialization});
+  if (stage.shader->module)
+    restoreNames(*stage.shader->module, decompiled);
+  return stage;
+}
+
+std::vector<FrontStage> compileEach(const std::vector<Source> &sources,
+                                    const CompileOptions &options, CompileResult &result) {
+  std::map<const Source *, Decompiled> modules;
+  bool isForOpenGl = false; // one stage may be all that shows it
+  for (const Source &source : sources) {
+    try {
+      if (isSpirv(source.text))
+        isForOpenGl |=
+            (modules[&source] = decompile(source, options.kernelName, sources.size() > 1))
+                .isForOpenGl;
+    } catch (const std::runtime_error &error) {
+      addError(result, source.name, error.what());
+      return {};
+    }
+  }
+  std::vector<FrontStage> stages;
+  auto *run = options.output == Output::Preprocessed ? glsl::preprocess : glsl::compile;
+  for (const Source &source : sources) {
+    if (modules.contains(&source)) {
+      stages.push_back(compileSpirv(source.name, modules[&source], options, isForOpenGl));
+      continue;
+    }
+    stages.push_back({source.name, run(source.name, source.text, frontOptions(source, options))});
+    if (!stages.back().shader->diagnostics.hasErrors())
+      continue;
+    if (const std::optional<std::string> advice = adviceOnLanguage(source)) {
+      addError(result, source.name, *advice);
+      return {};
+    }
+  }
+  return stages;
 }
 
 void collect(const std::vector<FrontStage> &stages, CompileResult &result) {
@@ -137,6 +192,17 @@ bool canGiveOutput(llvm::ArrayRef<FrontStage> stages, const CompileOptions &opti
                " shader cannot become OpenCL C; it can only be checked (-fsyntax-only) or written "
                "as IR (-S)");
   return false;
+}
+
+void addMessage(CompileResult &result, Severity severity, const std::string &file,
+                const std::string &message, unsigned line = 0, unsigned column = 0) {
+  constexpr const char *kWords[] = {": note: ", ": warning: ", ": error: "};
+  std::string place = file.empty() ? "glslcl" : file;
+  if (line)
+    place += ':' + std::to_string(line) + ':' + std::to_string(column);
+  llvm::StringRef text = llvm::StringRef(message).rtrim('\n');
+  result.diagnostics.push_back({severity, file, line, column, text.split('\n').first.str(),
+                                place + kWords[static_cast<int>(severity)] + text.str() + '\n'});
 }
 
 void checkRequest(const std::vector<Source> &sources, const CompileOptions &options) {
@@ -196,15 +262,19 @@ std::vector<FrontStage> runFront(const std::vector<Source> &sources, const Compi
     return stages;
   }
 
-  auto *run = options.output == Output::Preprocessed ? glsl::preprocess : glsl::compile;
-  for (const Source &source : sources)
-    stages.push_back({source.name, run(source.name, source.text, frontOptions(source, options))});
-  bool haveModules =
-      llvm::all_of(stages, [](const FrontStage &stage) { return stage.shader->module != nullptr; });
+  stages = compileEach(sources, options, result);
+  bool haveModules = !stages.empty() && llvm::all_of(stages, [](const FrontStage &stage) {
+    return stage.shader->module != nullptr;
+  });
   if (haveModules && (options.output != Output::Diagnostics || stages.size() > 1) &&
       canGiveOutput(stages, options, result))
     linkStages(stages, result);
   collect(stages, result);
+  for (const auto &[source, stage] : llvm::zip(sources, stages))
+    if (isSpirv(source.text) && !haveModules && stage.shader->diagnostics.hasErrors())
+      addMessage(result, Severity::Note, source.name,
+                 "those lines are in the GLSL that spirv-cross makes of this SPIR-V, which "
+                 "'glslcl -E' prints");
   if (!haveModules || hasErrors(result))
     return {};
 
@@ -217,12 +287,14 @@ std::vector<FrontStage> runFront(const std::vector<Source> &sources, const Compi
 
 void addError(CompileResult &result, const std::string &file, const std::string &message,
               unsigned line, unsigned column) {
-  std::string place = file.empty() ? "glslcl" : file;
-  if (line)
-    place += ':' + std::to_string(line) + ':' + std::to_string(column);
-  llvm::StringRef text = llvm::StringRef(message).rtrim('\n');
-  result.diagnostics.push_back({Severity::Error, file, line, column, text.split('\n').first.str(),
-                                place + ": error: " + text.str() + '\n'});
+  addMessage(result, Severity::Error, file, message, line, column);
+}
+
+void addWarning(CompileResult &result, const CompileOptions &options, const std::string &file,
+                const std::string &message) {
+  if (!options.suppressWarnings)
+    addMessage(result, options.warningsAsErrors ? Severity::Error : Severity::Warning, file,
+               message);
 }
 
 bool hasErrors(const CompileResult &result) {

@@ -10,6 +10,7 @@ struct FrontStage {
   std::string name;
   std::unique_ptr<glsl::Shader> shader; // IR text fills only its module
   opencl::Drawing drawing;
+  std::string entryPoint = "main"; // SPIR-V may give it another name
 };
 
 // Runs as much of the front end as options.output needs. Adds to the result's diagnostics and
@@ -29,6 +30,9 @@ std::map<std::string, int *> namedLimits(glsl::WorkGroupLimits &limits);
 
 void addError(CompileResult &result, const std::string &file, const std::string &message,
               unsigned line = 0, unsigned column = 0);
+// About the whole file. `options` may hide it, or make it an error.
+void addWarning(CompileResult &result, const CompileOptions &options, const std::string &file,
+                const std::string &message);
 bool hasErrors(const CompileResult &result);
 // Runs `work`, and turns what it throws into an error about the last source.
 CompileResult guarded(const std::vector<Source> &sources,

@@ -217,9 +217,10 @@ std::optional<FrontStage> readIr(const Source &source, const CompileOptions &opt
     throw std::runtime_error(*fault);
   if (options.output == Output::Diagnostics)
     return std::nullopt;
-  if (!parsed.module->entry())
+  if (options.output == Output::OpenClC && !parsed.module->entry())
     throw std::runtime_error("there is no function 'main'");
-  ShaderRules(*parsed.module, languageOf(options, Stage::Infer)).check();
+  if (options.output == Output::OpenClC || options.passes.empty()) // a pass may take lowered code
+    ShaderRules(*parsed.module, languageOf(options, Stage::Infer)).check();
 
   FrontStage stage{source.name, std::make_unique<glsl::Shader>(), drawingOf(*parsed.module)};
   stage.shader->module = std::move(parsed.module);

@@ -98,7 +98,10 @@ TEST_F(Cli, MisuseIsNamed) {
       {"-S a.comp --reflect x", "--reflect describes OpenCL C"},
       {"-M -MD a.comp", "together"},
       {"-MF x a.comp", "need -M or -MD"},
-      {"-x hlsl a.comp", "choose from glsl, ir"},
+      {"-x hlsl a.comp", "by way of SPIR-V"},
+      {"--passes=simplify a.comp", "--passes needs -S"},
+      {"-S --passes=simplfy a.comp", "scalarize, simplify"},
+      {"-S --print-after=simplify a.comp", "no pass runs"},
       {"-std=999 a.comp", "'999' is not a version"},
       {"--target=fpga a.comp", "choose from portable, gpu, cpu"},
       {"--target-env=opengl_compat a.comp", "target environment"},
@@ -284,6 +287,52 @@ TEST_F(Cli, PrintAfterShowsTheIrOrListsThePasses) {
   EXPECT_THAT(succeeds("glslcl --print-after=lowerStage a.comp 2>&1"),
               testing::AllOf(StartsWith("// After lowerStage:\n"), HasSubstr("call @shader_main")));
   EXPECT_THAT(fails("glslcl --print-after=lanes a.comp"), HasSubstr("these did: lowerStage, "));
+}
+
+TEST_F(Cli, ChosenPassesRunOnALibrary) {
+  dir.write("lib.frag", "float twice(float x) { float y = x; return 2.0 * y; }\n");
+  EXPECT_THAT(succeeds("glslcl -S lib.frag -o-"), HasSubstr("store"));
+  const std::string promoted = succeeds("glslcl -S --passes=promoteVariables lib.frag -o-");
+  EXPECT_THAT(promoted, HasSubstr("func @twice"));
+  EXPECT_THAT(promoted, Not(HasSubstr("store")));
+  EXPECT_THAT(succeeds("glslcl -S -O --print-after=scalarize lib.frag 2>&1"),
+              StartsWith("// After scalarize:"));
+  EXPECT_THAT(fails("glslcl lib.frag"), HasSubstr("main"));
+}
+
+TEST_F(Cli, AFlagThatChangesNothingIsNamed) {
+  EXPECT_EQ(succeeds("glslcl -S --fix-format rgba8 a.comp 2>&1"),
+            "glslcl: warning: --fix-format has no effect unless OpenCL C is made\n");
+  dir.write("idle.comp", "#version 430\nlayout(local_size_x = 1) in;\nvoid main() {}\n");
+  EXPECT_THAT(succeeds("glslcl --image-objects idle.comp 2>&1"), HasSubstr("no picture can be"));
+}
+
+TEST_F(Cli, MessagesOfABatchKeepTheOrderOfItsInputs) {
+  dir.write("slow.frag", repeated(5000, "float f$(float x) { return x + $.0; }\n") + "oops\n");
+  EXPECT_EQ(succeeds("cp bad.frag c.frag; glslcl -c slow.frag bad.frag a.comp c.frag 2>&1 |"
+                     "grep error: | cut -d: -f1 | uniq; ls *.cl"),
+            "slow.frag\nbad.frag\nc.frag\na.comp.cl\n");
+}
+
+TEST_F(Cli, DiagnosticsComeAsOneJsonArray) {
+  const std::string read = " 2>&1 | python3 -c 'import json, sys\n"
+                           "for d in json.load(sys.stdin): print(*list(d.values())[:4])'";
+  EXPECT_EQ(succeeds("glslcl -c -fdiagnostics-format=json bad.frag a.comp $'\\xff.frag'" + read),
+            "error bad.frag 1 15\nerror  0 0\n");
+  EXPECT_EQ(succeeds("glslcl -fdiagnostics-format=json a.comp 2>&1"), "[]\n");
+}
+
+TEST_F(Cli, OtherLanguagesAndBinaryFilesGetOneMessage) {
+  dir.write("a.HLSL", "float4 main() : SV_Target { return 1; }\n");
+  dir.write("b.comp", "@compute @workgroup_size(1) fn main() {}\n");
+  dir.write("c.comp", std::string("\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0 ", 20));
+  for (const auto &[file, phrase] :
+       {std::pair{"a.HLSL", "is HLSL"}, {"b.comp", "is WGSL"}, {"c.comp", "is a binary file"}}) {
+    const std::string message = fails("glslcl " + std::string(file));
+    EXPECT_THAT(message, HasSubstr(phrase));
+    EXPECT_THAT(message, EndsWith("\n1 error generated.\n"));
+    EXPECT_THAT(message, Not(HasSubstr("PNG")));
+  }
 }
 
 TEST_F(Cli, GlslcsFlagsAreAccepted) {

@@ -1,18 +1,23 @@
 // Decides which files a request writes, compiles each program, and reports.
 #include "driver.h"
 
-#include "common/command.h"
 #include "common/output.h"
 #include "effects.h"
+#include "report.h"
 #include "text.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Threading.h>
+
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <atomic>
 #include <list>
 #include <set>
 #include <stdexcept>
+#include <thread>
 
 namespace glslcl::driver {
 namespace {
@@ -26,11 +31,6 @@ struct Job {
   std::string output, ruleFile, ruleTarget;
 };
 
-void refuseIf(bool wrong, const std::string &why) {
-  if (wrong)
-    throw std::runtime_error(why);
-}
-
 // In the working directory. A stage's extension stays, so that a.vert and a.frag do not collide.
 std::string defaultOutput(const std::string &input, const char *extension) {
   if (input == "-")
@@ -42,39 +42,6 @@ std::string defaultOutput(const std::string &input, const char *extension) {
   bool namesStage = old == ".vert" || old == ".frag" || old == ".comp" || old == ".tesc" ||
                     old == ".tese" || old == ".geom";
   return (namesStage ? name : name.substr(0, dot)) + extension;
-}
-
-void checkFlags(const Request &request) {
-  bool writesRule = request.ruleOnly || request.ruleToo;
-  bool severalPrograms = request.mode != Mode::Link && !request.links && request.inputs.size() > 1;
-  refuseIf(request.inputs.empty(), "no input files");
-  refuseIf(std::ranges::count(request.inputs, "-", &Input::path) > 1,
-           "stdin can be read only once");
-  refuseIf(request.mode == Mode::Link && request.inputs.size() > 2,
-           "only a vertex and a fragment shader can be linked into OpenCL C; -c compiles each file "
-           "on its own, and --link -fsyntax-only checks more stages together");
-  refuseIf(request.links && request.mode == Mode::EachToOpenClC,
-           "--link and -c cannot be used together");
-  refuseIf(request.ruleOnly && request.ruleToo, "-M and -MD cannot be used together");
-  refuseIf(!writesRule && !(request.ruleFile.empty() && request.ruleTarget.empty()),
-           "-MF and -MT need -M or -MD");
-  refuseIf(request.mode > Mode::EachToOpenClC && !request.reflection.empty(),
-           "--reflect describes OpenCL C, which -S, -E, -M and -fsyntax-only do not make");
-  refuseIf(request.mode > Mode::EachToOpenClC && !request.header.empty(),
-           "--header describes OpenCL C, which -S, -E, -M and -fsyntax-only do not make");
-  refuseIf(request.options.host.abi != Abi::Default &&
-               !(request.reflection.empty() && request.header.empty()),
-           "--reflect and --header describe the default ABI; with --abi, the kernel's own "
-           "arguments say it all");
-  refuseIf(request.mode > Mode::EachToOpenClC && request.embedding != Embedding::None,
-           "-mfmt applies only to OpenCL C");
-  for (auto [flag, value] : {std::pair{"-o", &request.output},
-                             {"--reflect", &request.reflection},
-                             {"--header", &request.header},
-                             {"-MF", &request.ruleFile},
-                             {"-MT", &request.ruleTarget}})
-    refuseIf(severalPrograms && !value->empty(),
-             std::string(flag) + " cannot be used with several inputs that are not linked");
 }
 
 std::string orElse(const std::string &given, const std::string &fallback) {
@@ -126,7 +93,7 @@ void checkNothingIsLost(const Request &request, const std::vector<Job> &jobs) {
 
 std::vector<Job> planJobs(const Request &request) {
   std::vector<Job> jobs;
-  if (request.mode == Mode::Link || request.links)
+  if (!request.isBatch())
     jobs.push_back(planJob(request, request.inputs));
   else
     for (const Input &input : request.inputs)
@@ -135,44 +102,27 @@ std::vector<Job> planJobs(const Request &request) {
   return jobs;
 }
 
-void printToStderr(const std::string &text) { std::fwrite(text.data(), 1, text.size(), stderr); }
-
-class Tally {
-public:
-  void add(const CompileResult &result) {
-    for (const Diagnostic &said : result.diagnostics) {
-      warnings_ += said.severity == Severity::Warning;
-      errors_ += said.severity == Severity::Error && !said.file.empty();
-    }
-  }
-
-  void print() const {
-    if (warnings_ || errors_)
-      printToStderr(counted(warnings_, "warning") + (warnings_ && errors_ ? " and " : "") +
-                    counted(errors_, "error") + " generated.\n");
-  }
-
-private:
-  static std::string counted(unsigned count, const char *noun) {
-    return count ? std::to_string(count) + ' ' + noun + (count > 1 ? "s" : "") : "";
-  }
-
-  unsigned warnings_ = 0, errors_ = 0;
-};
-
 std::string finishedOutput(const Request &request, const std::vector<Source> &sources,
-                           const CompileResult &result) {
-  std::string text;
+                           std::string text) {
   if (request.embedSources && request.mode <= Mode::EachToIr)
-    for (const Source &source : sources)
-      text += asComments(source);
-  text += result.output;
+    for (const Source &source : llvm::reverse(sources))
+      if (!isSpirv(source.text))
+        text.insert(0, asComments(source));
   if (request.embedding == Embedding::None)
     return text;
   return request.embedding == Embedding::CString ? cString(text) : wordList(text);
 }
 
-bool runJob(const Request &request, const Job &job, Tally &tally) {
+// Otherwise ext4 starts writing a file to disk when it replaces another, and that takes as long as
+// a small compile. An output that a power cut spoils can be made again.
+void allocate(const tools::OutputFile &file, size_t bytes) {
+#ifdef __linux__
+  if (!file.target().empty())
+    fallocate(file.descriptor(), 0, 0, static_cast<off_t>(bytes));
+#endif
+}
+
+void runJob(const Request &request, const Job &job, Outcome &outcome) {
   std::vector<Source> sources;
   std::vector<std::string> files;
   for (const Input &input : job.inputs) {
@@ -185,29 +135,61 @@ bool runJob(const Request &request, const Job &job, Tally &tally) {
   CompileResult result = isEffect(sources, request.options)
                              ? compileEffect(sources, request.options, request.framesPerSecond)
                              : compile(sources, request.options);
-  printToStderr(result.messages());
-  tally.add(result);
-  printToStderr(result.passes);
-  if (request.explain)
-    for (const std::string &remark : result.remarks)
-      printToStderr(sources.back().name + ": remark: " + remark + '\n');
+  outcome.diagnostics = std::move(result.diagnostics);
+  outcome.passes = std::move(result.passes);
+  const std::string &name = sources.back().name;
+  for (const std::string &remark : result.remarks)
+    if (request.explain)
+      outcome.diagnostics.push_back(
+          {Severity::Note, name, 0, 0, remark, name + ": remark: " + remark + '\n'});
 
   // None replaces its target until all are written.
   std::list<tools::OutputFile> outputs;
+  const auto write = [&](const std::string &path, std::string text) {
+    if (path == "-" && request.isBatch())
+      return outcome.forStdout.push_back(std::move(text));
+    allocate(outputs.emplace_back(path), text.size());
+    outputs.back().write(text);
+  };
   if (result.succeeded && !job.output.empty())
-    outputs.emplace_back(job.output).write(finishedOutput(request, sources, result));
+    write(job.output, finishedOutput(request, sources, std::move(result.output)));
   if (result.succeeded && !request.reflection.empty())
-    outputs.emplace_back(request.reflection).write(result.reflection);
+    write(request.reflection, std::move(result.reflection));
   if (result.succeeded && !request.header.empty())
-    outputs.emplace_back(request.header).write(result.header);
+    write(request.header, std::move(result.header));
   // After a failure make still needs a first rule, to see that a header has been mended.
   if (!job.ruleFile.empty() &&
       (result.succeeded || (request.ruleToo && identity(job.ruleFile) == job.ruleFile)))
-    outputs.emplace_back(job.ruleFile)
-        .write(makeRule(job.ruleTarget, files, result.includes, request.phonyHeaders));
+    write(job.ruleFile, makeRule(job.ruleTarget, files, result.includes, request.phonyHeaders));
   for (tools::OutputFile &output : outputs)
     output.commit();
-  return result.succeeded;
+  outcome.succeeded = result.succeeded;
+}
+
+void runJobs(const Request &request, const std::vector<Job> &jobs, Report &report) {
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t index = next++; index < jobs.size(); index = next++) {
+      Outcome outcome;
+      try {
+        runJob(request, jobs[index], outcome);
+      } catch (const std::bad_alloc &) {
+        outcome.diagnostics.push_back(driverMessage(Severity::Error, "out of memory"));
+      } catch (const std::exception &error) {
+        outcome.diagnostics.push_back(driverMessage(Severity::Error, error.what()));
+      }
+      report.add(index, std::move(outcome));
+    }
+  };
+  std::vector<std::jthread> helpers;
+  const size_t cores = jobs.size() > 1 ? llvm::hardware_concurrency().compute_thread_count() : 1;
+  try {
+    while (helpers.size() + 1 < std::min(cores, jobs.size()))
+      helpers.emplace_back(work);
+  } catch (const std::system_error &) {
+    // The threads that did start do all the work.
+  }
+  work();
 }
 
 } // namespace
@@ -223,20 +205,18 @@ int run(Request request) {
   request.options.reflect = !request.reflection.empty();
   request.options.header = !request.header.empty();
   request.options.includer = fileIncluder(request.includeDirectories);
-  checkFlags(request);
 
-  Tally tally;
-  bool succeeded = true;
-  for (const Job &job : planJobs(request)) {
-    try {
-      succeeded &= runJob(request, job, tally);
-    } catch (const std::runtime_error &error) {
-      tools::printError("glslcl", error.what());
-      succeeded = false;
-    }
+  Report report(request.diagnosticsAsJson);
+  try {
+    checkFlags(request);
+    for (const std::string &warning : idleFlags(request))
+      if (!request.options.suppressWarnings)
+        report.say(driverMessage(Severity::Warning, warning));
+    runJobs(request, planJobs(request), report);
+  } catch (const std::runtime_error &error) {
+    report.say(driverMessage(Severity::Error, error.what()));
   }
-  tally.print();
-  return succeeded ? 0 : 1;
+  return report.finish();
 }
 
 } // namespace glslcl::driver

@@ -3,6 +3,8 @@
 
 #include <glslcl/glslcl.hpp>
 
+#include <set>
+
 namespace glslcl::driver {
 
 // In order of rank: the highest that is given wins.
@@ -32,9 +34,21 @@ struct Request {
   bool ruleOnly = false, ruleToo = false; // -M and -MD
   bool phonyHeaders = false;
   std::string ruleFile, ruleTarget;
+
+  bool diagnosticsAsJson = false;
+  std::set<std::string> flags; // those that were given, by their first spelling
+
+  // Whether it makes several programs.
+  bool isBatch() const { return mode != Mode::Link && !links && inputs.size() > 1; }
 };
 
-// Returns the exit status. Throws if the request contradicts itself.
+// Returns the exit status.
 int run(Request request);
+
+// These two throw std::runtime_error.
+void refuseIf(bool wrong, const std::string &why);
+void checkFlags(const Request &request);
+// A warning for each flag that can change nothing.
+std::vector<std::string> idleFlags(const Request &request);
 
 } // namespace glslcl::driver

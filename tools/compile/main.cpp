@@ -19,12 +19,17 @@ public:
         "glslcl", "compile GLSL to OpenCL C", "[options] FILE...",
         "Compiles one shader, or links a vertex and a fragment shader, into self-contained OpenCL "
         "C 1.2. The stage comes from -fshader-stage, else #pragma shader_stage, else the extension "
-        "(.vert, .frag or .comp). The FILE - is stdin.\n"
+        "(.vert, .frag or .comp). A FILE may also be SPIR-V, and - is stdin.\n"
         "The exit status is 0 on success and 1 after any error. A failed compile leaves existing "
         "files untouched."};
     for (const auto &group : {outputOptions(), languageOptions(), codeOptions(), fixOptions(),
                               hostOptions(), ruleOptions(), idleOptions()})
       command.options.insert(command.options.end(), group.begin(), group.end());
+    for (tools::Option &option : command.options)
+      option.apply = [this, spellings = option.spellings, apply = option.apply](Word value) {
+        request_.flags.emplace(spellings.substr(0, spellings.find(',')));
+        apply(value);
+      };
     command.operand = [&](Word path) {
       if (std::exchange(awaitsBindingBase_, false))
         return skipBindingBase(path);
@@ -77,8 +82,10 @@ private:
   Options outputOptions() {
     return {
         {"-o", "FILE", "Write to FILE; - is stdout. The default is a.cl.", keeps(request_.output)},
-        {"-c", "", "Compile each input on its own, to NAME.cl.", selects(Mode::EachToOpenClC)},
-        {"-S", "", "Write each input's IR text, to NAME.ir.", selects(Mode::EachToIr)},
+        {"-c", "", "Compile each input on its own, to NAME.cl, on all cores.",
+         selects(Mode::EachToOpenClC)},
+        {"-S", "", "Write each input's IR text, to NAME.ir; main is not required.",
+         selects(Mode::EachToIr)},
         {"-E", "", "Only preprocess, to stdout.", selects(Mode::Preprocess)},
         {"-fsyntax-only", "", "Only report errors; main is not required.",
          selects(Mode::SyntaxOnly)},
@@ -106,6 +113,8 @@ private:
     return {
         {"-x", "glsl|ir", "The language of later inputs. By default only NAME.ir is IR text.",
          [&](Word name) {
+           refuseIf(name == "hlsl",
+                    "glslcl reads HLSL by way of SPIR-V; make that with glslc or dxc");
            language_ =
                choose<Language>(name, "language", {{"glsl", Language::Glsl}, {"ir", Language::Ir}});
          }},
@@ -133,7 +142,12 @@ private:
         {"-Werror", "", "Make warnings errors.", sets(options_.warningsAsErrors)},
         {"-W", "all|[no-][error=]NAME",
          "Warn of likely mistakes, turn one warning on or off, or make it an error.",
-         [&](Word flag) { options_.warnings.push_back(flag); }}};
+         [&](Word flag) { options_.warnings.push_back(flag); }},
+        {"-fdiagnostics-format=", "text|json", "With json, write all messages as one array.",
+         [&](Word name) {
+           request_.diagnosticsAsJson =
+               choose<bool>(name, "format", {{"text", false}, {"json", true}});
+         }}};
   }
 
   Options codeOptions() {
@@ -156,10 +170,14 @@ private:
              }},
             {"--explain", "", "Say on stderr what -O widened, what it did not, and why.",
              sets(request_.explain)},
-            {"-fentry-point=", "NAME", "Name the kernel. The default, and main, is glslcl_main.",
+            {"-fentry-point=", "NAME",
+             "Name the kernel, and choose among the entry points of SPIR-V. The default, and main, "
+             "is glslcl_main.",
              [&](Word name) {
                keeps(options_.kernelName)(name == "main" ? CompileOptions().kernelName : name);
              }},
+            {"--passes", "PASS[,PASS...]",
+             "With -S, run only these passes. A wrong name lists them.", keeps(options_.passes)},
             {"--verify", "", "Check the IR after every pass.", sets(options_.verify)},
             {"--print-after", "PASS", "Print the IR on stderr after PASS, or after all.",
              keeps(options_.printAfter)}};
@@ -203,7 +221,8 @@ private:
                name, "ABI",
                {{"default", Default}, {"plain", Plain}, {"ffmpeg", FFmpeg}, {"xfade", Xfade}});
          }},
-        {"--image-objects", "", "With --abi=plain, pass every image as image2d_t.",
+        {"--image-objects", "",
+         "Pass 2D pictures as image2d_t, so that the texture unit filters them.",
          sets(options_.host.imageObjects)},
         {"--fps", "RATE",
          "For an effect's clock, the frames in a second, as 25 or 30000/1001. The default is 30.",

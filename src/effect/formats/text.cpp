@@ -51,10 +51,6 @@ std::string lowerExtension(std::string_view path) {
   return llvm::StringRef(std::filesystem::path(path).extension().string()).lower();
 }
 
-bool isSpirv(std::string_view bytes) {
-  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
-}
-
 Text normalizedText(const std::string &path, std::string_view bytes) {
   if (isSpirv(bytes))
     return {{path, 1}, std::string(bytes)};

@@ -34,7 +34,6 @@ std::vector<Line> linesOf(Text &&) = delete; // the lines point into it
 std::string besideFile(const std::string &base, llvm::StringRef path);
 std::string lowerExtension(std::string_view path); // with its dot
 
-bool isSpirv(std::string_view bytes);
 Text normalizedText(const std::string &path, std::string_view bytes);
 
 std::vector<llvm::StringRef> wordsOf(llvm::StringRef text, llvm::StringRef separators = " \t");

@@ -78,13 +78,16 @@ constexpr Availability sizedArithmetic(ir::Scalar scalar) {
   const bool isReal = ir::kindOf(scalar) == ir::NumberKind::Real;
   switch (ir::bytesOf(scalar)) {
   case 1:
-    return since(0, 0, {kAll, EXT_shader_explicit_arithmetic_types_int8});
+    return since(
+        0, 0,
+        {kAll, EXT_shader_explicit_arithmetic_types_int8, EXT_shader_subgroup_extended_types_int8});
   case 2:
     return isReal ? since(0, 0,
                           {kAll, EXT_shader_explicit_arithmetic_types_float16,
-                           AMD_gpu_shader_half_float})
+                           AMD_gpu_shader_half_float, EXT_shader_subgroup_extended_types_float16})
                   : since(0, 0,
-                          {kAll, EXT_shader_explicit_arithmetic_types_int16, AMD_gpu_shader_int16});
+                          {kAll, EXT_shader_explicit_arithmetic_types_int16, AMD_gpu_shader_int16,
+                           EXT_shader_subgroup_extended_types_int16});
   case 4:
     return since(0, 0,
                  {kAll, isReal ? EXT_shader_explicit_arithmetic_types_float32
@@ -93,7 +96,7 @@ constexpr Availability sizedArithmetic(ir::Scalar scalar) {
     return isReal ? since(0, 0, {kAll, EXT_shader_explicit_arithmetic_types_float64})
                   : since(0, 0,
                           {kAll, EXT_shader_explicit_arithmetic_types_int64, ARB_gpu_shader_int64,
-                           AMD_gpu_shader_int64});
+                           AMD_gpu_shader_int64, EXT_shader_subgroup_extended_types_int64});
   }
 }
 

@@ -34,10 +34,18 @@ void Preprocessor::defineFromOptions() {
   }
 }
 
+// A stray control character in a comment, or padding at the end, does not make a file binary.
+static bool isBinary(llvm::StringRef text) {
+  const auto isControl = [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); };
+  return llvm::count_if(text.rtrim('\0').take_front(256), isControl) > 4;
+}
+
 Preprocessor::OpenFile *Preprocessor::open(std::string name, llvm::StringRef text,
                                            SourceRange includedAt) {
   if (isUtf16(text))
     diags_.report(Diag::Utf16Source, includedAt, name).stop();
+  else if (isBinary(text))
+    diags_.report(Diag::BinarySource, includedAt, name).stop();
   if (text.size() + shader_.sources.size() > kMaxSourceBytes)
     diags_.report(Diag::TooMany, includedAt, kMaxSourceBytes, "bytes of source").stop();
   if (diags_.isStopped())

@@ -217,10 +217,11 @@ void Sema::defineFunction(const ast::Decl &decl, UserFunction &function) {
 // Section 6.1.1: not even a static cycle of calls is allowed.
 void Sema::checkCallGraph() {
   CallWalk walk{diags_};
+  const bool isLibrary = options_.allowLibrary && !module_.entry();
   std::vector<UserFunction::Call> roots = globalCalls_, all;
   for (UserFunction &function : functions_) {
     all.push_back({&function, function.range});
-    if (function.signature.name == "main" && function.isDefined)
+    if ((isLibrary || function.signature.name == "main") && function.isDefined)
       roots.push_back(all.back());
   }
   walk.from(roots, options_.requireMain && !diags_.hasErrors());

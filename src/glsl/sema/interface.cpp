@@ -138,8 +138,8 @@ void Sema::checkImage(const Variable &variable) {
       diags_.report(Diag::LayoutNeeds, qualifiers.range(Layout::Format), format->name, "an image");
     for (const ast::Qualifier &each : qualifiers.written)
       if (each.word >= Word::Coherent && each.word <= Word::WriteOnly &&
-          !(variable.site & kMemoryMembers))
-        diags_.report(Diag::LayoutNeeds, each.range, spelling(each.word),
+          !(variable.site & kMemoryMembers) && shader_.sources.text(each.range) != "nonprivate")
+        diags_.report(Diag::LayoutNeeds, each.range, shader_.sources.text(each.range),
                       "images and buffer blocks");
     return;
   }

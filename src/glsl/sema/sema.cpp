@@ -178,7 +178,7 @@ void Sema::finish(bool invariantAll) {
 
   if (!diags_.hasErrors())
     warnOfHazards(module_, diags_);
-  if (!options_.requireMain || diags_.hasErrors())
+  if (!options_.requireMain || diags_.hasErrors() || (options_.allowLibrary && !module_.entry()))
     return;
   if (!module_.entry())
     diags_.report(Diag::NoMain, {});

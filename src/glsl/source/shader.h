@@ -35,7 +35,8 @@ struct Options {
   bool hideWarnings = false;
   bool warningsAreErrors = false;
   WarningChoices warnings;
-  bool requireMain = true; // and a body for every function that main can reach
+  bool requireMain = true;   // and a body for every function that main can reach
+  bool allowLibrary = false; // then `main` may be missing, and every function counts as reached
   // By constant_id. A double holds every int, uint, float and bool exactly.
   std::map<uint32_t, double> specializations;
   // Compiled around the source, which keeps its own line numbers. The prologue comes after the
