@@ -26,3 +26,6 @@ configure_file(input: 'glslclConfig.cmake.in', output: '@BASENAME@',
   configuration: {'INCLUDEDIR': up_from_libdir / get_option('includedir'),
                   'BINDIR': up_from_libdir / get_option('bindir')},
   install_dir: get_option('libdir') / 'cmake/glslcl')
+configure_file(input: 'glslclConfigVersion.cmake.in', output: '@BASENAME@', format: 'cmake@',
+  configuration: {'VERSION': meson.project_version()},
+  install_dir: get_option('libdir') / 'cmake/glslcl')

@@ -29,3 +29,8 @@ foreach flags : [['-O0'], ['-O', '--target=gpu'], ['-O', '--target=cpu']]
   test('PyOpenCL example ' + flags[-1], files(examples / 'launch.py'), args: [glslcl_exe] + flags,
     suite: 'device', timeout: 120)
 endforeach
+
+if spirv_cross.found() and find_program('glslc', required: false).found()
+  test('SPIR-V', files('spirv_test.py'), env: {'TOOLS': meson.project_build_root() / 'tools'},
+    depends: [glslcl_exe, glslcl_test_exe], suite: 'device', timeout: 300)
+endif

@@ -1,6 +1,7 @@
-# Each folder's files run in one process. The shell finds them, so that a new one needs no entry.
 foreach folder : ['drawing', 'faults', 'language', 'modern', 'reports', 'semantics']
-  test('execution-' + folder, find_program('sh'),
-    args: ['-c', '"$0" "$1"/*.shader_test', glslcl_test_exe, meson.current_source_dir() / folder],
+  test('execution-' + folder, glslcl_test_exe, args: meson.current_source_dir() / folder,
     suite: 'device', timeout: 600)
 endforeach
+
+test('glslcl-test', files('tool_test.py'), env: {'GLSLCL_TEST': glslcl_test_exe.full_path()},
+  depends: glslcl_test_exe, suite: 'device', timeout: 300)

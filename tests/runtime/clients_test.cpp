@@ -30,9 +30,10 @@ TEST(ShaderTestTool, ReportsEachFailedProbeWithItsValues) {
                                      "link error\nprobe rect rgba (0, 0, 9, 9) (0, 0, 0, 1)");
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err,
-              AllOf(HasSubstr("line 4: at (3, 4) expected 0 0.02 0, observed 0 0 0"),
-                    HasSubstr("line 6: at byte 4 expected > 0, observed 0"),
-                    HasSubstr("line 7: expected a link error"), HasSubstr("line 8: at (0, 0)")));
+              AllOf(HasSubstr("_test:4: error: at (3, 4) expected 0 0.02 0, observed 0 0 0"),
+                    HasSubstr("_test:6: error: at byte 4 expected > 0, observed 0"),
+                    HasSubstr("_test:7: error: expected a link error"),
+                    HasSubstr("_test:8: error: at (0, 0)")));
 }
 
 TEST(ShaderTestTool, FailsOnWhatItDoesNotUnderstand) {
@@ -60,7 +61,7 @@ TEST(ShaderTestTool, SkipsWithTheReason) {
 TEST(ShaderTestTool, SaysWhatToInstallWithoutAPlatform) {
   const TempDir empty;
   const RunResult result =
-      runTool("glslcl-test", {"a.shader_test"},
+      runTool("glslcl-test", {sourcePath("tests/execution/language/vulkan.shader_test")},
               {.environment = {"OCL_ICD_VENDORS=" + empty.path(), "OCL_ICD_FILENAMES="}});
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr("pocl-opencl-icd"));

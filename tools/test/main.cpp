@@ -2,8 +2,14 @@
 #include "common/command.h"
 #include "common/debug_options.h"
 #include "common/output.h"
+#include "ir_probes.h"
+#include "junit.h"
 #include "runner.h"
 
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <chrono>
 #include <cstdio>
 
 namespace glslcl::shader_test {
@@ -12,71 +18,144 @@ namespace {
 constexpr int kExitSkipped = 77;
 constexpr size_t kMaxScriptBytes = 64 << 20;
 
-struct Request {
-  std::vector<std::string> files;
-  std::string device;
-  ProgramOptions program;
-};
+std::vector<std::string> testsAt(const std::string &path) {
+  if (std::error_code ignored; !std::filesystem::is_directory(path, ignored))
+    return {path};
+  std::vector<std::string> tests;
+  for (const auto &entry : std::filesystem::recursive_directory_iterator(path))
+    if (llvm::StringRef(entry.path().extension().string()).equals_insensitive(".shader_test") &&
+        !entry.is_directory() && !entry.path().filename().string().starts_with('.'))
+      tests.push_back(entry.path());
+  if (tests.empty())
+    throw Failure("there is no .shader_test file under '" + path + "'");
+  std::ranges::sort(tests);
+  return tests;
+}
 
-enum Verdict : uint8_t { kPassed, kFailed, kSkipped };
+class TestRun {
+public:
+  tools::Command command() {
+    tools::Command command = {
+        .name = "glslcl-test",
+        .summary = "run shader tests on an OpenCL device",
+        .usage = "[options] FILE.shader_test|FOLDER...",
+        .description =
+            "Tests shaders, libraries of GLSL functions and whole effects, with no graphics "
+            "stack. The format extends that of piglit's shader_runner.\n"
+            "The exit status is 1 if a test failed, 77 if all were skipped, and else 0.",
+        .options = options(),
+        .operand = [&](Word path) { operands_.push_back(path); },
+        .examples = {{"Run every test under a folder", "glslcl-test tests --junit report.xml"},
+                     {"Accept a changed picture", "glslcl-test --update tests/blur.shader_test"}}};
+    for (tools::Option &option : tools::debugOptions(program_.debug))
+      command.options.push_back(std::move(option));
+    return command;
+  }
 
-Verdict runFile(const Context &context, const std::string &path, const ProgramOptions &options) {
-  std::vector<std::string> failures;
-  try {
+  int run() {
+    if (operands_.empty())
+      throw Failure("no input files");
+    std::vector<Verdict> verdicts;
+    for (const std::string &operand : operands_)
+      for (const std::string &path : testsAt(operand))
+        verdicts.push_back({path});
+    if (llvm::StringRef(junit_).endswith_insensitive(".shader_test"))
+      throw Failure("--junit would overwrite the test '" + junit_ + "'");
+    if (!device_.empty())
+      context_.emplace(device_);
+    program_.compile.includer = fileIncluder(includeFolders_);
+    for (Verdict &verdict : verdicts)
+      judge(verdict);
+
+    const size_t passed = countOf(verdicts, Verdict::Passed);
+    const size_t failed = countOf(verdicts, Verdict::Failed);
+    std::printf("%zu passed, %zu failed, %zu skipped%s\n", passed, failed,
+                countOf(verdicts, Verdict::Skipped),
+                context_ ? (" on " + context_->device().name).c_str() : "");
+    std::fflush(stdout);
+    if (!junit_.empty())
+      tools::writeOutput(junit_, junitReport(verdicts));
+    return failed ? 1 : passed ? 0 : kExitSkipped;
+  }
+
+private:
+  using Word = const std::string &;
+
+  std::vector<tools::Option> options() {
+    return {{"-I", "DIR", "Search DIR for headers and shader files.",
+             [&](Word folder) { includeFolders_.push_back(folder); }},
+            {"-D", "NAME[=VALUE]", "Define a macro; without a value it is empty.",
+             [&](Word definition) {
+               const auto [name, value] = llvm::StringRef(definition).split('=');
+               program_.compile.macros.emplace_back(name, value);
+             }},
+            {"--update", "", "Rewrite the expected pictures and IR that differ or are missing.",
+             [&](Word) { files_.updates = true; }},
+            {"--results", "DIR", "Write results that differ to DIR, not beside the expected files.",
+             [&](Word folder) { files_.resultsFolder = folder; }},
+            {"--junit", "FILE", "Also write the verdicts as JUnit's XML.",
+             [&](Word path) { junit_ = path; }},
+            {"-O0", "", "Do not optimise.", [&](Word) { program_.optimize = false; }},
+            {"-O", "", "Optimise for the device. The default.",
+             [&](Word) { program_.optimize = true; }},
+            {"--device", "gpu|cpu|INDEX", "The default is the first GPU, else the CPU.",
+             [&](Word name) { device_ = name; }}};
+  }
+
+  void runFile(const std::string &path, std::vector<std::string> &failures) {
     const std::string text = tools::readInput(path, kMaxScriptBytes);
     if (text.size() > kMaxScriptBytes)
       throw Failure("the file is larger than 64 MiB");
-    const Script script = parseScript(path, text);
-    Runner runner(context, script, options);
-    failures = runner.run();
+    const Script script = parseScript(path, text, program_.compile);
+    failures = runIrProbes(script, files_);
+    if (!script.needsDevice())
+      return;
+    if (!context_)
+      context_.emplace();
+    Runner runner(*context_, script, program_, files_);
+    std::ranges::copy(runner.run(), std::back_inserter(failures));
     runner.addReports(failures);
-  } catch (const Skip &skip) {
-    std::printf("SKIP %s: %s\n", path.c_str(), skip.what());
-    return kSkipped;
-  } catch (const std::exception &error) {
-    failures = {error.what()};
   }
-  for (const std::string &failure : failures)
-    std::fprintf(stderr, "FAIL %s: %s\n", path.c_str(), failure.c_str());
-  if (!failures.empty())
-    return kFailed;
-  std::printf("PASS %s\n", path.c_str());
-  return kPassed;
-}
 
-int runFiles(const Request &request) {
-  if (request.files.empty())
-    throw Failure("no input files");
-  const Context context(request.device);
-  std::array<unsigned, 3> counts = {};
-  for (const std::string &path : request.files) {
-    ++counts[runFile(context, path, request.program)];
+  void judge(Verdict &verdict) {
+    const auto start = std::chrono::steady_clock::now();
+    std::vector<std::string> failures;
+    try {
+      runFile(verdict.path, failures);
+    } catch (const Skip &skip) {
+      verdict.kind = Verdict::Skipped;
+      verdict.reason = skip.what();
+    } catch (const std::exception &error) {
+      failures.emplace_back(error.what());
+    }
+    verdict.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (!failures.empty()) {
+      verdict.kind = Verdict::Failed;
+      verdict.reason.clear();
+      for (const llvm::StringRef failure : failures)
+        verdict.reason += failure.rtrim('\n').str() + '\n';
+      std::fflush(stdout);
+      std::fprintf(stderr, "FAIL %s:\n%s", verdict.path.c_str(), verdict.reason.c_str());
+    } else if (verdict.kind == Verdict::Skipped) {
+      std::printf("SKIP %s: %s\n", verdict.path.c_str(), verdict.reason.c_str());
+    } else {
+      std::printf("PASS %s\n", verdict.path.c_str());
+    }
     std::fflush(stdout);
   }
-  std::printf("%u passed, %u failed, %u skipped on %s\n", counts[kPassed], counts[kFailed],
-              counts[kSkipped], context.device().name.c_str());
-  return counts[kFailed] ? 1 : counts[kPassed] ? 0 : kExitSkipped;
-}
+
+  std::vector<std::string> operands_, includeFolders_;
+  std::string device_, junit_;
+  ProgramOptions program_;
+  ExpectedFiles files_;
+  std::optional<Context> context_; // a test of IR alone needs none
+};
 
 } // namespace
 } // namespace glslcl::shader_test
 
 int main(int argc, char **argv) {
-  glslcl::shader_test::Request request;
-  glslcl::tools::Command command = {
-      .name = "glslcl-test",
-      .summary = "run shader tests on an OpenCL device",
-      .usage = "[options] FILE.shader_test...",
-      .description = "Runs tests in the format of piglit's shader_runner, with no graphics stack.\n"
-                     "The exit status is 1 if a test failed, 77 if all were skipped, and else 0.",
-      .options = {{"-O0", "", "Do not optimise", [&](auto &) { request.program.optimize = false; }},
-                  {"-O", "", "Optimise for the device (the default)",
-                   [&](auto &) { request.program.optimize = true; }},
-                  {"--device", "gpu|cpu|INDEX", "Default: the first GPU, else the CPU",
-                   [&](const std::string &value) { request.device = value; }}},
-      .operand = [&](const std::string &path) { request.files.push_back(path); },
-      .examples = {{"Run a folder of tests on the CPU", "glslcl-test --device cpu *.shader_test"}}};
-  for (glslcl::tools::Option &option : glslcl::tools::debugOptions(request.program.debug))
-    command.options.push_back(std::move(option));
-  return glslcl::tools::runCommand(command, argc, argv, [&] { return runFiles(request); });
+  glslcl::shader_test::TestRun run;
+  return glslcl::tools::runCommand(run.command(), argc, argv, [&] { return run.run(); });
 }

@@ -1,4 +1,5 @@
 // The commands that compare pixels and buffer contents with what is expected.
+#include "calls.h"
 #include "runner.h"
 
 #include <algorithm>
@@ -89,23 +90,51 @@ void Runner::probePixels(Words &words, bool isRelative) {
   compareTexels(image, rectangle, words.numbers(channels, type), isAll || isRectangle);
 }
 
+void Runner::compareScalar(const std::string &where, ScalarType type, Exact observed,
+                           const std::string &relation, Exact expected) {
+  const bool holds = Words(relation).choice<bool>(
+      {{"==", observed == expected},
+       {"!=", observed != expected},
+       {"<", observed < expected},
+       {"<=", observed <= expected},
+       {">", observed > expected},
+       {">=", observed >= expected},
+       {"~=", isClose(double(observed), double(expected), tolerance_[0], false)}});
+  const int digits = type == ScalarType::Float ? 9 : type == ScalarType::Double ? 17 : 20;
+  if (!holds)
+    report(where + "expected " + relation + " " + spell(expected, digits) + ", observed " +
+           spell(observed, digits));
+}
+
 void Runner::probeBuffer(Words &words, const Buffer &buffer, uint64_t offset, ScalarType type) {
   const std::string relation = words.word();
   for (const Exact expected : words.exacts(SIZE_MAX, type)) {
-    const Exact observed = fetch(buffer, offset, type);
-    const bool holds = Words(relation).choice<bool>(
-        {{"==", observed == expected},
-         {"!=", observed != expected},
-         {"<", observed < expected},
-         {"<=", observed <= expected},
-         {">", observed > expected},
-         {">=", observed >= expected},
-         {"~=", isClose(double(observed), double(expected), tolerance_[0], false)}});
-    const int digits = type == ScalarType::Float ? 9 : type == ScalarType::Double ? 17 : 20;
-    if (!holds)
-      report("at byte " + std::to_string(offset) + " expected " + relation + " " +
-             spell(expected, digits) + ", observed " + spell(observed, digits));
+    compareScalar("at byte " + std::to_string(offset) + " ", type, fetch(buffer, offset, type),
+                  relation, expected);
     offset += bytesOf(type);
+  }
+}
+
+void Runner::probeValue(Words &) {
+  const Call call = parseCall(*command_);
+  const ResourceInfo &block = *program().findResource(kCallBlock);
+  const Buffer values = context_.createBuffer(block.minimumSize);
+  bindResources();
+  program().bind(kCallBlock, values);
+  program().markVarying(kCallLine);
+  program().setUniform(kCallLine, {int32_t(command_->line)});
+  if (program().isCompute())
+    program().dispatch(1);
+  else
+    program().draw({.width = 1, .height = 1});
+
+  const VariableInfo &value = *findMember(block, call.member);
+  for (unsigned index = 0; index < call.expected.size(); ++index) {
+    const uint64_t offset = value.offset + index / value.rows * value.matrixStride +
+                            index % value.rows * bytesOf(value.scalar);
+    compareScalar(call.expected.size() > 1 ? "in component " + std::to_string(index) + " " : "",
+                  value.scalar, fetch(values, offset, value.scalar), call.relation,
+                  call.expected[index]);
   }
 }
 

@@ -1,6 +1,8 @@
 // The table of commands, and the loop over them.
 #include "runner.h"
 
+#include "calls.h"
+
 #include <cstdio>
 
 namespace glslcl::shader_test {
@@ -24,9 +26,12 @@ Runner::Handler Runner::handlerFor(Words &words) {
       {"link", &Runner::link},
       {"memory barrier", &Runner::ignore}, // commands always take effect in order
       {"ortho", &Runner::ortho},
+      {"parameter", &Runner::parameter},
+      {"probe value", &Runner::probeValue},
       {"probe", &Runner::probe},
       {"provoking vertex last", &Runner::ignore},
       {"relative probe", &Runner::relativeProbe},
+      {"run effect", &Runner::runEffect},
       {"shade model smooth", &Runner::ignore},
       {"ssbo", &Runner::storageBuffer},
       {"subuniform", &Runner::subroutineUniform},
@@ -42,13 +47,21 @@ Runner::Handler Runner::handlerFor(Words &words) {
   throw Failure("unknown command");
 }
 
-Runner::Runner(Context context, const Script &script, ProgramOptions options)
-    : context_(std::move(context)), script_(script),
+Runner::Runner(Context context, const Script &script, ProgramOptions options, ExpectedFiles &files)
+    : context_(std::move(context)), script_(script), files_(files),
       window_(context_.createImage({.width = script.width, .height = script.height})),
       readTarget_(window_), drawTargets_{window_} {
+  options.compile = script.options;
+  if (!script.effect.empty())
+    loadEffect(options);
+  if (!script.sources.empty())
+    createProgram(options);
+}
+
+void Runner::createProgram(ProgramOptions options) {
+  addCalls(script_, options.compile);
   try {
-    options.compile = script.options;
-    program_ = context_.createProgram(script.sources, options);
+    program_ = context_.createProgram(script_.sources, options);
   } catch (const Error &error) {
     if (error.kind() != Error::Kind::Link)
       throw;
@@ -61,18 +74,23 @@ Runner::Runner(Context context, const Script &script, ProgramOptions options)
 }
 
 const Program &Runner::program() const {
+  if (script_.sources.empty())
+    throw Failure("this needs a shader section");
   if (!program_)
     throw Failure("the shaders do not link: " + linkError_);
   return *program_;
 }
 
 void Runner::addReports(std::vector<std::string> &failures) const {
-  if (!program_)
-    return;
-  std::fputs(program_->takePrinted().c_str(), stdout);
-  const CompileResult found{.diagnostics = program_->takeReports()};
-  if (const std::string text = found.messages(); !text.empty())
-    failures.push_back("--check found:\n" + text.substr(0, text.size() - 1));
+  const auto take = [&](const auto &shaders) {
+    if (!shaders)
+      return;
+    std::fputs(shaders->takePrinted().c_str(), stdout);
+    if (const std::vector<Diagnostic> reports = shaders->takeReports(); !reports.empty())
+      failures.push_back(CompileResult{.diagnostics = reports}.messages());
+  };
+  take(program_);
+  take(executor_);
 }
 
 void Runner::link(Words &words) {
@@ -84,9 +102,7 @@ void Runner::link(Words &words) {
 }
 
 void Runner::report(const std::string &message) {
-  const std::string &text = command_->text;
-  failures_.push_back("line " + std::to_string(command_->line) + ": " + message + "\n    " +
-                      text.substr(text.find_first_not_of(" \t")));
+  failures_.push_back(script_.errorAt(*command_, message));
 }
 
 std::vector<std::string> Runner::run() {
@@ -104,7 +120,7 @@ std::vector<std::string> Runner::run() {
       return failures_;
     }
   }
-  if (!linkErrorIsExpected_)
+  if (!linkErrorIsExpected_ && !script_.sources.empty())
     program();
   context_.finish();
   return failures_;

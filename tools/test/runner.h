@@ -1,7 +1,10 @@
 // Runs a script's commands. It keeps the state that OpenGL would: units, buffers, a framebuffer.
 #pragma once
 
+#include "expected.h"
 #include "script.h"
+
+#include <glslcl/effect.hpp>
 
 #include <functional>
 #include <map>
@@ -16,9 +19,11 @@ struct Texture {
   unsigned baseLevel = 0, maxLevel = 1000;
 };
 
+Format parseFormat(const std::string &glName); // such as GL_RGBA8
+
 class Runner {
 public:
-  Runner(Context context, const Script &script, ProgramOptions options);
+  Runner(Context context, const Script &script, ProgramOptions options, ExpectedFiles &files);
   // Returns a message for each probe that failed, and for the command that ended the run early.
   std::vector<std::string> run();
   // Prints what the shaders printed, and adds what the checks found.
@@ -30,6 +35,13 @@ private:
   const Program &program() const;
   void ignore(Words &) {}
   void link(Words &words);
+  void createProgram(ProgramOptions options);
+
+  // effects.cpp
+  void loadEffect(const ProgramOptions &options);
+  const effect::Executor &executor() const;
+  void parameter(Words &words);
+  void runEffect(Words &words);
 
   // draw.cpp
   void clear(Words &words);
@@ -64,6 +76,7 @@ private:
   void texture(Words &words);
   void textureParameter(Words &words);
   void imageTexture(Words &words);
+  void setTexture(unsigned unit, const Texture &texture);
   Texture &textureAt(unsigned unit);
 
   // bindings.cpp
@@ -76,6 +89,9 @@ private:
   void probe(Words &words);
   void relativeProbe(Words &words);
   void probePixels(Words &words, bool isRelative);
+  void probeValue(Words &words);
+  void compareScalar(const std::string &where, ScalarType type, Exact observed,
+                     const std::string &relation, Exact expected);
   void probeBuffer(Words &words, const Buffer &buffer, uint64_t offset, ScalarType type);
   void compareTexels(const Image &image, std::array<uint32_t, 4> rectangle,
                      const std::vector<double> &expected, bool isRectangle);
@@ -83,7 +99,10 @@ private:
 
   Context context_;
   const Script &script_;
+  ExpectedFiles &files_;
   std::optional<Program> program_;
+  std::optional<effect::Executor> executor_;
+  uint64_t nextFrame_ = 0;
   std::string linkError_;
   bool linkErrorIsExpected_ = false;
   const Command *command_ = nullptr;

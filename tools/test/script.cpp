@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 namespace glslcl::shader_test {
 namespace {
@@ -23,10 +24,27 @@ void main() {
 }
 )";
 
+constexpr std::pair<std::string_view, Stage> kShaderSections[] = {
+    {"vertex shader", Stage::Vertex},
+    {"fragment shader", Stage::Fragment},
+    {"compute shader", Stage::Compute},
+    {"library", Stage::Fragment}}; // the stage that has the most built-in functions
+
 struct Section {
   std::string name;
+  Command heading;
   std::vector<Command> lines;
 };
+
+// A whole line is one name, so that it needs no quotes.
+std::vector<Command> fileNames(const Section &section) {
+  std::vector<Command> names;
+  for (const auto &[line, text] : section.lines)
+    if (const size_t first = text.find_first_not_of(" \t\"");
+        first != text.npos && text[first] != '#')
+      names.push_back({line, text.substr(first, text.find_last_not_of(" \t\"") + 1 - first)});
+  return names;
+}
 
 std::vector<Section> splitSections(std::string_view text) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
@@ -40,7 +58,7 @@ std::vector<Section> splitSections(std::string_view text) {
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
     const size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz ", 1);
     if (line.starts_with('[') && end != line.npos && end > 3 && line[end] == ']')
-      sections.push_back({std::string(line.substr(1, end - 1))});
+      sections.push_back({std::string(line.substr(1, end - 1)), {number, std::string(line)}});
     else if (!sections.empty())
       sections.back().lines.push_back({number, std::string(line)});
   }
@@ -49,7 +67,8 @@ std::vector<Section> splitSections(std::string_view text) {
 
 class ScriptParser {
 public:
-  explicit ScriptParser(std::string name) : name_(std::move(name)) {}
+  ScriptParser(std::string name, CompileOptions options)
+      : script_{.name = std::move(name), .options = std::move(options)} {}
 
   void read(const Section &section) {
     if (section.name == "require")
@@ -59,18 +78,19 @@ public:
     else if (section.name.ends_with("shader specializations"))
       eachLine(section, &ScriptParser::specialize);
     else if (section.name == "test")
-      std::ranges::copy_if(section.lines, std::back_inserter(script_.commands),
-                           [](const Command &line) { return !Words(line.text).empty(); });
+      addCommands(section);
+    else if (section.name == "effect")
+      addEffect(section);
     else
       addShader(section);
   }
 
   Script finish() {
-    if (script_.sources.empty())
+    if (script_.sources.empty() && script_.effect.empty() && script_.needsDevice())
       throw Failure("there is no shader section");
-    for (Source &source : script_.sources)
-      if (source.text.find("#version ") == std::string::npos)
-        source.text.insert(0, "#version " + version_ + "\n");
+    // A library runs inside a shader that needs a storage block.
+    if (isLibrary_)
+      version_ = isEs_ ? "320 es" : isCompatibility_ ? "460 compatibility" : "460";
     for (const std::string &extension : extensions_)
       if (std::ranges::any_of(script_.sources,
                               [&](const Source &source) {
@@ -80,12 +100,12 @@ public:
         throw Skip(extension + " is not supported");
     // Without a draw, a lone fragment shader is a test of linking.
     script_.hasFixedVertexStage =
-        std::ranges::all_of(script_.sources,
-                            [](const Source &source) { return source.stage == Stage::Fragment; }) &&
+        script_.sources.size() == 1 && script_.sources[0].stage == Stage::Fragment &&
         std::ranges::any_of(script_.commands,
                             [](const Command &line) { return Words(line.text).accept("draw"); });
+    const bool isVulkan = script_.options.environment == Environment::Vulkan;
     if (script_.hasFixedVertexStage)
-      addSource("fixed-function vertex stage", std::string(kFixedVertexStage), Stage::Vertex);
+      addVertexStage(isVulkan ? kPassthrough : kFixedVertexStage);
     return std::move(script_);
   }
 
@@ -96,45 +116,77 @@ private:
         if (Words words(line.text); !words.empty())
           (this->*reader)(words);
       } catch (const Failure &failure) {
-        throw Failure("line " + std::to_string(line.line) + ": " + failure.what());
+        throw Failure(script_.errorAt(line, failure.what()));
       }
     }
   }
 
-  void addSource(const std::string &section, std::string text, Stage stage) {
-    script_.sources.push_back({name_ + "[" + section + "]", std::move(text), stage});
+  void addCommands(const Section &section) {
+    for (const Command &line : section.lines)
+      if (Words words(line.text); !words.empty())
+        (words.accept("probe ir") ? script_.irProbes : script_.commands).push_back(line);
+  }
+
+  void addEffect(const Section &section) {
+    for (const Command &name : fileNames(section))
+      script_.effect.push_back(script_.pathOf(name.text));
+  }
+
+  void addVertexStage(std::string_view text) {
+    script_.sources.push_back({"<built-in vertex shader>", std::string(text), Stage::Vertex});
+  }
+
+  // Empty lines take the place of the rest of the file, so that messages give the file's lines.
+  Source shaderIn(const Section &section) const {
+    Source source = {script_.name, std::string(section.heading.line, '\n')};
+    for (const Command &line : section.lines)
+      source.text += line.text + "\n";
+    return source;
+  }
+
+  Source shaderNamedIn(const Section &section) const {
+    const std::vector<Command> names = fileNames(section);
+    if (names.size() != 1)
+      throw Failure(script_.errorAt(section.heading, "this section must name one file"));
+    const Includer &find = script_.options.includer;
+    std::optional<Source> source = find ? find({names[0].text, script_.name}) : std::nullopt;
+    if (!source)
+      throw Failure(script_.errorAt(names[0], "there is no such file beside the test, or in the "
+                                              "folders of -I"));
+    return *std::move(source);
   }
 
   void addShader(const Section &section) {
     if (section.name == "vertex shader passthrough")
-      return addSource(section.name, std::string(kPassthrough), Stage::Vertex);
-    std::string text;
-    for (const Command &line : section.lines)
-      text += line.text + "\n";
-    for (const auto &[name, stage] : {std::pair{"vertex shader", Stage::Vertex},
-                                      {"fragment shader", Stage::Fragment},
-                                      {"compute shader", Stage::Compute}})
-      if (section.name == name)
-        return addSource(name, text, stage);
+      return addVertexStage(kPassthrough);
+    for (const auto &[name, stage] : kShaderSections) {
+      if (section.name != name && section.name != std::string(name) + " file")
+        continue;
+      script_.sources.push_back(section.name == name ? shaderIn(section) : shaderNamedIn(section));
+      script_.sources.back().stage = stage;
+      isLibrary_ |= name == "library";
+      return;
+    }
     for (const char *feature : {"geometry", "tessellation", "program", "spirv"})
       if (section.name.find(feature) != std::string::npos)
         throw Skip("[" + section.name + "] is not supported");
-    throw Failure("[" + section.name + "] is not a known section");
+    throw Failure(script_.errorAt(section.heading, "this is not a known section"));
   }
 
   bool compilerHas(const std::string &extension) const {
     CompileOptions options = script_.options;
     options.output = Output::Preprocessed;
-    const std::string request = "\n#extension " + extension + " : require\n";
-    return std::ranges::any_of(
-        std::array<std::string, 3>{version_, "460", "320 es"}, [&](const std::string &version) {
-          const Source probe = {"probe", "#version " + version + request, Stage::Fragment};
-          return compile({probe}, options).succeeded;
-        });
+    const Source probe = {"probe", "#extension " + extension + " : require\n", Stage::Fragment};
+    return std::ranges::any_of(std::array<std::string, 3>{version_, "460", "320 es"},
+                               [&](const std::string &version) {
+                                 options.defaultVersion = version;
+                                 return compile({probe}, options).succeeded;
+                               });
   }
 
   void requireVersion(Words &words, bool ofLanguage) {
     const bool es = words.accept("ES");
+    isEs_ |= es;
     isCompatibility_ |= words.accept("COMPAT");
     words.accept("CORE");
     const std::string relation = words.word();
@@ -161,7 +213,7 @@ private:
     } else if (first == "VULKAN") {
       script_.options.environment = Environment::Vulkan;
     } else if (first == "SPIRV" && words.accept("ONLY")) {
-      throw Skip("SPIR-V is not supported");
+      throw Skip("SPIR-V assembly is not supported");
     } else if (first.starts_with("!GL_") && compilerHas(first.substr(1))) {
       throw Skip("the test is for compilers without " + first.substr(1));
     } else if (first.starts_with("GL_") && !first.starts_with("GL_MAX_")) {
@@ -209,16 +261,25 @@ private:
         column.values.push_back(words.exact(column.scalar));
   }
 
-  std::string name_, version_ = "110";
-  bool isCompatibility_ = false;
-  std::vector<std::string> extensions_;
   Script script_;
+  std::string &version_ = script_.options.defaultVersion;
+  bool isEs_ = false, isCompatibility_ = false, isLibrary_ = false;
+  std::vector<std::string> extensions_;
 };
 
 } // namespace
 
-Script parseScript(const std::string &name, std::string_view text) {
-  ScriptParser parser(name);
+std::string Script::pathOf(const std::string &file) const {
+  return std::filesystem::path(name).parent_path() / file;
+}
+
+std::string Script::errorAt(const Command &line, const std::string &message) const {
+  return name + ':' + std::to_string(line.line) + ": error: " + message + "\n    " +
+         line.text.substr(line.text.find_first_not_of(" \t"));
+}
+
+Script parseScript(const std::string &name, std::string_view text, const CompileOptions &options) {
+  ScriptParser parser(name, options);
   for (const Section &section : splitSections(text))
     parser.read(section);
   return parser.finish();

@@ -16,7 +16,8 @@ struct Skip : std::runtime_error {
 // Holds every double and every 64-bit integer.
 using Exact = long double;
 
-// The words of one line, taken from the front. Brackets and commas only separate them.
+// The words of one line, taken from the front. Brackets and commas only separate them, except
+// between double quotes.
 class Words {
 public:
   explicit Words(std::string_view line);
@@ -24,6 +25,7 @@ public:
   bool empty() const { return next_ == words_.size(); }
   bool accept(std::string_view phrase); // takes these words if they come next
   std::string word();
+  void expectEnd();
   // "0x..." is the bit pattern of a floating-point number.
   Exact exact(ScalarType type);
   double number(ScalarType type = ScalarType::Float) { return static_cast<double>(exact(type)); }
@@ -72,15 +74,23 @@ struct Command {
 };
 
 struct Script {
+  std::string name; // the path of its file
   std::vector<Source> sources;
   CompileOptions options;
   bool hasFixedVertexStage = false; // `sources` has a stand-in for it
+  std::vector<std::string> effect;  // its files
   uint32_t width = 250, height = 250;
   std::vector<VertexColumn> vertexData;
   std::vector<Command> commands;
+  std::vector<Command> irProbes; // these are not among the commands
+
+  bool needsDevice() const { return irProbes.empty() || !commands.empty(); }
+  std::string pathOf(const std::string &file) const; // of a file that the test names
+  std::string errorAt(const Command &line, const std::string &message) const;
 };
 
-// Throws a Failure or a Skip.
-Script parseScript(const std::string &name, std::string_view text);
+// Reads the shaders' files through `options.includer`. Throws a Failure or a Skip.
+Script parseScript(const std::string &name, std::string_view text,
+                   const CompileOptions &options = {});
 
 } // namespace glslcl::shader_test

@@ -23,15 +23,6 @@ struct Recipe {
   Sampler sampler = {Filter::Nearest, Filter::Nearest};
 };
 
-Format parseFormat(const std::string &glName) {
-  std::string name = glName.substr(glName.starts_with("GL_") ? 3 : 0);
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  const std::optional<Format> format = Format::find(name == "rgba" ? "rgba8" : name);
-  if (!format)
-    throw Skip(glName + " is not an image format of GLSL");
-  return *format;
-}
-
 ImageType parseTarget(Words &words) {
   return words.choice<ImageType>({{"1D", D1},
                                   {"2D", D2},
@@ -227,6 +218,15 @@ void setParameter(Words &words, Texture &texture) {
 
 } // namespace
 
+Format parseFormat(const std::string &glName) {
+  std::string name = glName.substr(glName.starts_with("GL_") ? 3 : 0);
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::optional<Format> format = Format::find(name == "rgba" ? "rgba8" : name);
+  if (!format)
+    throw Skip(glName + " is not an image format of GLSL");
+  return *format;
+}
+
 void Runner::texture(Words &words) {
   const Recipe recipe =
       words.choice<Recipe (*)(Words &)>({{"rgbw", rgbw},
@@ -246,11 +246,15 @@ void Runner::texture(Words &words) {
   const Image image = context_.createImage(recipe.info);
   for (uint32_t level = 0; recipe.paint && level < recipe.info.levels; ++level)
     paintLevel(image, level, recipe.paint);
-  activeUnit_ = recipe.unit;
-  std::vector<Texture> &unit = textures_[activeUnit_];
-  std::erase_if(unit,
-                [&](const Texture &old) { return old.image.info().type == recipe.info.type; });
-  unit.push_back({image, recipe.sampler});
+  setTexture(recipe.unit, {image, recipe.sampler});
+}
+
+void Runner::setTexture(unsigned unit, const Texture &texture) {
+  std::vector<Texture> &bound = textures_[activeUnit_ = unit];
+  std::erase_if(bound, [&](const Texture &old) {
+    return old.image.info().type == texture.image.info().type;
+  });
+  bound.push_back(texture);
 }
 
 Texture &Runner::textureAt(unsigned unit) {

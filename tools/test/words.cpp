@@ -28,23 +28,24 @@ constexpr ScalarRow kScalarRows[] = {
     {ScalarType::Uint16, "uint16_t", "u16", 2},
     {ScalarType::Int64, "int64_t", "i64", 8, false, true},
     {ScalarType::Uint64, "uint64_t", "u64", 8},
+    {ScalarType::Bool, "bool", "b", 4},
 };
 
-// A bool is stored like an int.
 const ScalarRow &scalarRowOf(ScalarType type) {
-  const ScalarRow *row = std::ranges::find(kScalarRows, type, &ScalarRow::scalar);
-  return row == std::end(kScalarRows) ? kScalarRows[0] : *row;
+  return *std::ranges::find(kScalarRows, type, &ScalarRow::scalar);
 }
 
 } // namespace
 
 Words::Words(std::string_view line) {
-  constexpr std::string_view kSeparators = " \t\r\n,();";
-  line = line.substr(0, line.find('#'));
-  for (size_t start = line.find_first_not_of(kSeparators); start != line.npos;) {
-    const size_t end = line.find_first_of(kSeparators, start);
-    words_.emplace_back(line.substr(start, end - start));
-    start = line.find_first_not_of(kSeparators, end);
+  constexpr std::string_view kEnds = "# \t\r\n,();", kSeparators = kEnds.substr(1);
+  size_t start = line.find_first_not_of(kSeparators);
+  while (start != line.npos && line[start] != '#') {
+    const size_t quote = line[start] == '"' ? line.find('"', start + 1) : line.npos;
+    const bool isQuoted = quote != line.npos;
+    const size_t end = isQuoted ? quote : line.find_first_of(kEnds, start);
+    words_.emplace_back(line.substr(start + isQuoted, end - start - isQuoted));
+    start = line.find_first_not_of(kSeparators, end + isQuoted);
   }
 }
 
@@ -66,9 +67,16 @@ std::string Words::word() {
   return words_[next_++];
 }
 
+void Words::expectEnd() {
+  if (!empty())
+    throw Failure("'" + word() + "' is unexpected; put a name that has spaces in double quotes");
+}
+
 // A suffix, as in 1.0f or 3u, is ignored.
 Exact Words::exact(ScalarType type) {
   const std::string text = word();
+  if (type == ScalarType::Bool && (text == "true" || text == "false"))
+    return text == "true";
   const ScalarRow &row = scalarRowOf(type);
   char *end = nullptr;
   Exact value = 0;

@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""glslcl-test on a user's own files: its flags, its reports and the files that it writes."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+GOLDEN = "[library]\nfloat twice(float x) { return x * FACTOR; }\n[test]\nprobe ir gold/twice.ir\n"
+
+
+class ToolCase(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def run_tool(self, status, *arguments):
+        done = subprocess.run(
+            [os.environ["GLSLCL_TEST"], *arguments],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout + done.stderr
+
+
+class OwnFiles(ToolCase):
+    def test_a_function_of_a_shader_is_called_with_the_tests_state(self):
+        self.write("lib/a b.frag", '#include "m.glsl"\nvoid main() { gl_FragColor = vec4(1); }\n')
+        self.write("lib/m.glsl", "uniform float k;\nmat2 m(float x) { return mat2(x, 2, 3, k); }")
+        self.write(
+            "t/a.shader_test",
+            "[fragment shader file]\r\na b.frag\r\n[test]\r\nuniform float k 7\r\n"
+            "probe value mat2 m(1.0) == 1 2 3 4\r\nprobe value bool 1 < TWO == true # <\r\n",
+        )
+        said = self.run_tool(1, "-Ilib", "-DTWO=2", "t")
+        self.assertIn("t/a.shader_test:5: error: in component 3 expected == 4, observed 7", said)
+        self.assertEqual(said.count("error"), 1)
+
+    def test_mistakes_are_reported_at_the_files_own_lines(self):
+        for text, message in [
+            ("[library]\n\nfloat x = y;\n[test]\n", ":3:11: error"),
+            ("[library]\n[test]\nprobe value float 1.0 + f() == 1\n", ":3:25: error"),
+            ("[library]\n[test]\nprobe value vec3 vec3(1) == 1 1\n", ":3: error: a vec3 has 3"),
+            ("[library]\n[test]\nprobe value float 1.0\n", ":3: error: expected an expression"),
+            ("[library]\n[test]\nprobe value int 1 == 1\ncompute 1 1 1\n", ":4: error"),
+            ("[compute shader file]\n\nnone.comp\n", ":3: error: there is no such file"),
+            ("[library]\n[test]\nprobe ir a.shader_test\n", ":3: error: the name of a golden"),
+        ]:
+            self.write("a.shader_test", text)
+            self.assertIn("a.shader_test" + message, self.run_tool(1, "a.shader_test"))
+
+    def test_a_golden_changes_only_with_update(self):
+        self.write("a.shader_test", GOLDEN)
+        golden = self.folder / "gold/twice.ir"
+        self.assertIn("does not exist", self.run_tool(1, ".", "-DFACTOR=2.0", "--results=out"))
+        self.assertFalse(golden.exists())
+        self.assertIn("UPDATE", self.run_tool(0, ".", "-DFACTOR=2.0", "--update"))
+        self.assertEqual(golden.read_text(), (self.folder / "out/twice.actual.ir").read_text())
+        golden.write_bytes(golden.read_bytes().replace(b"\n", b"\r\n"))
+        self.assertNotIn("UPDATE", self.run_tool(0, ".", "-DFACTOR=2.0", "--update"))
+        self.assertRegex(self.run_tool(1, ".", "-DFACTOR=3.0"), r"expected: .*2\.0\n.*: .*3\.0")
+        self.assertIn("2.0", golden.read_text())
+
+    def test_update_does_not_hide_that_two_tests_disagree(self):
+        self.write("a.shader_test", GOLDEN.replace("FACTOR", "2.0"))
+        self.write("b.shader_test", GOLDEN.replace("FACTOR", "3.0"))
+        self.assertIn("1 passed, 1 failed", self.run_tool(1, ".", "--update"))
+
+    def test_unchanged_fails_if_the_pass_does_something(self):
+        self.write("a.shader_test", GOLDEN.replace("gold/twice.ir", "unchanged after AFTER"))
+        text = (self.folder / "a.shader_test").read_text()
+        for name, status in ("unrollLoops", 0), ("promoteVariables", 1):
+            self.write("a.shader_test", text.replace("AFTER", name))
+            self.run_tool(status, ".", "-DFACTOR=2.0")
+
+    def test_junit_has_a_case_for_each_test_of_a_folder(self):
+        self.write("t/deep/a&b.SHADER_TEST", GOLDEN.replace("FACTOR", "<\x01>"))
+        self.write("t/c.shader_test", "[geometry shader]\n")
+        self.write("t/d.shader_test", "[fragment shader]\nvoid main() {}\n")
+        self.write("t/notes.txt", "")
+        self.run_tool(1, "t", "--junit", "out.xml")
+        cases = ElementTree.parse(self.folder / "out.xml").iter("testcase")
+        self.assertEqual(
+            [(case.get("name"), [child.tag for child in case]) for case in cases],
+            [
+                ("t/c.shader_test", ["skipped"]),
+                ("t/d.shader_test", []),
+                ("t/deep/a&b.SHADER_TEST", ["failure"]),
+            ],
+        )
+        (self.folder / "empty").mkdir()
+        self.assertIn("no .shader_test", self.run_tool(1, "empty"))
+
+    def test_an_effect_takes_inputs_parameters_a_size_and_a_clock(self):
+        self.write(
+            "gain.fs",
+            '/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"},'
+            '{"NAME": "gain", "TYPE": "float"}]}*/\n'
+            "void main() { gl_FragColor = IMG_THIS_NORM_PIXEL(inputImage) * gain;"
+            " gl_FragColor.b = TIME; }\n",
+        )
+        self.write(
+            "a.shader_test",
+            "[effect]\ngain.fs\n[test]\ntexture rgbw 0 (8, 8)\nparameter gain 0.5\n"
+            "run effect size 16 4 frames 4\nprobe rgb 15 0 0 0.5 0.1\n"
+            "run effect time 0.8\nprobe rgb 0 0 0.5 0 0.8\n",
+        )
+        self.run_tool(0, "a.shader_test")
+
+
+if __name__ == "__main__":
+    unittest.main()
