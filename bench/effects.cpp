@@ -5,8 +5,8 @@
 #include "words.h"
 
 #include "common/command.h"
-#include "common/output.h"
-#include "media/picture.h"
+
+#include <glslcl/render.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -27,9 +27,9 @@ struct EffectSettings {
 };
 
 void saveAs(const std::string &path, const Pixels &pixels) {
-  const files::Picture picture(pixels.info.width, pixels.info.height, pixels.info.format);
-  std::ranges::copy(pixels.texels, picture.texels().begin());
-  tools::writeOutput(path, files::encodePicture(picture, files::Encoding::Png));
+  const Frame picture({.image = pixels.info});
+  std::ranges::copy(pixels.texels, picture.bytes().begin());
+  render::writePicture(path, picture);
 }
 
 // Returns OpenGL's time over ours, if it was measured.

@@ -1,4 +1,4 @@
-bench_deps = [reference_dep, job_dep, opencl_dep]
+bench_deps = [reference_dep, render_dep, tools_common_dep, opencl_dep]
 bench_lib = static_library('bench', 'measure.cpp', 'workload.cpp',
   cpp_args: '-DCL_TARGET_OPENCL_VERSION=120', dependencies: bench_deps)
 

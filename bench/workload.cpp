@@ -1,7 +1,7 @@
 // Turns glslcl-run command lines into tasks, and compares what they write.
 #include "workload.h"
 
-#include "run/job.h"
+#include "render/wiring/pass.h"
 
 #include <algorithm>
 #include <cmath>
@@ -103,13 +103,18 @@ const Bytes &Inputs::get(const std::string &name) {
 }
 
 Task Inputs::taskOf(const Workload &workload) {
-  const run::Pass pass = run::parseJob(workload.arguments).passes.at(0);
-  if (!pass.size)
+  render::Job job;
+  for (size_t at = 0; at < workload.arguments.size(); ++at)
+    if (const std::string &word = workload.arguments[at]; word.starts_with("--"))
+      job.set(word.substr(2), workload.arguments.at(++at));
+  const render::wiring::Pass pass(job.effects.at(0));
+  if (!pass.extents())
     throw std::runtime_error(workload.name + " needs --size");
   const Stage stage = workload.name.ends_with(".frag") ? Stage::Fragment : Stage::Compute;
-  Task task{.shader = {workload.name, readText(workload.path), stage}, .size = *pass.size};
+  Task task{.shader = {workload.name, readText(workload.path), stage},
+            .size = pass.extents().value()};
   for (const auto &[name, source, isBlock] : pass.bindings) {
-    const bool isZeros = source.kind == run::Source::Zeros;
+    const bool isZeros = source.kind == render::wiring::Source::Zeros;
     if (isBlock) {
       task.addBuffer(name, isZeros ? Bytes(source.extents.at(0)) : get(source.path));
       continue;
@@ -121,9 +126,9 @@ Task Inputs::taskOf(const Workload &workload) {
       texture.levels.push_back(get(source.path));
     task.addTexture(name, std::move(texture));
   }
-  for (const run::Uniform &uniform : pass.uniforms) {
+  for (const render::wiring::Uniform &uniform : pass.uniforms) {
     task.uniforms.push_back({uniform.name});
-    for (const run::Number &number : uniform.values)
+    for (const render::wiring::Number &number : uniform.values)
       task.uniforms.back().values.push_back(number.value);
   }
   return task;

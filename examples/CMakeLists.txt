@@ -15,3 +15,6 @@ target_link_libraries(effect-c glslcl::effect)
 
 add_executable(effect-cpp effect.cpp)
 target_link_libraries(effect-cpp glslcl::effect)
+
+add_executable(render render.c)
+target_link_libraries(render glslcl::render)

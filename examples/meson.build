@@ -7,3 +7,4 @@ foreach language : ['c', 'cpp']
   executable('effect-' + language, 'effect.' + language,
     dependencies: dependency('glslcl-effect', fallback: 'glslcl'))
 endforeach
+executable('render', 'render.c', dependencies: dependency('glslcl-render', fallback: 'glslcl'))

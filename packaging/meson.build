@@ -16,6 +16,9 @@ if has_runtime
   pkgconfig.generate(name: 'glslcl-effect', libraries: ['-L${libdir}', '-lglslcl-effect'],
     description: 'Runs mpv, libretro, ISF and Shadertoy effects', requires: 'glslcl-runtime')
   meson.override_dependency('glslcl-effect', glslcl_effect_dep)
+  pkgconfig.generate(name: 'glslcl-render', libraries: ['-L${libdir}', '-lglslcl-render'],
+    description: 'Runs effects on pictures and clips', requires: 'glslcl-effect')
+  meson.override_dependency('glslcl-render', glslcl_render_dep)
 endif
 
 up_from_libdir = '.'

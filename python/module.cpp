@@ -244,9 +244,9 @@ py::tuple readPicture(const std::string &path) {
 }
 
 py::tuple readCube(const std::string &text) {
-  files::Picture table = files::decodeCube(text);
-  const char *texels = reinterpret_cast<const char *>(table.texels().data());
-  return py::make_tuple(table.width(), py::bytes(texels, table.texels().size()));
+  const effect::Frame table = media::decodeCube(text).cube;
+  const char *texels = reinterpret_cast<const char *>(table.bytes().data());
+  return py::make_tuple(table.info.image.width, py::bytes(texels, table.bytes().size()));
 }
 
 } // namespace

@@ -9,5 +9,18 @@ void main() {
   ivec2 p = ivec2(gl_GlobalInvocationID.xy);
   vec2 size = vec2(imageSize(dst));
   vec2 shrink = vec2(textureSize(src, 0)) / size;
-  imageStore(dst, p, textureLod(src, (vec2(p) + 0.5) / size, log2(max(shrink.x, shrink.y))));
+  vec4 colour = textureLod(src, (vec2(p) + 0.5) / size, log2(max(shrink.x, shrink.y)));
+#ifdef GLSLCL_EFFECT // a colour counts by its alpha, so that what is hidden stays so
+  if (colour.a < 1.0) {
+    vec2 centre = (vec2(p) + 0.5) * shrink - 0.5;
+    vec4 sum = vec4(0.0);
+    for (int tap = 0; tap < 4; ++tap) {
+      vec2 at = floor(centre) + vec2(tap & 1, tap >> 1), weight = 1.0 - abs(at - centre);
+      vec4 texel = texelFetch(src, clamp(ivec2(at), ivec2(0), textureSize(src, 0) - 1), 0);
+      sum += weight.x * weight.y * texel.a * vec4(texel.rgb, 1.0);
+    }
+    colour.rgb = sum.a > 0.0 ? sum.rgb / sum.a : vec3(0.0);
+  }
+#endif
+  imageStore(dst, p, colour);
 }

@@ -4,7 +4,11 @@ subdir('glsl')
 subdir('opencl')
 subdir('compiler')
 subdir('runtime')
+subdir('io')
 if has_runtime
   subdir('media')
 endif
 subdir('effect')
+if has_runtime
+  subdir('render')
+endif

@@ -12,18 +12,13 @@ if not has_runtime
 endif
 
 subdir('run')
-video_module = []
-video_module_path = ''
-if has_video
-  video_module = shared_module('glslcl-video', link_whole: video_lib, dependencies: ffmpeg_deps,
-    name_prefix: '', install: true, install_dir: get_option('libdir') / 'glslcl')
-  video_module_path = '..' / get_option('libdir') / 'glslcl/glslcl-video.so'
-endif
+# A program that is copied out of a build folder finds the modules beside it.
+finds_modules = {'build_rpath': '$ORIGIN', 'install_rpath': tools_rpath / 'glslcl'}
 glslcl_run_exe = executable('glslcl-run', glslcl_run_sources,
-  cpp_args: '-DGLSLCL_VIDEO_MODULE="@0@"'.format(video_module_path), link_depends: video_module,
-  dependencies: [job_dep, dependency('dl')], install: true)
+  dependencies: [render_dep, tools_common_dep], install: true, kwargs: finds_modules)
 
 subdir('test')
 glslcl_test_exe = executable('glslcl-test', glslcl_test_sources,
-  dependencies: [shader_test_script_dep, effect_dep, tools_common_dep], install: true)
+  dependencies: [shader_test_script_dep, effect_dep, tools_common_dep], install: true,
+  kwargs: finds_modules)
 installed_tools += [glslcl_run_exe, glslcl_test_exe]

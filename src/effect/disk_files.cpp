@@ -31,9 +31,8 @@ std::optional<std::string> readFromDisk(const std::string &path) {
 }
 
 Pixels decodeWithCodecs(std::string_view bytes) {
-  const files::Picture picture = files::decodePicture(bytes);
-  return {{ImageType::D2, picture.format(), picture.width(), picture.height()},
-          {picture.texels().begin(), picture.texels().end()}};
+  const Frame picture = media::decodePicture(bytes);
+  return {picture.info.image, {picture.bytes().begin(), picture.bytes().end()}};
 }
 
 } // namespace

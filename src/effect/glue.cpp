@@ -13,6 +13,23 @@ vec3 toSrgb(vec3 c) {
 }
 )";
 
+// ITU-R BT.2100, tables 4 and 5.
+const char *const kHdrFunctions = R"(vec3 fromPq(vec3 c) {
+  vec3 p = pow(clamp(c, 0.0, 1.0), vec3(32.0 / 2523));
+  return pow(max(p - 0.8359375, 0.0) / (18.8515625 - 18.6875 * p), vec3(16384.0 / 2610));
+}
+vec3 toPq(vec3 c) {
+  vec3 p = pow(max(c, 0.0), vec3(2610.0 / 16384));
+  return pow((0.8359375 + 18.8515625 * p) / (1 + 18.6875 * p), vec3(2523.0 / 32));
+}
+vec3 fromHlg(vec3 c) {
+  return mix(c * max(c, 0.0) / 3, (exp((c - 0.55991073) / 0.17883277) + 0.28466892) / 12, greaterThan(c, vec3(0.5)));
+}
+vec3 toHlg(vec3 c) {
+  return mix(sqrt(3 * max(c, 0.0)), 0.17883277 * log(max(12 * c - 0.28466892, 1e-6)) + 0.55991073, greaterThan(c, vec3(1.0 / 12)));
+}
+)";
+
 Binding outputBinding(Index target) { return {"", target}; }
 
 Uniform sizeUniform(std::string name, Index resource) {

@@ -9,6 +9,8 @@ inline constexpr Sampler kNearest = {Filter::Nearest, Filter::Nearest};
 
 // GLSL functions `vec3 fromSrgb(vec3)` and `vec3 toSrgb(vec3)`.
 extern const char *const kSrgbFunctions;
+// fromPq and toPq, where 1 is 10,000 nits, and fromHlg and toHlg, for the scene's light.
+extern const char *const kHdrFunctions;
 
 struct Glue {
   std::string name;

@@ -16,9 +16,9 @@ executor_lib = static_library('executor', 'c_api.cpp', 'disk_files.cpp', 'execut
 effect_libs = [executor_lib, formats_lib, graph_lib]
 effect_dep = declare_dependency(link_with: effect_libs, dependencies: [media_dep, runtime_dep])
 
-libglslcl_effect = shared_library('glslcl-effect', link_whole: effect_libs,
+libglslcl_effect = shared_library('glslcl-effect', link_whole: effect_libs + media_lib,
   dependencies: [media_dep, glslcl_runtime_dep, llvm_dep, dependency('threads')],
   link_args: exports_args, link_depends: exports_map, version: meson.project_version(),
-  install: true, install_rpath: '$ORIGIN')
+  install: true, install_rpath: '$ORIGIN:$ORIGIN/glslcl')
 glslcl_effect_dep = declare_dependency(link_with: libglslcl_effect,
   dependencies: glslcl_runtime_dep)

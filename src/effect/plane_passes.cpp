@@ -15,6 +15,9 @@ layout(local_size_x = 16, local_size_y = 16) in;
 #define FOR_BLOCK(first, last) \
   for (int y = first.y; y <= last.y; ++y) \
     for (int x = first.x; x <= last.x; ++x)
+// In interlaced 4:2:0, a block's rows and its neighbours above and below are those of its own field.
+#define PIXEL(block, pixel) (kFields == 1 ? block * kFactor + pixel \
+  : ivec2(block.x * kFactor.x + pixel.x, (block.y >> 1) * 4 + (block.y & 1) + pixel.y * 2))
 // The place in the RGB image of a pixel of the planes.
 #define TURNED(at, height) (kFlips ? ivec2(at.x, height - 1 - at.y) : at)
 )";
@@ -23,6 +26,8 @@ layout(local_size_x = 16, local_size_y = 16) in;
 constexpr const char *kReadPlanes = R"(
 layout(PLANE) readonly uniform image2D oldLuma, oldBlue, oldRed;
 vec2 chromaAt(ivec2 at) {
+  if (kFields == 2)
+    at.y += at.y < 0 ? 2 : at.y >= imageSize(oldBlue).y ? -2 : 0;
   at = clamp(at, ivec2(0), imageSize(oldBlue) - 1);
   return vec2(imageLoad(oldBlue, at).r, imageLoad(oldRed, at).r);
 }
@@ -31,22 +36,27 @@ vec2 chromaInRow(ivec2 at, float weight) {
 }
 vec3 readPixel(ivec2 block, ivec2 pixel) {
   vec2 place = (pixel - kPosition) / kFactor, weight = fract(place);
-  ivec2 at = block + ivec2(floor(place));
+  ivec2 at = block + ivec2(floor(place)) * ivec2(1, kFields);
   vec2 chroma = chromaInRow(at, weight.x);
   if (weight.y != 0)
-    chroma = mix(chroma, chromaInRow(at + ivec2(0, 1), weight.x), weight.y);
-  return toRgb(vec3(imageLoad(oldLuma, block * kFactor + pixel).r, chroma) * kCodes);
+    chroma = mix(chroma, chromaInRow(at + ivec2(0, kFields), weight.x), weight.y);
+  return toRgb(vec3(imageLoad(oldLuma, PIXEL(block, pixel)).r, chroma) * kCodes);
 }
 )";
 
 constexpr const char *kPlanesToRgb = R"(
 writeonly uniform image2D rgb;
+layout(PLANE) readonly uniform image2D oldAlpha;
 void main() {
   ivec2 block = ivec2(gl_GlobalInvocationID.xy);
   FOR_BLOCK(ivec2(0), (kFactor - 1)) {
-    ivec2 at = block * kFactor + ivec2(x, y);
+    ivec2 at = PIXEL(block, ivec2(x, y));
     vec3 colour = readPixel(block, ivec2(x, y));
-    imageStore(rgb, TURNED(at, imageSize(rgb).y), vec4(kClamps ? clamp(colour, 0, 1) : colour, 1));
+    float alpha = 1;
+#ifdef ALPHA
+    alpha = imageLoad(oldAlpha, at).r * kCodes;
+#endif
+    imageStore(rgb, TURNED(at, imageSize(rgb).y), vec4(kClamps ? clamp(colour, 0, 1) : colour, alpha));
   }
 })";
 
@@ -55,7 +65,7 @@ void main() {
 // nothing, the old samples are copied instead.
 constexpr const char *kRgbToPlanes = R"(
 uniform sampler2D rgb;
-layout(PLANE) writeonly uniform image2D luma, blue, red;
+layout(PLANE) writeonly uniform image2D luma, blue, red, alpha;
 uniform float tolerance; // negative if no sample is to be copied
 const vec2 kLow = kPosition - 0.5 * kFactor, kHigh = kPosition + 0.5 * kFactor;
 const ivec2 kFirst = min(ivec2(floor(kLow + 0.5)), 0);
@@ -69,7 +79,7 @@ void main() {
   vec3 mean = vec3(0);
   bool keepsChroma = true;
   FOR_BLOCK(kFirst, kLast) {
-    ivec2 pixel = ivec2(x, y), at = block * kFactor + pixel, inside = clamp(at, ivec2(0), size - 1);
+    ivec2 pixel = ivec2(x, y), at = PIXEL(block, pixel), inside = clamp(at, ivec2(0), size - 1);
     vec3 colour = texelFetch(rgb, TURNED(inside, size.y), 0).CHANNELS;
     if (kClamps)
       colour = clamp(colour, 0, 1);
@@ -85,6 +95,9 @@ void main() {
     sampled = mix(sampled, imageLoad(oldLuma, at), bvec4(keepsLuma));
 #endif
     imageStore(luma, at, sampled);
+#ifdef ALPHA
+    imageStore(alpha, at, stored(texelFetch(rgb, TURNED(inside, size.y), 0).a));
+#endif
   }
   vec2 chroma = vec2(stored(toYuv(mean).y).x, stored(toYuv(mean).z).x);
 #ifdef KEEPS
@@ -93,6 +106,10 @@ void main() {
   imageStore(blue, block, vec4(chroma.x));
   imageStore(red, block, vec4(chroma.y));
 })";
+
+bool hasFieldChroma(const Planes &planes) {
+  return planes.isInterlaced && planes.subsampling[1] == 2;
+}
 
 std::string glslBool(bool value) { return value ? "true" : "false"; }
 
@@ -105,7 +122,9 @@ Pass blockPass(const std::string &name, const Planes &planes, const Output &rgb,
   };
   const std::string text =
       kBlockPrologue + ("#define PLANE " + std::string(planeFormat(planes).name())) +
-      "\nconst ivec2 kFactor = ivec2(" + std::to_string(across) + ", " + std::to_string(down) +
+      (planes.hasAlpha ? "\n#define ALPHA" : "") +
+      "\nconst int kFields = " + std::to_string(1 + hasFieldChroma(planes)) +
+      ";\nconst ivec2 kFactor = ivec2(" + std::to_string(across) + ", " + std::to_string(down) +
       ");\nconst vec2 kPosition = vec2(" + position(0) + ", " + position(1) +
       ") / 256;\nconst float kCodes = " + (planes.bits == 8 ? "255.0 / " : "65535.0 / ") +
       std::to_string((1U << planes.bits) - 1) +
@@ -117,6 +136,14 @@ Pass blockPass(const std::string &name, const Planes &planes, const Output &rgb,
 Size chromaSize(const Planes &planes, Index pixels) {
   return {(widthOf(pixels) / planes.subsampling[0]).apply(Term::Ceil),
           (heightOf(pixels) / planes.subsampling[1]).apply(Term::Ceil), 1};
+}
+
+// With fields, the last rows of luma may belong to a row of chroma that does not exist.
+Size blockCount(const Planes &planes, Index pixels) {
+  Size size = chromaSize(planes, pixels);
+  if (hasFieldChroma(planes))
+    size[1] = size[1] + 1;
+  return size;
 }
 
 void bindOldPlanes(Pass &pass, std::span<const Input> planes) {
@@ -139,12 +166,9 @@ double roundingOf(const Graph &graph, const Planes &planes) {
   return rounding;
 }
 
-bool isSameCoding(const Planes &a, const Planes &b) {
-  const auto fields = [](const Planes &planes) {
-    return std::tie(planes.bits, planes.subsampling, planes.chromaPosition, planes.redWeight,
-                    planes.blueWeight, planes.isFullRange);
-  };
-  return fields(a) == fields(b);
+bool isSameCoding(Planes a, const Planes &b) {
+  a.hasAlpha = b.hasAlpha;
+  return a == b;
 }
 
 // Its result is its input.
@@ -162,7 +186,9 @@ Pass planesToRgb(const Planes &planes, std::span<const Input> inputs, const Outp
   Pass pass = blockPass("planes to RGB", planes, rgb, std::string(kReadPlanes) + kPlanesToRgb);
   bindOldPlanes(pass, inputs);
   pass.bindings.push_back({"rgb", rgb.resource});
-  pass.size = chromaSize(planes, inputs[0].resource);
+  if (planes.hasAlpha)
+    pass.bindings.push_back({"oldAlpha", inputs[3].resource});
+  pass.size = blockCount(planes, inputs[0].resource);
   return pass;
 }
 
@@ -177,7 +203,8 @@ Graph feedPlanes(Graph graph, Index input, const Planes &planes) {
            " is not a 2D image of colours, so it takes no video");
 
   const Index luma = addPlaneInputs(graph, planes).luma;
-  graph.passes.insert(graph.passes.begin(), planesToRgb(planes, std::span(graph.inputs).last(3),
+  const int count = 3 + planes.hasAlpha;
+  graph.passes.insert(graph.passes.begin(), planesToRgb(planes, std::span(graph.inputs).last(count),
                                                         {fed.name, fed.resource, fed.isBottomUp}));
   graph.resources[fed.resource] = {.name = fed.name,
                                    .size = sizeOf(luma),
@@ -185,7 +212,7 @@ Graph feedPlanes(Graph graph, Index input, const Planes &planes) {
                                    .like = luma,
                                    .type = declared.type};
   const auto place = graph.inputs.erase(graph.inputs.begin() + static_cast<ptrdiff_t>(input));
-  std::rotate(place, graph.inputs.end() - 3, graph.inputs.end());
+  std::rotate(place, graph.inputs.end() - count, graph.inputs.end());
   return graph;
 }
 
@@ -209,7 +236,7 @@ Graph emitPlanes(Graph graph, const Planes &planes, const std::optional<Planes> 
                 std::string("#define CHANNELS ") + (isGrey ? "rrr" : "rgb") +
                     (keeps ? "\n#define KEEPS" + std::string(kReadPlanes) : "") + kRgbToPlanes);
   pass.bindings = {{"rgb", result.resource, kNearest}};
-  pass.size = chromaSize(planes, result.resource);
+  pass.size = blockCount(planes, result.resource);
   if (keeps) {
     const Index luma = graph.inputs[0].resource;
     const Expression isSameSize = widthOf(luma).apply(Term::Equal, widthOf(result.resource)) *
@@ -218,8 +245,10 @@ Graph emitPlanes(Graph graph, const Planes &planes, const std::optional<Planes> 
     pass.uniforms = {{"tolerance", {isSameSize * (roundingOf(graph, planes) + 1) - 1}}};
   }
   graph.outputs.clear();
-  for (const char *name : {"luma", "blue", "red"}) {
-    const Size size = graph.outputs.empty() ? sizeOf(result.resource) : pass.size;
+  constexpr const char *kNames[] = {"luma", "blue", "red", "alpha"};
+  for (const char *name : std::span(kNames).first(3 + planes.hasAlpha)) {
+    const Size size = graph.outputs.size() % 3 == 0 ? sizeOf(result.resource)
+                                                    : chromaSize(planes, result.resource);
     graph.outputs.push_back({name, graph.add({name, size, planeFormat(planes)})});
     pass.bindings.push_back({name, graph.outputs.back().resource});
   }

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-namespace glslcl::files {
+namespace glslcl::media {
 namespace {
 
 using Color = std::array<float, 3>;
@@ -15,6 +15,8 @@ struct CubeTable {
   size_t size = 0;
   Color low = {0, 0, 0}, high = {1, 1, 1}; // the inputs at its first and last entries
   std::span<const Color> entries;
+
+  bool spansOne() const { return low == Color{0, 0, 0} && high == Color{1, 1, 1}; }
 
   // The entry before an input, and how far the input lies beyond it.
   std::pair<size_t, float> locate(const Color &color, size_t axis) const {
@@ -70,8 +72,7 @@ std::array<float, Count> cubeNumbers(std::string_view line) {
     number = isValid ? float(value) : 0;
   }
   if (!isValid || !takeCubeWord(line).empty())
-    throw std::runtime_error(Count == 1 ? "expected a number"
-                                        : "expected " + std::to_string(Count) + " numbers");
+    refuse(Count == 1 ? "expected a number" : "expected " + std::to_string(Count) + " numbers");
   return numbers;
 }
 
@@ -86,7 +87,7 @@ struct CubeFile {
       float size = cubeNumbers<1>(rest)[0];
       int limit = &table == &cube ? 256 : 65536;
       if (size < 2 || size > float(limit) || size != std::floor(size))
-        throw std::runtime_error("the size must be from 2 to " + std::to_string(limit));
+        refuse("the size must be from 2 to " + std::to_string(limit));
       table.size = size_t(size);
     } else if (word == "LUT_1D_INPUT_RANGE" || word == "LUT_3D_INPUT_RANGE") {
       auto [low, high] = cubeNumbers<2>(rest);
@@ -103,7 +104,7 @@ struct CubeFile {
 
   explicit CubeFile(std::string_view text) {
     if (text.find('\0') != std::string_view::npos)
-      throw std::runtime_error("it is UTF-16 or binary; save it as UTF-8");
+      refuse("it is UTF-16 or binary; save it as UTF-8");
     text.remove_prefix(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
     for (size_t number = 1; !text.empty(); ++number) {
       std::string_view line = text.substr(0, text.find_first_of("\r\n"));
@@ -112,46 +113,82 @@ struct CubeFile {
       try {
         readLine(line.substr(0, line.find('#')));
       } catch (const std::runtime_error &error) {
-        throw std::runtime_error("line " + std::to_string(number) + ": " + error.what());
+        refuse("line " + std::to_string(number) + ": " + error.what());
       }
     }
     size_t expected = curves.size + cube.size * cube.size * cube.size;
     if (expected == 0)
-      throw std::runtime_error("it has no LUT_3D_SIZE or LUT_1D_SIZE");
+      refuse("it has no LUT_3D_SIZE or LUT_1D_SIZE");
     if (entries.size() != expected)
-      throw std::runtime_error("its size calls for " + std::to_string(expected) +
-                               " entries, but it has " + std::to_string(entries.size()));
+      refuse("its size calls for " + std::to_string(expected) + " entries, but it has " +
+             std::to_string(entries.size()));
     for (size_t axis = 0; axis < 3; ++axis)
       if (curves.low[axis] >= curves.high[axis] || cube.low[axis] >= cube.high[axis])
-        throw std::runtime_error("its domain is empty");
+        refuse("its domain is empty");
     curves.entries = std::span(entries).first(curves.size);
     cube.entries = std::span(entries).subspan(curves.size);
   }
 };
 
-} // namespace
-
-Picture decodeCube(std::string_view text) {
-  CubeFile file(text);
-  const CubeTable &curves = file.curves, &cube = file.cube;
-  // A shader knows only a cube over 0 to 1, so curves and other domains are sampled into one.
-  constexpr size_t kSampledSize = 65;
-  bool isPlain = curves.size == 0 && cube.low == Color{0, 0, 0} && cube.high == Color{1, 1, 1};
-  size_t size = isPlain ? cube.size : std::max(cube.size, kSampledSize);
-  Picture picture(size, size * size, "rgba32f");
-  auto *texel = reinterpret_cast<float *>(picture.texels().data());
-  for (size_t index = 0; index < size * size * size; ++index, texel += 4) {
-    Color color;
-    for (size_t axis = 0, rest = index; axis < 3; ++axis, rest /= size)
-      color[axis] = float(rest % size) / float(size - 1);
-    if (curves.size)
-      color = curves.throughCurves(color);
-    if (cube.size)
-      color = isPlain ? cube.entries[index] : cube.throughCube(color);
-    std::ranges::copy(color, texel);
-    texel[3] = 1;
+// The fewest steps at which a cube follows the curves at every 8-bit code. 256 steps always do.
+size_t stepsFor(const CubeTable &curves) {
+  const auto at = [&](float input) { return curves.throughCurves({input, input, input}); };
+  for (const size_t steps : {65, 129}) {
+    float error = 0;
+    for (int code = 0; curves.size && code < 256; ++code) {
+      const float cells = float(steps - 1), place = float(code) / 255 * cells;
+      const Color low = at(std::floor(place) / cells), high = at(std::ceil(place) / cells);
+      for (size_t axis = 0; axis < 3; ++axis)
+        error = std::max(error, std::abs(at(place / cells)[axis] -
+                                         std::lerp(low[axis], high[axis], std::fmod(place, 1.F))));
+    }
+    if (error < 0.25 / 255)
+      return steps;
   }
-  return picture;
+  return 256;
 }
 
-} // namespace glslcl::files
+// An image of `size` steps along each of its axes, filled by `colorAt(input, index)`.
+template <class Function>
+Frame sampled(ImageType type, size_t size, Function colorAt) {
+  const auto side = uint32_t(type == ImageType::D3 ? size : 1);
+  Frame frame({.image = {type, "rgba32f", uint32_t(size), side, side}});
+  auto *texel = reinterpret_cast<float *>(frame.planes[0].data);
+  for (size_t index = 0; index < size * side * side; ++index, texel += 4) {
+    Color input;
+    for (size_t axis = 0, rest = index; axis < 3; ++axis, rest /= side)
+      input[axis] = float(rest % size) / float(size - 1);
+    std::ranges::copy(colorAt(input, index), texel);
+    texel[3] = 1;
+  }
+  return frame;
+}
+
+} // namespace
+
+// A shader knows only tables over 0 to 1, so other domains are sampled into those.
+ColourTable decodeCube(std::string_view text, bool keepsCurves) {
+  const CubeFile file(text);
+  const CubeTable &curves = file.curves, &cube = file.cube;
+  const auto asWritten = [&] {
+    return sampled(ImageType::D3, cube.size, [&](Color, size_t at) { return cube.entries[at]; });
+  };
+  if (keepsCurves && curves.size) {
+    const auto intoCube = [&](Color color, size_t) {
+      color = curves.throughCurves(color);
+      for (size_t axis = 0; cube.size && axis < 3; ++axis)
+        color[axis] = (color[axis] - cube.low[axis]) / (cube.high[axis] - cube.low[axis]);
+      return color;
+    };
+    return {cube.size ? asWritten() : sampled(ImageType::D3, 2, [](Color c, size_t) { return c; }),
+            sampled(ImageType::D1, curves.spansOne() ? curves.size : 65536, intoCube)};
+  }
+  if (curves.size == 0 && cube.spansOne())
+    return {asWritten()};
+  return {sampled(ImageType::D3, std::max(cube.size, stepsFor(curves)), [&](Color color, size_t) {
+    color = curves.size ? curves.throughCurves(color) : color;
+    return cube.size ? cube.throughCube(color) : color;
+  })};
+}
+
+} // namespace glslcl::media

@@ -72,7 +72,7 @@ class Clips(RunCase):
 
         # The effect sees the frames upright, as a player shows them. y4m has no tag for a rotation,
         # so its frames stay upright, and their chroma is resampled to lie where y4m says.
-        self.succeed("$RUN shift.comp -i in.mp4 -o out.y4m")
+        self.succeed("$RUN shift.comp -i in.mp4 --no-sound -o out.y4m")
         upright_luma = self.raw("in.mp4")[: 64 * 48].astype(int)
         self.assertLess(np.abs(self.raw("out.y4m")[: 64 * 48] - upright_luma).mean(), 2)
 
@@ -124,7 +124,9 @@ class Clips(RunCase):
         for name, clip, pitch in ("a", "black:64x48:10", 440), ("b", "white:32x32:25", 880):
             sources = f"-f lavfi -i color={clip}:d=1 -f lavfi -i sine={pitch}:d=1"
             self.succeed(f"{FFMPEG} {sources} {BT709} {name}.mp4")
-        self.succeed(f"$RUN fade.glsl -i a.mp4 -i b.mp4 --duration 0.4 {LOSSLESS} -o out.mp4")
+        self.succeed(
+            f"$RUN fade.glsl -i a.mp4 -i b.mp4 --duration 0.4 --fit cover {LOSSLESS} -o out.mp4"
+        )
         progress = np.clip((np.arange(16) / 10 - 0.6) / 0.4, 0, 1)
         assert_allclose(self.raw("out.mp4")[:: 64 * 48 * 3 // 2], 16 + 219 * progress, atol=1)
         sound = self.raw("out.mp4", "-ar 8000 -f f32le").view(np.float32)

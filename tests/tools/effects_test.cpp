@@ -1,5 +1,4 @@
 // glslcl-run on whole effects, and the depth of what it saves.
-#include "media/picture.h"
 #include "run_fixture.h"
 
 namespace glslcl::test {
@@ -18,9 +17,9 @@ protected:
   }
 
   void writePicture(const std::string &name, Format format, double grey) {
-    const files::Picture picture(1, 1, format);
-    format.encode(std::span<const double>(std::array{grey, grey, grey, 1.0}), picture.texels());
-    folder.write(name, files::encodePicture(picture, files::encodingOf(name).value()));
+    const render::Frame picture = media::newPicture(1, 1, format);
+    format.encode(std::span<const double>(std::array{grey, grey, grey, 1.0}), picture.bytes());
+    render::writePicture(folder.path(name), picture);
   }
 };
 
@@ -30,8 +29,9 @@ TEST_F(RunEffects, ChainsFormatsAndInspectsThem) {
               "--pixel 1,0 --pixel 1,1 --save-passes passes --time-passes");
   EXPECT_THAT(out, AllOf(HasSubstr("at 1,0: 0.8 0.8 0.8 1 (rgba8)"), HasSubstr("at 1,1: 0 0 0 1"),
                          HasSubstr("ms  invert.hook:13 (invert)"), HasSubstr("ms  lines.slang")));
-  EXPECT_EQ(files::decodePicture(folder.read("out.png")).width(), 2U);
-  EXPECT_EQ(files::decodePicture(folder.read("passes/001-MAIN.exr")).format(), Format("rgba16f"));
+  EXPECT_EQ(render::readPicture(folder.path("out.png")).info.image.width, 2U);
+  EXPECT_EQ(render::readPicture(folder.path("passes/001-MAIN.exr")).info.image.format,
+            Format("rgba16f"));
 }
 
 TEST_F(RunEffects, DescribesWithoutADevice) {

@@ -1,7 +1,6 @@
-tools_tests = executable('tools_tests', 'effects_test.cpp', 'files_test.cpp', 'job_test.cpp', 'run_test.cpp',
-  'video_test.cpp', dependencies: [test_support_dep, job_dep, image_library_deps, dependency('zlib')])
-test('files', tools_tests, args: '--gtest_filter=-Run*', suite: 'unit')
-test('glslcl-run', tools_tests, args: '--gtest_filter=Run*', depends: glslcl_run_exe,
+tools_tests = executable('tools_tests', 'effects_test.cpp', 'run_test.cpp', 'video_test.cpp',
+  dependencies: [test_support_dep, render_dep])
+test('glslcl-run', tools_tests, depends: glslcl_run_exe,
   suite: 'device', timeout: 600)
 
 # These use glslcl-run as people do, and check its files with FFmpeg's programs and with Pillow.

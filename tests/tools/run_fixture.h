@@ -1,7 +1,7 @@
 // Runs glslcl-run in a folder of its own.
 #pragma once
 
-#include "run/values.h"
+#include "render/wiring/values.h"
 #include "support/support.h"
 
 #include <gmock/gmock.h>
@@ -27,7 +27,7 @@ void main() {
   }
 
   RunResult attempt(std::string_view line, const std::string &input = "") {
-    std::vector<std::string_view> words = glslcl::run::splitWords(line, " ");
+    std::vector<std::string_view> words = render::wiring::splitWords(line, " ");
     return runTool("glslcl-run", {words.begin(), words.end()}, {folder.path(), input});
   }
 

@@ -1,5 +1,4 @@
 // glslcl-run on still pictures, end to end.
-#include "media/picture.h"
 #include "run_fixture.h"
 
 namespace glslcl::test {
@@ -21,7 +20,7 @@ TEST_F(RunStill, PicturesWithOddNamesAndFlips) {
     "$0" add.comp --image 'src=a b:é=50%d.PNG' --uniform codes=1.0 --save dst=b.EXR)")
                 .status,
             0);
-  EXPECT_EQ(files::decodePicture(folder.read("b.EXR")).format(), Format("rgba32f"));
+  EXPECT_EQ(render::readPicture(folder.path("b.EXR")).info.image.format, Format("rgba32f"));
   EXPECT_EQ(succeed("add.comp --image src=b.EXR --save dst=-"), "dfDF");
   // The launch covers row 0, which is now the file's last.
   folder.write("tall.raw", std::string(18, 'a'));
@@ -55,17 +54,15 @@ TEST_F(RunStill, BindingErrorsSayWhatIsNeededAndWhatWasGiven) {
   expectFailure(attempt("add.comp --image src=@dts --image dst=2x2"), {"'src'", "'dts'"});
   expectFailure(attempt("add.comp --image src=2x2 --save dst=o.raw --uniform codes=0,5"),
                 {"float 'codes'", "needs 1 value, got 2"});
-  expectFailure(attempt("add.comp --image src=2x2 --save dst=o.bmp"), {"'o.bmp'", ".png"});
+  expectFailure(attempt("add.comp --image src=2x2 --save dst=o.mp4"), {"'o.mp4'", ".png"});
   EXPECT_FALSE(folder.has("o.raw"));
 }
 
 TEST_F(RunStill, AFailureLeavesExistingFilesWhole) {
   folder.write("old.raw", "old");
-  folder.write(
-      "cut.png",
-      files::encodePicture(files::Picture(1, 1, "r8"), files::Encoding::Png).substr(0, 45));
+  folder.write("cut.png", "\x89PNG\r\n\x1a\n");
   expectFailure(attempt("add.comp --image src=cut.png --save dst=old.raw"),
-                {"'src'", "'cut.png'", "ends before"});
+                {"'src'", "'cut.png'", "is damaged"});
   expectFailure(attempt("add.comp --image src=2x2 --save dst=old.raw --save dst=/dev/full"),
                 {"/dev/full", "No space left"});
   expectFailure(attempt("add.comp --image src=2x2 --save dst=old.raw --save dst=no/o.raw"),
@@ -147,8 +144,10 @@ TEST_F(RunStill, HelpShowsExamplesAndDescribeListsNeeds) {
 TEST_F(RunStill, TheDemoDrawsItsScene) {
   RunResult result = shell("'" + sourcePath("shaders/demo") + R"(' "${0%/*}" demo.png 160x90)");
   ASSERT_EQ(result.status, 0) << result.err;
-  files::Picture picture = files::decodePicture(folder.read("demo.png"));
-  auto at = [&](int x, int y, int channel) { return int(picture.row(y)[4 * x + channel]); };
+  const render::Frame picture = render::readPicture(folder.path("demo.png"));
+  auto at = [&](int x, int y, int channel) {
+    return int(picture.bytes()[4 * (160 * y + x) + channel]);
+  };
   EXPECT_GT(at(112, 37, 1), 240);
   EXPECT_GT(at(2, 2, 2), at(2, 2, 0));
   EXPECT_GT(at(46, 32, 1), 2 * at(10, 32, 1));

@@ -1,5 +1,4 @@
 // glslcl-run on streams and animations, and in the two dialects.
-#include "media/picture.h"
 #include "run_fixture.h"
 
 namespace glslcl::test {
@@ -40,7 +39,7 @@ TEST_F(RunVideo, UniformsFollowTheTimeOrAFile) {
 TEST_F(RunVideo, PicturesAreNumberedOrHoldTheLastFrame) {
   succeed("add.comp --image src=in.raw:2x2 --frames 5 --uniform codes=@frame --save dst=f%02d.png "
           "--save dst=last.png");
-  EXPECT_EQ(files::decodePicture(folder.read("f03.png")).texels()[0], std::byte{'d'});
+  EXPECT_EQ(render::readPicture(folder.path("f03.png")).bytes()[0], std::byte{'d'});
   EXPECT_EQ(folder.read("last.png"), folder.read("f04.png"));
 }
 

@@ -1,8 +1,6 @@
 // Parses a command line, and describes it as help or as a man page.
 #include "common/command.h"
 
-#include "common/output.h"
-
 #include <csignal>
 #include <cstdio>
 #include <optional>
@@ -136,11 +134,20 @@ void applyArguments(const Command &command, std::span<char *> words, const std::
   }
 }
 
+void endCleanly(int number) {
+  io::removeTemporaryFiles();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
 } // namespace
 
 int runCommand(const Command &command, int argc, char **argv, const std::function<int()> &run) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM})
+    if (std::signal(number, endCleanly) == SIG_IGN) // as under nohup
+      std::signal(number, SIG_IGN);
   Command whole = command;
   std::string answer;
   whole.options.insert(

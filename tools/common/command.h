@@ -1,12 +1,16 @@
 // One table describes a tool's options; its parser, --help and man page all come from it.
 #pragma once
 
+#include "io/files.h"
+
 #include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace glslcl::tools {
+
+using io::OutputFile, io::readInput, io::readText, io::writeOutput;
 
 struct Option {
   // One or more spellings: "-M, -MM". A value is the next word, or follows '=', or is joined to a
@@ -33,7 +37,8 @@ struct Command {
 };
 
 // Applies the arguments in order and returns what `run` returns. If either throws, prints
-// "NAME: error: ..." and returns 1. A closed pipe becomes a write error rather than a signal.
+// "NAME: error: ..." and returns 1. A closed pipe becomes a write error rather than a signal, and
+// a signal that ends the process leaves no temporary file.
 int runCommand(const Command &command, int argc, char **argv, const std::function<int()> &run);
 
 void printError(std::string_view tool, std::string_view message);

@@ -1,7 +1,7 @@
 // Decides which files a request writes, compiles each program, and reports.
 #include "driver.h"
 
-#include "common/output.h"
+#include "common/command.h"
 #include "effects.h"
 #include "report.h"
 #include "text.h"

@@ -1,6 +1,6 @@
 #include "effects.h"
 
-#include "common/output.h"
+#include "common/command.h"
 #include "single_pass.h"
 
 #include <glslcl/effect.hpp>

@@ -1,6 +1,5 @@
 // glslcl's command line: one table of options, in glslc's spellings.
 #include "common/command.h"
-#include "common/output.h"
 #include "driver.h"
 #include "words.h"
 

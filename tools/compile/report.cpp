@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "common/output.h"
+#include "common/command.h"
 
 #include <nlohmann/json.hpp>
 

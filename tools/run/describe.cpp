@@ -1,13 +1,13 @@
 // Lists a graph's inputs, parameters and passes.
 #include "run/describe.h"
 
-#include "run/effects.h"
-#include "run/session.h"
-#include "run/shader.h"
-#include "run/text.h"
+#include "render/host.h"
+#include "render/wiring/shader.h"
+#include "run/progress.h"
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace glslcl::run {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 std::string listOf(const std::vector<double> &values) {
   std::string text;
   for (const double value : values)
-    text += printed(text.empty() ? "%.7g" : ",%.7g", value);
+    text += (text.empty() ? "" : ",") + shortest(value);
   return text;
 }
 
@@ -48,7 +48,8 @@ std::string describeGraph(const effect::Graph &given) {
   const effect::Graph graph = effect::upright(given);
   std::string text = graph.inputs.empty() ? "inputs: none\n" : "inputs, for -i:\n";
   for (const effect::Input &input : graph.inputs)
-    text += row(input.name, !input.isOptional       ? ""
+    text += row(input.name, input.sound             ? "sound, from --sound or the clip"
+                            : !input.isOptional     ? ""
                             : input.standIn.empty() ? "optional"
                                                     : "optional; else " + input.standIn);
   text += graph.parameters.empty() ? "parameters: none\n" : "parameters, for --param:\n";
@@ -57,33 +58,47 @@ std::string describeGraph(const effect::Graph &given) {
   text += "passes:\n";
   for (size_t index = 0; index < graph.passes.size(); ++index)
     if (!graph.passes[index].isGlue)
-      text += printed("%5.0f  ", index + 1) + graph.passes[index].name + '\n';
+      text += padded(std::to_string(index + 1), 5) + "  " + graph.passes[index].name + '\n';
   return text;
+}
+
+void printWarnings(const render::Job &job, const effect::Graph &graph,
+                   const std::vector<Diagnostic> &compilers) {
+  Terminal terminal(true);
+  std::set<std::string> said; // passes may share their code
+  bool isNew = false;
+  for (const Diagnostic &it : compilers)
+    if (it.severity == Severity::Note ? isNew : (isNew = said.insert(it.rendered).second))
+      terminal.report(it);
+  const render::Host host = {job, {.report = [&](const Diagnostic &it) { terminal.report(it); }}};
+  for (const std::string &message : graph.warnings)
+    host.warn(message);
 }
 
 } // namespace
 
-std::string describe(const Job &job) {
-  if (runsEffects(job)) {
-    const effect::Graph graph = loadEffects(job);
+std::string describe(const render::Job &job) {
+  using namespace render::wiring;
+  if (!isWired(job)) {
+    const effect::Graph graph = render::load(job);
     printWarnings(job, graph, effect::verify(graph));
     return describeGraph(graph);
   }
   std::string text;
-  bool isEffect = !isWired(job);
-  for (const Pass &pass : job.passes) {
-    const Shader shader(job, pass);
+  bool isEffect = !hasWires(job);
+  for (const render::Effect &effect : job.effects) {
+    const Shader shader(job, Pass(effect));
     printWarnings(job, shader.graph(), shader.program().warnings);
     text += shader.needs();
-    isEffect &= job.passes.size() == 1 &&
+    isEffect &= job.effects.size() == 1 &&
                 std::ranges::any_of(shader.program().resources, [](const ResourceInfo &it) {
                   return it.used && takesImage(it) && isWritten(it);
                 });
   }
   std::error_code ignored;
   isEffect &=
-      std::filesystem::is_regular_file(job.passes[0].shaders.back(), ignored); // to read again
-  return isEffect ? text + "As an effect, with -i and -o:\n" + describeGraph(loadEffects(job))
+      std::filesystem::is_regular_file(job.effects[0].files.back(), ignored); // to read again
+  return isEffect ? text + "As an effect, with -i and -o:\n" + describeGraph(render::load(job))
                   : text;
 }
 

@@ -1,9 +1,10 @@
-// Looks inside a run: --pixel, --save-passes and --time-passes.
+// Looks inside a run: --check, --stats, --time, --pixel, --save-passes and --time-passes.
 #pragma once
 
-#include "run/job.h"
+#include "run/flags.h"
 
 #include <chrono>
+#include <utility>
 
 namespace glslcl::run {
 
@@ -20,26 +21,25 @@ private:
   Clock::time_point start_ = Clock::now();
 };
 
-// Goes to stdout, unless that carries frames.
-void printReport(const Job &job, const std::string &text);
-
 class Inspector {
 public:
-  Inspector(const Job &job, Context context) : job_(job), context_(std::move(context)) {}
+  explicit Inspector(const Flags &flags) : flags_(flags) {}
 
-  bool watchesPasses() const { return job_.timesPasses || !job_.passFolder.empty(); }
-  void follow(const effect::Graph &graph) { graph_ = &graph; }
+  bool watchesPasses() const { return flags_.timesPasses || !flags_.passFolder.empty(); }
+  void start(const effect::Executor &executor);
   void afterPass(const effect::PassEvent &event);
+  // After the last frame has been written. Throws if --check found anything.
+  void finish(const effect::Executor &executor, const effect::Clock &last, uint64_t frames);
 
+private:
+  void print(const std::string &text) const; // to stdout, unless that carries frames
+  void save(const effect::PassEvent &event) const;
   void printPixels(const effect::Executor &executor) const;
   void printTimes(const effect::Executor &executor, const effect::Clock &clock); // runs more frames
 
-private:
-  void save(const effect::PassEvent &event) const;
-
-  const Job &job_;
-  Context context_;
-  const effect::Graph *graph_ = nullptr;
+  const Flags &flags_;
+  std::optional<Context> context_;
+  effect::Graph graph_;
   std::map<effect::Index, uint64_t> runs_;                            // by pass
   std::optional<std::map<effect::Index, std::vector<double>>> times_; // only while timing
   Stopwatch stopwatch_;

@@ -1,30 +1,49 @@
-// The handler of Ctrl-C.
+// One thread takes the signals, so that no handler of a driver's or a library's can.
 #include "run/interrupt.h"
 
+#include "io/files.h"
+
+#include <atomic>
 #include <csignal>
-#include <initializer_list>
+#include <cstdlib>
+#include <thread>
 
 namespace glslcl::run {
 namespace {
 
-std::atomic<bool> isInterrupted = false;
-std::atomic<int> interruptingSignal = 0;
+std::atomic<int> caughtSignal = 0;
+std::atomic<bool> waitsForRun = true;
+
+// With the status that a shell expects. A shader may still be running, so nothing is waited for.
+[[noreturn]] void exitInterrupted() {
+  io::removeTemporaryFiles();
+  std::_Exit(128 + caughtSignal);
+}
 
 } // namespace
 
 void catchInterruption() {
-  struct sigaction action = {};
-  action.sa_handler = [](int number) {
-    interruptingSignal = number;
-    isInterrupted = true;
-  };
-  action.sa_flags = SA_RESETHAND;
-  for (const int number : {SIGINT, SIGTERM})
-    sigaction(number, &action, nullptr);
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGHUP, SIGINT, SIGTERM})
+    if (struct sigaction old = {};
+        sigaction(number, nullptr, &old) == 0 && old.sa_handler != SIG_IGN)
+      sigaddset(&signals, number);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread([signals] {
+    // A closing terminal sends SIGHUP twice, through the shell and by itself.
+    for (int number = 0; sigwait(&signals, &number) == 0;)
+      if ((caughtSignal.exchange(number) != 0 && number != SIGHUP) || !waitsForRun)
+        exitInterrupted();
+  }).detach();
 }
 
-const std::atomic<bool> &interruption() { return isInterrupted; }
+int interruption() { return caughtSignal; }
 
-int interruptedStatus() { return 128 + interruptingSignal; }
+void stopAtOnce() {
+  waitsForRun = false;
+  if (caughtSignal)
+    exitInterrupted();
+}
 
 } // namespace glslcl::run

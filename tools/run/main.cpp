@@ -1,11 +1,10 @@
-// glslcl-run: a thin client of the effect library.
-#include "common/output.h"
+// glslcl-run: a thin client of the render library.
 #include "run/describe.h"
-#include "run/effects.h"
-#include "run/frames.h"
+#include "run/inspect.h"
 #include "run/interrupt.h"
-#include "run/play.h"
-#include "run/text.h"
+#include "run/progress.h"
+
+#include <llvm/ADT/ScopeExit.h>
 
 namespace glslcl::run {
 namespace {
@@ -20,33 +19,60 @@ std::string deviceList() {
   return text;
 }
 
-void perform(const Job &job) {
-  if (job.action == Job::ListDevices)
-    tools::writeOutput("-", deviceList());
-  else if (job.action == Job::Describe)
-    tools::writeOutput("-", describe(job));
-  else if (runsEffects(job))
-    play(job);
-  else
-    runWired(job);
+void runJob(const Flags &flags) {
+  Terminal terminal(flags.quiet);
+  Inspector inspector(flags);
+  render::Job job = flags.job;
+  job.executor.onBuild = [&](size_t built, size_t all) { terminal.showBuilds(built, all); };
+  if (inspector.watchesPasses())
+    job.executor.afterPass = [&](const effect::PassEvent &event) { inspector.afterPass(event); };
+  std::optional<std::pair<effect::Executor, effect::Clock>> last;
+  const render::Hooks hooks = {
+      .report = [&](const Diagnostic &diagnostic) { terminal.report(diagnostic); },
+      .progress = [&](const render::Progress &progress) { terminal.show(progress); },
+      .shouldStop = [] { return interruption() != 0; },
+      .started =
+          [&](const effect::Executor &executor) {
+            if (!flags.quiet)
+              std::fprintf(stderr, "device: %s\n", executor.context().device().name.c_str());
+            inspector.start(executor);
+          },
+      .finished = [&](const auto &executor, const auto &clock) { last.emplace(executor, clock); }};
+
+  catchInterruption();
+  const auto eraseLine = llvm::make_scope_exit([&] { terminal.erase(); });
+  const render::Outcome outcome = render::run(job, hooks);
+  terminal.finish(outcome);
+  stopAtOnce();
+  if (last)
+    inspector.finish(last->first, last->second, outcome.frames);
+}
+
+int perform(const Flags &flags) {
+  try {
+    if (flags.action == Flags::Run)
+      runJob(flags);
+    else
+      tools::writeOutput("-", flags.action == Flags::Describe ? describe(flags.job) : deviceList());
+    return 0;
+  } catch (const Error &error) {
+    if (error.diagnostics().empty())
+      throw;
+    for (const Diagnostic &diagnostic : error.diagnostics())
+      std::fputs(diagnostic.rendered.c_str(), stderr);
+    refuse(error.kind() == Error::Kind::Link ? "the shaders do not link"
+                                             : "the effect does not compile");
+  }
 }
 
 } // namespace
 } // namespace glslcl::run
 
 int main(int argc, char **argv) {
-  const int status = glslcl::run::withJob(argc, argv, [](const glslcl::run::Job &job) {
-    try {
-      glslcl::run::perform(job);
-    } catch (const glslcl::Error &error) {
-      if (error.diagnostics().empty())
-        throw;
-      for (const glslcl::Diagnostic &diagnostic : error.diagnostics())
-        std::fputs(diagnostic.rendered.c_str(), stderr);
-      glslcl::run::refuse(error.kind() == glslcl::Error::Kind::Link
-                              ? "the shaders do not link"
-                              : "the effect does not compile");
-    }
-  });
-  return glslcl::run::interruption() ? glslcl::run::interruptedStatus() : status;
+  using namespace glslcl::run;
+  Flags flags;
+  const int status =
+      glslcl::tools::runCommand(commandFor(flags), argc, argv, [&] { return perform(flags); });
+  stopAtOnce();
+  return status;
 }

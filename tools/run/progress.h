@@ -1,34 +1,28 @@
-// Lines on a terminal that tell how far a run has come. Elsewhere they stay silent.
+// What a run tells on stderr. Only a terminal gets the line that shows how far it has come.
 #pragma once
 
-#include "run/job.h"
+#include "run/flags.h"
 
 #include <chrono>
 
 namespace glslcl::run {
 
-bool showsProgress(const Job &job);
-void eraseProgress(); // before another message
-void showBuilds(size_t built, size_t all);
-
-// A bar with the rate and the time left.
-class ProgressLine {
+class Terminal {
 public:
-  ProgressLine(const Job &job, std::string noun); // "frame"
-  ProgressLine(const ProgressLine &) = delete;
-  ~ProgressLine();
+  explicit Terminal(bool isQuiet);
 
-  void count(double fraction); // one more is done; the fraction is 0 if the end is unknown
+  void report(const Diagnostic &diagnostic);
+  void showBuilds(size_t built, size_t all);
+  void show(const render::Progress &progress); // a bar, with the rate and the time left
+  void finish(const render::Outcome &outcome); // says what set the pace
+  void erase();
 
 private:
   using Clock = std::chrono::steady_clock;
-  void print(const char *end);
 
-  bool isShown_;
-  std::string noun_;
-  uint64_t done_ = 0;
-  double fraction_ = 0;
-  Clock::time_point start_ = Clock::now(), printed_;
+  const bool isQuiet_, hasLine_;
+  Clock::time_point start_ = Clock::now(), printed_ = start_;
+  std::optional<std::pair<double, double>> first_; // the seconds and the fraction of the first line
 };
 
 } // namespace glslcl::run

@@ -1,6 +1,6 @@
 #include "ir_probes.h"
 
-#include "common/output.h"
+#include "common/command.h"
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 // glslcl-test: runs .shader_test files on an OpenCL device.
 #include "common/command.h"
 #include "common/debug_options.h"
-#include "common/output.h"
 #include "ir_probes.h"
 #include "junit.h"
 #include "runner.h"

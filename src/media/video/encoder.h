@@ -1,15 +1,43 @@
-// Chooses a video encoder and its pixel format, so as to keep all that it can of a clip.
+// Chooses and opens the video encoder.
 #pragma once
 
+#include "media/video/frames.h"
 #include "media/video/muxer.h"
-#include "media/video/reader.h"
 
-namespace glslcl::files::av {
+namespace glslcl::media::av {
 
-// The orientation of the output's frames: the clip's own, if the container can say it.
-unsigned storedOrientation(const Muxer &muxer, const Reader *clip);
+class Encoding {
+public:
+  // `result` describes the frames that are on offer. `turn` is how the file will hold them.
+  Encoding(const Muxer &muxer, const VideoOptions &options, const FrameInfo &result, Turn turn);
 
-// `clip` is null if the frames come from pictures or from nothing.
-Codec openVideoEncoder(const Muxer &muxer, WriteOptions options, const Reader *clip);
+  const FrameInfo &wanted() const { return wanted_; } // what the frames must become first
+  AVRational timeBase() const { return timeBase_; }
+  AVPixelFormat format() const { return format_; }
 
-} // namespace glslcl::files::av
+  // Gives a frame that was made from wanted() the tags of the stream.
+  void tag(AVFrame &frame) const;
+  Codec open(const AVFrame &first) const;
+  bool tagsColours() const; // whether the codec itself can say them
+
+private:
+  const AVCodec &chooseCodec(const FrameInfo &result) const;
+  AVPixelFormat chooseFormat(const FrameInfo &result) const;
+  void chooseColours(const FrameInfo &result, Turn turn);
+  void chooseTimeBase();
+  std::vector<std::pair<std::string, std::string>> settingsFor(const AVFrame &first) const;
+
+  const Muxer &muxer_;
+  const VideoOptions &options_;
+  const AVStream *source_; // the input's picture, or null
+  const AVCodec &codec_;
+  AVPixelFormat format_;
+  AVRational timeBase_ = {};
+  AvFrame tags_ = newFrame();
+  FrameInfo wanted_;
+};
+
+// The frame in the memory of the encoder's device, if it takes no other.
+AvFrame uploaded(const AVCodecContext &encoder, AvFrame frame);
+
+} // namespace glslcl::media::av

@@ -1,39 +1,50 @@
-// An output container, on a descriptor that someone else owns.
+// One output container, written to a file descriptor.
 #pragma once
 
 #include "media/video/av.h"
-#include "media/video/video.h"
 
-namespace glslcl::files::av {
+#include <map>
+
+namespace glslcl::media::av {
 
 class Muxer {
 public:
-  explicit Muxer(const WriteOptions &options);
+  explicit Muxer(const VideoOptions &options);
   ~Muxer();
   Muxer(const Muxer &) = delete;
 
-  AVFormatContext &file() const { return *file_; }
+  const std::string &name() const { return name_; } // of the file, for messages
+  std::string kind() const { return std::string("the ") + format().name + " container"; }
   const AVOutputFormat &format() const { return *file_->oformat; }
-  bool is(std::string_view name) const { return format().name == name; }
-  const std::string &name() const { return name_; } // quoted, for messages
+  AVFormatContext &file() const { return *file_; }
+  bool is(const char *names) const { return av_match_name(format().name, names); } // with commas
+  bool canHold(const AVCodecParameters &stream) const;
+  bool canSeek() const;
 
-  AVStream &addStream(const AVStream *like); // takes its tags, such as the language
+  // `like` gives the new stream its tags and its disposition.
+  AVStream &addStream(const AVStream *like);
   Codec newEncoder(const AVCodec &codec) const;
-  void describe(AVStream &stream, const AVCodecContext &encoder) const; // once that is open
+  void describe(AVStream &stream, const AVCodecContext &encoder) const;
+  void copyTags(const AVDictionary *from, AVDictionary *&to) const;
 
   void start();
   void write(AVPacket &packet, AVRational timeBase, const AVStream &stream);
-  // Sends a frame, or null for the end, and hands on each packet that is ready.
-  void encode(AVCodecContext &encoder, const AVFrame *frame,
-              const std::function<void(AVPacket &)> &take) const;
   void finish();
+
+  std::map<std::string, std::string> settings; // the container's own options, for start()
 
 private:
   void checkWritten(int status) const;
 
   std::string name_;
   int descriptor_, writeError_ = 0;
+  bool keepsLocation_;
   AVFormatContext *file_ = nullptr;
+  std::map<int, int64_t> lastTicks_; // by stream
 };
 
-} // namespace glslcl::files::av
+// Calls `take` with each packet that is ready. A null frame ends the stream.
+void encode(AVCodecContext &encoder, const AVFrame *frame,
+            const std::function<void(AVPacket &)> &take);
+
+} // namespace glslcl::media::av

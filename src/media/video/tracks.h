@@ -1,34 +1,29 @@
-// The output's streams of sound and subtitles.
+// Everything in an output that is not its picture.
 #pragma once
 
+#include "media/video/demuxer.h"
 #include "media/video/muxer.h"
-#include "media/video/reader.h"
 
-namespace glslcl::files::av {
+namespace glslcl::media::av {
 
-// A stream of a clip, and what to add to its timestamps.
-struct TrackSource {
-  const AVStream *stream;
-  double shift; // in seconds
-};
-
-// One stream of the output, which the packets of one or two input streams feed.
-class TrackWriter {
+class Track {
 public:
-  virtual ~TrackWriter() = default;
-  virtual void take(const AVStream &stream, AVPacket &packet) = 0; // ignores other streams' packets
-  virtual void finish() {}
+  virtual ~Track() = default;
+  virtual void writeUntil(double time) = 0; // in the output's seconds
+  virtual void finish(double end) = 0;      // which may be infinite
 };
+using Tracks = std::vector<std::unique_ptr<Track>>;
 
-// Copies a stream. If the container cannot hold it, converts it or returns null, with a warning.
-std::unique_ptr<TrackWriter> carryTrack(Muxer &muxer, TrackSource source, const Warn &warn);
+// Adds every stream that the output gets from the clip, the soundtrack or the mix. Throws if sound
+// would be lost, and warns of anything else.
+Tracks addTracks(Muxer &muxer, const VideoOptions &options);
 
-// When a sound rises from silence and falls back to it, in the output's seconds.
-struct Fade {
-  double in, out, length;
+struct Voice {
+  SoundPart part;
+  std::shared_ptr<Demuxer> file; // null until it is needed, since a slideshow may have hundreds
+  const AVStream *stream = nullptr;
 };
-// Decodes sounds, adds them up and encodes the sum with the container's usual codec.
-std::unique_ptr<TrackWriter> mixSound(Muxer &muxer,
-                                      const std::vector<std::pair<TrackSource, Fade>> &sounds);
+// Encodes the sum of the voices in the container's own codec, as a stream like `like`.
+std::unique_ptr<Track> mixSound(Muxer &muxer, const AVStream &like, std::vector<Voice> voices);
 
-} // namespace glslcl::files::av
+} // namespace glslcl::media::av

@@ -1,0 +1,72 @@
+// Reads inputs, and writes outputs so that a failure leaves an existing file whole. The path "-" is
+// stdin or stdout. Everything throws an Error, with the path and the cause.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace glslcl::io {
+
+// Bytes go to a temporary file beside the target, which only commit() replaces. A symbolic link is
+// followed, and a device, a pipe or a name for an open descriptor, such as /dev/stdout, is written
+// in place.
+class OutputFile {
+public:
+  // A `draftName` for the temporary file lets a later run reuse what a killed one left.
+  explicit OutputFile(std::string path, const std::string &draftName = {});
+  ~OutputFile();
+  OutputFile(const OutputFile &) = delete;
+  OutputFile &operator=(const OutputFile &) = delete;
+
+  void write(std::string_view bytes);
+  void close(); // so that many files can wait for commit()
+  void commit();
+  void commitAs(std::string path); // a new name in the target's folder; the target stays as it was
+
+  int descriptor() const { return descriptor_; }        // for a writer that needs to seek
+  const std::string &target() const { return target_; } // empty for a device or a pipe
+  const std::string &temporary() const { return temporary_; }
+  bool replaces() const { return replaces_; } // an existing file
+
+private:
+  void openTemporaryFor(const std::string &target, const std::string &draftName);
+  [[noreturn]] void fail() const;
+
+  std::string path_, temporary_;
+  std::string target_; // what the temporary file has yet to replace
+  int descriptor_ = -1;
+  bool replaces_ = false;
+};
+
+// For a process that is about to end. A signal's handler may call it.
+void removeTemporaryFiles();
+
+// Reads without a buffer in between, so that several readers can share stdin.
+class InputFile {
+public:
+  explicit InputFile(std::string path);
+  ~InputFile();
+  InputFile(const InputFile &) = delete;
+  InputFile &operator=(const InputFile &) = delete;
+
+  size_t read(std::span<std::byte> into); // fills it, unless the file ends
+
+private:
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  int descriptor_;
+};
+
+void enlargePipe(int descriptor); // a pipe's usual buffer holds a small part of a frame
+
+void writeOutput(const std::string &path, std::string_view bytes);
+
+// Stops soon after `limit` bytes, so that a caller can refuse an endless input.
+std::string readInput(const std::string &path, size_t limit = SIZE_MAX);
+std::string readWhole(const std::string &path); // refuses more than 4 GiB
+// The same without a byte-order mark, for words and numbers. Refuses UTF-16.
+std::string readText(const std::string &path, size_t limit);
+
+} // namespace glslcl::io

@@ -1,0 +1,11 @@
+// What a vertex shader draws: the user's attributes, or a quad that covers the viewport.
+#pragma once
+
+#include "render/wiring/shader.h"
+
+namespace glslcl::render::wiring {
+
+// Gives the graph's last pass its attributes, topology and counts.
+void addGeometry(const Pass &pass, const Shader &shader, effect::Graph &graph);
+
+} // namespace glslcl::render::wiring
