@@ -52,5 +52,7 @@ if get_option('tests') and not meson.is_subproject()
           'XDG_CACHE_HOME': meson.project_build_root() / 'cache'})
   subdir('tests')
   subdir('tests/python')
-  subdir('bench')
+  if get_option('benchmarks')
+    subdir('bench')
+  endif
 endif

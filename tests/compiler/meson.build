@@ -3,7 +3,7 @@ test('compiler', executable('compiler_tests', 'api_test.cpp', 'c_api_test.cpp', 
   depends: glslcl_exe, suite: 'unit')
 
 test('threads', executable('threads_test', 'threads_test.cpp',
-  dependencies: [gtest_dep, api_dep, dependency('threads')]), suite: 'unit')
+  dependencies: [gtest_dep, api_dep, dependency('threads')]), suite: ['unit', 'threads'])
 
 optimised = get_option('optimization') in ['2', '3']
 
