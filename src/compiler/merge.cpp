@@ -11,6 +11,7 @@
 
 #include <llvm/ADT/StringSet.h>
 
+#include <bit>
 #include <set>
 
 namespace glslcl::compiler {
@@ -141,13 +142,17 @@ private:
 };
 
 // Returns GLSL for the result of storing the texel `value` and loading it again. See OpenGL 4.6,
-// section 2.3.5.
+// section 2.3.5. It decodes to the same bits as a pinned lookup.
 std::string roundTrip(const Format &format, const std::string &value) {
   std::string rounded = value;
   if (format.encoding == Encoding::Unorm) {
-    const std::string largest = std::to_string((1U << format.bits[0]) - 1) + ".0";
-    rounded =
-        "(roundEven(clamp(" + value + ", 0.0, 1.0) * " + largest + ") * (1.0 / " + largest + "))";
+    const unsigned largest = (1U << format.bits[0]) - 1;
+    const auto spelled = [](float number) {
+      return "uintBitsToFloat(" + std::to_string(std::bit_cast<uint32_t>(number)) + "u)";
+    };
+    const auto high = float(1.0 / largest);
+    rounded = "decoded(roundEven(clamp(" + value + ", 0.0, 1.0) * " + std::to_string(largest) +
+              ".0), " + spelled(high) + ", " + spelled(float(1.0 / largest - high)) + ')';
   } else if (format.bits[0] == 16) {
     rounded = "halved(" + value + ')';
   }
@@ -160,6 +165,7 @@ std::string conductorOf(llvm::ArrayRef<Part> parts, llvm::ArrayRef<Carried> imag
 layout(local_size_x = 1) in;
 vec4 glslcl_position;
 ivec2 glslcl_extent;
+vec4 decoded(vec4 code, float high, float low) { return fma(code, vec4(high), code * low); }
 vec4 halved(vec4 v) {
   v = mix(v, clamp(v, -65504.0, 65504.0), lessThan(abs(v), vec4(uintBitsToFloat(0x7f800000u))));
   return vec4(unpackHalf2x16(packHalf2x16(vec2(v.x, 0))).x, unpackHalf2x16(packHalf2x16(vec2(v.y, 0))).x,

@@ -52,6 +52,14 @@ opencl::Reach findReach(const LinkedStage &stage, opencl::Specialization known) 
   }
 }
 
+std::vector<unsigned> findSensitiveResources(const LinkedStage &stage) {
+  try {
+    return opencl::findSensitiveResources(*freshModule(stage), stage.drawing);
+  } catch (const ir::LimitError &) {
+    return {};
+  }
+}
+
 std::unique_ptr<ir::Module> moduleForHost(const LinkedStage &stage, opencl::Memories &memories) {
   try {
     std::unique_ptr<ir::Module> module = freshModule(stage);

@@ -1,7 +1,7 @@
 // Plans a graph whenever its inputs or parameters change, and queues its passes for each frame.
 #include "effect/errors.h"
 #include "effect/graph.h"
-#include "effect/runners.h"
+#include "effect/pinning.h"
 #include "runtime/task.h"
 
 #include <algorithm>
@@ -95,6 +95,8 @@ struct ExecutorImpl {
     schedule = placeResources(graph, known, request, runners.uses, std::move(steps));
     requireMemory(context, graph, schedule);
     store.follow(schedule);
+    if (options.program.optimize)
+      pinSensitiveSteps(context, graph, known, runners, schedule.steps);
 
     const std::vector<Index> passes = plannedPasses();
     for (const Index pass : passes)

@@ -10,7 +10,7 @@ if not has_runtime
 endif
 
 executor_lib = static_library('executor', 'c_api.cpp', 'disk_files.cpp', 'executor.cpp',
-  'merger.cpp', 'runner.cpp', 'runners.cpp', 'schedule.cpp', 'sizes.cpp',
+  'merger.cpp', 'pinning.cpp', 'runner.cpp', 'runners.cpp', 'schedule.cpp', 'sizes.cpp',
   'store.cpp', 'stream.cpp', kwargs: effect_options)
 
 effect_libs = [executor_lib, formats_lib, graph_lib]

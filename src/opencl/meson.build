@@ -13,7 +13,7 @@ opencl_sources = files(
   'tune/interior.cpp', 'tune/lane_memory.cpp', 'tune/lane_values.cpp', 'tune/lanes.cpp',
   'tune/launch.cpp', 'tune/linear.cpp', 'tune/plan.cpp', 'tune/polynomials.cpp',
   'tune/profile.cpp', 'tune/ranges.cpp', 'tune/tables.cpp', 'tune/variation.cpp',
-  'tune/barriers.cpp', 'tune/powers.cpp', 'tune/sensitivity.cpp',
+  'tune/barriers.cpp', 'tune/pin.cpp', 'tune/powers.cpp', 'tune/sensitivity.cpp',
   'tune/affine.cpp', 'tune/reach.cpp', 'tune/known.cpp', 'tune/sums.cpp', 'tune/taps.cpp',
   'lower/aligned.cpp', 'lower/hardware.cpp', 'lower/planes.cpp',
   'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/patterns.cpp',

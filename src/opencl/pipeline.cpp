@@ -7,6 +7,7 @@
 #include "glsl/ir/passes/passes.h"
 #include "glsl/ir/text/text.h"
 #include "opencl/lower/aligned.h"
+#include "opencl/lower/parameters.h"
 #include "opencl/lower/subgroups.h"
 #include "opencl/print/printer.h"
 #include "opencl/tune/barriers.h"
@@ -17,6 +18,7 @@
 #include "opencl/tune/known.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
+#include "opencl/tune/pin.h"
 #include "opencl/tune/precompute.h"
 #include "opencl/tune/subgroups.h"
 #include "opencl/tune/sums.h"
@@ -50,13 +52,17 @@ public:
   Pipeline(Module &module, const KernelOptions &options)
       : module_(module), options_(options), kernel_{.name = options.name,
                                                     .interface = describe(module, options.drawing)},
-        lowering_{module, kernel_.interface, options} {}
+        lowering_{module, kernel_.interface, options_} {
+    options_.hasVariants &= options.optimize;
+  }
 
   Kernel generate() {
-    lowerToHandles();
+    options_.hasVariants ? lowerAndPin() : lowerToHandles();
     if (options_.optimize)
       refineLookups();
-    lowerHandles(lowering_);
+    const LookupSet pinned = pinnedLookups();
+    filterByHardware(pinned);
+    lowerHandles(lowering_, pinned);
     done("lowerHandles");
     if (options_.hosted) {
       lowerHosted(lowering_);
@@ -98,6 +104,12 @@ public:
     lowerToHandles();
     refineLookups();
     return findReach(lowering_);
+  }
+
+  std::vector<unsigned> sensitiveResources() {
+    lowerToHandles();
+    optimize();
+    return findSensitiveResources(lowering_);
   }
 
 private:
@@ -149,6 +161,36 @@ private:
     done("lowerHalves");
   }
 
+  // Every variant must pin the same code, so nothing that a float can depend on is known yet.
+  void lowerAndPin() {
+    const KernelOptions specialized = options_;
+    options_.known.words = settingsAmong(options_.known.words, kernel_.interface);
+    options_.unrollsFurther = false;
+    lowerToHandles();
+    optimize();
+    pinSensitiveMath(lowering_);
+    done("pinSensitiveMath");
+    options_ = specialized;
+  }
+
+  LookupSet pinnedLookups() const {
+    return options_.hasVariants ? findSensitiveLookups(lowering_) : LookupSet();
+  }
+
+  // Otherwise a later variant would move to the texture unit, whose weights are coarser.
+  void filterByHardware(const LookupSet &pinned) {
+    std::vector<unsigned> &objects = options_.known.imageObjects;
+    for (const Inst *lookup : pinned) {
+      const std::optional<unsigned> texture = resourceOfHandle(lowering_, lookup->operand(0));
+      if (!texture || !lookup->is(Op::TextureSample) || isAtOneTexel(*lookup) ||
+          !llvm::is_contained(options_.known.possibleObjects, *texture) ||
+          llvm::is_contained(objects, *texture) || !blendsTexels(lowering_, *texture))
+        continue;
+      objects.push_back(*texture);
+      lowering_.memories.resources[*texture]->space = Space::ImageObject;
+    }
+  }
+
   // Makes handles constants, and unrolls loops of image loads while they are still short.
   void refineLookups() {
     constexpr unsigned kRounds = 3;
@@ -158,7 +200,7 @@ private:
       done("foldKnownWords");
       optimize();
     }
-    if (alignTaps(lowering_)) {
+    if (alignTaps(lowering_, pinnedLookups())) {
       removeDeadCode(module_, *module_.entry());
       done("alignTaps");
     }
@@ -247,6 +289,9 @@ private:
       clean("privatizeAtomics");
     }
 
+    if (options_.hasVariants && hideConstants(lowering_))
+      clean("hideConstants");
+
     std::set<std::string> remarks;
     for (const AtomicTable &table : tables)
       remarks.insert("atomics on '" + table.device->name.str() + "' are combined in local memory");
@@ -275,7 +320,7 @@ private:
   }
 
   Module &module_;
-  const KernelOptions &options_;
+  KernelOptions options_;
   Kernel kernel_;
   Lowering lowering_;
   std::vector<llvm::StringRef> passesRun_; // kept only for KernelOptions::printAfter
@@ -289,6 +334,10 @@ Kernel generateKernel(Module &module, const KernelOptions &options) {
 
 Reach findReach(Module &module, const KernelOptions &options) {
   return Pipeline(module, options).reach();
+}
+
+std::vector<unsigned> findSensitiveResources(Module &module, const Drawing &drawing) {
+  return Pipeline(module, {.optimize = true, .drawing = drawing}).sensitiveResources();
 }
 
 Memories lowerForHost(Module &module, const Drawing &drawing) {

@@ -11,6 +11,8 @@ Kernel generateKernel(ir::Module &module, const KernelOptions &options);
 // Finds which images each invocation accesses only at its own texel, in the launch that `options`
 // promises. This also rewrites the module.
 Reach findReach(ir::Module &module, const KernelOptions &options);
+// As in tune/pin.h. This also rewrites the module.
+std::vector<unsigned> findSensitiveResources(ir::Module &module, const Drawing &drawing);
 // Readies the module for interpret().
 Memories lowerForHost(ir::Module &module, const Drawing &drawing);
 

@@ -47,9 +47,10 @@ std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &s
   key(options.optimize, options.target, options.vectorWidth, options.verify, options.name,
       options.lanes, options.group, options.maxGroupSize, options.maxGroupShape,
       options.subgroupSize, options.hasWarps, options.unrollsFurther, options.maxArgumentBytes,
-      options.mayPrecompute, options.clearsShared, options.pinsOutputs, options.budgets);
+      options.mayPrecompute, options.clearsShared, options.hasVariants, options.pinsOutputs,
+      options.budgets);
   key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
-      options.known.coversViewport);
+      options.known.possibleObjects, options.known.coversViewport);
   for (const opencl::SizeRatio &ratio : options.known.ratios)
     key(ratio.word, ratio.side, ratio.factor, ratio.power, ratio.isFloat);
   return key.bytes + driverKey(context);
@@ -278,6 +279,20 @@ void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stag
                    const opencl::KernelOptions &options, const opencl::Shape &shape) {
   DiskCache(context.settings.cacheDirectory)
       .store(shapeKey(context, stage, options), Packer()(shape).bytes);
+}
+
+std::vector<unsigned> sensitiveResourcesOf(const ContextImpl &context,
+                                           const compiler::LinkedStage &stage) {
+  const DiskCache cache(context.settings.cacheDirectory);
+  const std::string key = keyOf("sensitive resources", stage).bytes;
+  std::vector<unsigned> resources;
+  if (const std::optional<std::string> entry = cache.load(key)) {
+    Unpacker{*entry}(resources);
+    return resources;
+  }
+  resources = compiler::findSensitiveResources(stage);
+  cache.store(key, Packer()(resources).bytes);
+  return resources;
 }
 
 void dumpRemarks(const ContextImpl &context, const compiler::LinkedStage &stage,

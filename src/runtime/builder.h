@@ -22,6 +22,10 @@ cl::Kernel buildText(ContextImpl &context, const std::string &title, const std::
 void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stage,
                    const opencl::KernelOptions &options, const opencl::Shape &shape);
 
+// compiler::findSensitiveResources, through the cache.
+std::vector<unsigned> sensitiveResourcesOf(const ContextImpl &context,
+                                           const compiler::LinkedStage &stage);
+
 void dumpRemarks(const ContextImpl &context, const compiler::LinkedStage &stage,
                  const opencl::Kernel &kernel); // if GLSLCL_DUMP asks for them
 

@@ -84,7 +84,8 @@ opencl::KernelOptions kernelOptionsOf(const Device &device) {
       .maxGroupSize = unsigned(device.maxGroupSize),
       .maxGroupShape = {unsigned(device.maxGroupShape[0]), unsigned(device.maxGroupShape[1])},
       .maxArgumentBytes = unsigned(device.maxParameterBytes),
-      .mayPrecompute = true};
+      .mayPrecompute = true,
+      .hasVariants = true};
   constexpr uint64_t kItemsPerUnit = 1024;
   if (options.target == Gpu)
     options.budgets.gpuWorkItems = std::bit_floor(kItemsPerUnit * device.info.computeUnits);

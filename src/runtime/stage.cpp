@@ -84,9 +84,11 @@ ObjectChoice StageRunner::chooseImageObjects() const {
         !(resource.hardwareCanSample || hardwareCanStore(resource)) ||
         llvm::count(state_.aliasClasses, state_.aliasClasses[index]) > 1)
       continue;
+    if (!resource.writes && read++ >= context_.device.maxImageArguments)
+      continue;
     choice.allowed.push_back(index);
     if (bound_[index].storage->isWorthAnObject(resource.writes) &&
-        (resource.writes ? written++ < kMostWritten : read++ < context_.device.maxImageArguments))
+        (!resource.writes || written++ < kMostWritten))
       choice.wanted.push_back(index);
   }
   return choice;

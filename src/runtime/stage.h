@@ -35,6 +35,7 @@ public:
   }
   void bind(unsigned resource, Bound bound);
   void markVarying(uint32_t offset, std::optional<unsigned> block);
+  void pinOutputs() { variants_.pinOutputs(); }
   void setCoversViewport(bool covers) { state_.coversViewport = covers; }
 
   void prepare(const opencl::LaunchDescriptor &launch); // builds what launch() would wait for

@@ -22,9 +22,20 @@ Variants::Variants(ContextImpl &context, const compiler::LinkedStage &stage,
     : context_(context), stage_(stage), options_(std::move(options)),
       specializer_(stage.interface, mirrors) {}
 
+void Variants::pinOutputs() {
+  if (std::exchange(options_.pinsOutputs, true))
+    return;
+  trial_.reset();
+  pending_.reset();
+  started_.clear();
+  variants_.clear();
+  current_ = onTrial_ = nullptr;
+}
+
 bool Variants::suits(const Variant &variant) const {
   return state_.keeps(variant.promises) &&
-         std::ranges::includes(objects_.allowed, variant.promises.imageObjects);
+         std::ranges::includes(objects_.allowed, variant.promises.imageObjects) &&
+         std::ranges::includes(objects_.allowed, variant.promises.possibleObjects);
 }
 
 void Variants::pickBest() {
@@ -47,15 +58,19 @@ opencl::KernelOptions Variants::optionsFor(Specialization promises) const {
 // A kernel that uses an image object has its sampler state compiled in, or its format if it writes
 // the image. So an object is promised only if those are promised too.
 Specialization Variants::withObjects(Specialization promises) const {
-  for (const unsigned index : objects_.wanted) {
+  for (const unsigned index : objects_.allowed) {
     const opencl::Resource &resource = stage_.interface.resources[index];
     const auto knows = [&](size_t field) {
       return promises.words.contains(resource.descriptor + field);
     };
-    if (knows(offsetof(opencl::ImageDescriptor, levels)) &&
-        knows(resource.writes ? offsetof(opencl::ImageDescriptor, format)
-                              : sizeof(opencl::ImageDescriptor)))
+    if (!knows(offsetof(opencl::ImageDescriptor, levels)) ||
+        !knows(resource.writes ? offsetof(opencl::ImageDescriptor, format)
+                               : sizeof(opencl::ImageDescriptor)))
+      continue;
+    if (llvm::is_contained(objects_.wanted, index))
       promises.imageObjects.push_back(index);
+    if (!resource.writes)
+      promises.possibleObjects.push_back(index);
   }
   return promises;
 }

@@ -24,6 +24,7 @@ public:
            const opencl::Mirrors &mirrors);
 
   void markVarying(uint32_t offset) { specializer_.markVarying(offset); }
+  void pinOutputs(); // drops the kernels that were built without that
   const BuiltKernel &choose(const LaunchState &state, const ObjectChoice &objects);
   const BuiltKernel *current() const { return current_ ? &current_->built : nullptr; }
   // Call it after choose(), for a real launch. Returns the trial that wants this launch, if any.
@@ -49,7 +50,7 @@ private:
 
   ContextImpl &context_;
   const compiler::LinkedStage &stage_;
-  const opencl::KernelOptions options_;
+  opencl::KernelOptions options_;
   Specializer specializer_;
   LaunchState state_;
   ObjectChoice objects_;

@@ -13,6 +13,7 @@
 #include "opencl/tune/lanes.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
+#include "opencl/tune/pin.h"
 #include "opencl/tune/precompute.h"
 #include "opencl/tune/sums.h"
 #include "opencl/tune/tables.h"
@@ -151,7 +152,9 @@ std::vector<PassCase> passCases() {
       {"extremes", thenSweep(compareBeforeDecoding)},
       {"combine_for_cpu",
        thenSweep([](Module &m, Function &f) { combineAccesses(m, f, Target::Cpu); })},
-      {"taps", withTexture(alignTaps)},
+      {"taps", withTexture([](Lowering &l) { alignTaps(l); })},
+      {"pin", withTexture(pinSensitiveMath)},
+      {"hide_constants", withTexture(hideConstants)},
       {"known", withTexture(foldKnownWords)},
       {"sums", thenSweep([](Module &m, Function &f) { chainSums(m, f, Target::Gpu); })},
       {"sums_for_cpu", thenSweep([](Module &m, Function &f) { chainSums(m, f, Target::Cpu); })},

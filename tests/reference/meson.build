@@ -5,12 +5,14 @@ reference_dep = declare_dependency(link_with: reference_lib, include_directories
   dependencies: reference_deps)
 
 random_shaders = executable('glslcl-random',
-  'random_floats.cpp', 'random_grammar.cpp', 'random_main.cpp', 'random_reduce.cpp',
-  'random_shader.cpp', 'random_stencil.cpp',
+  'random_floats.cpp', 'random_grammar.cpp', 'random_hashes.cpp', 'random_main.cpp',
+  'random_reduce.cpp', 'random_shader.cpp', 'random_stencil.cpp',
   dependencies: [reference_dep, tools_common_dep])
 test('random shaders', random_shaders, args: ['--count', '3'], suite: 'device', timeout: 600)
 test('random stencils', random_shaders, args: ['--stencils', '--count', '4', '--tunings', 'gpu,cpu'],
   suite: 'device', timeout: 600)
+test('random variants', random_shaders, args: ['--variants', '--count', '2'], suite: 'device',
+  timeout: 600)
 
 reference_tests = executable('reference-tests',
   'fixture.cpp', 'image_script.cpp', 'image_test.cpp', 'memory_test.cpp', 'sampling_script.cpp',
@@ -33,4 +35,6 @@ if find_program('oclgrind', required: false).found()
     test(name + ' under Oclgrind', find_program('under_oclgrind.sh'), args: arguments,
       env: {'GLSLCL_TARGET': 'gpu'}, suite: 'device', timeout: 600)
   endforeach
+else
+  test('anything under Oclgrind', find_program('sh'), args: ['-c', 'exit 77'], suite: 'device')
 endif

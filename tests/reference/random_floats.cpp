@@ -204,6 +204,8 @@ private:
 Task randomFloatTask(uint32_t seed) { return FloatGenerator(seed).generate(); }
 
 double toleranceOf(const std::string &image) {
+  if (image == "picture")
+    return 1.0 / 255;
   return image == "computed" ? 1e-4 : image == "sampled" ? 1.0 / 128 : 0;
 }
 

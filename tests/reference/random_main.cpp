@@ -1,4 +1,5 @@
-// glslcl-random: compares optimised random shaders with their unoptimised selves.
+// glslcl-random: compares optimised random shaders with their unoptimised selves, or the variants
+// of a kernel with each other.
 #include "common/command.h"
 #include "opengl.h"
 #include "random_shader.h"
@@ -22,17 +23,17 @@ struct Settings {
   std::vector<Shape> lanes = {{2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2},
                               {1, 4}, {2, 2}, {4, 2}, {4, 4}};
   Task (*make)(uint32_t seed) = taskOf;
-  bool reduce = false, print = false;
+  bool variants = false, reduce = false, print = false;
 };
 
-// One way to run a task, to be compared with -O0.
-struct Tuning {
+// One way to run a task. The first is what the others are compared with.
+struct Way {
   std::string name;
   std::function<Contents(const Task &)> run;
 };
 
-Tuning tuningOf(const std::string &name, uint32_t seed, const Settings &settings,
-                const Context &context) {
+Way tuningOf(const std::string &name, uint32_t seed, const Settings &settings,
+             const Context &context) {
   if (name == "opengl")
     return {name, [&](const Task &task) { return OpenGl(context.device()).run(task); }};
   ProgramOptions options{.compile = {.verify = true}};
@@ -116,21 +117,71 @@ std::string firstDifference(const Task &task, const Contents &expected, const Co
   return {};
 }
 
-Contents unoptimised(const Context &context, const Task &task) {
-  return run(context, task, {.compile = {.verify = true}, .optimize = false});
+// Launches until the runtime has tried all that it would in a long run. Returns the first result
+// that differs, or else the last.
+Contents settled(const Context &context, const Task &task, const ProgramOptions &options) {
+  constexpr unsigned kLeastLaunches = 8; // after which it knows which form an image should have
+  OpenClExecution execution(context, task);
+  execution.compile(options);
+  const Contents first = run(execution, task);
+  for (unsigned launches = 1;; ++launches) {
+    const bool isLast = execution.program().settle() && launches > kLeastLaunches;
+    Contents next = run(execution, task);
+    if (isLast || !firstDifference(task, first, next).empty())
+      return next;
+  }
 }
 
-// Empty if the tuning gives what is expected.
-std::string faultOf(const Tuning &tuning, const Task &task, const Contents &expected) try {
-  return firstDifference(task, expected, tuning.run(task));
+std::vector<Way> variantsOf(uint32_t seed, const Settings &settings) {
+  // On a CPU, every other seed takes a GPU's path through the compiler and the runtime.
+  ProgramOptions options{.compile = {.verify = true}};
+  std::optional<ImageObjects> objects;
+  if (seed % 2) {
+    options.target = Target::Gpu;
+    objects = ImageObjects::Always;
+  }
+  const auto contextWith = [=](Tuning tuning) {
+    return Context({.device = settings.device, .tuning = tuning, .imageObjects = objects});
+  };
+  const auto once = [=](Tuning tuning, const ProgramOptions &chosen) {
+    return [=](const Task &task) { return run(contextWith(tuning), task, chosen); };
+  };
+  ProgramOptions reshaped = options;
+  reshaped.lanes = settings.lanes[seed / 2 % settings.lanes.size()];
+  std::vector<Way> ways = {{"general", once(Tuning::Off, options)},
+                           {"specialised", once(Tuning::Eager, options)},
+                           {"cached", once(Tuning::Eager, options)},
+                           {spell(reshaped.lanes) + " lanes", once(Tuning::Eager, reshaped)}};
+  if (contextWith(Tuning::Off).device().kind == DeviceInfo::Kind::Gpu)
+    ways.push_back({"a long run", [=](const Task &task) {
+                      return settled(contextWith(Tuning::Background), task, options);
+                    }});
+  return ways;
+}
+
+std::vector<Way> waysOf(uint32_t seed, const Settings &settings, const Context &context) {
+  if (settings.variants)
+    return variantsOf(seed, settings);
+  std::vector<Way> ways = {{"-O0", [&](const Task &task) {
+                              return run(context, task,
+                                         {.compile = {.verify = true}, .optimize = false});
+                            }}};
+  for (const std::string &name : settings.tunings)
+    ways.push_back(tuningOf(name, seed, settings, context));
+  return ways;
+}
+
+// Empty if it gives what is expected.
+std::string faultOf(const Way &way, const Task &task, const Contents &expected) try {
+  return firstDifference(task, expected, way.run(task));
 } catch (const std::runtime_error &error) {
   return std::string(error.what()).substr(0, 1000);
 }
 
-Task reduced(const Context &context, const Tuning &tuning, const Task &task) {
+Task reduced(const Way &first, const Way &way, const Task &task) {
   return reduceTask(task, [&](const Task &smaller) {
     try {
-      return !faultOf(tuning, smaller, unoptimised(context, smaller)).empty();
+      return !faultOf(way, smaller, first.run(smaller)).empty();
     } catch (const Error &) {
       return false; // no longer valid GLSL
     }
@@ -140,20 +191,20 @@ Task reduced(const Context &context, const Tuning &tuning, const Task &task) {
 bool checkSeed(uint32_t seed, const Settings &settings, const Context &context) {
   Task task = settings.make(seed);
   std::string report;
+  const std::vector<Way> ways = waysOf(seed, settings, context);
   try {
-    const Contents expected = unoptimised(context, task);
-    std::optional<Tuning> failed;
-    for (const std::string &name : settings.tunings) {
-      const Tuning tuning = tuningOf(name, seed, settings, context);
-      if (const std::string fault = faultOf(tuning, task, expected); !fault.empty()) {
-        report += "  " + tuning.name + ": " + fault + "\n";
-        failed = failed.value_or(tuning);
+    const Contents expected = ways[0].run(task);
+    const Way *failed = nullptr;
+    for (const Way &way : std::span(ways).subspan(1)) {
+      if (const std::string fault = faultOf(way, task, expected); !fault.empty()) {
+        report += "  " + way.name + ": " + fault + "\n";
+        failed = failed ? failed : &way;
       }
     }
     if (failed && settings.reduce)
-      task = reduced(context, *failed, task);
+      task = reduced(ways[0], *failed, task);
   } catch (const Error &error) {
-    report += std::string("  -O0: ") + error.what() + "\n";
+    report += "  " + ways[0].name + ": " + error.what() + "\n";
   }
   if (report.empty())
     std::printf("seed %u passed\n", seed);
@@ -207,6 +258,11 @@ int main(int argc, char **argv) {
        [&](Text text) { s.lanes = parseShapes(text); }},
       {"--stencils", "", "make filters that sample a texture",
        [&](Text) { s.make = randomStencil; }},
+      {"--variants", "", "make shaders that hash, and compare the variants of their kernels",
+       [&](Text) {
+         s.make = randomHashTask;
+         s.variants = true;
+       }},
       {"--reduce", "", "shrink each failing shader", [&](Text) { s.reduce = true; }},
       {"--print", "", "print the shaders and run nothing", [&](Text) { s.print = true; }}};
   const glslcl::tools::Command command = {
@@ -215,7 +271,7 @@ int main(int argc, char **argv) {
       "[options]",
       "Each seed must give the same bytes under every tuning as at -O0. Every third seed computes "
       "on awkward floats, which may differ by 1/10,000, and samples textures, which may differ by "
-      "1/128. A failing shader is printed.",
+      "1/128. Variants must agree within a code. A failing shader is printed.",
       options,
       [](Text word) { throw std::runtime_error("unexpected '" + word + "'"); }};
   std::setvbuf(stdout, nullptr, _IOLBF, 0);

@@ -16,8 +16,11 @@ Task randomStencil(uint32_t seed);
 
 // Floats of every kind through the math built-ins, and filtered lookups. Results are not exact.
 Task randomFloatTask(uint32_t seed);
+// Any arithmetic, hashed and rounded. Only the variants of one kernel give the same result.
+Task randomHashTask(uint32_t seed);
 // How far a float in this image may differ, as a share of its size or of 1, whichever is more:
-// 1/10,000 for math, 1/128 for lookups, whose weights a GPU rounds to 8 bits, and otherwise 0.
+// 1/10,000 for math, 1/128 for lookups, whose weights a GPU rounds to 8 bits, a code for a picture,
+// and otherwise 0.
 double toleranceOf(const std::string &image);
 // A NaN matches only a NaN. Anything beyond 1e37 counts as infinite.
 bool isWithin(double tolerance, float a, float b);

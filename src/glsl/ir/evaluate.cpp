@@ -1,5 +1,7 @@
 #include "glsl/ir/evaluate.h"
 
+#include "glsl/ir/pinned.h"
+
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
@@ -184,9 +186,15 @@ uint64_t evaluateBits(Op op, const Type *type, llvm::ArrayRef<const Constant *> 
   return encodeReal(type->scalar(), floatResult(op, a.asDouble(), b.asDouble(), c.asDouble()));
 }
 
+uint32_t withoutSubnormal(uint32_t floatBits) {
+  constexpr uint32_t kExponent = 0x7f800000, kSign = 0x80000000;
+  return floatBits & kExponent ? floatBits : floatBits & kSign;
+}
+
 Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value *> operands,
                    uint64_t attr) {
-  if (!llvm::all_of(operands, [](Value *operand) { return isa<Constant>(operand); }))
+  if (!llvm::all_of(operands, [](Value *operand) { return isa<Constant>(operand); }) ||
+      isLeftToDevice(op, attr))
     return nullptr;
   llvm::SmallVector<Constant *> in;
   for (Value *operand : operands)
@@ -199,7 +207,9 @@ Constant *evaluate(Module &module, Op op, const Type *type, llvm::ArrayRef<Value
       llvm::SmallVector<const Constant *> components;
       for (Constant *operand : in)
         components.push_back(componentOf(module, operand, i));
-      return module.scalarBits(scalar, evaluateBits(op, scalar, components));
+      const uint64_t bits = evaluateBits(op, scalar, components);
+      const bool flushes = mayRound(op) && (attr & IsPinned) && scalar->scalar() == Scalar::Float;
+      return module.scalarBits(scalar, flushes ? withoutSubnormal(bits) : bits);
     });
   switch (op) {
   case Op::Bitcast:

@@ -22,4 +22,7 @@ Constant *evaluateCall(Module &module, const Function &function, llvm::ArrayRef<
 // The scalar that leaves the other operand of Add, Mul, Min, Max, And, Or or Xor unchanged.
 Constant *identityOf(Module &module, Op op, const Type *scalar);
 
+// Graphics drivers flush a subnormal result to zero, and shaders rely on that.
+uint32_t withoutSubnormal(uint32_t floatBits);
+
 } // namespace glslcl::ir

@@ -34,6 +34,9 @@ struct Specialization {
   // than MirrorOnce, and zero for any border colour. A written one needs a known format, and must
   // never be read.
   std::vector<unsigned> imageObjects;
+  // Sampled ones that could be. The kernel takes one as an object if the last bits of its filtered
+  // texels matter, since the texture unit's differ from ours.
+  std::vector<unsigned> possibleObjects;
   std::vector<SizeRatio> ratios;
   // The draw covers the whole viewport, so the Vertices resource holds planes (see mirrors.h).
   bool coversViewport = false;
@@ -79,7 +82,8 @@ struct KernelOptions {
   bool hasWarps = false;         // Target::Gpu is NVIDIA's, so subgroups may use its instructions
   bool prefersOutlining = false; // keep the code in a function that the kernel calls, if possible
   bool clearsShared = false;     // shared variables start as zeros
-  bool pinsOutputs = false;      // a later kernel may hash what this one writes; see tune/pin.h
+  bool hasVariants = false;      // others may take its place, and must agree; see tune/pin.h
+  bool pinsOutputs = false;      // a later kernel may hash what this one writes
   Budgets budgets;
 };
 

@@ -18,11 +18,8 @@ uint32_t resultOf(const Precomputation::Step &step, const ir::Type *type,
   for (unsigned i = 0; i < info(step.op).minOperands; ++i)
     operands.push_back(&earlier[step.operands[i]]);
   word = ir::evaluateBits(step.op, type, operands);
-  // Graphics drivers flush a subnormal result to zero, and shaders rely on that.
   constexpr ir::OpSet kCopies{ir::Op::Select, ir::Op::Bitcast, ir::Op::Neg, ir::Op::Abs};
-  constexpr uint32_t kExponent = 0x7f800000, kSign = 0x80000000;
-  const bool flushes = type->isFloating() && !kCopies.has(step.op) && !(word & kExponent);
-  return flushes ? word & kSign : word;
+  return type->isFloating() && !kCopies.has(step.op) ? ir::withoutSubnormal(word) : word;
 }
 
 } // namespace

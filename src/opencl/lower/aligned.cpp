@@ -1,5 +1,6 @@
 #include "opencl/lower/aligned.h"
 
+#include "glsl/ir/pinned.h"
 #include "opencl/lower/sampler.h"
 
 #include <map>
@@ -43,6 +44,24 @@ bool alignsTaps(const Lowering &lowering, unsigned texture) {
   return resource.kind == ResourceKind::Sampler && resource.shape == ir::ImageShape{} &&
          !lodMatters(lowering, texture, texture) &&
          knownWord(lowering, samplerDescriptorOf(resource));
+}
+
+bool blendsTexels(const Lowering &lowering, unsigned texture) {
+  const Resource &resource = lowering.interface.resources[texture];
+  const auto isLinear = [&](size_t filter) {
+    return knownWord(lowering, samplerDescriptorOf(resource) + filter) == uint32_t(Filter::Linear);
+  };
+  return resource.kind == ResourceKind::Sampler && resource.scalar == Scalar::Float &&
+         !resource.shape.shadow && !resource.shape.arrayed &&
+         isLinear(offsetof(SamplerDescriptor, magFilter)) &&
+         isLinear(offsetof(SamplerDescriptor, minFilter));
+}
+
+Expr snappedTexel(Expr coordinate, Value *size, double shift) {
+  Value *position = coordinate.builder().emit(
+      Op::Fma, coordinate.type(), {coordinate, size, coordinate.with(shift + kSubtexel)},
+      ir::IsPinned);
+  return coordinate.with(position).apply(Op::Floor);
 }
 
 std::vector<unsigned> filteredTextures(const Lowering &lowering) {

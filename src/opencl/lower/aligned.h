@@ -32,4 +32,16 @@ bool alignsTaps(const Lowering &lowering, unsigned texture);
 // before lowerHandles.
 std::vector<unsigned> filteredTextures(const Lowering &lowering);
 
+// A texture unit resolves 1/256 of a texel, so a position that is this close to a texel's edge or
+// centre counts as on it.
+constexpr double kSubtexel = 1.0 / 512;
+// A pinned sample is moved only to a multiple of this, since every variant can do that cheaply.
+constexpr double kPinnedWeightStep = 0.125;
+
+// Whether the texture is known to be filtered linearly, so that a sample never jumps.
+bool blendsTexels(const Lowering &lowering, unsigned texture);
+
+// `floor(coordinate * size + shift)`, as an aligned tap or a texture unit would find it.
+ir::Expr snappedTexel(ir::Expr coordinate, ir::Value *size, double shift);
+
 } // namespace glslcl::opencl

@@ -1,6 +1,8 @@
 // Folding helpers over the IR's builder, and the cache of helper functions.
 #include "opencl/lower/code.h"
 
+#include "glsl/ir/pinned.h"
+
 #include "opencl/interface/fields.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -125,7 +127,7 @@ Expr Code::numberOf(Value *handle) {
 
 Value *Helpers::call(Code &code, const llvm::Twine &name, const llvm::Twine &variant,
                      Inlining inlining, llvm::ArrayRef<Argument> arguments, Body body) {
-  std::string key = (name + " " + variant).str();
+  std::string key = (name + " " + variant + (code.pins ? " pinned" : "")).str();
   Values given;
   for (const Argument &argument : arguments) {
     key += ',';
@@ -151,6 +153,8 @@ Value *Helpers::call(Code &code, const llvm::Twine &name, const llvm::Twine &var
         code.jump(Op::Return, {result});
       }
     });
+    if (code.pins)
+      ir::walk(*function->body, [](ir::Inst &inst) { pin(inst, true); });
   }
   Value *result = code.call(function, given);
   return function->type()->is(Type::Void) ? nullptr : result;

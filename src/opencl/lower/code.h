@@ -60,6 +60,10 @@ public:
   Expr numberOf(Value *handle);
   Value *handle(const Type *type, Value *number) { return insert(Op::Bitcast, type, {number}); }
 
+  // The result must have the same bits in every variant of the kernel. Helpers pins the arithmetic
+  // of the functions that it builds meanwhile, so write each `fma` out.
+  bool pins = false;
+
 private:
   Expr unlessZero(Op op, Value *a, Value *b);
 };

@@ -76,6 +76,30 @@ Expr Sampler::inTexels(const Site &site, unsigned axis, Expr size) const {
   return site.offset ? position + code_(site.offset)[axis].to(Scalar::Float) : position;
 }
 
+// The number of the texel that lies `shift` texels from the position.
+Expr Sampler::texelAt(const Site &site, unsigned axis, Expr size, double shift) const {
+  if (!context_.lowering.options.hasVariants) {
+    Expr position = inTexels(site, axis, size);
+    return (shift == 0 ? position : position - -shift).apply(Op::Floor);
+  }
+  Expr texel = snappedTexel(code_(site.position)[axis],
+                            shape().dim == ir::Dim::Rect ? code_.f32(1) : size, shift);
+  return site.offset ? texel + code_(site.offset)[axis].to(Scalar::Float) : texel;
+}
+
+// In texels from the centre of the first.
+Expr Sampler::pastCentre(const Site &site, unsigned axis, Expr size) const {
+  Expr position = inTexels(site, axis, size) - 0.5;
+  if (!code_.pins)
+    return position;
+  Expr step = (position * (1 / kPinnedWeightStep)).apply(Op::RoundEven) * kPinnedWeightStep;
+  return select((position - step).apply(Op::Abs) < kSubtexel, step, position);
+}
+
+Expr Sampler::lerp(Expr from, Expr to, Expr weight) const {
+  return code_.pins ? (to - from).apply(Op::Fma, weight, from) : from + (to - from) * weight;
+}
+
 Expr Sampler::borderColor() const {
   Scalar scalar = context_.type->scalar();
   Expr color = code_.generate(4, [&](unsigned i) {
@@ -137,15 +161,15 @@ Expr Sampler::nearest(const Site &site) const {
     if (auto [whole, weight] = site.aligned[axis]; whole)
       texel.push_back(wrapInteger(code_(whole) + int(weight >= 0.5), axis));
     else
-      texel.push_back(wrap(inTexels(site, axis, size).apply(Op::Floor), size, axis));
+      texel.push_back(wrap(texelAt(site, axis, size, 0), size, axis));
   }
   return tapAt(site, texel, site.face);
 }
 
 // Reads the 2, 4 or 8 texels around a position, with x varying fastest. `weights` gets the weight
-// of the second texel along each axis.
-llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
-                                              llvm::SmallVectorImpl<Expr> &weights) const {
+// of the second texel along each axis, which a gather has no use for.
+llvm::SmallVector<Expr, 8>
+Sampler::footprint(const Site &site, llvm::SmallVectorImpl<Expr> &weights, bool gathers) const {
   llvm::SmallVector<Expr, 3> first;
   llvm::SmallVector<std::array<Value *, 2>, 3> indices;
   for (unsigned axis = 0; axis < shape().axes(); ++axis) {
@@ -156,9 +180,11 @@ llvm::SmallVector<Expr, 8> Sampler::footprint(const Site &site,
       continue;
     }
     Expr size = texelsAlong(axis, site.level);
-    Expr position = inTexels(site, axis, size) - 0.5;
-    Expr below = first.emplace_back(code_.named("below", position.apply(Op::Floor)));
-    weights.push_back(code_.named("weight", weightPast(below, position)));
+    Expr position = gathers ? texelAt(site, axis, size, -0.5) : pastCentre(site, axis, size);
+    Expr below =
+        first.emplace_back(code_.named("below", gathers ? position : position.apply(Op::Floor)));
+    weights.push_back(gathers ? code_.f32(0.5)
+                              : code_.named("weight", weightPast(below, position)));
     if (!isCube())
       indices.push_back({wrap(below, size, axis), wrap(below + 1, size, axis)});
   }
@@ -218,14 +244,15 @@ bool Sampler::filtersPairs(const Site &site) const {
 // the row, and the weight of the second rises to 1.
 Expr Sampler::bilinearFromPairs(const Site &site) const {
   Expr width = texelsAlong(0, nullptr), height = texelsAlong(1, nullptr);
-  Expr x = clamp(inTexels(site, 0, width) - 0.5, 0, width - 1);
-  Expr y = inTexels(site, 1, height) - 0.5;
+  Expr x = clamp(pastCentre(site, 0, width), 0, width - 1);
+  Expr y = pastCentre(site, 1, height);
   Expr left = min(x.apply(Op::Floor), width - 2), below = y.apply(Op::Floor);
   Expr column = code_(code_.conversion(Op::RoundToInt, left, Scalar::Int)).as(Scalar::Uint);
   auto along = [&](Expr row) {
     auto [first, second] =
         surface_.loadPair({column, wrap(row, height, 1).as(Scalar::Uint), site.layer});
-    return lerp(first, second, x - left);
+    Expr blend = lerp(first, second, x - left);
+    return code_.pins ? select(x < width - 1, blend, second) : blend;
   };
   Expr lower = along(below);
   return lerp(lower, along(below + 1), weightPast(below, y));

@@ -108,7 +108,7 @@ public:
       : lowering_(lowering), resources_(lowering.interface.resources),
         code_(lowering.module, *lowering.module.entry()->body) {}
 
-  void run() {
+  void run(const LookupSet &pinned) {
     std::vector<ir::Inst *> uses, combines;
     ir::walk(lowering_.module, [&](ir::Inst &inst) {
       if (usesHandle(inst.op) || inst.is(Op::Combine))
@@ -120,6 +120,7 @@ public:
     });
     for (ir::Inst *inst : uses) {
       code_.moveBefore(*inst);
+      code_.pins = pinned.contains(inst);
       replaceByResult(*inst, inst->is(Op::CounterAtomic) ? lowerCounter(*inst) : lowerImage(*inst));
     }
     for (ir::Inst *inst : combines) {
@@ -375,6 +376,8 @@ private:
 
 } // namespace
 
-void lowerHandles(Lowering &lowering) { HandleLowerer(lowering).run(); }
+void lowerHandles(Lowering &lowering, const LookupSet &pinned) {
+  HandleLowerer(lowering).run(pinned);
+}
 
 } // namespace glslcl::opencl

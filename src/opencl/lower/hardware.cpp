@@ -26,6 +26,7 @@ ImageObject::Addressing ImageObject::addressingFor(const Lowering &lowering, uns
 
 ImageObject::ImageObject(const ImageContext &context, unsigned resource, Addressing addressing)
     : code_(context.code), surface_(context, resource), addressing_(addressing),
+      snaps_(context.lowering.options.hasVariants),
       sampler_(samplerBitsOf(context.lowering, resource)) {}
 
 Expr ImageObject::sideOf(unsigned axis) const {
@@ -40,6 +41,12 @@ Expr ImageObject::centreOf(Expr texel, unsigned axis) const {
   return whole.apply(Op::Fma, step, step * 0.5);
 }
 
+Expr ImageObject::texelAt(const Lookup &lookup, unsigned axis, double shift) const {
+  Expr given = code_(lookup.coordinate)[axis], side = sideOf(axis);
+  Expr texel = snaps_ ? snappedTexel(given, side, shift) : (given * side - -shift).apply(Op::Floor);
+  return lookup.offset ? texel + code_(lookup.offset)[axis].to(Scalar::Float) : texel;
+}
+
 Expr ImageObject::read(Value *x, Value *y, uint64_t sampler) const {
   return code_(code_.insert(Op::HardwareSample, code_.types().vector(Scalar::Float, 4),
                             {surface_.memory(), code_.vector({x, y})},
@@ -52,6 +59,8 @@ Expr ImageObject::sample(const Lookup &lookup) const {
     const AlignedTap &tap = lookup.aligned[axis];
     if (tap.texel && tap.weight == 0)
       return centreOf(code_(tap.texel), axis);
+    if (snaps_ && !(sampler_ & ir::FilterLinear))
+      return centreOf(texelAt(lookup, axis, 0), axis);
     isOneTexel = false;
     Expr given = code_(lookup.coordinate)[axis];
     return lookup.offset ? given + code_(lookup.offset)[axis].to(Scalar::Float) / sideOf(axis)
@@ -65,10 +74,8 @@ Expr ImageObject::gather(const Lookup &lookup, unsigned component) const {
   std::array<std::array<Value *, 2>, 2> centres{};
   for (unsigned axis = 0; axis < 2; ++axis) {
     Value *first = lookup.aligned[axis].texel;
-    if (!first) {
-      Expr below = (code_(lookup.coordinate)[axis] * sideOf(axis) - 0.5).apply(Op::Floor);
-      first = lookup.offset ? below + code_(lookup.offset)[axis].to(Scalar::Float) : below;
-    }
+    if (!first)
+      first = texelAt(lookup, axis, -0.5);
     centres[axis][0] = centreOf(code_(first), axis);
     centres[axis][1] = centreOf(code_(first) + 1, axis);
   }
@@ -86,10 +93,11 @@ Expr ImageObject::fetch(const TexelPosition &position, Value *inside) const {
   return read(position.level ? select(inside, x, -1) : x, y, ir::WrapRepeat | ir::WrapMirror);
 }
 
-// OpenCL lets a device truncate to a half, so the texel is rounded first, as in a buffer.
+// OpenCL lets a device truncate to a half, and round a tie either way, so the texel is rounded
+// first, as in a buffer.
 void ImageObject::store(const TexelPosition &position, Value *inside, Value *texel) const {
   TexelCodec codec = surface_.codec();
-  if (!isZero(codec.is(ir::Encoding::Float)))
+  if (code_.pins || !isZero(codec.is(ir::Encoding::Float)))
     texel = codec.decode(codec.encode(texel));
   code_.write(surface_.memory(), position.y, position.x, inside, texel);
 }

@@ -23,11 +23,13 @@ public:
 private:
   Expr sideOf(unsigned axis) const;
   Expr centreOf(Expr texel, unsigned axis) const;
+  Expr texelAt(const Lookup &lookup, unsigned axis, double shift) const;
   Expr read(Value *x, Value *y, uint64_t sampler) const;
 
   Code &code_;
   Surface surface_;
   Addressing addressing_;
+  bool snaps_;       // it must pick the texels that a buffer would
   uint64_t sampler_; // HardwareSampler bits
 };
 

@@ -13,6 +13,8 @@
 
 #include "opencl/interface/kernel.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace glslcl::opencl {
 
 // The globals that stand for a kernel's parameter block and resources in raw accesses.
@@ -45,8 +47,11 @@ void lowerVariables(Lowering &lowering);
 // values, `convert` to and from float, and `bitcast` to and from uint16_t.
 void lowerHalves(ir::Module &module);
 
-// Replaces every image, texture and counter instruction by code that accesses the resource.
-void lowerHandles(Lowering &lowering);
+using LookupSet = llvm::DenseSet<const ir::Inst *>;
+
+// Replaces every image, texture and counter instruction by code that accesses the resource. The
+// `pinned` ones give the same bits whatever is known about it.
+void lowerHandles(Lowering &lowering, const LookupSet &pinned = {});
 
 // Clears and flips the image objects that KernelOptions::hosted lists. Runs after lowerHandles, and
 // only for a hosted kernel.

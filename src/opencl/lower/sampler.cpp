@@ -199,7 +199,7 @@ Expr Sampler::gather(const Lookup &lookup, unsigned component) const {
   Site site = locate(lookup);
   for (AlignedTap &tap : site.aligned)
     tap.weight = 0.5; // so that both texels are read
-  llvm::SmallVector<Expr, 8> taps = footprint(site, weights);
+  llvm::SmallVector<Expr, 8> taps = footprint(site, weights, true);
   constexpr unsigned kOrder[] = {2, 3, 1, 0}; // counter-clockwise from the upper left
   Expr texels = code_.generate(4, [&](unsigned i) { return taps[kOrder[i]][component]; });
   return orBlack(texels, texels.with(int(component == 3)));

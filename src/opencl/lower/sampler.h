@@ -14,7 +14,6 @@ struct Lookup {
   std::array<AlignedTap, 2> aligned; // the coordinate, with `offset` added, as aligned taps
 };
 
-inline Expr lerp(Expr from, Expr to, Expr weight) { return from + (to - from) * weight; }
 // Whether `a` and `b` pass the comparison `function`, which holds a value of the enum Compare.
 Expr passes(Expr function, Expr a, Value *b);
 // Whether the level of detail can change a sample, given what the host has promised about the
@@ -61,13 +60,16 @@ private:
   Expr filterLevels(const Site &site) const;
   Expr filterLevel(const Site &site) const;
   Expr inTexels(const Site &site, unsigned axis, Expr size) const;
+  Expr texelAt(const Site &site, unsigned axis, Expr size, double shift) const;
+  Expr pastCentre(const Site &site, unsigned axis, Expr size) const;
+  Expr lerp(Expr from, Expr to, Expr weight) const;
   Expr wrap(Expr texel, Expr size, unsigned axis) const;
   Expr wrapInteger(Expr texel, unsigned axis) const;
   Expr nearest(const Site &site) const;
   bool filtersPairs(const Site &site) const;
   Expr bilinearFromPairs(const Site &site) const;
-  llvm::SmallVector<Expr, 8> footprint(const Site &site,
-                                       llvm::SmallVectorImpl<Expr> &weights) const;
+  llvm::SmallVector<Expr, 8> footprint(const Site &site, llvm::SmallVectorImpl<Expr> &weights,
+                                       bool gathers = false) const;
   llvm::SmallVector<Expr, 8> cubeFootprint(const Site &site, llvm::ArrayRef<Expr> first,
                                            Expr size) const;
   Expr tapAt(const Site &site, llvm::ArrayRef<Value *> texel, Value *face) const;

@@ -32,12 +32,20 @@ Expr signedField(Code &code, Expr word, Expr shift, Expr bits) {
   return code.shift(Op::Shl, word.as(Scalar::Int), 32 - shift - bits) >> (32 - bits);
 }
 
-// 1 / (2^bits - 1), correctly rounded, which a device's own division need not be.
-Expr reciprocalOfLargest(Code &code, Expr bits, std::initializer_list<unsigned> widths) {
-  Expr result = code(code.splat(code.f32(0), bits.type()->count()));
-  for (unsigned width : widths)
-    result = select(equal(bits, width), code.f32(1.0F / float((1U << width) - 1)), result);
-  return result;
+// number / (2^bits - 1), without the device's division. A pinned quotient is correctly rounded, as
+// a texture unit's is, which takes the rest of the reciprocal too.
+Expr overLargest(Code &code, Expr number, Expr bits, std::initializer_list<unsigned> widths) {
+  const auto reciprocal = [&](bool isRest) {
+    Expr result = code(code.splat(code.f32(0), bits.type()->count()));
+    for (unsigned width : widths) {
+      const double exact = 1.0 / ((1U << width) - 1);
+      result = select(equal(bits, width), code.f32(float(isRest ? exact - float(exact) : exact)),
+                      result);
+    }
+    return result;
+  };
+  Expr high = reciprocal(false);
+  return code.pins ? number.apply(Op::Fma, high, number * reciprocal(true)) : number * high;
 }
 
 Expr roundedToUint(Code &code, Expr value) {
@@ -150,12 +158,12 @@ Expr TexelCodec::decodeFloats(Expr word, const Channels &channels) const {
   auto field = [&] { return unsignedField(code_, word, channels.shift, bits); };
   auto unorm = [&] {
     Expr number = field().as(Scalar::Int).to(Scalar::Float);
-    Expr unit = number * reciprocalOfLargest(code_, bits, {2, 5, 6, 8, 10, 16});
+    Expr unit = overLargest(code_, number, bits, {2, 5, 6, 8, 10, 16});
     return ifFlag(ir::IsSrgb, unit, [&] { return fromSrgb(code_, unit); });
   };
   auto snorm = [&] {
     Expr number = signedField(code_, word, channels.shift, bits).to(Scalar::Float);
-    return max(number * reciprocalOfLargest(code_, bits - 1, {7, 15}), -1);
+    return max(overLargest(code_, number, bits - 1, {7, 15}), -1);
   };
   auto smallFloat = [&] {
     Expr dropped = 15 - min(bits, 15);

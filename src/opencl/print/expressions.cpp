@@ -1,6 +1,7 @@
 #include "opencl/print/expressions.h"
 
 #include "glsl/ir/limits.h"
+#include "glsl/ir/pinned.h"
 #include "glsl/ir/views.h"
 #include "opencl/lower/signature.h"
 
@@ -120,8 +121,10 @@ void Expressions::define(Inst &inst) {
   }
   StringRef text = spell(inst);
   // Reads of device memory get a variable, so that they stay where the optimiser put them. So do
-  // reads of 8 or 16 bits, which the variable keeps narrow.
+  // reads of 8 or 16 bits, which the variable keeps narrow, and pinned products, which it keeps
+  // from fusing.
   bool movable = inst.name.empty() && !inst.is(Op::HardwareSample) && !isVolatile &&
+                 !(inst.is(Op::Mul) && isPinned(inst)) &&
                  (!inst.is(Op::Read) ||
                   (isa<Constant>(RawAccess(inst).index()) && bytesOf(inst.type()->scalar()) >= 4));
   if (!movable || own.uses > 1 || own.leavesBlock || consumed_.depth >= kMaxExpressionDepth)

@@ -1,5 +1,6 @@
 #include "opencl/print/patterns.h"
 
+#include "glsl/ir/pinned.h"
 #include "opencl/print/halves.h"
 #include "opencl/print/x86.h"
 
@@ -32,6 +33,8 @@ enum Trait : unsigned {
   IsPrecise = 1 << 16,
   ToSigned = 1 << 17,   // a 32-bit int
   ForReading = 1 << 18, // not tuned for a device
+  Pinned = 1 << 19,
+  RoundsCorrectly = 1 << 20,
   Approximate = OnGpu | OfFloat | OfScalar,
 };
 
@@ -62,10 +65,12 @@ constexpr PatternRow kPatterns[] = {
     {Op::Neg, OfSigned, "as_$T(-as_$U($0))"},
     {Op::Add, 0, "($0 + $1)"},
     {Op::Sub, 0, "($0 - $1)"},
+    {Op::Mul, Pinned | OnGpu, "@unfused($0, $1)"}, // a CPU's gets a statement of its own
     {Op::Mul, 0, "($0 * $1)"},
     {Op::Shl, 0, "($0 << $1)"},
     {Op::Shr, 0, "($0 >> $1)"},
     {Op::Neg, 0, "(-$0)"},
+    {Op::Div, Approximate | RoundsCorrectly, "@exact_divide($0, $1)"},
     {Op::Div, Approximate | OneFirst, "@reciprocal($1)"},
     {Op::Div, OfReal | SafeLast, "($0 / $1)"},
     {Op::Div, Approximate, "@divide($0, $1)"},
@@ -110,6 +115,7 @@ constexpr PatternRow kPatterns[] = {
     {Op::Trunc,     OnCpu, "@trunc($0)"},
     {Op::RoundEven, OnCpu, "@rint($0)"},
     {Op::RoundEven, 0, "rint($0)"},
+    {Op::Sqrt,  Approximate | RoundsCorrectly, "@exact_sqrt($0)"},
     {Op::Sqrt,  Approximate, "@sqrt($0)"},
     {Op::Rsqrt, Approximate, "@rsqrt($0)"},
     {Op::Exp2,  Approximate, "@exp2($0)"},
@@ -117,6 +123,9 @@ constexpr PatternRow kPatterns[] = {
     {Op::Sin,   Approximate, "@sin($0)"},
     {Op::Cos,   Approximate, "@cos($0)"},
     {Op::Pow, OfFloat, "@pow($0, $1)"},
+    {Op::Fma, Pinned | OnCpu | OfFloat | OfScalar, "@fuse_one($0, $1, $2)"},
+    {Op::Fma, Pinned | OnCpu | OfFloat, "@fuse($0, $1, $2)"},
+    {Op::Fma, Pinned,    "fma($0, $1, $2)"},
     {Op::Fma, IsPrecise, "fma($0, $1, $2)"},
     {Op::Fma, OfDouble,  "fma($0, $1, $2)"},
     {Op::Fma, 0, "($0 * $1 + $2)"},
@@ -212,6 +221,16 @@ constexpr HelperRow kHelperRows[] = {
     {"divide", "static float $F(float x, float y) {\n" GLSLCL_ON_NVIDIA
                "  asm(\"div.approx.ftz.f32 %0, %0, %1;\" : \"+f\"(x) : \"f\"(y));\n"
                "  return x;\n#else\n  return x / y;\n#endif\n}"},
+    {"exact_divide", "static float $F(float x, float y) {\n" GLSLCL_ON_NVIDIA
+                     "  asm(\"div.rn.f32 %0, %0, %1;\" : \"+f\"(x) : \"f\"(y));\n"
+                     "  return x;\n#else\n  return x / y;\n#endif\n}"},
+    {"exact_sqrt",
+     "static float $F(float x) {\n" GLSLCL_ON_NVIDIA "  asm(\"sqrt.rn.f32 %0, %0;\" : \"+f\"(x));\n"
+     "  return x;\n#else\n  return sqrt(x);\n#endif\n}"},
+    // NVIDIA's assembler fuses across statements too.
+    {"unfused", "static $T $F($T a, $T b) {\n#pragma OPENCL FP_CONTRACT OFF\n  return a * b;\n}"},
+    {"fuse", GLSLCL_FUSE},
+    {"fuse_one", GLSLCL_FUSE_ONE},
     {"add", "static $T $F($T a, $T b) { return as_$T(as_$U(a) + as_$U(b)); }"},
     {"sub", "static $T $F($T a, $T b) { return as_$T(as_$U(a) - as_$U(b)); }"},
     {"mul", "static $T $F($T a, $T b) { return as_$T(as_$U(a) * as_$U(b)); }"},
@@ -293,6 +312,8 @@ unsigned traitsOf(const Inst &inst, const Dialect &dialect) {
       ToInteger * inst.type()->isInteger();
   if (inst.operandCount() == 0)
     return traits;
+  if (isPinned(inst))
+    traits |= inst.attr & IsCorrectlyRounded ? Pinned | RoundsCorrectly : Pinned;
   const auto *first = dyn_cast<Constant>(inst.operand(0));
   const auto *last = dyn_cast<Constant>(inst.operands().back());
   const Type *of = inst.operands().back()->type();

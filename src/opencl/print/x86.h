@@ -46,6 +46,19 @@
   "  return as_ushort4(__builtin_convertvector((float4)(x), halves)).x;\n}\n" \
   "#else\n" GLSLCL_TO_HALF "\n#endif"
 
+#define GLSLCL_FUSE_ONE \
+  GLSLCL_ON_POCL_WITH("defined(__FMA__)") "#define $F __builtin_fmaf\n#else\n#define $F fma\n#endif"
+#define GLSLCL_FUSE \
+  GLSLCL_ON_POCL_WITH("defined(__FMA__) && $N >= 4") \
+  "#if $N == 16 && defined(__AVX512F__)\n" \
+  "#define $F(a, b, c) as_$T(__builtin_ia32_vfmaddps512_mask(a, b, c, 0xffff, 4))\n" \
+  "#elif $N == 16\nstatic $T $F($T a, $T b, $T c) {\n" \
+  "  return ($T)(as_float8(__builtin_ia32_vfmaddps256(a.lo, b.lo, c.lo)),\n" \
+  "              as_float8(__builtin_ia32_vfmaddps256(a.hi, b.hi, c.hi)));\n}\n" \
+  "#elif $N == 8\n#define $F(a, b, c) as_$T(__builtin_ia32_vfmaddps256(a, b, c))\n" \
+  "#else\n#define $F(a, b, c) as_$T(__builtin_ia32_vfmaddps(a, b, c))\n#endif\n" \
+  "#else\n#define $F fma\n#endif"
+
 // Reads a word for each lane. Neighbouring lanes mostly want neighbouring words, which two loads
 // and a permutation fetch several times faster than the gather instruction. The loads may take in
 // words that nobody wants, so they must stay within the page of one that is wanted.

@@ -24,6 +24,7 @@ constexpr int64_t kCountable = 1 << 24;
 
 Affine Affine::plus(const Affine &other, double sign) const {
   Affine sum = *this;
+  sum.hasQuotient |= other.hasQuotient;
   for (Term term : other.terms) {
     term.factor *= sign;
     auto *same = llvm::find_if(sum.terms, [&](const Term &own) {
@@ -40,7 +41,7 @@ Affine Affine::plus(const Affine &other, double sign) const {
 }
 
 std::optional<Affine> Affine::times(const Affine &other) const {
-  Affine product;
+  Affine product{.hasQuotient = hasQuotient || other.hasQuotient};
   for (const Term &a : terms) {
     for (const Term &b : other.terms) {
       if ((a.integer && b.integer) || (a.power && b.power && a.side != b.side))
@@ -152,7 +153,8 @@ std::optional<Affine> AffineForms::compute(Inst &inst) {
     if (b->terms.size() != 1 || b->terms[0].integer || b->terms[0].factor == 0)
       return std::nullopt;
     auto [factor, magnitude, integer, side, power] = b->terms[0];
-    return a->times({{{1 / factor, magnitude / (factor * factor), nullptr, side, -power}}});
+    return a->times({{{1 / factor, magnitude / (factor * factor), nullptr, side, -power}},
+                     b->hasQuotient || std::abs(factor) != std::exp2(std::logb(factor))});
   }
   case Op::Floor: {
     Builder builder(lowering_.module, inst);
@@ -194,7 +196,7 @@ void AffineForms::add(Inst &inst) {
 std::optional<Lattice> AffineForms::onLattice(const Affine &form) const {
   constexpr double kMostDrift = 0.25;
   for (int divisor = 1; divisor <= kMaxDivisor; divisor *= 2) {
-    Lattice lattice{.divisor = divisor};
+    Lattice lattice{.divisor = divisor, .isExact = !form.hasQuotient};
     for (const Affine::Term &term : form.terms) {
       double factor = term.factor * divisor, error = term.magnitude * divisor * kRounding;
       double multiple = term.power ? 0 : std::round(factor), excess = factor - multiple;

@@ -26,6 +26,7 @@ struct Affine {
   std::optional<Affine> times(const Affine &other) const;
 
   llvm::SmallVector<Term, 2> terms;
+  bool hasQuotient = false; // which floats round, even where its factor cancels here
 };
 
 // An Affine rewritten with whole factors, as `(sum of multiples of integers + rest) / divisor`.

@@ -2,6 +2,7 @@
 
 #include "glsl/ir/expr.h"
 #include "glsl/ir/passes/analysis.h"
+#include "glsl/ir/pinned.h"
 
 #include <cmath>
 
@@ -11,15 +12,21 @@ using namespace ir;
 
 namespace {
 
-// `float(integer) * scale`.
+// `float(integer) * scale`. A pinned lookup adds `float(integer) * rest`, for the last bit.
 struct Decoded {
   Value *integer;
-  Constant *scale;
+  Constant *scale, *rest = nullptr;
 
   bool isLike(const Decoded &other) const {
-    return integer->type() == other.integer->type() && scale == other.scale;
+    return integer->type() == other.integer->type() && scale == other.scale && rest == other.rest;
   }
-  Expr decode(Expr code) const { return code.to(Scalar::Float) * scale; }
+  Expr decode(Expr code) const {
+    Expr number = code.to(Scalar::Float);
+    if (!rest)
+      return number * scale;
+    Value *low = code.builder().emit(Op::Mul, number.type(), {number, rest}, IsPinned);
+    return code.with(code.builder().emit(Op::Fma, number.type(), {number, scale, low}, IsPinned));
+  }
   Expr encode(Expr real) const { return (real / scale + 0.5).to(integer->type()->scalar()); }
 };
 
@@ -29,13 +36,27 @@ bool keepsOrder(const Constant *scale) {
   return scale->asDouble() > 0 && std::isnormal(float(scale->asDouble()));
 }
 
+bool isBelowLastBit(const Constant *rest, const Constant *scale) {
+  if (rest->type()->isScalar())
+    return std::fabs(rest->asDouble()) <= scale->asDouble() * 0x1p-24;
+  return llvm::all_of(llvm::zip(rest->elements(), scale->elements()), [](auto pair) {
+    return isBelowLastBit(std::get<0>(pair), std::get<1>(pair));
+  });
+}
+
 std::optional<Decoded> asDecoded(Value *value) {
-  Inst *product = match(value, Op::Mul);
+  Inst *sum = match(value, Op::Fma), *product = sum ? sum : match(value, Op::Mul);
   Value *integer = product ? convertedInteger(product->operand(0)) : nullptr;
   auto *scale = integer ? dyn_cast<Constant>(product->operand(1)) : nullptr;
-  if (!scale || !keepsOrder(scale))
+  if (!scale || !keepsOrder(scale) || isPinned(*product) != (sum != nullptr))
     return std::nullopt;
-  return Decoded{integer, scale};
+  if (!sum)
+    return Decoded{integer, scale};
+  Inst *low = match(sum->operand(2), Op::Mul);
+  auto *rest =
+      low && low->operand(0) == sum->operand(0) ? dyn_cast<Constant>(low->operand(1)) : nullptr;
+  return rest && isBelowLastBit(rest, scale) ? std::optional(Decoded{integer, scale, rest})
+                                             : std::nullopt;
 }
 
 class Extremes {

@@ -3,7 +3,6 @@
 #include "glsl/ir/passes/analysis.h"
 #include "opencl/tune/polynomials.h"
 #include "opencl/tune/powers.h"
-#include "opencl/tune/sensitivity.h"
 
 #include <cmath>
 #include <numbers>
@@ -35,25 +34,25 @@ bool isSmallConstant(const Value *value) {
 
 class MathRelaxer {
 public:
-  MathRelaxer(Module &module, Block &body, Target target)
-      : module_(module), builder_(module, body), target_(target), math_{target == Target::Cpu},
-        uses_(countUses(body)), sensitivity_(body) {
+  MathRelaxer(Module &module, Block &body, Target target, Selection selection)
+      : module_(module), builder_(module, body), target_(target), selection_(selection),
+        uses_(countUses(body)), sensitivity_(body), uniform_(findUniformValues(body)) {
     if (target == Target::Gpu)
       rough_ = findInexact(body);
-    walk(body, [&](Inst &inst) {
-      auto *memory = inst.is(Op::Read) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
-      bool fixed = memory ? memory->space == Space::Parameters : isElementwise(inst.op);
-      if (fixed && llvm::all_of(inst.operands().drop_front(memory != nullptr),
-                                [&](Value *v) { return isUniform(v); }))
-        uniform_.insert(&inst);
-    });
   }
 
   void rewrite(Inst &inst) {
-    if (!isSingle(&inst) || !isElementwise(inst.op))
+    // A pinned lookup's code has these two, for sRGB and for the level of detail.
+    const bool isLate =
+        !selection_.toPin && isPinned(inst) && (inst.is(Op::Pow) || inst.is(Op::Log2));
+    if (!isSingle(&inst) || !isElementwise(inst.op) || !(selection_.has(inst) || isLate))
       return;
     builder_.moveBefore(inst);
+    const Block::iterator last = inst.getIterator();
+    const Inst *before = last == inst.parent()->begin() ? nullptr : &*std::prev(last);
     if (Value *better = relaxed(inst); better && better != &inst) {
+      for (auto at = last; isLate && at != inst.parent()->begin() && &*--at != before;)
+        pin(*at, true);
       unsigned count = uses_.lookup(&inst);
       uses_[better] += count;
       if (isUniform(&inst))
@@ -65,30 +64,42 @@ public:
 private:
   bool isUniform(Value *value) const { return isa<Constant>(value) || uniform_.contains(value); }
 
+  // Polynomials give the same bits on the host, so a GPU gets them for pinned arithmetic on
+  // uniforms, which can then be folded or precomputed. A hash must agree with those of other
+  // values.
+  bool takesPolynomial(Inst &inst) {
+    constexpr unsigned kMostForTheHost = 64;
+    return target_ == Target::Cpu ||
+           (selection_.toPin && kApproximateOps.has(inst.op) && !inst.is(Op::Div) &&
+            !inst.is(Op::Sqrt) && isUniform(&inst) && !sensitivity_.isHashed(&inst) &&
+            polynomials_++ < kMostForTheHost);
+  }
+
   Value *relaxed(Inst &inst) {
+    const Exponentials math{takesPolynomial(inst)};
     Expr x(builder_, inst.operands().front()), y = x.with(inst.operands().back());
     switch (inst.op) {
     case Op::Exp:
-      return math_.exp2(scaled(x, x.with(log2e)));
+      return math.exp2(scaled(x, x.with(log2e)));
     case Op::Exp2:
-      return target_ == Target::Cpu ? math_.exp2(x) : x.with(&inst);
+      return math.asPolynomials ? math.exp2(x) : x.with(&inst);
     case Op::Log:
-      return math_.log2(x) * ln2;
+      return math.log2(x) * ln2;
     case Op::Log2:
-      return target_ == Target::Cpu ? math_.log2(x) : x.with(&inst);
+      return math.asPolynomials ? math.log2(x) : x.with(&inst);
     case Op::Pow:
-      return math_.pow(x, y, sensitivity_.has(&inst, Sensitivity::Rounded));
+      return math.pow(x, y, sensitivity_.has(&inst, Sensitivity::Rounded));
     case Op::Sin:
     case Op::Cos:
-      return wave(inst, x);
+      return math.asPolynomials ? polynomialWave(x, inst.is(Op::Cos)) : wave(inst, x);
     case Op::Tan:
-      return target_ == Target::Cpu ? polynomialTangent(x) : x.with(&inst);
+      return math.asPolynomials ? polynomialTangent(x) : x.with(&inst);
     case Op::Atan:
       return polynomialArctangent(x, x.with(1.0));
     case Op::Atan2:
       return polynomialArctangent(x, y);
     case Op::Rsqrt:
-      return target_ == Target::Cpu ? 1 / x.apply(Op::Sqrt) : x.with(&inst);
+      return math.asPolynomials ? 1 / x.apply(Op::Sqrt) : x.with(&inst);
     case Op::Div:
       return quotient(inst, x, y);
     case Op::Mul:
@@ -104,8 +115,6 @@ private:
   // A GPU's instruction is as wrong as a change in the angle's last bit, which is a whole turn
   // above 5e7. That ruins a hash, and a uniform angle, such as a time, costs little to mend.
   Value *wave(Inst &inst, Expr x) {
-    if (target_ == Target::Cpu)
-      return polynomialWave(x, inst.is(Op::Cos));
     if (sensitivity_.has(&inst, Sensitivity::Rounded) || isUniform(x))
       return withoutTurns(x).apply(inst.op);
     return nullptr;
@@ -214,17 +223,21 @@ private:
   Module &module_;
   Builder builder_;
   Target target_;
-  Exponentials math_;
+  Selection selection_;
   UseCounts uses_;
   Sensitivity sensitivity_;
-  llvm::DenseSet<Value *> uniform_, unscaled_;
-  llvm::DenseSet<const Value *> rough_;
+  ValueSet uniform_, unscaled_, rough_;
+  unsigned polynomials_ = 0;
 };
 
 } // namespace
 
 void relaxMath(Module &module, Function &function, Target target) {
-  MathRelaxer relaxer(module, *function.body, target);
+  relaxSelectedMath(module, function, target, {});
+}
+
+void relaxSelectedMath(Module &module, Function &function, Target target, Selection selection) {
+  MathRelaxer relaxer(module, *function.body, target, selection);
   walk(*function.body, [&](Inst &inst) { relaxer.rewrite(inst); });
 }
 
@@ -241,6 +254,10 @@ void splitVectorAngles(Module &module) {
 }
 
 void fuseMultiplyAdds(Module &module, Function &function) {
+  fuseSelectedSums(module, function, {});
+}
+
+void fuseSelectedSums(Module &module, Function &function, Selection selection) {
   UseCounts uses = countUses(*function.body), sums;
   walk(*function.body, {Op::Add}, [&](Inst &sum) {
     for (Value *term : sum.operands())
@@ -248,7 +265,7 @@ void fuseMultiplyAdds(Module &module, Function &function) {
   });
   const Sensitivity sensitivity(*function.body);
   walk(*function.body, [&](Inst &inst) {
-    if ((!inst.is(Op::Add) && !inst.is(Op::Sub)) || !isSingle(&inst))
+    if ((!inst.is(Op::Add) && !inst.is(Op::Sub)) || !isSingle(&inst) || !selection.has(inst))
       return;
     for (unsigned side : {1, 0}) {
       Inst *product = match(inst.operand(side), Op::Mul);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "opencl/interface/kernel.h"
+#include "opencl/tune/sensitivity.h"
 
 namespace glslcl::opencl {
 
@@ -12,6 +13,8 @@ namespace glslcl::opencl {
 // gathers constant factors. For a CPU it also replaces the other common functions by plain
 // arithmetic.
 void relaxMath(ir::Module &module, ir::Function &function, Target target);
+void relaxSelectedMath(ir::Module &module, ir::Function &function, Target target,
+                       Selection selection);
 
 // Takes sines, cosines and tangents one component at a time, in code of any form. PoCL 3.1's vector
 // functions are off by 0.01 for small angles if another component holds a huge one.
@@ -20,5 +23,6 @@ void splitVectorAngles(ir::Module &module);
 // Fuses a product into a sum if that is its only use. This must run before widen(), after which
 // several lanes may share the product.
 void fuseMultiplyAdds(ir::Module &module, ir::Function &function);
+void fuseSelectedSums(ir::Module &module, ir::Function &function, Selection selection);
 
 } // namespace glslcl::opencl

@@ -77,6 +77,20 @@ bool foldKnownWords(const Lowering &lowering) {
   return changed;
 }
 
+std::map<uint32_t, uint32_t> settingsAmong(std::map<uint32_t, uint32_t> words,
+                                           const Interface &interface) {
+  const auto drop = [&](uint64_t begin, uint64_t end) {
+    words.erase(words.lower_bound(begin), end > UINT32_MAX ? words.end() : words.lower_bound(end));
+  };
+  drop(0, sizeof(LaunchDescriptor::extent));
+  drop(interface.parameters.size(), UINT64_MAX);
+  for (const Member &uniform : interface.uniforms)
+    drop(uniform.offset & ~3U, uniform.offset + uint64_t{uniform.count - 1} * uniform.arrayStride +
+                                   uint64_t{uniform.columns - 1} * uniform.matrixStride +
+                                   uint64_t{uniform.rows} * bytesOf(uniform.scalar));
+  return words;
+}
+
 std::vector<ByteRange> bytesStillRead(const Lowering &lowering,
                                       const Precomputation &precomputation) {
   const Mirrors mirrors(lowering.interface);

@@ -19,4 +19,9 @@ std::vector<ByteRange> bytesStillRead(const Lowering &lowering,
 std::optional<uint32_t> promisableWord(const Lowering &lowering, const Mirrors &mirrors,
                                        const ir::Inst &inst);
 
+// Leaves out the words that a shader's arithmetic starts from: the launch's size, the uniforms and
+// the mirrors. What remains describes resources and the draw.
+std::map<uint32_t, uint32_t> settingsAmong(std::map<uint32_t, uint32_t> words,
+                                           const Interface &interface);
+
 } // namespace glslcl::opencl

@@ -14,7 +14,7 @@ using namespace ir;
 namespace {
 
 // Each launch waits while the host works through these.
-constexpr size_t kMostUniformValues = 2048;
+constexpr size_t kMostUniformValues = 4096;
 
 bool fitsStep(const Value *value) {
   return value->type()->isScalar() && bytesOf(value->type()->scalar()) == 4;
@@ -66,15 +66,13 @@ private:
 
   // A hash such as `fract(sin(x) * 43758.5)` shows the difference between the host's function and
   // the device's. A camera that follows hashed ground would no longer meet that ground.
-  bool startsHash(const Inst &inst) const {
-    constexpr OpSet kExact{Op::Floor, Op::Ceil, Op::Trunc, Op::RoundEven, Op::Fma};
-    return (inst.is(Op::Div) || (info(inst.op).rule == Rule::Floating && !kExact.has(inst.op))) &&
-           sensitivity_.has(&inst, Sensitivity::Magnified) &&
-           sensitivity_.has(&inst, Sensitivity::Rounded);
+  bool staysOnDevice(const Inst &inst) const {
+    return isPinned(inst) ? isLeftToDevice(inst.op, inst.attr)
+                          : kApproximateOps.has(inst.op) && sensitivity_.isHashed(&inst);
   }
 
   void note(Inst &inst) {
-    if (!fitsStep(&inst) || startsHash(inst) || uniform_.size() >= kMostUniformValues)
+    if (!fitsStep(&inst) || staysOnDevice(inst) || uniform_.size() >= kMostUniformValues)
       return;
     const bool isInput = readsFixedWord(inst) && RawAccess(inst).memory() == parameters_ &&
                          constantInt(RawAccess(inst).predicate()) == 1;

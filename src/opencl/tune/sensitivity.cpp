@@ -33,7 +33,7 @@ uint8_t sensitiveUseBy(const Inst &inst) {
   return inst.is(Op::Sin) || inst.is(Op::Cos) ? Sensitivity::Angle : 0;
 }
 
-void addInexact(Block &block, llvm::DenseSet<const Value *> &inexact) {
+void addInexact(Block &block, ValueSet &inexact) {
   constexpr OpSet kSources = {Op::Sqrt, Op::Rsqrt, Op::Sin, Op::Cos, Op::Tan, Op::Exp, Op::Log};
   constexpr OpSet kArithmetic = {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Fma, Op::Neg, Op::Abs};
   const auto isInexact = [&](const Value *value) { return inexact.contains(value); };
@@ -58,8 +58,25 @@ void addInexact(Block &block, llvm::DenseSet<const Value *> &inexact) {
 
 } // namespace
 
-llvm::DenseSet<const Value *> findInexact(Block &body) {
-  llvm::DenseSet<const Value *> inexact;
+ValueSet findUniformValues(Block &body) {
+  constexpr OpSet kMoves = {Op::Select, Op::Bitcast, Op::Extract, Op::Construct, Op::ImageSize};
+  ValueSet uniform;
+  walk(body, [&](Inst &inst) {
+    auto *memory = inst.is(Op::Read) ? dyn_cast<Global>(inst.operand(0)) : nullptr;
+    const bool followsOperands =
+        memory ? memory->space == Space::Parameters || memory->space == Space::Device
+               : isElementwise(inst.op) || kMoves.has(inst.op);
+    if (followsOperands &&
+        llvm::all_of(inst.operands().drop_front(memory != nullptr), [&](Value *operand) {
+          return isa<Constant>(operand) || uniform.contains(operand);
+        }))
+      uniform.insert(&inst);
+  });
+  return uniform;
+}
+
+ValueSet findInexact(Block &body) {
+  ValueSet inexact;
   addInexact(body, inexact);
   return inexact;
 }

@@ -3,7 +3,7 @@
 // divides x, although an `x / w` that is only stored need not be.
 #pragma once
 
-#include "glsl/ir/ir.h"
+#include "glsl/ir/pinned.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
@@ -11,6 +11,15 @@
 #include <array>
 
 namespace glslcl::opencl {
+
+using ValueSet = llvm::DenseSet<const ir::Value *>;
+
+// The instructions that a pass may rewrite: those that are about to be pinned, or else all that are
+// not pinned.
+struct Selection {
+  const ValueSet *toPin = nullptr;
+  bool has(const ir::Inst &inst) const { return toPin ? toPin->contains(&inst) : !isPinned(inst); }
+};
 
 // Needs scalarized code.
 class Sensitivity {
@@ -27,6 +36,10 @@ public:
   explicit Sensitivity(ir::Block &body) { visit(body); }
   // Whether the value has one of these uses, directly or after a few operations.
   bool has(const ir::Value *value, unsigned uses) const;
+  // As in `fract(value * 43758.5)`.
+  bool isHashed(const ir::Value *value) const {
+    return has(value, Magnified) && has(value, Rounded);
+  }
 
 private:
   // Element n holds the uses that are passed on through at least n more operations backwards. No
@@ -41,6 +54,9 @@ private:
 };
 
 // The values that come from a root or a transcendental function, and so are inexact in any case.
-llvm::DenseSet<const ir::Value *> findInexact(ir::Block &body);
+ValueSet findInexact(ir::Block &body);
+
+// The results of straight-line code that are the same in every invocation.
+ValueSet findUniformValues(ir::Block &body);
 
 } // namespace glslcl::opencl

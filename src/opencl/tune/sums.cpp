@@ -84,7 +84,7 @@ public:
 
   bool visit(Inst &inst) {
     constexpr unsigned kLeastHalfProducts = 4;
-    if (inst.type()->scalar() != Scalar::Half)
+    if (inst.type()->scalar() != Scalar::Half || isPinned(inst))
       return false;
     unsigned products = inst.is(Op::Mul) || inst.is(Op::Fma);
     for (Value *term : inst.operands().drop_front(size_t{2} * products))
@@ -133,12 +133,16 @@ bool widenHalfSums(Module &module, Function &function) {
 }
 
 bool chainSums(Module &module, Function &function, Target target) {
+  return chainSelectedSums(module, function, target, {});
+}
+
+bool chainSelectedSums(Module &module, Function &function, Target target, Selection selection) {
   if (!function.body->mayHold({Op::Fma}))
     return false;
   SumChainer chainer(module, *function.body, target);
   bool changed = false;
   walk(*function.body, {Op::Mul, Op::Fma, Op::Add},
-       [&](Inst &inst) { changed |= chainer.visit(inst); });
+       [&](Inst &inst) { changed |= selection.has(inst) && chainer.visit(inst); });
   return changed;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opencl/interface/kernel.h"
+#include "opencl/tune/sensitivity.h"
 
 namespace glslcl::opencl {
 
@@ -10,6 +11,8 @@ namespace glslcl::opencl {
 // alternate, to hide their latency. Must run after fuseMultiplyAdds, and only on a shader that is
 // not `precise`.
 bool chainSums(ir::Module &module, ir::Function &function, Target target);
+bool chainSelectedSums(ir::Module &module, ir::Function &function, Target target,
+                       Selection selection);
 
 // Computes a sum of four or more products of halves in floats, and rounds it once. That is more
 // accurate, and it spares a CPU two conversions for each operation. Must run before

@@ -11,12 +11,11 @@ using namespace ir;
 
 namespace {
 
-constexpr double kSubtexel = 1.0 / 512;
-
 class TapAligner {
 public:
-  explicit TapAligner(const Lowering &lowering)
-      : lowering_(lowering), ranges_(lowering, lowering.module.shader.stage == Stage::Fragment),
+  TapAligner(const Lowering &lowering, const LookupSet &pinned)
+      : lowering_(lowering), pinned_(pinned),
+        ranges_(lowering, lowering.module.shader.stage == Stage::Fragment),
         forms_(lowering, ranges_) {}
 
   bool run(Block &body) {
@@ -47,7 +46,7 @@ private:
   // Finds the texel that a nearest sample reads, or the first of the two that a linear sample or a
   // gather reads.
   std::optional<AlignedTap> tapAt(Builder &builder, const Affine &texels, bool takesTwo,
-                                  bool blends) {
+                                  bool blends, bool isPinned) {
     std::optional<Lattice> lattice =
         forms_.onLattice(takesTwo ? texels.plus(Affine::of(-0.5)) : texels);
     if (!lattice)
@@ -58,6 +57,12 @@ private:
     if (blends ? lattice->divisor > 1 || lattice->drift > kSubtexel
                : rest - lattice->drift < whole || rest + lattice->drift >= whole + 1)
       return std::nullopt;
+    if (blends && isPinned) {
+      const double step = std::round(weight / kPinnedWeightStep) * kPinnedWeightStep;
+      if (std::abs(weight - step) + lattice->drift > kSubtexel / 2)
+        return std::nullopt;
+      weight = step;
+    }
     Value *texel = forms_.build(builder, *lattice, whole);
     if (!texel)
       return std::nullopt;
@@ -72,13 +77,15 @@ private:
     bool gathers = lookup.is(Op::TextureGather);
     bool blends = !gathers && resource.scalar == Scalar::Float &&
                   knownWord(lowering_, samplerDescriptorOf(resource)) == uint32_t(Filter::Linear);
+    const bool isPinned = pinned_.contains(&lookup);
     Builder builder(lowering_.module, lookup);
     Values coordinate = builder.elements(lookup.operand(1));
     for (unsigned axis = 0; axis < 2; ++axis) {
       std::optional<Affine> position = forms_[coordinate[axis]],
                             side = forms_.sideOf(*texture, axis);
       std::optional<Affine> texels = position && side ? position->times(*side) : std::nullopt;
-      if (auto tap = texels ? tapAt(builder, *texels, blends || gathers, blends) : std::nullopt;
+      if (auto tap =
+              texels ? tapAt(builder, *texels, blends || gathers, blends, isPinned) : std::nullopt;
           tap && !isa<Constant>(tap->texel)) {
         coordinate[axis] = tap->coordinate(builder, lookup.operand(0), axis);
         lookup.setOperand(1, builder.vector(coordinate));
@@ -88,6 +95,7 @@ private:
   }
 
   const Lowering &lowering_;
+  const LookupSet &pinned_;
   Ranges ranges_;
   AffineForms forms_;
   bool changed_ = false;
@@ -95,12 +103,12 @@ private:
 
 } // namespace
 
-bool alignTaps(const Lowering &lowering) {
+bool alignTaps(const Lowering &lowering, const LookupSet &pinned) {
   Block &body = *lowering.module.entry()->body;
   if (lowering.module.shader.precise ||
       !body.mayHold({Op::TextureSample, Op::TextureGather, Op::TextureFetch, Op::ImageLoad}))
     return false;
-  return TapAligner(lowering).run(body);
+  return TapAligner(lowering, pinned).run(body);
 }
 
 } // namespace glslcl::opencl

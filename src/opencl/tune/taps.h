@@ -12,6 +12,6 @@ namespace glslcl::opencl {
 // sample by less than 1/256 of a texel, which is the resolution of graphics hardware. It also turns
 // truncations such as `int(gl_FragCoord.x)` into integer arithmetic. Needs optimised code, and must
 // run before lowerHandles.
-bool alignTaps(const Lowering &lowering);
+bool alignTaps(const Lowering &lowering, const LookupSet &pinned = {});
 
 } // namespace glslcl::opencl

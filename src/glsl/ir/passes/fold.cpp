@@ -3,6 +3,7 @@
 #include "glsl/ir/evaluate.h"
 #include "glsl/ir/expr.h"
 #include "glsl/ir/passes/analysis.h"
+#include "glsl/ir/pinned.h"
 
 #include <cmath>
 
@@ -14,12 +15,13 @@ bool isCommutative(Op op) {
       std::array{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor, Op::Eq, Op::Ne}, op);
 }
 
-// Whether the value is known to be neither an infinity nor a NaN, as a decoded texel is.
+// Whether the value is known to be neither an infinity nor a NaN, as a decoded texel and a pixel's
+// centre are.
 bool isFinite(Value *value) {
-  if (Inst *product = match(value, Op::Mul); product && product->type()->isScalar())
-    if (auto *factor = dyn_cast<Constant>(product->operand(1));
-        factor && std::fabs(factor->asDouble()) <= 1)
-      value = product->operand(0);
+  if (auto *inst = dyn_cast<Inst>(value);
+      inst && (inst->is(Op::Mul) || inst->is(Op::Add)) && inst->type()->isScalar())
+    if (auto *term = dyn_cast<Constant>(inst->operand(1)); term && std::fabs(term->asDouble()) <= 1)
+      value = inst->operand(0);
   Inst *conversion = match(value, Op::Convert);
   return conversion && !conversion->operand(0)->type()->isFloating();
 }
@@ -59,6 +61,8 @@ public:
     if (isElementwise(inst_.op) && inst_.operandCount() == 2)
       return binary();
     switch (inst_.op) {
+    case Op::Fma:
+      return !module_.shader.precise && is(y(), 0) && isFinite(x()) ? inst_.operand(2) : nullptr;
     case Op::Select:
       return selection();
     case Op::Extract:
@@ -121,7 +125,7 @@ private:
   }
 
   Value *floating() {
-    if (module_.shader.precise || !is(y(), 0))
+    if (module_.shader.precise || isPinned(inst_) || !is(y(), 0))
       return nullptr;
     if (inst_.is(Op::Add) || inst_.is(Op::Sub))
       return x();

@@ -184,12 +184,13 @@ private:
     return attr;
   }
 
-  uint64_t readAttribute(AttrKind kind) {
+  uint64_t readAttribute(Op op) {
+    const AttrKind kind = info(op).attr;
     if (kind == AttrKind::Index || (!peek().empty() && llvm::isDigit(peek()[0])))
       return readInteger<uint64_t>();
     if (kind == AttrKind::Swizzle)
       return readSwizzle();
-    vocabulary::AttributeWords named = vocabulary::wordsFor(kind);
+    vocabulary::AttributeWords named = vocabulary::wordsFor(op);
     uint64_t attr = 0;
     do {
       std::optional<unsigned> word = acceptOneOf(named.words);
@@ -207,7 +208,7 @@ private:
     take();
     Function::Intrinsic operation{found->second};
     if (accept("[")) {
-      operation.attr = readAttribute(info(operation.op).attr);
+      operation.attr = readAttribute(operation.op);
       expect("]");
     }
     return operation;

@@ -113,7 +113,7 @@ std::string swizzleText(uint64_t attr, unsigned count) {
 
 std::string operationText(Op op, uint64_t attr, const Type *type) {
   AttrKind kind = info(op).attr;
-  vocabulary::AttributeWords named = vocabulary::wordsFor(kind);
+  vocabulary::AttributeWords named = vocabulary::wordsFor(op);
   std::string text;
   if (kind == AttrKind::Swizzle)
     text = swizzleText(attr, type->count());

@@ -49,7 +49,7 @@ public:
     need(operands_.size() >= row.minOperands, "more operands");
     need(operands_.size() <= row.maxOperands, "fewer operands");
     if (row.attr != AttrKind::Index && row.attr != AttrKind::Swizzle)
-      need(vocabulary::wordsFor(row.attr).covers(attr_), "a valid attribute");
+      need(vocabulary::wordsFor(op_).covers(attr_), "a valid attribute");
     if (row.rule == Rule::Conversion)
       conversion();
     else if (isElementwise(op_))

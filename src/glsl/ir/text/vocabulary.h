@@ -1,7 +1,7 @@
 // The words of the IR text, shared by the printer and the parser.
 #pragma once
 
-#include "glsl/ir/ir.h"
+#include "glsl/ir/pinned.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -18,6 +18,7 @@ inline constexpr llvm::StringLiteral kPrimitives[] = {
 inline constexpr llvm::StringLiteral kSpacings[] = {"equal", "fractional_even", "fractional_odd"};
 inline constexpr llvm::StringLiteral kWindings[] = {"cw", "ccw"};
 inline constexpr llvm::StringLiteral kLoopHints[] = {"unroll", "dont_unroll"};
+inline constexpr llvm::StringLiteral kMathFlags[] = {"pinned", "correctly_rounded"};
 inline constexpr llvm::StringLiteral kSpaces[] = {
     "private",       "constant",      "shared",     "input",  "output",      "uniform",
     "uniform_block", "storage_block", "parameters", "device", "image_object"};
@@ -80,8 +81,10 @@ struct AttributeWords {
   bool covers(uint64_t attr) const { return attr < (areFlags ? 1U << words.size() : words.size()); }
 };
 
-inline AttributeWords wordsFor(AttrKind kind) {
-  switch (kind) {
+inline AttributeWords wordsFor(Op op) {
+  if (mayRound(op))
+    return {kMathFlags, true};
+  switch (info(op).attr) {
   case AttrKind::Atomic:
     return {kAtomics};
   case AttrKind::Combiner:
