@@ -4,7 +4,7 @@ gtest_dep = [declare_dependency(compile_args: '-O0'),
              dependency('gmock', include_type: 'system')]
 
 foreach folder : ['support', 'reference', 'ir', 'passes', 'builtins', 'glsl', 'link', 'opencl',
-                  'compiler', 'runtime', 'modern', 'execution', 'effect', 'render', 'tools', 'shaders',
+                  'compiler', 'runtime', 'modern', 'execution', 'effect', 'networks', 'render', 'tools', 'shaders',
                   'hosts', 'released']
   subdir(folder)
 endforeach

@@ -10,6 +10,7 @@
 #include "glsl/ir/passes/passes.h"
 #include "glsl/ir/text/text.h"
 #include "glsl/ir/text/vocabulary.h"
+#include "opencl/convolution/recognize.h"
 
 #include <cstring>
 
@@ -60,6 +61,20 @@ std::string kernelNameOf(const std::vector<FrontStage> &stages, const CompileOpt
   return name;
 }
 
+// The kernel that compile() writes is always the shader's own code, since a convolution holds only
+// for the sizes and samplers of one launch.
+void remarkOnConvolution(const FrontStage &stage, CompileResult &result) {
+  namespace conv = opencl::conv;
+  ir::Module &module = *stage.shader->module;
+  if (!conv::mayBeLayer(module))
+    return;
+  const std::string text = ir::print(module);
+  const opencl::Interface interface = opencl::describe(module, stage.drawing);
+  if (const auto found = conv::recognize(conv::plainLaunch(text, interface, {48, 24})).convolution)
+    result.remarks.push_back("it is a " + conv::summaryOf(*found) +
+                             ", which gets a tuned kernel when it runs as an effect");
+}
+
 void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &options,
                  CompileResult &result) {
   const std::string kernelName = kernelNameOf(stages, options);
@@ -88,6 +103,8 @@ void emitKernels(const std::vector<FrontStage> &stages, const CompileOptions &op
     if (stages.size() > 1)
       back.name += '_' + std::string(glsl::stageName(module.shader.stage));
     back.drawing = stage.drawing;
+    if (options.optimize && stages.size() == 1)
+      remarkOnConvolution(stage, result);
     if (isHosted)
       compiler::loosenUniforms(module);
     back.known = fixer.apply(module, stage.drawing);

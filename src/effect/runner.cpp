@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace glslcl::effect {
@@ -23,6 +24,19 @@ const ResourceInfo *firstOutputOf(const Program &program) {
 }
 
 bool wantsMipmaps(const Binding &binding) { return binding.sampler.mipFilter != MipFilter::None; }
+
+// Returns false unless every vertex has floats of its own.
+bool readAttribute(runtime::PlannedLaunch &launch, const std::string &name,
+                   const std::vector<std::byte> &bytes, const AttributeLayout &layout) {
+  const size_t size = sizeof(float) * layout.components;
+  if (layout.components > 4 || layout.offset + size_t{3} * layout.stride + size > bytes.size())
+    return false;
+  for (size_t vertex = 0; vertex < 4; ++vertex) {
+    std::array<float, 4> &value = launch.vertices[vertex][name] = {0, 0, 0, 1};
+    std::memcpy(value.data(), &bytes[layout.offset + vertex * layout.stride], size);
+  }
+  return true;
+}
 
 template <class T>
 void setScalars(const Program &program, const std::string &name,
@@ -149,39 +163,50 @@ bool Runner::canBePart() {
   return *canBePart_;
 }
 
-std::vector<runtime::PlannedImage> Runner::plannedImages(const Sizes &sizes) const {
+const runtime::TexelReach &Runner::reach(const Sizes &sizes) {
   std::vector<runtime::PlannedImage> images;
   images.reserve(units_.size());
   for (const auto &[binding, info] : units_)
     images.push_back({info->name, sizes.shape(sizes.standingFor(binding->resource)).image.value(),
                       binding->sampler});
-  return images;
-}
-
-const runtime::TexelReach &Runner::reach(const Sizes &sizes) {
   const std::array<uint32_t, 3> extent = sizes.extents(pass_.size);
-  runtime::updateReach(reach_, program_.value(), {extent[0], extent[1]}, plannedImages(sizes),
-                       adjustable_);
+  runtime::updateReach(reach_, program_.value(), {extent[0], extent[1]}, images, adjustable_);
   return reach_;
 }
 
-void Runner::findConvolution(const runtime::ConvolutionKernels &kernels, const Sizes &sizes) {
-  std::vector<runtime::ImageLabel> labels;
-  for (const auto &[binding, info] : units_) {
-    const Index resource = sizes.standingFor(binding->resource);
-    if (sizes.shape(resource).image && binding->age == 0 && !binding->view && !binding->layer &&
-        !wantsMipmaps(*binding))
-      labels.push_back({resource, graph_.resources[resource].name});
-  }
-  if (!program_ || labels.size() < units_.size() || pass_.depth != kNone || groups_[2] != 1 ||
-      std::ranges::count(pass_.bindings, kNone, &Binding::resource)) {
-    search_ = {};
-    return;
-  }
+// Gives nothing unless the pass binds only plain images of this frame, and constant vertices.
+std::optional<runtime::PlannedLaunch>
+Runner::plannedLaunch(const Sizes &sizes, const std::vector<bool> &isWritten) const {
+  if (!program_ || pass_.depth != kNone || groups_[2] != 1 ||
+      (program_->hasVertexShader() &&
+       (pass_.topology != Topology::TriangleStrip || pass_.vertices != 4 || pass_.instances != 1)))
+    return std::nullopt;
   const std::array<uint32_t, 3> each = program_->localSize();
-  runtime::Convolution::find(search_, kernels, *program_,
-                             {groups_[0] * each[0], groups_[1] * each[1]}, plannedImages(sizes),
-                             labels, adjustable_);
+  runtime::PlannedLaunch launch = {.extent = {groups_[0] * each[0], groups_[1] * each[1]},
+                                   .varying = adjustable_};
+  for (const auto &[binding, info] : units_) {
+    const Index index = sizes.standingFor(binding->resource);
+    const Resource &resource = graph_.resources[index];
+    if (binding->age > 0 || binding->view || binding->layer || wantsMipmaps(*binding))
+      return std::nullopt;
+    if (const std::optional<ImageInfo> &image = sizes.shape(index).image) {
+      launch.images.push_back({info->name, *image, binding->sampler});
+      launch.labels.push_back({index, resource.name});
+    } else if (info->kind != ResourceKind::Attribute || !resource.contents || isWritten[index] ||
+               sizes.isGiven(index) ||
+               !readAttribute(launch, info->name, *resource.contents, binding->attribute)) {
+      return std::nullopt;
+    }
+  }
+  return launch;
+}
+
+void Runner::findConvolution(const runtime::ConvolutionKernels &kernels, const Sizes &sizes,
+                             const std::vector<bool> &isWritten) {
+  if (const std::optional<runtime::PlannedLaunch> launch = plannedLaunch(sizes, isWritten))
+    runtime::Convolution::find(search_, kernels, program_.value(), *launch);
+  else
+    search_ = {};
 }
 
 void Runner::convolve(const runtime::Convolution &layer) {

@@ -33,7 +33,8 @@ public:
   // These compile the shader as far as they need, and remember what they found.
   bool canBePart();
   const runtime::TexelReach &reach(const Sizes &sizes); // after follow()
-  void findConvolution(const runtime::ConvolutionKernels &kernels, const Sizes &sizes); // likewise
+  void findConvolution(const runtime::ConvolutionKernels &kernels, const Sizes &sizes,
+                       const std::vector<bool> &isWritten); // likewise; by resource
   const std::optional<runtime::Convolution> &foundConvolution() const { return search_.found; }
 
   // Makes a pass that has no shader run this layer, whose images are named by their resources.
@@ -46,7 +47,8 @@ private:
     bool readsClock;
   };
 
-  std::vector<runtime::PlannedImage> plannedImages(const Sizes &sizes) const;
+  std::optional<runtime::PlannedLaunch> plannedLaunch(const Sizes &sizes,
+                                                      const std::vector<bool> &isWritten) const;
   void findUnits();
   void findSettings();
   const VariableInfo *findVariable(const std::string &name) const;

@@ -77,12 +77,15 @@ bool Runners::sparesAClear(Index pass, const Sizes &sizes) {
 }
 
 void Runners::findConvolutions(Passes passes, const Sizes &sizes) {
-  for (const Index pass :
-       passes) // a shape is worked out at its first use, which threads cannot share
-    for (const Use &use : uses[pass])
-      sizes.shape(use.resource);
+  std::vector<bool> isWritten(graph_.resources.size());
+  for (const Index pass : passes)
+    for (const Use &use : uses[pass]) {
+      sizes.shape(use.resource); // it is worked out at its first use, which threads cannot share
+      if (use.writes)
+        isWritten[use.resource] = true;
+    }
   runtime::runInParallel(context_, passes.size(), [&](size_t job) {
-    runners_[passes[job]].findConvolution(kernels_, sizes);
+    runners_[passes[job]].findConvolution(kernels_, sizes, isWritten);
   });
 }
 

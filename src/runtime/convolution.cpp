@@ -49,6 +49,9 @@ struct ConvolutionImpl {
   bool needsAlignedRows = true;
   cl::Kernel kernel;
   cl::Memory data;
+  // The last join is kept, since every new plan asks for it again.
+  std::weak_ptr<ConvolutionImpl> next;
+  std::shared_ptr<ConvolutionImpl> joined;
 };
 
 namespace {
@@ -67,31 +70,62 @@ conv::Machine machineOf(const ContextImpl &context, std::optional<Target> target
           unsigned(std::min(device.maxGroupSize, device.maxGroupShape[0]))};
 }
 
+// The words of a uniform block whose members are set by name.
+conv::Words wordsOf(const ResourceInfo &block, std::vector<uint8_t> bytes,
+                    const std::vector<std::string> &varying) {
+  conv::Words words;
+  bytes.resize(llvm::alignTo(block.minimumSize, 4));
+  for (uint32_t offset = 0; offset < bytes.size(); offset += 4)
+    std::memcpy(&words[offset], &bytes[offset], 4);
+  for (const std::string &name : varying) {
+    const VariableInfo *member = findMember(block, name);
+    if (!member)
+      continue;
+    uint32_t end = bytes.size();
+    for (const VariableInfo &other : block.members)
+      if (other.offset > member->offset)
+        end = std::min<uint32_t>(end, llvm::alignTo(other.offset, 4));
+    words.erase(words.lower_bound(member->offset & ~3U), words.lower_bound(end));
+  }
+  return words;
+}
+
+conv::KnownStage knownStage(const ProgramImpl &program, const StageRunner &stage,
+                            const PlannedLaunch &planned) {
+  conv::KnownStage known = {stage.linked().ir, &stage.interface(),
+                            assumedWords(stage, planned.extent, planned.images, planned.varying)};
+  for (const auto &[info, slot] : llvm::zip(program.resources, program.slots))
+    for (const ResourceUse &use : slot.uses)
+      if (info.kind == ResourceInfo::Kind::UniformBlock && use.stage == &stage)
+        known.blocks[use.index] = wordsOf(info, slot.ownBytes, planned.varying);
+  return known;
+}
+
 } // namespace
 
 ConvolutionKernels::ConvolutionKernels(const Context &context, std::optional<Target> target)
     : impl_(new ConvolutionKernelsImpl{context, machineOf(Access::impl(context), target)}) {}
 
 void Convolution::find(Search &search, const ConvolutionKernels &kernels, const Program &handle,
-                       std::array<uint32_t, 2> extent, const std::vector<PlannedImage> &images,
-                       const std::vector<ImageLabel> &labels,
-                       const std::vector<std::string> &varying) {
+                       const PlannedLaunch &planned) {
   ProgramImpl &program = Access::impl(handle);
-  if (search.isHopeless || handle.hasVertexShader() || !program.reports.empty())
+  if (search.isHopeless || !program.reports.empty())
     return;
   const std::lock_guard lock(program.mutex);
-  Search now = {.words = assumedWords(handle, extent, images, varying)};
-  for (const ImageLabel &label : labels)
+  const StageRunner &stage = program.stages.back();
+  Search now = {.launch = {knownStage(program, stage, planned), {}, planned.vertices}};
+  if (program.stages.size() > 1)
+    now.launch.vertexShader = knownStage(program, program.stages.front(), planned);
+  for (const ImageLabel &label : planned.labels)
     now.ids.push_back(label.id);
-  if (now.words == search.words && now.ids == search.ids)
+  if (now.launch == search.launch && now.ids == search.ids)
     return;
-  const compiler::LinkedStage &stage = program.stages.back().linked();
-  conv::Recognition recognition = conv::recognize(stage.ir, stage.interface, now.words);
+  conv::Recognition recognition = conv::recognize(now.launch);
   now.isHopeless = recognition.isHopeless;
   if (recognition.convolution) {
     for (conv::Image &image : recognition.convolution->images) {
-      const ImageLabel &label =
-          labels[std::ranges::find(images, image.name, &PlannedImage::name) - images.begin()];
+      const auto bound = std::ranges::find(planned.images, image.name, &PlannedImage::name);
+      const ImageLabel &label = planned.labels.at(bound - planned.images.begin());
       image.id = label.id;
       image.name = label.name;
     }
@@ -99,16 +133,20 @@ void Convolution::find(Search &search, const ConvolutionKernels &kernels, const 
       if (auto impl = ConvolutionImpl::make(kernels.impl_, std::move(*recognition.convolution)))
         now.found = Convolution(std::move(impl));
   } else if (!recognition.isHopeless) {
-    program.context->log(LogLevel::Debug, stage.name, " is no convolution: ", recognition.whyNot);
+    program.context->log(LogLevel::Debug, stage.linked().name,
+                         " is no convolution: ", recognition.whyNot);
   }
   search = std::move(now);
 }
 
 std::optional<Convolution> Convolution::joinedWith(const Convolution &next) const {
-  std::optional<conv::Convolution> both = conv::join(impl_->operation, next.impl_->operation);
-  const auto impl = both ? ConvolutionImpl::make(impl_->kernels, std::move(*both)) : nullptr;
-  return impl && impl->generated.method == impl_->generated.method
-             ? std::optional(Convolution(impl))
+  ConvolutionImpl &it = *impl_;
+  if (std::exchange(it.next, next.impl_).lock() != next.impl_) {
+    std::optional<conv::Convolution> both = conv::join(it.operation, next.impl_->operation);
+    it.joined = both ? ConvolutionImpl::make(it.kernels, std::move(*both)) : nullptr;
+  }
+  return it.joined && it.joined->generated.method == it.generated.method
+             ? std::optional(Convolution(it.joined))
              : std::nullopt;
 }
 

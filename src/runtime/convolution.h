@@ -2,6 +2,7 @@
 // alone, and is no part of the public API.
 #pragma once
 
+#include "opencl/convolution/launch.h"
 #include "runtime/merging.h"
 
 namespace glslcl::runtime {
@@ -22,18 +23,23 @@ struct ImageLabel {
   std::string name;
 };
 
+struct PlannedLaunch {
+  std::array<uint32_t, 2> extent; // in invocations
+  std::vector<PlannedImage> images;
+  std::vector<ImageLabel> labels;   // for each image
+  std::vector<std::string> varying; // the uniforms that may change; the others keep their values
+  std::array<opencl::conv::Attributes, 4> vertices; // the strip that a vertex shader draws
+};
+
 // One layer of a network, with its kernel. Copies refer to the same one.
 class GLSLCL_API Convolution {
 public:
   // What is known of one program.
   struct Search;
 
-  // Finds whether a launch of exactly `extent` invocations is a convolution. The other arguments
-  // are as for updateReach, with a label for each image. Does nothing if `search` already has the
-  // answer.
+  // Finds whether the launch is a convolution. Does nothing if `search` already has the answer.
   static void find(Search &search, const ConvolutionKernels &kernels, const Program &program,
-                   std::array<uint32_t, 2> extent, const std::vector<PlannedImage> &images,
-                   const std::vector<ImageLabel> &labels, const std::vector<std::string> &varying);
+                   const PlannedLaunch &planned);
   // One convolution for this and then `next`, if that is right and pays.
   std::optional<Convolution> joinedWith(const Convolution &next) const;
   bool operator==(const Convolution &other) const; // they do the same
@@ -55,7 +61,7 @@ private:
 struct Convolution::Search {
   std::optional<Convolution> found;
   bool isHopeless = false;
-  std::map<uint32_t, uint32_t> words; // with the next, what the answer holds for
+  opencl::conv::KnownLaunch launch; // with the next, what the answer holds for
   std::vector<size_t> ids;
 };
 

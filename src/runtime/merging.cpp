@@ -38,10 +38,9 @@ std::map<uint32_t, uint32_t> plannedWords(const StageRunner &stage, std::array<u
 
 } // namespace
 
-std::map<uint32_t, uint32_t> assumedWords(const Program &program, std::array<uint32_t, 2> extent,
+std::map<uint32_t, uint32_t> assumedWords(const StageRunner &stage, std::array<uint32_t, 2> extent,
                                           const std::vector<PlannedImage> &images,
                                           const std::vector<std::string> &varying) {
-  const StageRunner &stage = Access::impl(program).stages.back();
   std::map<uint32_t, uint32_t> words = plannedWords(stage, extent, images);
   for (const opencl::Member &uniform : stage.interface().uniforms) {
     const auto isNamed = [&](llvm::StringRef name) {
@@ -62,7 +61,7 @@ void updateReach(TexelReach &reach, const Program &handle, std::array<uint32_t, 
   ProgramImpl &program = Access::impl(handle);
   const std::lock_guard lock(program.mutex);
   const StageRunner &stage = program.stages.back();
-  std::map<uint32_t, uint32_t> words = assumedWords(handle, extent, images, varying);
+  std::map<uint32_t, uint32_t> words = assumedWords(stage, extent, images, varying);
   if (words == reach.assumed)
     return;
   const opencl::Reach found = compiler::findReach(stage.linked(), {.words = words});

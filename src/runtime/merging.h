@@ -18,7 +18,8 @@ struct PlannedImage {
 
 // The parameter block of such a launch, by byte offset and less the `varying` uniforms. The program
 // must be locked.
-std::map<uint32_t, uint32_t> assumedWords(const Program &program, std::array<uint32_t, 2> extent,
+std::map<uint32_t, uint32_t> assumedWords(const class StageRunner &stage,
+                                          std::array<uint32_t, 2> extent,
                                           const std::vector<PlannedImage> &images,
                                           const std::vector<std::string> &varying);
 

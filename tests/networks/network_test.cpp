@@ -142,6 +142,77 @@ TEST(Layers, SiblingsBecomeOneUnlessThatIsTurnedOff) {
   EXPECT_THAT(layersWith({.program = {.optimize = false}}), IsEmpty());
 }
 
+// The first pass writes its channels in two blocks, and the second lets four pixels take turns.
+TEST(Layers, FragmentsMayChooseTheirWeightsByWhereTheyLie) {
+  const auto pass = [](const std::string &position, const std::string &body) {
+    return R"(#version 450
+#pragma format R16G16B16A16_SFLOAT
+layout(push_constant) uniform Push { vec4 SourceSize; uint FrameCount; vec4 OriginalSize; } push;
+layout(std140, binding = 0) uniform UBO { mat4 MVP; };
+#pragma stage vertex
+layout(location = 0) in vec4 Position;
+layout(location = 1) in vec2 TexCoord;
+layout(location = 0) out vec2 uv;
+void main() { gl_Position = )" +
+           position + R"(; uv = TexCoord; }
+#pragma stage fragment
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+layout(binding = 2) uniform sampler2D Source;
+#define WEIGHTS(n) mat4(1, -2, 3, n, -4, n, 5, -6, n, 2, -7, 1, 3, -1, -n, 2) / 16
+void main() {
+  ivec2 size = ivec2(push.OriginalSize), pixel = ivec2(gl_FragCoord);
+  color = vec4(0.4);)" +
+           body + "}\n";
+  };
+  const std::string first = R"(
+  for (int dy = -1; dy <= 1; ++dy) {
+    vec4 tap = texture(Source, vec2(fract(2 * uv.x), uv.y + dy * push.SourceSize.w));
+    if (pixel.x / size.x == 0) color += WEIGHTS(dy) * tap; else color += tap * WEIGHTS(dy);
+  })",
+                    second = R"(
+  int part = pixel.x % 2 + pixel.y % 2 * 2;
+  for (int i = 0; i < 4; ++i) {
+    ivec2 p = pixel / 2 + ivec2(i / 2, 0);
+    vec4 tap = p.x < size.x ? texelFetch(Source, p + ivec2(i % 2 * size.x, 0), 0) : vec4(0);
+    color += (WEIGHTS(i - part) * max(tap, 0.0) + max(tap, 0.0) * WEIGHTS(part)) / 4;
+  })";
+  const TempDir folder;
+  const auto presetWith = [&](const std::string &position) {
+    folder.write("a.slang", pass("MVP * Position", first));
+    folder.write("b.slang", pass(position, second));
+    return effect::load({folder.write("net.slangp", R"(shaders = 2
+shader0 = a.slang
+wrap_mode0 = clamp_to_edge
+scale_type0 = source
+scale_x0 = 2
+scale_y0 = 1
+shader1 = b.slang
+scale_type1 = source
+scale_x1 = 1
+scale_y1 = 2
+)")});
+  };
+  const Pixels input = noise(35, 9);
+  const auto executorOf = [&](const Graph &graph, const effect::ExecutorOptions &options) {
+    Executor executor(sharedContext(), graph, options);
+    executor.setOutputSize(70, 18);
+    executor.setInput(0, reference::imageOf(sharedContext(), input));
+    return executor;
+  };
+  const Graph graph = presetWith("MVP * Position");
+  const Pixels wanted = resultOf(executorOf(graph, {.convolve = false}), input);
+  for (const Target target : {Target::Cpu, Target::Gpu}) {
+    const Executor executor = executorOf(graph, {.program = {.target = target}});
+    expectWithinACode(resultOf(executor, input), wanted);
+    EXPECT_THAT(summariesOf(executor), ElementsAre("1x3 convolution of 4 channels to 8",
+                                                   "3x1 convolution of 8 channels to 16"));
+  }
+  for (const char *position :
+       {"MVP * Position * vec4(0.9, 1, 1, 1)", "MVP * Position + vec4(push.FrameCount, 0, 0, 0)"})
+    EXPECT_THAT(executorOf(presetWith(position), {}).convolutions(), SizeIs(1)) << position;
+}
+
 // A slider must never be frozen into the weights.
 TEST(Layers, OneThatReadsAParameterKeepsItsOwnCode) {
   Graph graph = graphOf("//!PARAM gain\n//!TYPE DYNAMIC float\n0.5\n\n" +

@@ -17,7 +17,7 @@ conv::Recognition recognized(const std::string &text) {
   if (translation.stages.empty())
     throw std::runtime_error(translation.diagnostics.at(0).rendered);
   const compiler::LinkedStage &stage = translation.stages[0];
-  return conv::recognize(stage.ir, stage.interface, conv::plainLaunch(stage.interface, {37, 21}));
+  return conv::recognize(conv::plainLaunch(stage.ir, stage.interface, {37, 21}));
 }
 
 std::string goldenSource(const std::string &name) {
@@ -76,6 +76,17 @@ TEST(Recognize, WhatOnlyResemblesALayerIsLeftAlone) {
   };
   for (const auto &[from, to, whyNot] : kCases)
     EXPECT_THAT(recognized(changed(from, to)).whyNot, HasSubstr(whyNot)) << to;
+}
+
+TEST(Recognize, TheCompilerRemarksOnALayer) {
+  const auto remarksOn = [](const std::string &text) {
+    CompileOptions options;
+    options.optimize = true;
+    return compile({{"layer.comp", text}}, options).remarks;
+  };
+  const auto namesIt = testing::Contains(HasSubstr("3x1 convolution of 4 channels to 4"));
+  EXPECT_THAT(remarksOn(goldenSource("plain")), namesIt);
+  EXPECT_THAT(remarksOn(changed("max(sum, 0.0)", "fract(sum)")), testing::Not(namesIt));
 }
 
 TEST(Recognize, TheVerifierRefusesWhatAKernelCouldNotRun) {

@@ -40,11 +40,14 @@ bool isValid(const Convolution &convolution, const Texel &texel, bool isEnlarged
   if (texel.image >= convolution.images.size())
     return false;
   const Image &image = convolution.images[texel.image];
-  for (unsigned axis = 0; axis < 2; ++axis)
-    if (texel.phase[axis] < 0 || texel.phase[axis] >= texel.stride[axis] ||
-        (isEnlarged ? texel.stride[axis] != 1 || image.size[axis] > convolution.size[axis]
-                    : int64_t{texel.stride[axis]} * convolution.size[axis] != image.size[axis]))
+  for (unsigned axis = 0; axis < 2; ++axis) {
+    const int side = image.size[axis], size = convolution.size[axis], stride = texel.stride[axis];
+    const int blocks = isEnlarged || stride > 1 ? 1 : side / size;
+    if (texel.phase[axis] < 0 || texel.phase[axis] >= stride || texel.block[axis] < 0 ||
+        texel.block[axis] >= blocks ||
+        (isEnlarged ? stride != 1 || side > size : int64_t{stride} * blocks * size != side))
       return false;
+  }
   return isSupported(*image.format);
 }
 
@@ -123,8 +126,9 @@ bool Convolution::writes(unsigned image) const {
 
 bool Convolution::fillsItsImages() const {
   return llvm::all_of(targets, [&](const Texel &target) {
+    const Pair sides = images[target.image].size;
     return std::ranges::count(targets, target.image, &Texel::image) ==
-           target.stride[0] * target.stride[1];
+           sides[0] / size[0] * (sides[1] / size[1]);
   });
 }
 
@@ -135,7 +139,10 @@ std::optional<std::string> verify(const Convolution &it) {
   for (const Texel &target : it.targets) {
     if (!isValid(it, target, false))
       return "a target does not fit its image";
-    if (llvm::count(it.targets, target) > 1)
+    const auto overlaps = [&](const Texel &other) {
+      return other.image == target.image && (other == target || other.stride != target.stride);
+    };
+    if (llvm::count_if(it.targets, overlaps) > 1)
       return "a texel is written twice";
     channels += it.images[target.image].format->channels();
   }

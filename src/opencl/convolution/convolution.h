@@ -33,12 +33,13 @@ struct Image {
   Pair size;
 };
 
-// The texel `stride * pixel + phase`. An image with a stride holds several texels for each pixel.
+// The texel `stride * pixel + phase + block * size`. An image may hold several texels for each
+// pixel: along an axis they lie either side by side, or in blocks of the convolution's size.
 struct Texel {
   auto operator<=>(const Texel &) const = default;
 
   unsigned image;
-  Pair stride = {1, 1}, phase = {};
+  Pair stride = {1, 1}, phase = {}, block = {};
 };
 
 // What a source holds beyond the picture: the nearest pixel's texel, or zeros.

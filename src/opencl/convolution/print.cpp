@@ -19,6 +19,8 @@ std::string textOf(const Convolution &convolution, const Texel &texel) {
     text += texel.stride[axis] > 1 ? std::to_string(texel.stride[axis]) : "";
     text += "xy"[axis];
     text += texel.phase[axis] > 0 ? '+' + std::to_string(texel.phase[axis]) : "";
+    if (texel.block[axis] > 0)
+      text += '+' + std::to_string(texel.block[axis] * convolution.size[axis]);
     text += axis == 0 ? ", " : "]";
   }
   return text;

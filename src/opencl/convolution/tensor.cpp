@@ -136,6 +136,8 @@ void convolve(Launch launch, global const uint *restrict data, IMAGE_PARAMETERS)
 constexpr int kHeadUnit = 4096;
 // A tile of more bytes lets too few groups share a multiprocessor.
 constexpr uint64_t kUsualTileBytes = 24 << 10;
+constexpr size_t kWarps = 4, kMostRows = 8, kMostUnrolledSteps = 8;
+constexpr size_t kMostFragments = 16; // of sums, which take four registers each
 
 double halfOf(double value) { return ir::decodeHalf(ir::encodeHalf(value)); }
 
@@ -191,19 +193,14 @@ std::optional<std::vector<bool>> splitInputs(const Convolution &convolution) {
   return isSplit;
 }
 
-int tuned(const char *name, int usual) { // TUNING
-  const char *text = getenv(name);
-  return text ? atoi(text) : usual;
-}
-
 class TensorWriter {
 public:
   TensorWriter(const Convolution &convolution, const std::vector<bool> &isSplit)
       : it_(convolution), tiling_(convolution, isSplit),
         steps_(llvm::divideCeil(tiling_.columns.size(), 4)),
-        groups_(std::min<size_t>(tuned("T_GROUPS", 4), it_.outputs.size() <= 8        ? 1
-                                                       : it_.outputs.size() % 32 == 0 ? 4
-                                                                                      : 2)),
+        groups_(it_.outputs.size() <= 8        ? 1
+                : it_.outputs.size() % 32 == 0 ? 4
+                                               : 2),
         blocks_(llvm::divideCeil(it_.outputs.size(), 8 * groups_)) {
     // A power of two keeps an output's weights within a half's range, and their remainders clear
     // of its subnormals.
@@ -233,9 +230,9 @@ public:
 
   Kernel write(Pair tile, const Machine &machine) const {
     const size_t strips = tile[0] / 16 * tile[1];
-    const size_t warps = std::min<size_t>(tuned("T_WARPS", 4), strips);
-    const size_t rows = std::min<size_t>({strips / warps, size_t(tuned("T_SUMS", 16)) / groups_,
-                                          size_t(tuned("T_ROWS", 8)), size_t(tile[1])});
+    const size_t warps = std::min<size_t>(kWarps, strips);
+    const size_t rows =
+        std::min<size_t>({strips / warps, kMostFragments / groups_, kMostRows, size_t(tile[1])});
     Kernel kernel = {.method = Method::TensorCores,
                      .imageCount = it_.images.size(),
                      .tile = tile,
@@ -271,8 +268,7 @@ public:
                  {"IS_SCALED", llvm::any_of(scales_, [](double it) { return it != 1; })},
                  {"WEIGHTS", weightsStart},
                  {"BLOCK_WORDS", (data.size() - weightsStart) / blocks_}}),
-        "#define STEPWISE ", int(steps_) <= tuned("T_UNROLL", 8) ? "UNROLLED" : "ROLLED",
-        kTensorSource);
+        "#define STEPWISE ", steps_ <= kMostUnrolledSteps ? "UNROLLED" : "ROLLED", kTensorSource);
     return kernel;
   }
 
@@ -311,10 +307,8 @@ std::optional<Kernel> tensorKernel(const Convolution &convolution, const Machine
       }))
     return std::nullopt;
   const TensorWriter writer(convolution, *isSplit);
-  for (const uint64_t room :
-       {uint64_t(tuned("T_KB", kUsualTileBytes >> 10) << 10), machine.localBytes})
-    for (const Pair tile :
-         {Pair{tuned("T_X", 32), tuned("T_Y", 16)}, {32, 16}, {32, 8}, {32, 4}, {16, 4}})
+  for (const uint64_t room : {kUsualTileBytes, machine.localBytes})
+    for (const Pair tile : {Pair{32, 16}, {32, 8}, {32, 4}, {16, 4}})
       if (writer.bytesOf(tile) <= std::min(room, machine.localBytes))
         return writer.write(tile, machine);
   return std::nullopt;

@@ -122,6 +122,28 @@ std::optional<double> Terms::numberOf(Id id) const {
   return terms_[id].kind == Term::Number ? std::optional(valueAt(id)) : std::nullopt;
 }
 
+Division Terms::divisionAlong(Axis axis) const {
+  constexpr uint32_t kMostParts = 16;
+  Division finest;
+  for (const Table *table : tables_) {
+    const std::vector<uint32_t> &entries = table->entries;
+    const uint32_t size = entries.size(), parts = entries.back() + 1;
+    // With as many parts as each has pixels, it is more likely the position within a part.
+    if (table->axes != 1U << axis || parts > kMostParts || int(parts) <= finest.parts ||
+        size % parts != 0 || size <= parts * parts)
+      continue;
+    for (const bool isInterleaved : {false, true}) {
+      uint32_t pixel = 0;
+      while (pixel < size &&
+             entries[pixel] == (isInterleaved ? pixel % parts : pixel * parts / size))
+        ++pixel;
+      if (pixel == size)
+        finest = {int(parts), isInterleaved};
+    }
+  }
+  return finest;
+}
+
 // Computes an operation on numbers and tables. One that joins columns and rows stays as it is.
 Id Terms::evaluate(const Term &operation) {
   const llvm::ArrayRef<Id> ids = operation.operands();

@@ -58,6 +58,12 @@ struct Condition {
   bool holds = true;
 };
 
+// How the pixels along an axis fall into equal parts: as runs, or else taking turns.
+struct Division {
+  int parts = 1;
+  bool isInterleaved = false;
+};
+
 class Terms {
 public:
   // `extents` counts the positions along each axis. The ids of the images are their positions.
@@ -83,6 +89,9 @@ public:
   uint64_t bitsAt(Id id, const Position &position) const;
   double valueAt(Id id, const Position &position = {}) const;
   std::optional<double> numberOf(Id id) const;
+
+  // The finest one for which some table gives each pixel the number of its part.
+  Division divisionAlong(Axis axis) const;
 
   // Makes a pair of coordinates kOutside wherever the condition fails. Gives nothing unless the
   // condition is a conjunction of tests of columns and of rows.

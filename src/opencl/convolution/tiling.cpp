@@ -46,7 +46,7 @@ std::string statementsOf(const Formula &formula, const std::string &prefix,
 // Where an output's channel lies.
 struct Spot {
   unsigned image;
-  Pair stride;
+  Pair stride, block;
   int row;
   unsigned byte; // within the pixel's texels in that row
 };
@@ -119,9 +119,9 @@ std::string Tiling::loadingOfSources(bool isAligned) const {
     const std::string image = spell("launch.images[", texel.image, "]"),
                       start = spell("image", texel.image, " + ", image, ".offset");
     const auto addressAt = [&](int phase) {
-      return spell("(", start, " + (ulong)(v * ", texel.stride[1], " + ", texel.phase[1], ") * ",
-                   image, ".pitch + (u * ", texel.stride[0], " + ", phase, ") * ", format.bytes(),
-                   ")");
+      return spell("(", start, " + (ulong)(v * ", texel.stride[1], " + ", texel.phase[1], " + ",
+                   texel.block[1], " * launch.height) * ", image, ".pitch + (u * ", texel.stride[0],
+                   " + ", phase, " + ", texel.block[0], " * launch.width) * ", format.bytes(), ")");
     };
     const char *orZero = edge == Edge::Zero ? "!isInside ? 0 : " : "";
     std::string value;
@@ -240,18 +240,18 @@ std::string Tiling::finishing(std::vector<std::vector<uint32_t>> &words) const {
 
 std::string Tiling::placing(unsigned most, bool isAligned) const {
   std::vector<Spot> spots;
-  for (const auto &[image, stride, phase] : convolution.targets) {
+  for (const auto &[image, stride, phase, block] : convolution.targets) {
     const ir::Format &format = *convolution.images[image].format;
     for (unsigned channel = 0; channel < format.channels(); ++channel)
-      spots.push_back(
-          {image, stride, phase[1], phase[0] * format.bytes() + channel * format.bits[0] / 8});
+      spots.push_back({image, stride, block, phase[1],
+                       phase[0] * format.bytes() + channel * format.bits[0] / 8});
   }
   const auto lieTogether = [&](unsigned count) {
     for (size_t index = 0; index < spots.size(); ++index) {
       const Spot &spot = spots[index], &first = spots[index - index % count];
       const ir::Format &format = *convolution.images[spot.image].format;
       const unsigned each = format.bits[0] / 8, bytes = count * each;
-      if (spot.image != first.image || spot.row != first.row ||
+      if (spot.image != first.image || spot.row != first.row || spot.block != first.block ||
           spot.byte != first.byte + index % count * each || first.byte % bytes != 0 ||
           spot.stride[0] * format.bytes() % bytes != 0 || (!isAligned && bytes > format.bytes()))
         return false;
@@ -267,13 +267,15 @@ INLINE Place place_of(int chunk, Launch launch, IMAGE_PARAMETERS) {
   Place place;
 )";
   for (size_t index = 0; index < spots.size(); index += chunk) {
-    const auto &[image, stride, row, byte] = spots[index];
+    const auto &[image, stride, block, row, byte] = spots[index];
     const ir::Format &format = *convolution.images[image].format;
     const std::string pitch = spell("(ulong)launch.images[", image, "].pitch * ");
     text += spell(index ? spell("  if (chunk == ", index / chunk, ")\n  ") : "",
                   "  place = (Place){image", image, " + launch.images[", image, "].offset + ",
-                  pitch, row, " + ", byte, ", ", pitch, stride[1], ", ", stride[0] * format.bytes(),
-                  ", ", (codeOf(format) & ~7U) | std::min(chunk, 4U), "};\n");
+                  pitch, "(", row, " + ", block[1], " * launch.height) + ", byte, " + ",
+                  block[0] * format.bytes(), " * launch.width, ", pitch, stride[1], ", ",
+                  stride[0] * format.bytes(), ", ", (codeOf(format) & ~7U) | std::min(chunk, 4U),
+                  "};\n");
   }
   return spell(text, "  if (chunk >= ", spots.size() / chunk,
                ")\n    place.format = 0;\n  return place;\n}\n");

@@ -3,11 +3,12 @@
 // tile in it is seen through.
 #include "opencl/convolution/trace.h"
 
+#include "glsl/ir/limits.h"
+#include "glsl/ir/passes/passes.h"
 #include "glsl/ir/system_values.h"
+#include "glsl/ir/text/text.h"
 
 #include <llvm/ADT/DenseMap.h>
-
-#include <bit>
 
 namespace glslcl::opencl::conv {
 
@@ -21,19 +22,6 @@ namespace {
 
 constexpr size_t kMostWork = size_t{1} << 22; // in scalars that are computed or allocated
 constexpr size_t kMostConditions = 128;
-
-// The scalars of a value, in order. A pointer has two: its Space, and the number of its first cell.
-// A handle has the number of its image.
-using Leaves = llvm::SmallVector<Id, 4>;
-
-template <class T>
-T structAt(const std::map<uint32_t, uint32_t> &words, uint32_t offset) {
-  std::array<uint32_t, sizeof(T) / 4> copy = {};
-  for (uint32_t index = 0; index < copy.size(); ++index)
-    if (const auto found = words.find(offset + 4 * index); found != words.end())
-      copy[index] = found->second;
-  return std::bit_cast<T>(copy);
-}
 
 uint64_t firstLeafOf(const Type &whole, unsigned index) {
   if (!whole.is(Type::Struct))
@@ -50,12 +38,17 @@ public:
       : module_(module), bindings_(bindings), terms_(terms),
         lookups_(terms, bindings.images, bindings.samplers) {}
 
-  std::vector<Store> run() {
+  Trace run() {
     runBlock(*module_.entry()->body);
     for (size_t image = 0; image < bindings_.images.size(); ++image)
       if (bindings_.interface.resources[image].kind == ResourceKind::Output)
         storeOutput(image);
-    return std::move(stores_);
+    Trace result = {std::move(stores_)};
+    for (ir::Global *global : module_.globals)
+      if (global->space == Space::Output && values_.count(global))
+        result.outputs.emplace_back(global,
+                                    load(valueOf(global), global->valueType()->leafCount()));
+    return result;
   }
 
 private:
@@ -98,6 +91,7 @@ private:
     llvm::append_range(leaves_, leaves);
   }
 
+  // A pointer has two leaves: its Space, and the number of its first cell.
   Leaves pointerTo(Space space, size_t cell) {
     return {terms_.integer(int(space)), terms_.integer(int(cell))};
   }
@@ -115,72 +109,16 @@ private:
       shared_.resize(shared_.size() + type->leafCount());
       return pointerTo(Space::Shared, shared_.size() - type->leafCount());
     }
-    require(global.space < Space::UniformBlock, "it uses a buffer");
+    require(global.space < Space::StorageBlock, "it uses a buffer");
     require(global.space != Space::Output || !ir::isFetched(global), "it reads its own output");
-    Leaves contents = global.space == Space::Input     ? inputOf(global)
-                      : global.space == Space::Uniform ? uniformOf(global)
-                      : global.initializer             ? valueOf(global.initializer)
-                                                       : valueOf(module_.zero(type));
+    const bool isBound = global.space >= Space::Uniform || global.space == Space::Input;
+    Leaves contents = isBound
+                          ? bindings_.valueOf(global, module_.shader, terms_)
+                          : valueOf(global.initializer ? global.initializer : module_.zero(type));
     contents.resize(type->leafCount(), kUnknown);
     isGlobal_.resize(cells_.size());
     isGlobal_.resize(cells_.size() + contents.size(), true);
     return allocate(contents);
-  }
-
-  Id idAlong(unsigned axis, unsigned local, unsigned group) {
-    return terms_.tabulate(Scalar::Uint, 1U << (kLocalX + axis) | 1U << (kGroupX + axis),
-                           [&](const Position &at) {
-                             return local * at[kLocalX + axis] + group * at[kGroupX + axis];
-                           });
-  }
-
-  Leaves inputOf(const ir::Global &input) {
-    const auto word = [&](unsigned value) { return terms_.number(Scalar::Uint, value); };
-    const unsigned width = terms_.extents()[kLocalX], height = terms_.extents()[kLocalY];
-    if (ir::subgroupInputOf(input))
-      return {};
-    if (module_.shader.stage == ir::Stage::Fragment) {
-      const auto centre = [&](unsigned axis) {
-        const Id pixel = terms_.apply(Op::Convert, Scalar::Float, idAlong(axis, 0, 1));
-        return terms_.apply(Op::Add, Scalar::Float,
-                            {pixel, terms_.real(module_.shader.pixelCenterInteger ? 0 : 0.5)});
-      };
-      return ir::fragmentInputOf(input) == ir::FragmentInput::FragCoord &&
-                     !module_.shader.originUpperLeft
-                 ? Leaves{centre(0), centre(1)}
-                 : Leaves();
-    }
-    switch (ir::computeInputOf(input)) {
-    case ir::ComputeInput::GlobalId:
-      return {idAlong(0, 1, width), idAlong(1, 1, height), word(0)};
-    case ir::ComputeInput::LocalId:
-      return {idAlong(0, 1, 0), idAlong(1, 1, 0), word(0)};
-    case ir::ComputeInput::GroupId:
-      return {idAlong(0, 0, 1), idAlong(1, 0, 1), word(0)};
-    case ir::ComputeInput::GroupCount:
-      return {word(bindings_.extent[0] / width), word(bindings_.extent[1] / height), word(1)};
-    case ir::ComputeInput::LocalIndex:
-      break;
-    }
-    return {terms_.apply(Op::Add, Scalar::Uint, {idAlong(0, 1, 0), idAlong(1, width, 0)})};
-  }
-
-  Leaves uniformOf(const ir::Global &uniform) {
-    const Placement &placement = bindings_.interface.placementOf(uniform);
-    const Type *type = uniform.valueType()->withoutArrays();
-    Leaves leaves;
-    for (unsigned index = 0; index < uniform.valueType()->leafCount(); ++index) {
-      const auto word = bindings_.words.find(4 * (placement.word + index));
-      if (type->isOpaque())
-        leaves.push_back(terms_.integer(int(placement.resource + index)));
-      else if (!type->isBasic() || ir::bytesOf(type->scalar()) != 4 ||
-               word == bindings_.words.end())
-        leaves.push_back(kUnknown);
-      else
-        leaves.push_back(
-            terms_.number(type->scalar(), type->isBool() ? word->second != 0 : word->second));
-    }
-    return leaves;
   }
 
   // The cell is kOutside for the invocations whose index is out of bounds.
@@ -406,7 +344,7 @@ private:
             "it has an output that is no plain 2D picture");
     Leaves value = load(valueOf(*global), (*global)->valueType()->leafCount());
     value.resize(4, kUnknown);
-    storeTexel(image, {idAlong(0, 0, 1), idAlong(1, 0, 1)}, value);
+    storeTexel(image, {bindings_.pixel(0, terms_), bindings_.pixel(1, terms_)}, value);
   }
 
   Leaves perComponent(const Inst &inst) {
@@ -497,29 +435,19 @@ private:
 
 } // namespace
 
-Bindings::Bindings(const Interface &interface, const std::map<uint32_t, uint32_t> &words)
-    : interface(interface), words(words) {
-  const auto launch = structAt<LaunchDescriptor>(words, 0);
-  extent = {int(launch.extent[0]), int(launch.extent[1])};
-  for (const Resource &resource : interface.resources) {
-    Image &image = images.emplace_back(Image{images.size(), resource.name});
-    samplers.emplace_back();
-    if (resource.kind == ResourceKind::Sampler)
-      samplers.back() =
-          structAt<SamplerDescriptor>(words, resource.descriptor + sizeof(ImageDescriptor));
-    else if (resource.kind != ResourceKind::Image && resource.kind != ResourceKind::Output)
-      continue;
-    const auto descriptor = structAt<ImageDescriptor>(words, resource.descriptor);
-    const ir::Format *format = &ir::allFormats()[descriptor.format];
-    image.size = {int(descriptor.width), int(descriptor.height)};
-    if (resource.shape == ir::ImageShape() && resource.scalar == Scalar::Float &&
-        descriptor.width > 0 && isSupported(*format) &&
-        (!resource.format || resource.format == format))
-      image.format = format;
-  }
+std::unique_ptr<ir::Module> moduleToTrace(const KnownStage &stage,
+                                          llvm::function_ref<bool(ir::Module &)> isWanted) {
+  ir::ParseResult parsed = ir::parse(stage.ir);
+  if (!parsed.module)
+    throw ir::LimitError(parsed.error);
+  if (!isWanted(*parsed.module))
+    return nullptr;
+  ir::inlineCalls(*parsed.module, [](const ir::Function &) { return true; });
+  ir::lowerJumps(*parsed.module, *parsed.module->entry());
+  return std::move(parsed.module);
 }
 
-std::vector<Store> trace(ir::Module &module, const Bindings &bindings, Terms &terms) {
+Trace trace(ir::Module &module, const Bindings &bindings, Terms &terms) {
   return Tracer(module, bindings, terms).run();
 }
 

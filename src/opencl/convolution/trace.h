@@ -1,20 +1,10 @@
 // Runs a shader on terms, for all the invocations of a launch at once, to learn what it stores.
 #pragma once
 
+#include "opencl/convolution/bindings.h"
 #include "opencl/convolution/lookups.h"
 
 namespace glslcl::opencl::conv {
-
-// A launch as its parameter block describes it.
-struct Bindings {
-  Bindings(const Interface &interface, const std::map<uint32_t, uint32_t> &words);
-
-  const Interface &interface;
-  const std::map<uint32_t, uint32_t> &words; // by byte offset; those that may change are absent
-  Pair extent;
-  std::vector<Image> images; // for each resource; with no format if a convolution cannot use it
-  std::vector<SamplerDescriptor> samplers;
-};
 
 struct Store {
   unsigned image;
@@ -22,7 +12,19 @@ struct Store {
   Lookups::Texel value;
 };
 
-// Needs a module without calls or jumps. Throws Mismatch.
-std::vector<Store> trace(ir::Module &module, const Bindings &bindings, Terms &terms);
+struct Trace {
+  std::vector<Store> stores;                                  // a fragment's colours are among them
+  std::vector<std::pair<const ir::Global *, Leaves>> outputs; // that the shader used
+};
+
+// Parses the stage, and leaves it without calls or jumps. Gives null if `isWanted` refuses it.
+std::unique_ptr<ir::Module> moduleToTrace(const KnownStage &stage,
+                                          llvm::function_ref<bool(ir::Module &)> isWanted);
+// Throws Mismatch.
+Trace trace(ir::Module &module, const Bindings &bindings, Terms &terms);
+
+// The varyings of a launch that has a vertex shader. Throws Mismatch unless that draws a quad
+// exactly over the viewport.
+Ramps traceQuad(const KnownLaunch &launch);
 
 } // namespace glslcl::opencl::conv

@@ -27,7 +27,6 @@ constexpr const char *kVectorSource = R"(
 
 typedef real __attribute__((aligned(4))) loose;
 typedef float8 __attribute__((aligned(4))) loose8;
-typedef ulong8 __attribute__((aligned(8))) texels8;
 
 // An operand is a place in the scratch memory, counted in floats, above a Kind in its low bits.
 enum Kind { ROW, CONSTANT, IN_RING };
@@ -57,6 +56,14 @@ APART void interpret(global const Instruction *it, int count,
   }
 }
 
+// Turns texels into channels or back, in each half of the vectors.
+INLINE void transpose(float8 *v) {
+#define LOW(a, b) ((float16)(a, b)).s08194c5d
+#define HIGH(a, b) ((float16)(a, b)).s2a3b6e7f
+  float8 a = LOW(v[0], v[2]), b = LOW(v[1], v[3]), c = HIGH(v[0], v[2]), d = HIGH(v[1], v[3]);
+  v[0] = LOW(a, b), v[1] = HIGH(a, b), v[2] = LOW(c, d), v[3] = HIGH(c, d);
+}
+
 APART void load_row(global const uchar *p, Image image, Texel it,
                                                local float *scratch, local float *ring, int left,
                                                int y, int count, int width, int height) {
@@ -70,12 +77,13 @@ APART void load_row(global const uchar *p, Image image, Texel it,
     int x = left + i;
     if (isQuick && x >= 0 && x + 8 <= width) {
       global const uchar *q = row + x * step;
-#define AT(n) *(global const ulong *)(q + n * step)
-      uint16 words = as_uint16(step == 8 ? *(global const texels8 *)q
-                                         : (ulong8)(AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7)));
-      ushort16 rg = as_ushort16(words.even), ba = as_ushort16(words.odd);
-      *(local loose8 *)(r + i) = from_halves8(rg.even), *(local loose8 *)(g + i) = from_halves8(rg.odd);
-      *(local loose8 *)(b + i) = from_halves8(ba.even), *(local loose8 *)(a + i) = from_halves8(ba.odd);
+      float8 v[4];
+      UNROLLED (int n = 0; n < 4; ++n)
+        v[n] = from_halves8(as_ushort8((ulong2)(*(global const ulong *)(q + n * step),
+                                                *(global const ulong *)(q + (n + 4) * step))));
+      transpose(v);
+      *(local loose8 *)(r + i) = v[0], *(local loose8 *)(g + i) = v[1];
+      *(local loose8 *)(b + i) = v[2], *(local loose8 *)(a + i) = v[3];
       i += 8;
       continue;
     }
@@ -97,17 +105,13 @@ APART void store_row(global uchar *p, Image image, Texel it,
   int step = it.strideX * TEXEL_BYTES(it.format), i = 0;
   p += (ulong)(y * it.strideY + it.phaseY) * image.pitch + left * step + it.phaseX * TEXEL_BYTES(it.format);
   ROLLED (; it.format == RGBA16F && i + 8 <= count; i += 8, p += 8 * step) {
-#define HALVES_OF(row) to_halves8(FITTED(*(local loose8 *)(row + i)))
-    ushort16 rg, ba;
-    uint16 words;
-    rg.even = HALVES_OF(r), rg.odd = HALVES_OF(g), ba.even = HALVES_OF(b), ba.odd = HALVES_OF(a);
-    words.even = as_uint8(rg), words.odd = as_uint8(ba);
-    ulong8 texels = as_ulong8(words);
-#define PUT(n) *(global ulong *)(p + n * step) = texels.s##n
-    if (step == 8)
-      *(global texels8 *)p = texels;
-    else
-      PUT(0), PUT(1), PUT(2), PUT(3), PUT(4), PUT(5), PUT(6), PUT(7);
+    float8 v[4] = {*(local loose8 *)(r + i), *(local loose8 *)(g + i), *(local loose8 *)(b + i),
+                   *(local loose8 *)(a + i)};
+    transpose(v);
+    UNROLLED (int n = 0; n < 4; ++n) {
+      ulong2 texels = as_ulong2(to_halves8(FITTED(v[n])));
+      *(global ulong *)(p + n * step) = texels.x, *(global ulong *)(p + (n + 4) * step) = texels.y;
+    }
   }
   ROLLED (; i < count; ++i, p += step)
     store_texel(p, it.format, (float4)(r[i], g[i], b[i], a[i]));
@@ -141,18 +145,28 @@ APART void store_row(global uchar *p, Image image, Texel it,
   }
 MULTIPLY(4) MULTIPLY(8)
 
-APART void sum_row(global const Table *table, local float *const *rows,
-                                              local float *sums, int count) {
-  int rowCount = 2 * table->radiusY + 1, pitch = table->pitch, outputs = table->outputs;
+APART void sum_strip(global const Table *table, local float *const *rows, local float *sums, int x) {
+  int rowCount = 2 * table->radiusY + 1, pitch = table->pitch, outputs = table->outputs, n = 0;
   global const int *taps = ITEMS(int, taps);
-  ROLLED (int x = 0; x < count; x += 3 * WIDTH) {
-    global const float *weights = ITEMS(float, weights);
-    int n = 0;
-    ROLLED (; WIDTH == 16 && n + 8 <= outputs; n += 8)
-      weights = multiply8(weights, taps, rows, rowCount, x, sums + n * pitch, pitch);
-    ROLLED (; n < outputs; n += 4)
-      weights = multiply4(weights, taps, rows, rowCount, x, sums + n * pitch, pitch);
+  global const float *weights = ITEMS(float, weights);
+  ROLLED (; WIDTH == 16 && n + 8 <= outputs; n += 8)
+    weights = multiply8(weights, taps, rows, rowCount, x, sums + n * pitch, pitch);
+  ROLLED (; n < outputs; n += 4)
+    weights = multiply4(weights, taps, rows, rowCount, x, sums + n * pitch, pitch);
+}
+
+// Asks for a strip's texels, so that they arrive while sums are computed. PoCL ignores prefetch().
+APART void fetch_ahead(global const Texel *it, int count, global uchar *const *images,
+                       const Image *layouts, int x, int y) {
+#ifdef POCL_DEVICE_ADDRESS_BITS
+  ROLLED (; count > 0; --count, ++it) {
+    int step = it->strideX * TEXEL_BYTES(it->format);
+    size_t start = (size_t)images[it->image] + layouts[it->image].offset + (x + it->phaseX) * step +
+                   (ulong)(y * it->strideY + it->phaseY) * layouts[it->image].pitch;
+    ROLLED (int at = 0; it->phaseX % it->strideX == 0 && at < 3 * WIDTH * step; at += 64)
+      __builtin_prefetch((const void *)(start + at), 0, 2);
   }
+#endif
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1)))
@@ -178,7 +192,11 @@ void convolve(Launch launch, global const Table *table, IMAGE_PARAMETERS, local 
     interpret(ITEMS(Instruction, before), table->before.count, scratch, rows[last], count + 2 * radiusX);
     if (y < top)
       continue;
-    sum_row(table, rows, scratch, count);
+    ROLLED (int x = 0; x < count; x += 3 * WIDTH) {
+      fetch_ahead(ITEMS(Texel, sources), table->sources.count, images, launch.images, left + x, y + radiusY + 1);
+      fetch_ahead(ITEMS(Texel, targets), table->targets.count, images, launch.images, left + x, y);
+      sum_strip(table, rows, scratch, x);
+    }
     interpret(ITEMS(Instruction, after), table->after.count, scratch, rows[radiusY] + radiusX, count);
     ROLLED (int i = 0; i < table->targets.count; ++i) {
       Texel it = ITEMS(Texel, targets)[i];
@@ -274,10 +292,11 @@ private:
 
   void appendTexel(Words &words, const Source &source,
                    llvm::function_ref<int(unsigned)> rowOf) const {
-    const auto &[image, stride, phase] = source.texel;
-    append(words, {int(image), int(codeOf(*it_.images[image].format)), stride[0], stride[1],
-                   phase[0], phase[1], source.edge == Edge::Zero, source.isEnlarged, rowOf(0),
-                   rowOf(1), rowOf(2), rowOf(3)});
+    const auto &[image, stride, phase, block] = source.texel;
+    append(words,
+           {int(image), int(codeOf(*it_.images[image].format)), stride[0], stride[1],
+            phase[0] + block[0] * it_.size[0], phase[1] + block[1] * it_.size[1],
+            source.edge == Edge::Zero, source.isEnlarged, rowOf(0), rowOf(1), rowOf(2), rowOf(3)});
   }
 
   // An output's row holds its sum until the last step replaces it.
