@@ -12,9 +12,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return asked == path ? input.substr(start, split - start) : input.substr(split);
   };
   const auto decode = [](std::string_view) { return Pixels{{}, std::vector<std::byte>(4)}; };
+  const auto locate = [](const std::string &) { return std::nullopt; }; // nothing is on the disk
   std::optional<Graph> graph;
   try {
-    graph = load({path}, {.files = {read, decode}, .mediaFolder = size % 2 ? "media" : ""});
+    graph = load({path}, {.files = {read, decode, locate}, .mediaFolder = size % 2 ? "media" : ""});
   } catch (const glslcl::Error &) {
     return 0;
   }

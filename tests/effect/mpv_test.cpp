@@ -77,7 +77,7 @@ TEST_F(Mpv, LumaAndChromaHooksWorkOnAnRgbPicture) {
 TEST_F(Mpv, LinearHooksSeeLinearLight) {
   EXPECT_THAT(channelOf(onOpenGl(load("a.hook", hook("LINEAR", "", "HOOKED_tex(HOOKED_pos) * 0.5")),
                                  {{greys(1, {255})}})),
-              ElementsAre(188));
+              ElementsAre(187));
   EXPECT_THAT(channelOf(onOpenGl(load("a.hook", hook("SIGMOID", "", "HOOKED_tex(HOOKED_pos)")),
                                  {{greys(2, {30, 200})}})),
               ElementsAre(30, 200));

@@ -202,7 +202,7 @@ TEST_F(ShadertoyText, MissingMediaGetStandInsUnlessTheFolderHasThem) {
   const std::string text = R"({"renderpass": [{"type": "image", "name": "Image", "code": ")" +
                            image("vec4(0)") + R"(", "inputs": [
     {"channel": 0, "type": "texture", "id": "Xsf3zn", "filepath": "/media/a/noise.png"},
-    {"channel": 1, "type": "cubemap", "id": "x", "filepath": "/media/a/sky.png"}]}]})";
+    {"channel": 1.0, "type": "cubemap", "id": "x", "filepath": "/media/a/sky.png"}]}]})";
   const effect::Graph bare = load("a.json", text);
   EXPECT_EQ(bare.inputs.at(0).standIn, "generated noise for Shadertoy's 'noise.png'");
   EXPECT_THAT(bare.warnings, ElementsAre(HasSubstr("iChannel1 shows a generated sky")));

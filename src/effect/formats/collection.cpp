@@ -19,6 +19,8 @@ constexpr const char *kCollectionMarkers[] = {"stock.slang", "stock.glsl"};
 // Where packs keep what their effects share.
 constexpr llvm::StringRef kResourceFolders[] = {"shaders", "include",  "common",    "lib",
                                                 "luts",    "textures", "resources", "graphics"};
+constexpr llvm::StringRef kPersonalFolders[] = {"Desktop", "Documents", "Downloads", "Movies",
+                                                "Music",   "Pictures",  "Videos"};
 constexpr llvm::StringRef kPresetParts[] = {".slang", ".slangp", ".glsl", ".glslp", ".params"};
 constexpr llvm::StringRef kHeaderTypes[] = {".glsl", ".slang", ".inc", ".h"};
 constexpr llvm::StringRef kPictureTypes[] = {".png", ".jpg", ".jpeg", ".bmp", ".tga"};
@@ -35,9 +37,7 @@ bool isCatchAll(const fs::path &folder) {
   const fs::path home = fs::canonical(homeName.c_str(), ignored), parent = folder.parent_path();
   return parent == folder.root_path() || parent == "/home" || isUnder(home, folder) ||
          folder == fs::canonical(fs::temp_directory_path(ignored), ignored) ||
-         (parent == home && llvm::is_contained(std::array<fs::path, 4>{"Desktop", "Documents",
-                                                                       "Downloads", "Pictures"},
-                                               folder.filename()));
+         (parent == home && llvm::is_contained(kPersonalFolders, folder.filename().string()));
 }
 
 bool isResourceFolder(const fs::path &name) {

@@ -1,6 +1,8 @@
 // Tidies the text for a strict parser, and reads values leniently.
 #include "effect/formats/json.h"
 
+#include "effect/expression.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 
@@ -86,6 +88,8 @@ std::vector<std::pair<std::string, const Json *>> membersOf(const Json *object) 
 std::string textOf(const Json *value) {
   if (!value || value->is_null() || value->is_structured())
     return {};
+  if (value->is_number_float()) // so that 1.0 is a whole number
+    return numberText(value->get<double>());
   return value->is_string() ? value->get<std::string>() : value->dump();
 }
 
