@@ -75,6 +75,10 @@ struct GLSLCL_API FrameInfo {
 
   size_t planeCount() const { return planes ? 3 + planes->hasAlpha : 1; }
   ImageInfo plane(size_t index) const;
+  // Fills in `planes` from a stream's tags, once the other members are set. The matrix and the
+  // chroma location are H.273's numbers. One that is unspecified or -1 gets the players' guess.
+  void setPlanes(unsigned bits, std::array<unsigned, 2> subsampling, int matrix, bool isFullRange,
+                 int chromaLocation);
 };
 
 // Copies share their pixels.

@@ -127,7 +127,8 @@ public:
   //
   // The result is described as the first input is, apart from what the effects changed.
   FrameInfo describe(const std::vector<Frame> &inputs) const;
-  // `wanted` gives the result other planes or none, other colours, or NoAlpha. Its size is ignored.
+  // `wanted` gives the result other planes or texels, other colours, or NoAlpha. Its size is
+  // ignored.
   Frame render(const std::vector<Frame> &inputs, const effect::Clock &clock = {},
                const std::optional<FrameInfo> &wanted = {}) const;
   void restart() const; // forgets earlier frames

@@ -7,6 +7,27 @@
 namespace glslcl::effect {
 namespace {
 
+// By ITU-T H.273.
+struct Matrix {
+  int number;
+  Planes::Model model;
+  double red, blue;
+};
+constexpr int kBt709Matrix = 1, kBt601Matrix = 6;
+constexpr Matrix kMatrices[] = {{kBt709Matrix, Planes::YCbCr, 0.2126, 0.0722},
+                                {kBt601Matrix, Planes::YCbCr, 0.299, 0.114},
+                                {5, Planes::YCbCr, 0.299, 0.114},   // BT.470
+                                {4, Planes::YCbCr, 0.30, 0.11},     // FCC
+                                {7, Planes::YCbCr, 0.212, 0.087},   // SMPTE 240M
+                                {9, Planes::YCbCr, 0.2627, 0.0593}, // BT.2020
+                                {10, Planes::ConstantLuminance, 0.2627, 0.0593},
+                                {8, Planes::YCgCo, 0.25, 0.25},
+                                {14, Planes::ICtCpPq, 0.2627, 0.0593},
+                                {14, Planes::ICtCpHlg, 0.2627, 0.0593}};
+
+// From the first to the last luma sample that chroma covers, for each chroma location.
+constexpr double kChromaPlaces[][2] = {{0, 0.5}, {0.5, 0.5}, {0, 0}, {0.5, 0}, {0, 1}, {0.5, 1}};
+
 size_t rowBytesOf(const ImageInfo &image) { return size_t{image.width} * image.format.bytes(); }
 
 } // namespace
@@ -17,6 +38,29 @@ ImageInfo FrameInfo::plane(size_t index) const {
   const auto [across, down] = index == 1 || index == 2 ? planes->subsampling : std::array{1U, 1U};
   return {ImageType::D2, planes->bits > 8 ? "r16" : "r8", (image.width + across - 1) / across,
           (image.height + down - 1) / down};
+}
+
+void FrameInfo::setPlanes(unsigned bits, std::array<unsigned, 2> subsampling, int matrix,
+                          bool isFullRange, int chromaLocation) {
+  if (matrix <= 3 && matrix != kBt709Matrix) // RGB, unspecified or reserved
+    matrix = image.width >= 1280 || image.height > 576 ? kBt709Matrix : kBt601Matrix;
+  const Matrix *row = std::ranges::find(kMatrices, matrix, &Matrix::number);
+  if (row == std::end(kMatrices))
+    io::refuse("the colour matrix number " + std::to_string(matrix) + " of H.273 is not supported");
+  row += row->model == Planes::ICtCpPq && colour.transfer == Transfer::Hlg;
+  // Without a tag, full range suggests JPEG's centred chroma, and the rest is MPEG's.
+  if (chromaLocation < 0 || chromaLocation >= std::ssize(kChromaPlaces))
+    chromaLocation = isFullRange;
+  const auto [across, down] = kChromaPlaces[chromaLocation];
+  planes = {.bits = bits,
+            .subsampling = subsampling,
+            .chromaPosition = {across * (subsampling[0] - 1), down * (subsampling[1] - 1)},
+            .redWeight = row->red,
+            .blueWeight = row->blue,
+            .isFullRange = isFullRange,
+            .model = row->model,
+            .hasAlpha = alpha != NoAlpha,
+            .isInterlaced = subsampling[1] == 2 && fields != Progressive};
 }
 
 uint64_t Frame::bytesFor(const FrameInfo &description) {
@@ -91,6 +135,13 @@ bool allTexels(const Frame &frame, size_t plane, Test test) {
 }
 
 } // namespace
+
+int matrixNumberOf(const Planes &planes) {
+  for (const effect::Matrix &row : effect::kMatrices)
+    if (row.model == planes.model && row.red == planes.redWeight)
+      return row.number;
+  refuse("H.273 has no number for this colour matrix");
+}
 
 void checkPictureSize(uint64_t width, uint64_t height) {
   if (width == 0 || height == 0 || std::max(width, height) > kMaxPictureSide ||

@@ -15,6 +15,8 @@ constexpr uint32_t kMaxPictureSide = 1 << 20;
 constexpr uint64_t kMaxPicturePixels = 1 << 29;
 void checkPictureSize(uint64_t width, uint64_t height);
 
+int matrixNumberOf(const Planes &planes); // in ITU-T H.273
+
 Frame newPicture(uint64_t width, uint64_t height, Format format);
 uint64_t stackedRows(const ImageInfo &info); // slices, layers and samples lie one below the other
 

@@ -349,7 +349,8 @@ Frame Renderer::render(const std::vector<Frame> &inputs, const effect::Clock &cl
   pipeline_->setWanted(wanted.value_or(own));
   const std::shared_ptr<Transfers> transfers = pipeline_->submit(clock, true);
   transfers->wait();
-  return transfers->results[0];
+  const Frame &result = transfers->results[0];
+  return wanted && !wanted->planes ? media::convert(result, wanted->image.format) : result;
 }
 
 Graph load(const Job &job) { return Effects(job).graph(); }

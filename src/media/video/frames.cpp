@@ -10,25 +10,6 @@ extern "C" {
 namespace glslcl::media::av {
 namespace {
 
-struct Matrix {
-  AVColorSpace tag;
-  Planes::Model model;
-  double red, blue;
-};
-constexpr Matrix kMatrices[] = {{AVCOL_SPC_BT709, Planes::YCbCr, 0.2126, 0.0722},
-                                {AVCOL_SPC_SMPTE170M, Planes::YCbCr, 0.299, 0.114},
-                                {AVCOL_SPC_BT470BG, Planes::YCbCr, 0.299, 0.114},
-                                {AVCOL_SPC_FCC, Planes::YCbCr, 0.30, 0.11},
-                                {AVCOL_SPC_SMPTE240M, Planes::YCbCr, 0.212, 0.087},
-                                {AVCOL_SPC_BT2020_NCL, Planes::YCbCr, 0.2627, 0.0593},
-                                {AVCOL_SPC_BT2020_CL, Planes::ConstantLuminance, 0.2627, 0.0593},
-                                {AVCOL_SPC_YCGCO, Planes::YCgCo, 0.25, 0.25},
-                                {AVCOL_SPC_ICTCP, Planes::ICtCpPq, 0.2627, 0.0593},
-                                {AVCOL_SPC_ICTCP, Planes::ICtCpHlg, 0.2627, 0.0593}};
-
-// From the first to the last luma sample that chroma covers, in the order of AVChromaLocation.
-constexpr double kChromaPlaces[][2] = {{0, 0.5}, {0.5, 0.5}, {0, 0}, {0.5, 0}, {0, 1}, {0.5, 1}};
-
 // What an effect or a new encoding makes untrue.
 constexpr AVFrameSideDataType kStaleSideData[] = {
     AV_FRAME_DATA_DISPLAYMATRIX,    AV_FRAME_DATA_PANSCAN,          AV_FRAME_DATA_MOTION_VECTORS,
@@ -67,31 +48,12 @@ bool isFullRange(const AVFrame &frame) {
   return frame.color_range ? frame.color_range == AVCOL_RANGE_JPEG : format.nb_components < 3;
 }
 
-Planes planesOf(const AVFrame &frame) {
+Planes planesOf(const AVFrame &frame, FrameInfo info) {
   const AVPixFmtDescriptor &format = descriptorOf(frame.format);
-  AVColorSpace tag = frame.colorspace;
-  if (isAnyOf(tag, {AVCOL_SPC_UNSPECIFIED, AVCOL_SPC_RESERVED, AVCOL_SPC_RGB}))
-    tag = frame.width >= 1280 || frame.height > 576 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
-  const Matrix *matrix = std::ranges::find(kMatrices, tag, &Matrix::tag);
-  if (matrix == std::end(kMatrices))
-    refuse("the colour matrix number " + std::to_string(tag) + " of H.273 is not supported");
-  matrix += tag == AVCOL_SPC_ICTCP && frame.color_trc == AVCOL_TRC_ARIB_STD_B67;
-  Planes planes = {.bits = unsigned(format.comp[0].depth),
-                   .subsampling = {1U << format.log2_chroma_w, 1U << format.log2_chroma_h},
-                   .redWeight = matrix->red,
-                   .blueWeight = matrix->blue,
-                   .isFullRange = isFullRange(frame),
-                   .model = matrix->model,
-                   .hasAlpha = format.nb_components == 4,
-                   .isInterlaced = format.log2_chroma_h == 1 && fieldsOf(frame)};
-  // Without a tag, full range suggests JPEG's centred chroma, and the rest is MPEG's.
-  AVChromaLocation location = frame.chroma_location;
-  if (location <= AVCHROMA_LOC_UNSPECIFIED || location >= AVCHROMA_LOC_NB)
-    location = planes.isFullRange ? AVCHROMA_LOC_CENTER : AVCHROMA_LOC_LEFT;
-  for (size_t axis = 0; axis < 2; ++axis)
-    planes.chromaPosition[axis] =
-        kChromaPlaces[location - 1][axis] * (planes.subsampling[axis] - 1);
-  return planes;
+  info.setPlanes(unsigned(format.comp[0].depth),
+                 {1U << format.log2_chroma_w, 1U << format.log2_chroma_h}, frame.colorspace,
+                 isFullRange(frame), int(frame.chroma_location) - AVCHROMA_LOC_LEFT);
+  return info.planes.value();
 }
 
 // The planes of a frame in one of the layouts. Grey has no chroma of its own.
@@ -148,7 +110,7 @@ FrameInfo describe(const AVFrame &frame) {
                     .fields = fieldsOf(frame),
                     .isGrey = format.nb_components == 1};
   if (isPlainYuv(format))
-    info.planes = planesOf(frame);
+    info.planes = planesOf(frame, info);
   if (frame.sample_aspect_ratio.num > 0)
     info.pixelAspect = av_q2d(frame.sample_aspect_ratio);
   if (const auto *display = reinterpret_cast<const AVMasteringDisplayMetadata *>(
@@ -178,14 +140,9 @@ void setTags(AVFrame &frame, const FrameInfo &info) {
     return;
   }
   const Planes &wanted = info.planes.value();
-  const auto fits = [&](Planes::Model model, double red) {
-    return model == wanted.model && red == wanted.redWeight;
-  };
-  const Planes assumed = planesOf(frame);
-  if (!fits(assumed.model, assumed.redWeight) || frame.colorspace == AVCOL_SPC_RGB)
-    frame.colorspace = std::ranges::find_if(kMatrices, [&](const Matrix &matrix) {
-                         return fits(matrix.model, matrix.red);
-                       })->tag;
+  const Planes assumed = planesOf(frame, describe(frame));
+  if (matrixNumberOf(assumed) != matrixNumberOf(wanted) || frame.colorspace == AVCOL_SPC_RGB)
+    frame.colorspace = AVColorSpace(matrixNumberOf(wanted));
   if (assumed.isFullRange != wanted.isFullRange)
     frame.color_range = wanted.isFullRange ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
 }
