@@ -8,6 +8,7 @@ if python.found()
 endif
 
 if has_python
-  python_module_sources = files('arrays.cpp', 'lifetime.cpp', 'module.cpp')
+  python_module_sources = files('arrays.cpp', 'bundle.cpp', 'lifetime.cpp', 'module.cpp',
+    'render.cpp')
   subdir('glslcl')
 endif

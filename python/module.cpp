@@ -1,8 +1,8 @@
 // glslcl._core: the calls that the package's Python builds on. _core.pyi describes them.
 #include "arrays.h"
-#include "effect/formats/locate.h"
 #include "lifetime.h"
 #include "media/picture.h"
+#include "render.h"
 
 #include <glslcl/effect.hpp>
 
@@ -10,7 +10,6 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
-#include <mutex>
 
 namespace glslcl::python {
 namespace {
@@ -19,7 +18,6 @@ namespace py = pybind11;
 using effect::Executor;
 using effect::Graph;
 using Strings = std::vector<std::string>;
-using StringMap = std::map<std::string, std::string>;
 
 // Enumerators cross as numbers, and the Python side has their names.
 py::list diagnosticTuples(const std::vector<Diagnostic> &diagnostics) {
@@ -75,30 +73,6 @@ py::tuple compileSources(const py::list &given, const py::dict &settings) {
                         diagnosticTuples(result.diagnostics));
 }
 
-// Every file that an effect has read, so that it can load again on a machine that lacks them.
-struct Bundle {
-  std::mutex mutex;
-  StringMap files, places; // by path: the bytes, and where it led
-  bool readsDisk = true;
-
-  std::optional<std::string> read(const std::string &path) {
-    return recall(files, path, effect::diskFiles().read);
-  }
-
-  std::optional<std::string> locate(const std::string &path) {
-    return path == "/" ? path : recall(places, path, effect::locateOnDisk);
-  }
-
-  template <class Ask>
-  std::optional<std::string> recall(StringMap &known, const std::string &path, const Ask &disk) {
-    const std::lock_guard lock(mutex);
-    if (known.contains(path))
-      return known[path];
-    const std::optional<std::string> answer = readsDisk ? disk(path) : std::nullopt;
-    return answer ? std::optional(known[path] = *answer) : std::nullopt;
-  }
-};
-
 py::dict bytesDict(const StringMap &map) {
   py::dict dict;
   for (const auto &[key, value] : map)
@@ -108,17 +82,10 @@ py::dict bytesDict(const StringMap &map) {
 
 py::tuple loadGraph(const Strings &paths, const py::dict &settings, StringMap files,
                     StringMap places, bool readsDisk) {
-  auto bundle = std::make_shared<Bundle>();
-  bundle->files = std::move(files);
-  bundle->places = std::move(places);
-  bundle->readsDisk = readsDisk;
-  effect::LoadOptions options;
-  options.files.read = [bundle](const std::string &path) { return bundle->read(path); };
-  options.files.locate = [bundle](const std::string &path) { return bundle->locate(path); };
+  effect::LoadOptions options = {.allowedFolders = settings["allow"].cast<Strings>()};
+  const auto bundle = Bundle::serve(options, std::move(files), std::move(places), readsDisk);
   options.compile = compileOptions(settings);
   options.includeFolders = settings["include_dirs"].cast<Strings>();
-  // A bundle holds only what was allowed where it was made.
-  options.allowedFolders = readsDisk ? settings["allow"].cast<Strings>() : Strings{"/"};
   options.tabs = settings["tabs"].cast<StringMap>();
   options.channels = settings["channels"].cast<StringMap>();
   options.dialect = effect::Dialect(settings["dialect"].cast<int>());
@@ -158,7 +125,9 @@ py::tuple describeGraph(const Graph &graph) {
   };
   bool remembers = std::ranges::any_of(graph.resources, &effect::Resource::isPersistent) ||
                    std::ranges::any_of(graph.passes, looksBack);
-  return py::make_tuple(inputs, parameters, remembers);
+  const bool takesVolume =
+      !graph.inputs.empty() && graph.resources[graph.inputs[0].resource].type != ImageType::D2;
+  return py::make_tuple(inputs, parameters, remembers, takesVolume);
 }
 
 // Runs `work` without the GIL, on a buffer of four axes.
@@ -224,6 +193,19 @@ py::list deviceTuples() {
   return list;
 }
 
+std::vector<std::string_view> optionSpellings() {
+  std::vector<std::string_view> spellings;
+  for (const render::Option &option : render::options())
+    spellings.push_back(option.spellings);
+  return spellings;
+}
+
+py::tuple takeNews(Render &job) {
+  const auto [at, said] = job.takeNews();
+  return py::make_tuple(py::make_tuple(at.frames, at.files, at.filesInAll, at.fraction),
+                        diagnosticTuples(said));
+}
+
 py::tuple readPicture(const std::string &path) {
   effect::Pixels pixels;
   {
@@ -257,7 +239,13 @@ PYBIND11_MODULE(_core, module) {
   module.def("compile", compileSources).def("load", loadGraph);
   module.def("devices", deviceTuples).def("require_device", requireDevice);
   module.def("read_cube", readCube).def("read_picture", readPicture);
+  module.def("option_spellings", optionSpellings);
   handleExit();
+  py::class_<Render>(module, "Render")
+      .def(py::init<const render::Settings &, std::optional<Render::Files>>())
+      .def("run", [](Render &job) { return onDevice([&] { return job.run(); }); })
+      .def("stop", &Render::stop)
+      .def("take_news", takeNews);
   py::class_<Graph>(module, "Graph")
       .def("describe", describeGraph)
       .def("choice_of", effect::choiceOf)

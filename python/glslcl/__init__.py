@@ -1,7 +1,8 @@
-"""Compiles GLSL to OpenCL C, and runs shaders and effects on NumPy arrays.
+"""Compiles GLSL to OpenCL C, and runs shaders and effects on arrays and on files.
 
 effect = glslcl.Effect("gaussian.comp")
 blurred = effect(frame, sigma=3.0)
+glslcl.render(effect, "in.mkv", "out.mkv", sigma=3.0)
 """
 
 from . import _core
@@ -10,6 +11,7 @@ from ._compiler import Compiled, compile
 from ._effect import Effect, Parameter
 from ._errors import Diagnostic, Error
 from ._image import Device, Image, devices, read_cube
+from ._render import Progress, render
 
 __version__ = _core.version
 __all__ = [
@@ -21,7 +23,9 @@ __all__ = [
     "Image",
     "Parameter",
     "Picture",
+    "Progress",
     "compile",
     "devices",
     "read_cube",
+    "render",
 ]

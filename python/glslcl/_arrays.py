@@ -147,5 +147,9 @@ def take(pixels: Any) -> Taken:  # noqa: ANN401
         if hasattr(pixels, "__array_namespace__")
         else sys.modules.get(type(pixels).__module__.partition(".")[0])
     )
-    maker = getattr(library, "from_dlpack", None)
-    return Taken(array, maker) if maker else Taken(array)
+    if maker := getattr(library, "from_dlpack", None):
+        return Taken(array, maker)
+    if hasattr(pixels, "__array_wrap__"):  # its labels suit only its own shape
+        wrap = pixels.__array_wrap__
+        return Taken(array, lambda result: wrap(result) if result.shape == array.shape else result)
+    return Taken(array)

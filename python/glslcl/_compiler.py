@@ -13,6 +13,7 @@ Path = str | os.PathLike[str]
 
 # In the order of the C++ enumerators.
 STAGES = (None, "vertex", "fragment", "compute", "tesscontrol", "tesseval", "geometry")
+ENVIRONMENTS = ("opengl", "vulkan")
 
 
 def choose(what: str, value: str | None, choices: Sequence[str | None]) -> int:
@@ -20,6 +21,10 @@ def choose(what: str, value: str | None, choices: Sequence[str | None]) -> int:
         known = ", ".join(repr(choice) for choice in choices if choice)
         raise ValueError(f"{what} must be one of {known}, not {value!r}")
     return choices.index(value)
+
+
+def macro_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def common_settings(
@@ -33,13 +38,10 @@ def common_settings(
     if isinstance(include_dirs, str) or isinstance(warnings, str):
         raise TypeError("include_dirs and warnings are lists")
     return {
-        "macros": {
-            name: str(value).lower() if isinstance(value, bool) else str(value)
-            for name, value in (macros or {}).items()
-        },
+        "macros": {name: macro_text(value) for name, value in (macros or {}).items()},
         "include_dirs": [os.fsencode(folder) for folder in include_dirs],
         "version": str(version or ""),
-        "environment": choose("environment", environment, ("opengl", "vulkan")),
+        "environment": choose("environment", environment, ENVIRONMENTS),
         "warnings": list(warnings),
     }
 

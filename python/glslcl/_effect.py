@@ -19,7 +19,7 @@ from ._image import Image, context_for
 from ._waiting import interruptible
 
 # In the order of the C++ enumerators.
-_DIALECTS = (None, "glsl", "shadertoy", "gl-transitions", "mpv", "libretro", "isf")
+DIALECTS = (None, "glsl", "shadertoy", "gl-transitions", "mpv", "libretro", "isf")
 _SOURCE_NAME = b"<source>"
 
 _Kind = TypeVar("_Kind")
@@ -43,7 +43,7 @@ class _Recipe:
     """All that loading needs, with the contents of every file. This is what is pickled."""
 
     paths: list[bytes]
-    settings: dict[str, object]
+    settings: dict[str, Any]
     files: dict[bytes, bytes]
     places: dict[bytes, bytes]
 
@@ -164,7 +164,7 @@ class Effect:
             if is_text:
                 texts[tab_paths[name]] = str(tab).encode()
         settings = common_settings(macros, include_dirs, version, environment, warnings) | {
-            "dialect": choose("dialect", dialect, _DIALECTS),
+            "dialect": choose("dialect", dialect, DIALECTS),
             "stage": choose("stage", stage, STAGES),
             "media": os.fsencode(media),
             "allow": [os.fsencode(folder) for folder in allow],
@@ -180,7 +180,7 @@ class Effect:
     def _assemble(self, links: list[_Loaded], running: _Running) -> None:
         self._links, self._running = links, running
         self._graph = functools.reduce(_core.Graph.then, (link.graph for link in links))
-        inputs, parameters, self._remembers = self._graph.describe()
+        inputs, parameters, self._remembers, self._takes_volume = self._graph.describe()
         self.inputs = [text_of(name) for name in inputs]
         self.parameters = {
             text_of(name): Parameter(
@@ -238,6 +238,8 @@ class Effect:
 
         With an underscore at the end, as in `scale_=2`, they always have that meaning.
         """
+        if images and getattr(images[0], "ndim", 0) == 4 and not self._takes_volume:
+            return self.batch(*images, **options)
         call = self._call_from(options)
         given = [_taken(image) for image in images]
         first = given[0][1] if given else None

@@ -1,6 +1,6 @@
 # The package is put together in the build folder too, so that PYTHONPATH=build/python finds it.
 python_sources = ['__init__.py', '_arrays.py', '_compiler.py', '_core.pyi', '_effect.py',
-  '_errors.py', '_image.py', '_waiting.py', 'py.typed']
+  '_errors.py', '_image.py', '_render.py', '_waiting.py', 'py.typed']
 python.install_sources(python_sources, subdir: 'glslcl')
 python_package = []
 foreach source : python_sources
@@ -9,5 +9,12 @@ foreach source : python_sources
 endforeach
 
 python_package += python.extension_module('_core', python_module_sources,
-  dependencies: [effect_dep, python_dep, pybind11_dep],
-  link_args: '-Wl,--exclude-libs,ALL', subdir: 'glslcl', install: true)
+  dependencies: [render_dep, python_dep, pybind11_dep],
+  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-rpath,$ORIGIN'], subdir: 'glslcl', install: true)
+
+# The package has its own copies of the modules for pictures and video, so that it can be moved.
+foreach module : media_modules
+  python_package += custom_target(input: module, output: '@PLAINNAME@',
+    command: ['cp', '@INPUT@', '@OUTPUT@'], install: true,
+    install_dir: python.get_install_dir() / 'glslcl')
+endforeach

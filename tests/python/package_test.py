@@ -34,6 +34,13 @@ void main() {
 }"""
 PIXELS = np.random.default_rng(1).integers(0, 256, (6, 9, 4), np.uint8)
 RGB = PIXELS[..., :3].copy()
+CLIP = b"YUV4MPEG2 W8 H6 F10:1 C444\n" + b"".join(
+    b"FRAME\n" + bytes([grey] * 48 + [128] * 96) for grey in (16, 26, 36)
+)
+
+
+def greys_of(clip: Path) -> list[int]:
+    return [frame[0] for frame in clip.read_bytes().split(b"FRAME\n")[1:]]
 
 
 class Compiler(unittest.TestCase):
@@ -150,6 +157,7 @@ class Effects(unittest.TestCase):
             folder = Path(name)
             (folder / "invert.comp").write_text(INVERT)
             (folder / "bad.png").write_text("no picture")
+            (folder / "clip.y4m").write_bytes(CLIP)
             for number in range(4):
                 PIL.Image.fromarray(RGB + number).save(folder / f"{number}.png")
             command = [
@@ -162,6 +170,7 @@ class Effects(unittest.TestCase):
             run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
             self.assertEqual(run.returncode, 1, run.stderr)
             self.assertIn("bad.png", run.stderr)
+            self.assertEqual(greys_of(folder / "out/clip.y4m"), [235, 225, 215])
             for number in range(4):
                 with PIL.Image.open(folder / f"out/{number}.png") as result:
                     assert_array_equal(np.asarray(result), 255 - (RGB + number))
@@ -210,9 +219,24 @@ class Kinds(unittest.TestCase):
 
         assert_array_equal(self.invert(Foreign(RGB)).array, 255 - RGB)
 
+    def test_an_object_with_an_array_wraps_its_result(self) -> None:
+        class Labelled:
+            def __init__(self, array: np.typing.NDArray[np.uint8]) -> None:
+                self.array = array
+
+            def __array__(self, *_: object, **__: object) -> object:
+                return self.array
+
+            def __array_wrap__(self, array: np.typing.NDArray[np.uint8]) -> "Labelled":
+                return Labelled(array)
+
+        assert_array_equal(self.invert(Labelled(RGB)).array, 255 - RGB)
+        self.assertIsInstance(self.invert(Labelled(RGB), scale=2), np.ndarray)
+
     def test_a_batch(self) -> None:
         frames = np.stack([RGB, RGB // 2])
         assert_array_equal(self.invert.batch(frames), 255 - frames)
+        assert_array_equal(self.invert(frames), 255 - frames)
         assert_array_equal(self.invert.batch(frames[..., 0], white=0), 0 * frames[..., 0])
         assert_array_equal(self.invert.batch([RGB, PIXELS])[1][..., 3], PIXELS[..., 3])
         fade = glslcl.Effect(
@@ -262,6 +286,71 @@ class Loading(unittest.TestCase):
                     glslcl.Effect(source=text)
                 self.assertIn("white", glslcl.compile(text, "compute", include_dirs=["."]).output)
                 self.assertIn("white", glslcl.Effect(source=text, allow=[folder]).parameters)
+
+
+class Jobs(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+        Path("invert.comp").write_text(INVERT)
+        Path("in.y4m").write_bytes(CLIP)
+        self.out = Path("out.y4m")
+
+    def test_keywords_are_options_or_parameters(self) -> None:
+        seen: list[glslcl.Progress] = []
+        count = glslcl.render(
+            "invert.comp",
+            "in.y4m",
+            self.out,
+            start=0.1,
+            size=(16, None),
+            no_sound=True,
+            white=0.8,
+            on_progress=seen.append,
+        )
+        self.assertEqual((count, seen[-1].frames, greys_of(self.out)), (2, 2, [181, 171]))
+        self.assertIn(b" W16 H12 ", self.out.read_bytes())
+        glslcl.render("invert.comp", "in.y4m", self.out, then="invert.comp")
+        self.assertEqual(greys_of(self.out), [16, 26, 36])
+        with self.assertRaisesRegex(glslcl.Error, "'scael'.*white"):
+            glslcl.render("invert.comp", "in.y4m", self.out, scael=2)
+
+    def test_an_effect_brings_its_files_and_its_settings(self) -> None:
+        def adding(step: str) -> glslcl.Effect:
+            return glslcl.Effect(
+                source=f"""uniform float more; void mainImage(out vec4 o, vec2 p) {{
+                  o = texelFetch(iChannel0, ivec2(p), 0) + (more + {step}) / 219.; }}""",
+                macros={"STEP": 20},
+            )
+
+        chain = glslcl.Effect("invert.comp").then(adding("-30.")).then(adding("float(STEP)"))
+        Path("invert.comp").unlink()
+        glslcl.render(chain, "in.y4m", self.out, params={"more": -1})
+        self.assertEqual(greys_of(self.out), [223, 213, 203])
+
+    def test_one_bad_file_is_named_and_the_rest_are_done(self) -> None:
+        Path("photos").mkdir()
+        Path("photos/bad.png").write_text("no picture")
+        PIL.Image.fromarray(RGB).save("photos/good.png")
+        with self.assertRaisesRegex(glslcl.Error, "bad.png"):
+            glslcl.render("invert.comp", "photos", "out/")
+        with PIL.Image.open("out/good.png") as result:
+            assert_array_equal(result, 255 - RGB)
+
+    def test_a_warning_is_pythons_and_an_exception_stops_the_job(self) -> None:
+        def interrupt(progress: glslcl.Progress) -> None:
+            if progress.frames:
+                raise KeyboardInterrupt
+
+        effect = glslcl.Effect(source="void mainImage(out vec4 o, vec2 p) { o = p.xyxy; }")
+        with self.assertWarnsRegex(UserWarning, "takes no picture"):
+            glslcl.render(effect, "in.y4m", self.out)
+        before = self.out.read_bytes()
+        with self.assertRaises(KeyboardInterrupt):
+            glslcl.render(effect, None, self.out, size=(8, 6), duration=1e6, on_progress=interrupt)
+        self.assertEqual(self.out.read_bytes(), before)
 
 
 class Processes(unittest.TestCase):
