@@ -42,6 +42,7 @@ subdir('packaging')
 if not has_runtime
   subdir_done()
 endif
+subdir('plugins/vapoursynth')
 if get_option('fuzz')
   subdir('fuzz')
 endif
@@ -52,6 +53,7 @@ if get_option('tests') and not meson.is_subproject()
           'XDG_CACHE_HOME': meson.project_build_root() / 'cache'})
   subdir('tests')
   subdir('tests/python')
+  subdir('tests/vapoursynth')
   if get_option('benchmarks')
     subdir('bench')
   endif
