@@ -3,5 +3,7 @@ runtime_test = executable('runtime_test', 'c_client.c', 'clients_test.cpp', 'hos
   'context_test.cpp', 'debug_test.cpp', 'driver_test.cpp',
   dependencies: [runtime_dep, test_support_dep])
 test('runtime-host', runtime_test, args: '--gtest_filter=Host*', suite: 'unit')
-test('runtime', runtime_test, args: '--gtest_filter=-Host*', depends: glslcl_test_exe,
+test('runtime', runtime_test, args: '--gtest_filter=-Host*:ShaderTestTool.*',
+  suite: ['device', 'threads'], timeout: 300)
+test('runtime-tool', runtime_test, args: '--gtest_filter=ShaderTestTool.*', depends: glslcl_test_exe,
   suite: 'device', timeout: 300)

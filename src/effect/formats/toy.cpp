@@ -106,8 +106,9 @@ public:
         passes[tab] = passesOf(tab, *found);
     for (std::vector<Pass> &ofTab : passes)
       std::ranges::move(ofTab, std::back_inserter(graph_.passes));
-    std::ranges::stable_partition(
-        graph_.inputs, [&](const Input &input) { return !onlyMeasured_.contains(input.resource); });
+    std::stable_partition(graph_.inputs.begin(), graph_.inputs.end(), [&](const Input &input) {
+      return !onlyMeasured_.contains(input.resource);
+    });
     putSoundLast(graph_);
     graph_.resources[targets_[kImageTab]].like = firstPicture(graph_);
     graph_.outputs = {{"fragColor", targets_[kImageTab], true}};
