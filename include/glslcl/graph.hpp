@@ -137,6 +137,10 @@ struct Pass {
   bool isRequired = false; // it runs even if no output needs it
   bool isGlue = false;     // it converts, flips or scales for the passes that the author wrote
   bool isBottomUp = false; // what it writes has row 0 at the bottom; only for tools that show it
+
+  Index indices = kNone; // a buffer, all of which is drawn; they choose among `vertices`
+  unsigned indexBytes = 4;
+  DrawState state = {}; // for any fragment shader
 };
 
 // Something for a user to set.

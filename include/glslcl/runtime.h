@@ -84,7 +84,44 @@ enum {
   GLSLCL_ALWAYS
 };
 enum { GLSLCL_MAP_READ, GLSLCL_MAP_WRITE, GLSLCL_MAP_READ_WRITE };
-enum { GLSLCL_TRIANGLES, GLSLCL_TRIANGLE_STRIP, GLSLCL_TRIANGLE_FAN };
+enum {
+  GLSLCL_TRIANGLES,
+  GLSLCL_TRIANGLE_STRIP,
+  GLSLCL_TRIANGLE_FAN,
+  GLSLCL_POINTS,
+  GLSLCL_LINES,
+  GLSLCL_LINE_STRIP,
+  GLSLCL_LINE_LOOP
+};
+enum { GLSLCL_CULL_NONE, GLSLCL_CULL_BACK, GLSLCL_CULL_FRONT, GLSLCL_CULL_BOTH };
+enum {
+  GLSLCL_BLEND_ADD,
+  GLSLCL_BLEND_SUBTRACT,
+  GLSLCL_BLEND_REVERSE_SUBTRACT,
+  GLSLCL_BLEND_MIN,
+  GLSLCL_BLEND_MAX
+};
+enum {
+  GLSLCL_FACTOR_ZERO,
+  GLSLCL_FACTOR_ONE,
+  GLSLCL_FACTOR_SOURCE_COLOR,
+  GLSLCL_FACTOR_ONE_MINUS_SOURCE_COLOR,
+  GLSLCL_FACTOR_DESTINATION_COLOR,
+  GLSLCL_FACTOR_ONE_MINUS_DESTINATION_COLOR,
+  GLSLCL_FACTOR_SOURCE_ALPHA,
+  GLSLCL_FACTOR_ONE_MINUS_SOURCE_ALPHA,
+  GLSLCL_FACTOR_DESTINATION_ALPHA,
+  GLSLCL_FACTOR_ONE_MINUS_DESTINATION_ALPHA,
+  GLSLCL_FACTOR_CONSTANT_COLOR,
+  GLSLCL_FACTOR_ONE_MINUS_CONSTANT_COLOR,
+  GLSLCL_FACTOR_CONSTANT_ALPHA,
+  GLSLCL_FACTOR_ONE_MINUS_CONSTANT_ALPHA,
+  GLSLCL_FACTOR_SECOND_COLOR,
+  GLSLCL_FACTOR_ONE_MINUS_SECOND_COLOR,
+  GLSLCL_FACTOR_SECOND_ALPHA,
+  GLSLCL_FACTOR_ONE_MINUS_SECOND_ALPHA,
+  GLSLCL_FACTOR_SOURCE_ALPHA_SATURATE
+};
 enum {
   GLSLCL_RESOURCE_IMAGE,
   GLSLCL_RESOURCE_SAMPLER,
@@ -128,7 +165,7 @@ typedef struct glslcl_context_options {
 } glslcl_context_options;
 
 /* A height, depth, sample count or level count of 0 means 1. The format is one of GLSL's, or
- * "rgba8_srgb", "bgra8" or "bgra8_srgb". */
+ * a window system's such as "bgra8". */
 typedef struct glslcl_image_info {
   int type;
   const char *format; /* "rgba8" */
@@ -157,6 +194,36 @@ typedef struct glslcl_draw {
   const glslcl_image *depth;
   int depth_compare;
 } glslcl_draw;
+
+typedef struct glslcl_rect {
+  int32_t x, y;
+  uint32_t width, height;
+} glslcl_rect;
+
+typedef struct glslcl_blend {
+  int source, destination, equation;
+} glslcl_blend;
+
+/* The rest of a draw, as DrawState and Draw in runtime.hpp describe it. A field that is zero or
+ * NULL takes its default. */
+typedef struct glslcl_draw_state {
+  const glslcl_buffer *indices;
+  unsigned index_bytes; /* by default, 4 */
+  int primitive_restart;
+  const glslcl_blend *blend, *alpha_blend;
+  float blend_constant[4];
+  int keep_color[4], keep_depth; /* what is not written */
+  int cull, front_is_clockwise;
+  const glslcl_rect *viewport, *scissor;
+} glslcl_draw_state;
+
+typedef struct glslcl_attribute {
+  unsigned components;
+  uint32_t offset, stride;
+  int scalar; /* of the buffer's values, such as GLSLCL_UINT8 */
+  int normalized;
+  uint32_t divisor;
+} glslcl_attribute;
 
 typedef struct glslcl_debug {
   int check;                  /* record accesses out of range, stored NaNs and unmet barriers */
@@ -205,6 +272,14 @@ GLSLCL_API glslcl_status glslcl_image_create(glslcl_context *context, const glsl
 GLSLCL_API glslcl_status glslcl_image_adopt(glslcl_context *context, const glslcl_image_info *info,
                                             const glslcl_image_memory *memory,
                                             glslcl_image **image);
+/* The image lies in the host's memory, which a CPU works on in place. Touch that memory only while
+ * the image is mapped, and keep it until the last command on the image has finished. A pitch of 0
+ * means tightly packed. */
+GLSLCL_API glslcl_status glslcl_image_wrap(glslcl_context *context, const glslcl_image_info *info,
+                                           void *texels, size_t size, size_t row_pitch,
+                                           glslcl_image **image);
+GLSLCL_API glslcl_status glslcl_image_region(glslcl_image *image, const glslcl_rect *rect,
+                                             glslcl_image **view);
 /* A level or a layer of -1 keeps them all; a NULL format keeps the format. */
 GLSLCL_API glslcl_status glslcl_image_view(glslcl_image *image, int level, int layer,
                                            const char *format, glslcl_image **view);
@@ -214,6 +289,12 @@ GLSLCL_API glslcl_status glslcl_image_upload(glslcl_image *image, const void *te
                                              glslcl_event **event);
 GLSLCL_API glslcl_status glslcl_image_download(glslcl_image *image, void *texels, size_t size,
                                                glslcl_event **event);
+/* With these two, the host's rows start `row_pitch` bytes apart. */
+GLSLCL_API glslcl_status glslcl_image_upload_rows(glslcl_image *image, const void *texels,
+                                                  size_t size, size_t row_pitch,
+                                                  glslcl_event **event);
+GLSLCL_API glslcl_status glslcl_image_download_rows(glslcl_image *image, void *texels, size_t size,
+                                                    size_t row_pitch, glslcl_event **event);
 GLSLCL_API glslcl_status glslcl_image_map(glslcl_image *image, int mode,
                                           glslcl_host_memory **memory);
 GLSLCL_API glslcl_status glslcl_image_fill(glslcl_image *image, const double rgba[4]);
@@ -293,6 +374,9 @@ GLSLCL_API glslcl_status glslcl_program_bind_buffer(glslcl_program *program, con
 GLSLCL_API glslcl_status glslcl_program_bind_attribute(glslcl_program *program, const char *name,
                                                        glslcl_buffer *buffer, unsigned components,
                                                        uint32_t offset, uint32_t stride);
+GLSLCL_API glslcl_status glslcl_program_bind_attribute_with(glslcl_program *program,
+                                                            const char *name, glslcl_buffer *buffer,
+                                                            const glslcl_attribute *layout);
 GLSLCL_API glslcl_status glslcl_program_bind_nothing(glslcl_program *program, const char *name);
 /* `values` holds `count` scalars of int32_t (for GLSLCL_BOOL too), uint32_t, int64_t, uint64_t,
  * float or double. */
@@ -304,11 +388,16 @@ GLSLCL_API glslcl_status glslcl_program_dispatch(glslcl_program *program, uint32
                                                  uint32_t groups_y, uint32_t groups_z);
 /* `draw` may be NULL for a fragment shader alone. */
 GLSLCL_API glslcl_status glslcl_program_draw(glslcl_program *program, const glslcl_draw *draw);
+GLSLCL_API glslcl_status glslcl_program_draw_with(glslcl_program *program, const glslcl_draw *draw,
+                                                  const glslcl_draw_state *state);
 /* These build the kernels that the same dispatch or draw would wait for, and launch nothing. */
 GLSLCL_API glslcl_status glslcl_program_prepare_dispatch(glslcl_program *program, uint32_t groups_x,
                                                          uint32_t groups_y, uint32_t groups_z);
 GLSLCL_API glslcl_status glslcl_program_prepare_draw(glslcl_program *program,
                                                      const glslcl_draw *draw);
+GLSLCL_API glslcl_status glslcl_program_prepare_draw_with(glslcl_program *program,
+                                                          const glslcl_draw *draw,
+                                                          const glslcl_draw_state *state);
 /* Says that a uniform or block member changes often, so that no kernel is specialised on its
  * value. */
 GLSLCL_API glslcl_status glslcl_program_mark_varying(glslcl_program *program, const char *name);

@@ -61,9 +61,9 @@ enum class ScalarType {
   Half
 };
 
-// One of GLSL's 39 image formats, or r64i or r64ui. It can also be rgba8_srgb, bgra8 or bgra8_srgb,
-// which GLSL cannot name. Those three suit samplers, fragment outputs and images that have no
-// format qualifier.
+// One of GLSL's 39 image formats, or r64i or r64ui. It can also be one that GLSL cannot name,
+// such as bgra8, rgba8_srgb or rgb565 (see docs/images.md). Those suit samplers, fragment outputs
+// and images that have no format qualifier.
 class GLSLCL_API Format {
 public:
   Format(std::string_view qualifier); // such as "rgba8"; throws if the name is unknown
@@ -160,6 +160,13 @@ private:
   size_t size_ = 0, rowPitch_ = 0, slicePitch_ = 0;
 };
 
+struct PixelRect {
+  bool operator==(const PixelRect &) const = default;
+
+  int32_t x = 0, y = 0; // its first column and row
+  uint32_t width = 0, height = 0;
+};
+
 enum class MapMode { Read, Write /* all of it; the old contents are lost */, ReadWrite };
 
 // Texels on the device, or a view of them. Transfers and map() work on its first level. The host
@@ -171,6 +178,8 @@ public:
   Image levels(unsigned first, unsigned count) const;
   Image layer(unsigned layer) const; // a layer, slice or layer-face, as a 1D or 2D image
   Image as(Format format) const;     // the same bits; the texel size must be equal
+  // A rectangle of the first level. It may be copied onto one that overlaps it.
+  Image region(const PixelRect &rect) const;
 
   void upload(std::span<const std::byte> texels) const;
   void download(std::span<std::byte> texels) const;
@@ -178,6 +187,11 @@ public:
   // overlaps fully if the host memory is pinned. Leave that memory alone until the event is done.
   Event uploadAsync(std::span<const std::byte> texels) const;
   Event downloadAsync(std::span<std::byte> texels) const;
+  // With these four, the host's rows start `rowPitch` bytes apart, and its memory may be longer.
+  void upload(std::span<const std::byte> texels, size_t rowPitch) const;
+  void download(std::span<std::byte> texels, size_t rowPitch) const;
+  Event uploadAsync(std::span<const std::byte> texels, size_t rowPitch) const;
+  Event downloadAsync(std::span<std::byte> texels, size_t rowPitch) const;
   HostMemory map(MapMode mode) const; // drop the result before a command uses the image
   void fill(const std::array<double, 4> &rgba) const; // queued; every level
   void copyFrom(const Image &source) const;           // queued; of equal size and texel size
@@ -273,22 +287,78 @@ struct ProgramInfo {
 GLSLCL_API ProgramInfo reflect(const std::vector<Source> &sources,
                                const CompileOptions &options = {});
 
-// Each vertex has `components` values of the attribute's own scalar type. Missing components are
-// taken from (0, 0, 0, 1). A stride of 0 gives every vertex the same value.
+// Each vertex has `components` values. Missing components are taken from (0, 0, 0, 1). A stride of
+// 0 gives every vertex the same value.
 struct AttributeLayout {
   unsigned components = 4;
   uint32_t offset = 0, stride = 16;
+  // By default, the attribute's own type. Integers of up to 32 bits can feed a float, an int or a
+  // uint, and halves can feed a float.
+  std::optional<ScalarType> scalar = {};
+  bool normalized = false; // an integer's range becomes 0 to 1, or -1 to 1
+  uint32_t divisor = 0;    // if not 0, a value serves this many instances instead of one vertex
 };
 
-enum class Topology { Triangles, TriangleStrip, TriangleFan };
+enum class Topology { Triangles, TriangleStrip, TriangleFan, Points, Lines, LineStrip, LineLoop };
+enum class Cull { None, Back, Front, Both };
+enum class BlendEquation { Add, Subtract, ReverseSubtract, Min, Max };
+// OpenGL's factors. "Second" is the fragment output with `index = 1`.
+enum class BlendFactor {
+  Zero,
+  One,
+  SourceColor,
+  OneMinusSourceColor,
+  DestinationColor,
+  OneMinusDestinationColor,
+  SourceAlpha,
+  OneMinusSourceAlpha,
+  DestinationAlpha,
+  OneMinusDestinationAlpha,
+  ConstantColor,
+  OneMinusConstantColor,
+  ConstantAlpha,
+  OneMinusConstantAlpha,
+  SecondColor,
+  OneMinusSecondColor,
+  SecondAlpha,
+  OneMinusSecondAlpha,
+  SourceAlphaSaturate,
+};
 
-// Without a vertex shader, only the viewport and the depth test matter.
+struct BlendRule {
+  bool operator==(const BlendRule &) const = default;
+
+  BlendFactor source = BlendFactor::One, destination = BlendFactor::Zero;
+  BlendEquation equation = BlendEquation::Add;
+};
+
+// It means what OpenGL's state does, and applies to all outputs. Rows count as gl_FragCoord.y does.
+struct DrawState {
+  bool operator==(const DrawState &) const = default;
+
+  std::optional<BlendRule> blend = {};      // integer outputs are never blended
+  std::optional<BlendRule> alphaBlend = {}; // if alpha's rule differs
+  std::array<float, 4> blendConstant = {};
+  std::array<bool, 4> colorMask = {true, true, true, true}; // the channels that are written
+  bool depthMask = true;
+  Cull cull = Cull::None;
+  bool frontIsClockwise = false;
+  bool primitiveRestart = false; // an index with all bits set starts a new strip, fan or loop
+  std::optional<PixelRect> viewport = {}, scissor = {}; // by default, the draw's whole size
+};
+
+// Without a vertex shader, every pixel of the viewport is shaded once.
 struct Draw {
-  uint32_t width = 0, height = 0; // the viewport; 0 takes the size of the first bound output
+  uint32_t width = 0, height = 0; // of the target; 0 takes the size of the first bound output
   Topology topology = Topology::Triangles;
-  uint32_t firstVertex = 0, vertexCount = 0, instances = 1;
-  std::optional<Image> depth; // r32f; turns the depth test on
+  uint32_t firstVertex = 0, vertexCount = 0, instances = 1; // each is shaded once an instance
+  std::optional<Image> depth;                               // r32f; turns the depth test on
   Compare depthCompare = Compare::Less;
+  // The whole buffer or range is drawn. An index counts from `firstVertex`, and a primitive with
+  // one of `vertexCount` or more is left out.
+  std::optional<Buffer> indices = {};
+  unsigned indexBytes = 4; // 1, 2 or 4
+  DrawState state = {};
 };
 
 // A kernel as it was given to the driver.
@@ -443,7 +513,8 @@ public:
   explicit Context(std::string_view device = {}); // as in ContextOptions
   explicit Context(const ContextOptions &options);
   // Works on the caller's in-order queue, in its context and on its device. Retains them.
-  static Context adopt(_cl_command_queue *queue, const ContextOptions &options = {});
+  static Context adopt(_cl_command_queue *queue);
+  static Context adopt(_cl_command_queue *queue, const ContextOptions &options);
 
   const DeviceInfo &device() const;
   _cl_context *context() const; // not retained
@@ -454,6 +525,10 @@ public:
   // These wrap and retain an OpenCL buffer of this context. Pitches of 0 mean tightly packed.
   Image adoptImage(const ImageInfo &info, const Image::Memory &memory) const;
   Buffer adoptBuffer(_cl_mem *buffer) const;
+  // An image that lies in the host's memory, which a CPU works on in place. From now on, touch that
+  // memory only while you hold the image's map(), which returns the same address. Keep it until
+  // the last command on the image has finished.
+  Image wrapImage(const ImageInfo &info, std::span<std::byte> texels, size_t rowPitch = 0) const;
   HostMemory allocatePinned(size_t bytes) const;
 
   // A compute shader, or a fragment shader with or without a vertex shader.

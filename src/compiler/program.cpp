@@ -2,6 +2,7 @@
 #include "compiler/front.h"
 
 #include "glsl/ir/limits.h"
+#include "glsl/ir/system_values.h"
 #include "glsl/ir/text/text.h"
 
 namespace glslcl::compiler {
@@ -14,6 +15,14 @@ std::unique_ptr<ir::Module> freshModule(const LinkedStage &stage) {
   return std::move(parsed.module);
 }
 
+bool writesDistances(const ir::Module &module) {
+  return llvm::any_of(module.globals, [](const ir::Global *global) {
+    return global->space == ir::Space::Output &&
+           (ir::outputOf(*global) == ir::StageOutput::ClipDistance ||
+            ir::outputOf(*global) == ir::StageOutput::CullDistance);
+  });
+}
+
 } // namespace
 
 Translation translate(const std::vector<Source> &sources, const CompileOptions &options,
@@ -22,7 +31,11 @@ Translation translate(const std::vector<Source> &sources, const CompileOptions &
   complete.output = Output::OpenClC;
   std::vector<LinkedStage> stages;
   CompileResult result = guarded(sources, [&](CompileResult &result) {
-    for (const FrontStage &stage : runFront(sources, complete, result)) {
+    std::vector<FrontStage> front = runFront(sources, complete, result);
+    const bool hasDistances = !front.empty() && writesDistances(*front[0].shader->module);
+    for (FrontStage &stage : front) {
+      stage.drawing.forRuntime = true;
+      stage.drawing.hasDistances = hasDistances;
       Probes probes = addProbes(*stage.shader, probeOptions);
       const ir::Module &module = *stage.shader->module;
       stages.push_back(

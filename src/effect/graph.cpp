@@ -26,6 +26,7 @@ void forEachResourceIndex(Graph &graph, llvm::function_ref<void(Index &)> visit)
   }
   for (Pass &pass : graph.passes) {
     visitIfSet(pass.depth);
+    visitIfSet(pass.indices);
     for (Binding &binding : pass.bindings)
       visitIfSet(binding.resource);
   }
@@ -111,7 +112,8 @@ Index firstPicture(const Graph &graph) {
 }
 
 void putSoundLast(Graph &graph) {
-  std::ranges::stable_partition(graph.inputs, [](const Input &input) { return !input.sound; });
+  std::stable_partition(graph.inputs.begin(), graph.inputs.end(),
+                        [](const Input &input) { return !input.sound; });
 }
 
 void validate(Graph &graph) {
@@ -136,6 +138,9 @@ void validate(Graph &graph) {
         (pass.bindings.size() != 2 || pass.bindings[0].resource == kNone ||
          pass.bindings[1].resource == kNone))
       refuse("the copy " + inQuotes(pass.name) + " needs two bindings");
+  for (const Pass &pass : graph.passes)
+    if (pass.indices != kNone && !graph.resources[pass.indices].isBuffer)
+      refuse("the indices of " + inQuotes(pass.name) + " must be a buffer");
 }
 
 Index Graph::add(Resource resource) {

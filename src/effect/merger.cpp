@@ -23,7 +23,8 @@ bool isWrite(const Unit &unit) {
 bool hasPlainImages(const Runner &runner, const Sizes &sizes) {
   const Pass &pass = runner.pass();
   if (!runner.program() || pass.launch != Pass::Invocations || pass.depth != kNone ||
-      !pass.macros.empty() || std::ranges::count(pass.bindings, kNone, &Binding::resource))
+      pass.state != DrawState() || !pass.macros.empty() ||
+      std::ranges::count(pass.bindings, kNone, &Binding::resource))
     return false;
   const std::array<uint32_t, 3> extent = sizes.extents(pass.size);
   return extent[2] == 1 && std::ranges::any_of(runner.units(), isWrite) &&

@@ -29,7 +29,8 @@ bool wantsMipmaps(const Binding &binding) { return binding.sampler.mipFilter != 
 bool readAttribute(runtime::PlannedLaunch &launch, const std::string &name,
                    const std::vector<std::byte> &bytes, const AttributeLayout &layout) {
   const size_t size = sizeof(float) * layout.components;
-  if (layout.components > 4 || layout.offset + size_t{3} * layout.stride + size > bytes.size())
+  if (layout.scalar || layout.divisor || layout.components > 4 ||
+      layout.offset + size_t{3} * layout.stride + size > bytes.size())
     return false;
   for (size_t vertex = 0; vertex < 4; ++vertex) {
     std::array<float, 4> &value = launch.vertices[vertex][name] = {0, 0, 0, 1};
@@ -147,6 +148,8 @@ Uses Runner::uses() const {
                     info->writes || info->kind == ResourceKind::Output, wantsMipmaps(*binding)});
   if (pass_.depth != kNone)
     uses.push_back({pass_.depth, 0, true});
+  if (pass_.indices != kNone)
+    uses.push_back({pass_.indices});
   return uses;
 }
 
@@ -177,7 +180,8 @@ const runtime::TexelReach &Runner::reach(const Sizes &sizes) {
 // Gives nothing unless the pass binds only plain images of this frame, and constant vertices.
 std::optional<runtime::PlannedLaunch>
 Runner::plannedLaunch(const Sizes &sizes, const std::vector<bool> &isWritten) const {
-  if (!program_ || pass_.depth != kNone || groups_[2] != 1 ||
+  if (!program_ || pass_.depth != kNone || pass_.indices != kNone || pass_.state != DrawState() ||
+      groups_[2] != 1 ||
       (program_->hasVertexShader() &&
        (pass_.topology != Topology::TriangleStrip || pass_.vertices != 4 || pass_.instances != 1)))
     return std::nullopt;
@@ -230,6 +234,8 @@ void Runner::follow(const Sizes &sizes) {
   groups_ = about("the launch's size", [&] { return sizes.extents(pass_.size); });
   draw_ = {groups_[0], groups_[1], pass_.topology, 0, pass_.vertices, pass_.instances};
   draw_.depthCompare = pass_.depthCompare;
+  draw_.indexBytes = pass_.indexBytes;
+  draw_.state = pass_.state;
   if (pass_.launch == Pass::Invocations)
     for (unsigned axis = 0; axis < 3; ++axis)
       groups_[axis] = (groups_[axis] - 1) / program_->localSize()[axis] + 1;
@@ -269,6 +275,8 @@ void Runner::bind(const Sizes &sizes, const Store &store, const Clock &clock) {
     bindUnit(unit, memoryOf(*unit.binding));
   if (pass_.depth != kNone)
     draw_.depth = std::get<Image>(store.memory(pass_.depth));
+  if (pass_.indices != kNone)
+    draw_.indices = std::get<Buffer>(store.memory(sizes.standingFor(pass_.indices)));
   for (const Setting &setting : settings_)
     if (setting.readsClock)
       set(setting, sizes, clock);

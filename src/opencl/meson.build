@@ -15,7 +15,8 @@ opencl_sources = files(
   'tune/profile.cpp', 'tune/ranges.cpp', 'tune/tables.cpp', 'tune/variation.cpp',
   'tune/barriers.cpp', 'tune/pin.cpp', 'tune/powers.cpp', 'tune/sensitivity.cpp',
   'tune/affine.cpp', 'tune/reach.cpp', 'tune/known.cpp', 'tune/sums.cpp', 'tune/taps.cpp',
-  'lower/aligned.cpp', 'lower/hardware.cpp', 'lower/planes.cpp',
+  'lower/aligned.cpp', 'lower/hardware.cpp', 'lower/planes.cpp', 'lower/draw_state.cpp',
+  'lower/tiles.cpp',
   'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/patterns.cpp',
   'interface/fields.cpp', 'lower/hosted.cpp', 'print/parameter_struct.cpp', 'print/wrap.cpp',
   'print/halves.cpp', 'print/statements.cpp', 'print/text.cpp')

@@ -6,6 +6,7 @@
 #include "glsl/ir/passes/clone.h"
 #include "glsl/ir/passes/passes.h"
 #include "glsl/ir/text/text.h"
+#include "opencl/interface/draw.h"
 #include "opencl/lower/aligned.h"
 #include "opencl/lower/parameters.h"
 #include "opencl/lower/subgroups.h"
@@ -74,6 +75,9 @@ public:
       tune();
     else
       launchLiterally();
+    for (unsigned axis = 0; axis < 2 && walksTiles(); ++axis)
+      kernel_.launch.invocationsPerItem[axis] =
+          tileSideOf(options_.target) / kernel_.launch.localSize[axis];
     if (kernel_.launch.localSize == Launch().localSize)
       removeBarriers(module_);
     kernel_.launch.subgroupSize = subgroupSizeOf(options_, module_.shader.stage);
@@ -135,6 +139,7 @@ private:
     done("simplify");
   }
 
+  bool walksTiles() const { return isTiled(options_, module_.shader.stage); }
   bool knowsDevice() const { return options_.optimize && options_.target != Target::Portable; }
   bool tunesForGpu() const { return options_.optimize && options_.target == Target::Gpu; }
 
@@ -267,6 +272,8 @@ private:
       splitVectorAngles(module_);
     Plan plan =
         options_.hosted ? hostedPlan(lowering_, demandsOf(module_)) : literalPlan(module_.shader);
+    if (walksTiles())
+      plan = {.group = module_.shader.localSize, .keepsGroups = true};
     if (!plan.keepsGroups) { // otherwise the extent is made of whole groups
       deriveGroupIds(module_, *module_.entry());
       guardExtent(lowering_);
@@ -278,6 +285,7 @@ private:
     optimize();
     Function &entry = *module_.entry();
     Demands demands = demandsOf(module_);
+    demands.groups |= walksTiles();
     Ranges ranges(lowering_, demands.quads);
     refineInvocation(demands, ranges);
     std::vector<AtomicTable> tables;

@@ -1,6 +1,8 @@
 // Checks bindings and writes their descriptors into the parameter blocks.
 #include "runtime/program.h"
 
+#include "opencl/interface/draw.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -90,6 +92,29 @@ bool suitsImageObject(const opencl::SamplerDescriptor &sampler) {
           (sampler.wrap[0] == opencl::Wrap::Border && sampler.border == std::array<uint32_t, 4>{}));
 }
 
+uint32_t attributeBits(const BindingTarget &target, const AttributeLayout &layout) {
+  using enum ScalarType;
+  constexpr uint32_t kMostDivisor = UINT32_MAX >> opencl::kDivisorShift;
+  if (layout.divisor > kMostDivisor)
+    target.refuse(concat("a divisor of at most ", kMostDivisor), concat(layout.divisor));
+  const uint32_t bits = layout.components | layout.divisor << opencl::kDivisorShift;
+  const auto own =
+      static_cast<ScalarType>(ir::promoted(static_cast<ir::Scalar>(target.info->scalar)));
+  const auto given = checked<ScalarType>(layout.scalar.value_or(own), Half, "scalar type");
+  const bool isSigned = given == Int8 || given == Int16 || given == Int;
+  const bool isInteger = isSigned || given == Uint8 || given == Uint16 || given == Uint;
+  if (layout.normalized && (!isInteger || own != Float))
+    misuse("only integers of up to 32 bits can be normalised, and only for an input of floats; ",
+           describe(*target.info), " got ", scalarName(given), " values");
+  if (given == own)
+    return bits;
+  if (own == Float ? !isInteger && given != Half : !isInteger || (own != Int && own != Uint))
+    target.refuse(concat("values that convert to ", scalarName(own)), scalarName(given));
+  return bits | ir::bytesOf(static_cast<ir::Scalar>(given)) << opencl::kScalarBytesShift |
+         isSigned * opencl::kIsSigned | layout.normalized * opencl::kIsNormalized |
+         (given == Half) * opencl::kIsHalf;
+}
+
 template <class Descriptor>
 void writeDescriptor(const ResourceUses &uses, const Descriptor &descriptor, uint32_t offset = 0) {
   for (const ResourceUse &use : uses)
@@ -148,8 +173,9 @@ void runtime::writeImage(const ResourceUses &uses, const ImageImpl *image,
   writeDescriptor(uses, opencl::ImageDescriptor{info.width, info.height, info.depth, info.samples,
                                                 Access::format(info.format).code(), info.levels,
                                                 image->offset, image->rowPitch, image->slicePitch});
-  bindMemory(uses, {image->storage, image->storage->footprint(image->offset, image->span()),
-                    samplerSuitsObject && image->storage->canBeObject(info.format)});
+  bindMemory(uses,
+             {image->storage, image->storage->footprint(image->offset, image->span()),
+              samplerSuitsObject && !image->isPart && image->storage->canBeObject(info.format)});
 }
 
 void runtime::writeBuffer(const ResourceUses &uses, const BufferImpl &buffer) {
@@ -206,8 +232,11 @@ void Program::bind(std::string_view name, const Buffer &buffer,
   if (layout.offset > range.size)
     target.refuse(concat("an offset within its ", range.size, " bytes"), concat(layout.offset));
   const uint32_t offset = range.offset + layout.offset, size = range.size - layout.offset;
-  if ((offset | layout.stride) % 4 != 0)
-    target.refuse("an offset and a stride that are multiples of 4",
+  const uint32_t bits = attributeBits(target, layout);
+  const uint32_t converted = bits >> opencl::kScalarBytesShift & 7,
+                 unit = converted ? converted : 4;
+  if ((offset | layout.stride) % unit != 0)
+    target.refuse(concat("an offset and a stride that are multiples of ", unit),
                   concat(offset, " and ", layout.stride));
   // As in OpenGL, a vertex array feeds every input at its location, except an input that has been
   // given an array of its own.
@@ -215,8 +244,7 @@ void Program::bind(std::string_view name, const Buffer &buffer,
     if (&slot != target.slot &&
         (info.kind != Kind::Attribute || info.binding != target.info->binding || slot.isBound))
       continue;
-    writeDescriptor(slot.uses,
-                    opencl::AttributeDescriptor{offset, size, layout.stride, layout.components});
+    writeDescriptor(slot.uses, opencl::AttributeDescriptor{offset, size, layout.stride, bits});
     bindMemory(slot.uses, memoryOf(range));
   }
   target.slot->isBound = true;

@@ -31,7 +31,8 @@ struct Compiled {
 };
 
 Packer keyOf(std::string_view purpose, const compiler::LinkedStage &stage) {
-  return Packer()(purpose, stage.ir, stage.drawing.triangles, stage.drawing.varyingLocations);
+  return Packer()(purpose, stage.ir, stage.drawing.triangles, stage.drawing.varyingLocations,
+                  stage.drawing.hasDistances);
 }
 
 std::string driverKey(const ContextImpl &context) {
@@ -50,7 +51,7 @@ std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &s
       options.mayPrecompute, options.clearsShared, options.hasVariants, options.pinsOutputs,
       options.budgets);
   key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
-      options.known.possibleObjects, options.known.coversViewport);
+      options.known.possibleObjects, options.known.coversViewport, options.known.usesDrawState);
   for (const opencl::SizeRatio &ratio : options.known.ratios)
     key(ratio.word, ratio.side, ratio.factor, ratio.power, ratio.isFloat);
   return key.bytes + driverKey(context);

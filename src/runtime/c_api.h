@@ -46,6 +46,10 @@ const T *elementOrNull(const std::vector<T> &items, size_t index) {
   return index < items.size() ? &items[index] : nullptr;
 }
 
+inline PixelRect rectFrom(const glslcl_rect &rect) {
+  return {rect.x, rect.y, rect.width, rect.height};
+}
+
 // Puts what `make` returns into a new handle.
 template <class Handle, class Make>
 glslcl_status produce(Handle **result, Make make) {

@@ -39,20 +39,22 @@ ContextOptions contextOptionsFrom(const glslcl_context_options &given) {
   return options;
 }
 
-template <class Handle>
-glslcl_status uploadFromC(Handle *handle, const void *host, size_t size, glslcl_event **event) {
+template <class Handle, class... Pitch>
+glslcl_status uploadFromC(Handle *handle, const void *host, size_t size, glslcl_event **event,
+                          Pitch... pitch) {
   const auto bytes = [&] {
     return std::span(static_cast<const std::byte *>(required(host)), size);
   };
-  return event ? produce(event, [&] { return valueOf(handle).uploadAsync(bytes()); })
-               : attempt([&] { valueOf(handle).upload(bytes()); });
+  return event ? produce(event, [&] { return valueOf(handle).uploadAsync(bytes(), pitch...); })
+               : attempt([&] { valueOf(handle).upload(bytes(), pitch...); });
 }
 
-template <class Handle>
-glslcl_status downloadToC(Handle *handle, void *host, size_t size, glslcl_event **event) {
+template <class Handle, class... Pitch>
+glslcl_status downloadToC(Handle *handle, void *host, size_t size, glslcl_event **event,
+                          Pitch... pitch) {
   const auto bytes = [&] { return std::span(static_cast<std::byte *>(required(host)), size); };
-  return event ? produce(event, [&] { return valueOf(handle).downloadAsync(bytes()); })
-               : attempt([&] { valueOf(handle).download(bytes()); });
+  return event ? produce(event, [&] { return valueOf(handle).downloadAsync(bytes(), pitch...); })
+               : attempt([&] { valueOf(handle).download(bytes(), pitch...); });
 }
 
 template <class Handle>
@@ -161,6 +163,19 @@ glslcl_status glslcl_image_adopt(glslcl_context *context, const glslcl_image_inf
   });
 }
 
+glslcl_status glslcl_image_wrap(glslcl_context *context, const glslcl_image_info *info,
+                                void *texels, size_t size, size_t row_pitch, glslcl_image **image) {
+  return produce(image, [&] {
+    return valueOf(context).wrapImage(
+        imageInfoFrom(info), {static_cast<std::byte *>(required(texels)), size}, row_pitch);
+  });
+}
+
+glslcl_status glslcl_image_region(glslcl_image *image, const glslcl_rect *rect,
+                                  glslcl_image **view) {
+  return produce(view, [&] { return valueOf(image).region(rectFrom(*required(rect))); });
+}
+
 glslcl_status glslcl_image_view(glslcl_image *image, int level, int layer, const char *format,
                                 glslcl_image **view) {
   return produce(view, [&] {
@@ -180,6 +195,16 @@ glslcl_status glslcl_image_upload(glslcl_image *image, const void *texels, size_
 glslcl_status glslcl_image_download(glslcl_image *image, void *texels, size_t size,
                                     glslcl_event **event) {
   return downloadToC(image, texels, size, event);
+}
+
+glslcl_status glslcl_image_upload_rows(glslcl_image *image, const void *texels, size_t size,
+                                       size_t row_pitch, glslcl_event **event) {
+  return uploadFromC(image, texels, size, event, row_pitch);
+}
+
+glslcl_status glslcl_image_download_rows(glslcl_image *image, void *texels, size_t size,
+                                         size_t row_pitch, glslcl_event **event) {
+  return downloadToC(image, texels, size, event, row_pitch);
 }
 
 glslcl_status glslcl_image_map(glslcl_image *image, int mode, glslcl_host_memory **memory) {

@@ -145,6 +145,17 @@ glslcl_status glslcl_program_bind_attribute(glslcl_program *program, const char 
   });
 }
 
+glslcl_status glslcl_program_bind_attribute_with(glslcl_program *program, const char *name,
+                                                 glslcl_buffer *buffer,
+                                                 const glslcl_attribute *layout) {
+  return attempt([&] {
+    const auto [components, offset, stride, scalar, normalized, divisor] = *required(layout);
+    valueOf(program).bind(
+        required(name), valueOf(buffer),
+        {components, offset, stride, static_cast<ScalarType>(scalar), normalized != 0, divisor});
+  });
+}
+
 glslcl_status glslcl_program_bind_nothing(glslcl_program *program, const char *name) {
   return attempt([&] { valueOf(program).bindNothing(required(name)); });
 }
@@ -173,7 +184,33 @@ glslcl_status glslcl_program_dispatch(glslcl_program *program, uint32_t groups_x
   return attempt([&] { valueOf(program).dispatch(groups_x, groups_y, groups_z); });
 }
 
-static Draw drawOf(const glslcl_draw *draw) {
+static std::optional<BlendRule> ruleOf(const glslcl_blend *blend) {
+  if (!blend)
+    return std::nullopt;
+  return BlendRule{static_cast<BlendFactor>(blend->source),
+                   static_cast<BlendFactor>(blend->destination),
+                   static_cast<BlendEquation>(blend->equation)};
+}
+
+static DrawState stateOf(const glslcl_draw_state &state) {
+  const auto rectOf = [](const glslcl_rect *rect) {
+    return rect ? std::optional(rectFrom(*rect)) : std::nullopt;
+  };
+  const int *keep = state.keep_color;
+  return {ruleOf(state.blend),
+          ruleOf(state.alpha_blend),
+          std::to_array(state.blend_constant),
+          {!keep[0], !keep[1], !keep[2], !keep[3]},
+          !state.keep_depth,
+          static_cast<Cull>(state.cull),
+          state.front_is_clockwise != 0,
+          state.primitive_restart != 0,
+          rectOf(state.viewport),
+          rectOf(state.scissor)};
+}
+
+static Draw drawOf(const glslcl_draw *draw, const glslcl_draw_state *state = nullptr) {
+  const glslcl_draw_state rest = state ? *state : glslcl_draw_state{};
   const glslcl_draw call = draw ? *draw : glslcl_draw{};
   return {call.width,
           call.height,
@@ -182,11 +219,19 @@ static Draw drawOf(const glslcl_draw *draw) {
           call.vertex_count,
           std::max(call.instances, 1U),
           call.depth ? std::optional(call.depth->value) : std::nullopt,
-          static_cast<Compare>(call.depth_compare)};
+          static_cast<Compare>(call.depth_compare),
+          rest.indices ? std::optional(rest.indices->value) : std::nullopt,
+          rest.index_bytes ? rest.index_bytes : 4,
+          stateOf(rest)};
 }
 
 glslcl_status glslcl_program_draw(glslcl_program *program, const glslcl_draw *draw) {
   return attempt([&] { valueOf(program).draw(drawOf(draw)); });
+}
+
+glslcl_status glslcl_program_draw_with(glslcl_program *program, const glslcl_draw *draw,
+                                       const glslcl_draw_state *state) {
+  return attempt([&] { valueOf(program).draw(drawOf(draw, state)); });
 }
 
 glslcl_status glslcl_program_prepare_dispatch(glslcl_program *program, uint32_t groups_x,
@@ -196,6 +241,11 @@ glslcl_status glslcl_program_prepare_dispatch(glslcl_program *program, uint32_t 
 
 glslcl_status glslcl_program_prepare_draw(glslcl_program *program, const glslcl_draw *draw) {
   return attempt([&] { valueOf(program).prepare(drawOf(draw)); });
+}
+
+glslcl_status glslcl_program_prepare_draw_with(glslcl_program *program, const glslcl_draw *draw,
+                                               const glslcl_draw_state *state) {
+  return attempt([&] { valueOf(program).prepare(drawOf(draw, state)); });
 }
 
 glslcl_status glslcl_program_mark_varying(glslcl_program *program, const char *name) {

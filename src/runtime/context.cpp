@@ -139,6 +139,8 @@ Context::Context(const ContextOptions &options) {
     impl_->log(LogLevel::Warning, "running on the CPU: ", advice);
 }
 
+Context Context::adopt(cl_command_queue queue) { return adopt(queue, {}); }
+
 Context Context::adopt(cl_command_queue queue, const ContextOptions &options) {
   if (!queue)
     misuse("the queue to adopt is null");

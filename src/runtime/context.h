@@ -50,6 +50,9 @@ struct ContextImpl : std::enable_shared_from_this<ContextImpl> {
   Statistics statistics;
   runtime::cl::Event stretchEnd;
 
+  std::mutex rasteriserMutex; // held while it is built
+  runtime::cl::Program rasteriser;
+
   mutable std::mutex logMutex;
   std::once_flag cacheFailure; // is logged only once
   runtime::Pool pool;

@@ -65,19 +65,59 @@ uint64_t rowsOfAllLevels(const ImageInfo &info) {
   return opencl::firstRow(info.height, last) + info.level(last).height;
 }
 
-Region transferred(const ImageImpl &image, size_t hostBytes) {
-  if (hostBytes != image.info.bytes())
-    misuse("cannot transfer ", hostBytes, " bytes: ", describe(image.info), " has ",
-           image.info.bytes());
-  return image.region();
+// Returns the pitch as Storage takes it.
+size_t checkedPitch(const ImageImpl &image, size_t hostBytes, size_t rowPitch) {
+  if (rowPitch == 0) {
+    if (hostBytes != image.info.bytes())
+      misuse("cannot transfer ", hostBytes, " bytes: ", describe(image.info), " has ",
+             image.info.bytes());
+    return 0;
+  }
+  const Region region = image.region();
+  if (rowPitch < region.rowBytes)
+    misuse("cannot transfer rows that are ", rowPitch, " bytes apart: ", describe(image.info),
+           " has ", region.rowBytes, " in a row");
+  const auto needed = llvm::SaturatingMultiplyAdd<uint64_t>(region.rows * region.slices - 1,
+                                                            rowPitch, region.rowBytes);
+  if (hostBytes < needed)
+    misuse("cannot transfer ", describe(image.info), " with a row pitch of ", rowPitch,
+           ": that takes ", needed, " bytes, but the host has ", hostBytes);
+  return rowPitch == region.rowBytes ? 0 : rowPitch;
 }
 
-Event uploadOn(QueueId queue, const ImageImpl &image, std::span<const std::byte> texels) {
-  return publish(image.storage->upload(queue, transferred(image, texels.size()), texels.data()));
+Event uploadOn(QueueId queue, const ImageImpl &image, std::span<const std::byte> texels,
+               size_t rowPitch = 0) {
+  return publish(image.storage->upload(queue, image.region(), texels.data(),
+                                       checkedPitch(image, texels.size(), rowPitch)));
 }
 
-Event downloadOn(QueueId queue, const ImageImpl &image, std::span<std::byte> texels) {
-  return publish(image.storage->download(queue, transferred(image, texels.size()), texels.data()));
+Event downloadOn(QueueId queue, const ImageImpl &image, std::span<std::byte> texels,
+                 size_t rowPitch = 0) {
+  return publish(image.storage->download(queue, image.region(), texels.data(),
+                                         checkedPitch(image, texels.size(), rowPitch)));
+}
+
+// Checks an image that lies in the caller's memory, and fills in the pitches that are 0.
+void layOut(ImageImpl &image, const char *verb, uint64_t available) {
+  const ImageInfo &info = image.info;
+  const uint64_t texel = info.format.bytes(), rowBytes = info.width * texel;
+  const auto require = [&](bool holds, const auto &...why) {
+    if (!holds)
+      misuse("cannot ", verb, " ", describe(info), ": ", why...);
+  };
+  image.rowPitch = image.rowPitch ? image.rowPitch : rowBytes;
+  require(image.offset % texel == 0 && image.rowPitch % texel == 0,
+          "its offset and row pitch must be multiples of ", texel);
+  require(image.rowPitch >= rowBytes, "its row pitch must be at least ", rowBytes);
+  const uint64_t sliceBytes = llvm::SaturatingMultiply(image.rowPitch, rowsOfAllLevels(info));
+  image.slicePitch = image.slicePitch ? image.slicePitch : sliceBytes;
+  require(image.slicePitch >= sliceBytes && image.slicePitch % image.rowPitch == 0,
+          "its slice pitch must be a multiple of the row pitch, and at least ", sliceBytes);
+  const bool overflows =
+      llvm::SaturatingMultiplyAdd(image.slicePitch, uint64_t{info.depth} * info.samples,
+                                  image.offset) == UINT64_MAX;
+  require(!overflows && image.offset + image.span() <= available,
+          "it does not fit in the buffer's ", available, " bytes");
 }
 
 Image makeImage(const ImageImpl &image) {
@@ -103,7 +143,8 @@ Region ImageImpl::region(unsigned level) const {
           size.height,
           uint64_t{size.depth} * size.samples,
           rowPitch,
-          slicePitch};
+          slicePitch,
+          isPart};
 }
 
 uint64_t ImageImpl::span() const {
@@ -131,26 +172,27 @@ Image Context::createImage(const ImageInfo &info) const {
 
 Image Context::adoptImage(const ImageInfo &info, const Image::Memory &memory) const {
   validate(info);
-  const uint64_t texel = info.format.bytes(), rowBytes = info.width * texel;
   ImageImpl image = {std::make_shared<Storage>(impl_, memory.buffer), info, memory.offset,
-                     memory.rowPitch ? memory.rowPitch : rowBytes, memory.slicePitch};
-  const auto require = [&](bool holds, const auto &...why) {
-    if (!holds)
-      misuse("cannot adopt ", describe(info), ": ", why...);
-  };
-  require(image.offset % texel == 0 && image.rowPitch % texel == 0,
-          "its offset and row pitch must be multiples of ", texel);
-  require(image.rowPitch >= rowBytes, "its row pitch must be at least ", rowBytes);
-  const uint64_t sliceBytes = llvm::SaturatingMultiply(image.rowPitch, rowsOfAllLevels(info));
-  image.slicePitch = memory.slicePitch ? memory.slicePitch : sliceBytes;
-  require(image.slicePitch >= sliceBytes && image.slicePitch % image.rowPitch == 0,
-          "its slice pitch must be a multiple of the row pitch, and at least ", sliceBytes);
-  const uint64_t available = image.storage->bytes();
-  const bool overflows =
-      llvm::SaturatingMultiplyAdd(image.slicePitch, uint64_t{info.depth} * info.samples,
-                                  image.offset) == UINT64_MAX;
-  require(!overflows && image.offset + image.span() <= available,
-          "it does not fit in the buffer's ", available, " bytes");
+                     memory.rowPitch, memory.slicePitch};
+  layOut(image, "adopt", image.storage->bytes());
+  return makeImage(image);
+}
+
+Image Context::wrapImage(const ImageInfo &info, std::span<std::byte> texels,
+                         size_t rowPitch) const {
+  validate(info);
+  ImageImpl image = {nullptr, info, 0, rowPitch, 0};
+  layOut(image, "wrap", texels.size());
+  const auto address = reinterpret_cast<uintptr_t>(texels.data());
+  if (address % info.format.bytes() != 0)
+    misuse("cannot wrap ", describe(info), ": its address must be a multiple of ",
+           info.format.bytes());
+  // Kernels take a buffer to be made of aligned pieces of 16 bytes, as a GPU's own copy is. On a
+  // CPU they may then read the few bytes around the image, which lie in the same pages.
+  const uint64_t piece = device().kind == DeviceInfo::Kind::Cpu ? 16 : 1;
+  image.offset = address % piece;
+  image.storage = std::make_shared<Storage>(impl_, texels.data() - image.offset,
+                                            llvm::alignTo(image.offset + image.span(), piece));
   return makeImage(image);
 }
 
@@ -188,6 +230,22 @@ Image Image::layer(unsigned layer) const {
   return makeImage(view);
 }
 
+Image Image::region(const PixelRect &rect) const {
+  ImageImpl view = Access::impl(*this);
+  if (rect.x < 0 || rect.y < 0 || rect.width == 0 || rect.height == 0 ||
+      int64_t{rect.x} + rect.width > view.info.width ||
+      int64_t{rect.y} + rect.height > view.info.height)
+    misuse("cannot view ", rect.width, "x", rect.height, " texels at (", rect.x, ", ", rect.y,
+           ") of ", describe(view.info));
+  view.offset += rect.y * view.rowPitch + uint64_t(rect.x) * view.info.format.bytes();
+  view.info.width = rect.width;
+  view.info.height = rect.height;
+  view.info.levels = 1;
+  view.isPart = true;
+  validate(view.info);
+  return makeImage(view);
+}
+
 Image Image::as(Format format) const {
   ImageImpl view = Access::impl(*this);
   if (format.bytes() != view.info.format.bytes())
@@ -203,6 +261,22 @@ void Image::upload(std::span<const std::byte> texels) const {
 
 void Image::download(std::span<std::byte> texels) const {
   downloadOn(kMainQueue, Access::impl(*this), texels).wait();
+}
+
+void Image::upload(std::span<const std::byte> texels, size_t rowPitch) const {
+  uploadOn(kMainQueue, Access::impl(*this), texels, rowPitch).wait();
+}
+
+void Image::download(std::span<std::byte> texels, size_t rowPitch) const {
+  downloadOn(kMainQueue, Access::impl(*this), texels, rowPitch).wait();
+}
+
+Event Image::uploadAsync(std::span<const std::byte> texels, size_t rowPitch) const {
+  return uploadOn(kUploadQueue, Access::impl(*this), texels, rowPitch);
+}
+
+Event Image::downloadAsync(std::span<std::byte> texels, size_t rowPitch) const {
+  return downloadOn(kDownloadQueue, Access::impl(*this), texels, rowPitch);
 }
 
 Event Image::uploadAsync(std::span<const std::byte> texels) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/declarations.h"
+#include "runtime/rasteriser.h"
 #include "runtime/reports.h"
 #include "runtime/viewport.h"
 
@@ -37,6 +38,7 @@ void writeImage(const ResourceUses &uses, const ImageImpl *image, bool samplerSu
 opencl::SamplerDescriptor samplerDescriptor(Sampler sampler, ScalarType scalar);
 void writeBuffer(const ResourceUses &uses, const BufferImpl &buffer);
 void uploadOwnBlocks(ProgramImpl &program); // before a launch, with the program locked
+void requireBindings(ProgramImpl &program); // likewise
 std::string_view scalarName(ScalarType scalar);
 std::string describe(const ResourceInfo &resource); // "the image 'src' (image2D)"
 
@@ -53,7 +55,8 @@ struct ProgramImpl : runtime::Declarations {
   std::vector<llvm::SmallVector<runtime::UniformUse, 2>> uniformUses; // per uniform
   std::vector<runtime::ResourceSlot> slots;                           // per resource
   runtime::ResourceUses depthUses, vertexUses;
-  std::shared_ptr<runtime::Storage> vertices; // from the vertex kernel to the fragment kernel
+  std::shared_ptr<runtime::Storage> vertices; // and then the lists of tiles
+  std::optional<runtime::Rasteriser> rasteriser;
   runtime::ViewportCover cover;
 
   std::mutex mutex; // guards the stages and the slots; taken before the context's

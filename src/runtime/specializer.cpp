@@ -1,6 +1,8 @@
 // Lists the values that are worth compiling into a kernel, and decides when one changes too often.
 #include "runtime/specializer.h"
 
+#include "opencl/interface/draw.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -48,7 +50,7 @@ bool LaunchState::keeps(const SizeRatio &ratio) const {
 }
 
 bool LaunchState::keeps(const Specialization &promises) const {
-  return promises.coversViewport == coversViewport &&
+  return promises.coversViewport == coversViewport && promises.usesDrawState == usesDrawState &&
          (promises.aliasClasses.empty() || promises.aliasClasses == aliasClasses) &&
          llvm::all_of(promises.words,
                       [&](auto &entry) { return word(entry.first) == entry.second; }) &&
@@ -60,8 +62,9 @@ Specializer::Specializer(const Interface &interface, const Mirrors &mirrors) {
             {Fact::Size, offsetof(LaunchDescriptor, extent) + 8, 4}};
   if (interface.stage == ir::Stage::Fragment) {
     facts_.push_back({Fact::Setting, offsetof(LaunchDescriptor, depthCompare), 4});
-    facts_.push_back({Fact::Setting, offsetof(LaunchDescriptor, topology), 4});
-    facts_.push_back({Fact::Size, offsetof(LaunchDescriptor, vertexCount), 4});
+    facts_.push_back({Fact::Setting,
+                      uint32_t(interface.draw + offsetof(opencl::DrawDescriptor, state)),
+                      offsetof(opencl::DrawState, constant)});
   }
   for (const Member &uniform : interface.uniforms)
     addMember(uniform, {0, uint32_t(interface.parameters.size())});
@@ -100,7 +103,9 @@ void Specializer::addResource(const Resource &resource, const Mirror &mirror) {
   case ResourceKind::Texture:
     return addImage(resource.descriptor);
   case ResourceKind::Attribute:
-    return;
+    return add(Fact::Setting, offsetof(opencl::AttributeDescriptor, components), 4);
+  case ResourceKind::Vertices:
+    break;
   default:
     add(Fact::IfZero, offsetof(BufferDescriptor, offset), 4);
     add(Fact::Size, offsetof(BufferDescriptor, size), 4);
@@ -231,7 +236,8 @@ void Specializer::promise(const Fact &fact, Specialization &promises) {
 }
 
 Specialization Specializer::essential() const {
-  Specialization promises{.coversViewport = state_.coversViewport};
+  Specialization promises{.coversViewport = state_.coversViewport,
+                          .usesDrawState = state_.usesDrawState};
   if (builtAliases_.size() < kMaxValues || llvm::is_contained(builtAliases_, state_.aliasClasses))
     promises.aliasClasses = state_.aliasClasses;
   for (const Fact &fact : facts_)

@@ -24,7 +24,7 @@ struct LaunchState {
 
   std::vector<uint8_t> bytes; // the parameter block, then the mirrors (see mirrors.h)
   std::vector<unsigned> aliasClasses;
-  bool coversViewport = false;
+  bool coversViewport = false, usesDrawState = false;
 };
 
 class Specializer {

@@ -21,7 +21,7 @@ bool hardwareCanStore(const opencl::Resource &resource) {
 StageRunner::StageRunner(ContextImpl &context, compiler::LinkedStage stage,
                          opencl::KernelOptions options)
     : context_(context), stage_(std::move(stage)), mirrors_(interface()),
-      optimizes_(options.optimize), state_{interface().parameters},
+      optimizes_(options.optimize), target_(options.target), state_{interface().parameters},
       bound_(interface().resources.size()),
       variants_(context, stage_, std::move(options), mirrors_) {
   state_.bytes.resize(mirrors_.end);
@@ -80,7 +80,8 @@ ObjectChoice StageRunner::chooseImageObjects() const {
   unsigned read = 0, written = 0;
   for (unsigned index = 0; index < bound_.size(); ++index) {
     const opencl::Resource &resource = interface().resources[index];
-    if (!bound_[index].canBeObject || bound_[index].storage->lastUse.exposed ||
+    const bool isBlended = resource.kind == opencl::ResourceKind::Output && state_.usesDrawState;
+    if (!bound_[index].canBeObject || isBlended || bound_[index].storage->lastUse.exposed ||
         !(resource.hardwareCanSample || hardwareCanStore(resource)) ||
         llvm::count(state_.aliasClasses, state_.aliasClasses[index]) > 1)
       continue;

@@ -23,6 +23,7 @@ public:
   const opencl::Interface &interface() const { return stage_.interface; }
   const auto &subroutines() const { return stage_.subroutines; }
   bool optimizes() const { return optimizes_; }
+  opencl::Target target() const { return target_; }
   const opencl::Kernel *lastKernel() const;
   llvm::ArrayRef<uint8_t> parameters() const {
     return {state_.bytes.data(), interface().parameters.size()};
@@ -37,6 +38,7 @@ public:
   void markVarying(uint32_t offset, std::optional<unsigned> block);
   void pinOutputs() { variants_.pinOutputs(); }
   void setCoversViewport(bool covers) { state_.coversViewport = covers; }
+  void setUsesDrawState(bool uses) { state_.usesDrawState = uses; }
 
   void prepare(const opencl::LaunchDescriptor &launch); // builds what launch() would wait for
   void launch(const opencl::LaunchDescriptor &launch);
@@ -53,6 +55,7 @@ private:
   const compiler::LinkedStage stage_;
   const opencl::Mirrors mirrors_;
   const bool optimizes_;
+  const opencl::Target target_;
   LaunchState state_; // its alias classes are empty when out of date
   std::vector<Bound> bound_;
 

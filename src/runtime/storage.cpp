@@ -25,14 +25,14 @@ Triple sizeOf(const Region &region) { return {region.rowBytes, region.rows, regi
 // Reading and writing have the same parameters.
 template <class Linear, class Rectangular, class Host>
 auto transfer(Linear linear, Rectangular rectangular, cl_mem buffer, const Region &region,
-              Host host) {
+              Host host, size_t hostPitch) {
   return [=](cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event) {
-    if (region.isContiguous())
+    if (region.isContiguous() && hostPitch == 0)
       return linear(queue, buffer, CL_FALSE, region.offset, region.bytes(), host, count, waits,
                     event);
     return rectangular(queue, buffer, CL_FALSE, originOf(region).data(), kOrigin.data(),
-                       sizeOf(region).data(), region.rowPitch, region.slicePitch, 0, 0, host, count,
-                       waits, event);
+                       sizeOf(region).data(), region.rowPitch, region.slicePitch, hostPitch, 0,
+                       host, count, waits, event);
   };
 }
 
@@ -71,6 +71,16 @@ Storage::Storage(std::shared_ptr<ContextImpl> context, cl_mem adopted)
   lastUse.exposed = true;
 }
 
+// All such storage shares one root, in which its offset is its address, so that overlaps show.
+Storage::Storage(std::shared_ptr<ContextImpl> context, void *host, uint64_t bytes)
+    : context_(std::move(context)), bytes_(bytes),
+      buffer_(cl::Memory::create("use the host's memory", clCreateBuffer, context_->context.get(),
+                                 CL_MEM_USE_HOST_PTR, bytes, host)),
+      root_(context_->nothing.get()), rootOffset_(reinterpret_cast<uintptr_t>(host)),
+      adopted_(true) {
+  lastUse.exposed = true;
+}
+
 Footprint Storage::footprint(uint64_t offset, uint64_t bytes) const {
   return {root_, rootOffset_ + offset, rootOffset_ + offset + bytes};
 }
@@ -90,41 +100,48 @@ void Storage::copyOnHost(QueueId queue, const Region &region, const std::byte *h
     std::memcpy(&hostCopy_[region.offset], host, region.bytes());
 }
 
-cl::Event Storage::upload(QueueId queue, const Region &region, const std::byte *host) {
+cl::Event Storage::upload(QueueId queue, const Region &region, const std::byte *host,
+                          size_t hostPitch) {
   if (region.bytes() == 0)
     return {};
   const std::lock_guard lock(context_->mutex);
   ++context_->statistics.uploads;
   context_->statistics.uploadedBytes += region.bytes();
-  copyOnHost(queue, region, host);
-  // An image that can be an object has no smaller view, so all its contents are being replaced.
-  expectSampling_ = std::exchange(onlySampled_, true) && !lastUse.exposed;
+  hostPitch == 0 ? copyOnHost(queue, region, host) : hostCopy_.clear();
+  if (region.isPart)
+    needBuffer();
+  expectSampling_ = std::exchange(onlySampled_, true) && !lastUse.exposed && !region.isPart;
   bufferReads_ = 0;
   objectIsCurrent_ = object_ && expectSampling_;
   bufferIsCurrent_ = !objectIsCurrent_;
   if (objectIsCurrent_)
     return run(queue, "upload",
                command(clEnqueueWriteImage, object_.get(), CL_FALSE, kOrigin.data(),
-                       shape_->size.data(), 0, 0, host),
+                       shape_->size.data(), hostPitch, 0, host),
                true);
   return run(queue, "upload",
-             transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, buffer_.get(), region, host),
+             transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, buffer_.get(), region, host,
+                      hostPitch),
              true);
 }
 
-cl::Event Storage::download(QueueId queue, const Region &region, std::byte *host) {
+cl::Event Storage::download(QueueId queue, const Region &region, std::byte *host,
+                            size_t hostPitch) {
   if (region.bytes() == 0)
     return {};
   const std::lock_guard lock(context_->mutex);
   ++context_->statistics.downloads;
   context_->statistics.downloadedBytes += region.bytes();
+  if (region.isPart)
+    needBuffer();
   if (!bufferIsCurrent_)
     return run(queue, "download",
                command(clEnqueueReadImage, object_.get(), CL_FALSE, kOrigin.data(),
-                       shape_->size.data(), 0, 0, host),
+                       shape_->size.data(), hostPitch, 0, host),
                true);
   return run(queue, "download",
-             transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, buffer_.get(), region, host),
+             transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, buffer_.get(), region, host,
+                      hostPitch),
              true);
 }
 
@@ -134,7 +151,8 @@ HostMemory Storage::map(const Region &region, MapMode mode) {
   const bool reads = mode != MapMode::Write, writes = mode != MapMode::Read;
   // The gaps must usually survive. Those between slices hold other levels, and those between the
   // rows of an adopted image hold the caller's data.
-  const bool mayLoseGaps = region.isContiguous() || (region.slices == 1 && !adopted_);
+  const bool mayLoseGaps =
+      region.isContiguous() || (region.slices == 1 && !adopted_ && !region.isPart);
   const cl_map_flags flags = !reads && mayLoseGaps ? CL_MAP_WRITE_INVALIDATE_REGION
                                                    : CL_MAP_READ | (writes ? CL_MAP_WRITE : 0);
   void *data = nullptr;
@@ -172,6 +190,8 @@ HostMemory Storage::map(const Region &region, MapMode mode) {
 
 void Storage::fill(const Region &region, std::span<const std::byte> pattern) {
   const std::lock_guard lock(context_->mutex);
+  if (region.isPart)
+    needBuffer();
   bufferWritten();
   const auto fillRun = [&](uint64_t offset, uint64_t bytes) {
     for (uint64_t done = 0; done < bytes; done += kFillChunk)
@@ -181,7 +201,7 @@ void Storage::fill(const Region &region, std::span<const std::byte> pattern) {
   };
   if (region.isContiguous())
     return fillRun(region.offset, region.bytes());
-  const uint64_t rowsAtOnce = adopted_ ? 1 : region.rows; // our own padding may be overwritten
+  const uint64_t rowsAtOnce = adopted_ || region.isPart ? 1 : region.rows; // padding is ours
   for (uint64_t slice = 0; slice < region.slices; ++slice)
     for (uint64_t row = 0; row < region.rows; row += rowsAtOnce)
       fillRun(region.offset + slice * region.slicePitch + row * region.rowPitch,
@@ -193,10 +213,18 @@ void Storage::copy(const Region &to, Storage &source, const Region &from) {
     misuse("the source of a copy belongs to another context");
   if (to.bytes() == 0)
     return;
-  if (footprint(to.offset, to.span()).overlaps(source.footprint(from.offset, from.span())))
-    misuse("the source and the destination of a copy overlap");
+  if (footprint(to.offset, to.span()).overlaps(source.footprint(from.offset, from.span()))) {
+    if (!to.isPart && !from.isPart)
+      misuse("the source and the destination of a copy overlap");
+    Storage between(context_, to.bytes()); // as when a window scrolls
+    const Region packed = {0, to.rowBytes, to.rows, to.slices, to.rowBytes, to.rowBytes * to.rows};
+    between.copy(packed, source, from);
+    return copy(to, between, packed);
+  }
   const std::lock_guard lock(context_->mutex);
   source.needBuffer();
+  if (to.isPart)
+    needBuffer();
   bufferWritten();
   const auto enqueue = [&](cl_command_queue queue, cl_uint count, const cl_event *waits,
                            cl_event *event) {

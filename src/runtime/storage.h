@@ -9,7 +9,7 @@
 namespace glslcl {
 namespace runtime {
 
-// Rows of bytes within a buffer. On the host they follow each other without gaps.
+// Rows of bytes within a buffer.
 struct Region {
   static Region linear(uint64_t offset, uint64_t bytes) {
     return {offset, bytes, 1, 1, bytes, bytes};
@@ -21,6 +21,7 @@ struct Region {
   bool operator==(const Region &) const = default;
 
   uint64_t offset, rowBytes, rows, slices, rowPitch, slicePitch;
+  bool isPart = false; // of an image, whose other texels lie around it and between its rows
 };
 
 // The bytes that some memory covers in its root buffer. Sub-buffers are traced back to their
@@ -38,6 +39,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
 public:
   Storage(std::shared_ptr<ContextImpl> context, uint64_t bytes); // zeroed
   Storage(std::shared_ptr<ContextImpl> context, cl_mem adopted);
+  Storage(std::shared_ptr<ContextImpl> context, void *host, uint64_t bytes); // used in place
   // Makes a buffer with these contents for kernels to read. This queues no command, so it never
   // waits for earlier ones.
   Storage(std::shared_ptr<ContextImpl> context, std::span<const std::byte> contents);
@@ -51,8 +53,10 @@ public:
   Footprint footprint(uint64_t offset, uint64_t bytes) const;
   bool canBeObject(Format format) const { return shape_ && shape_->format == format; }
 
-  cl::Event upload(QueueId queue, const Region &region, const std::byte *host);
-  cl::Event download(QueueId queue, const Region &region, std::byte *host);
+  // With a `hostPitch` of 0, the host's rows follow each other without gaps.
+  cl::Event upload(QueueId queue, const Region &region, const std::byte *host,
+                   size_t hostPitch = 0);
+  cl::Event download(QueueId queue, const Region &region, std::byte *host, size_t hostPitch = 0);
   HostMemory map(const Region &region, MapMode mode);
   void fill(const Region &region, std::span<const std::byte> pattern);
   void copy(const Region &to, Storage &source, const Region &from);
@@ -118,6 +122,7 @@ struct ImageImpl {
   std::shared_ptr<runtime::Storage> storage;
   ImageInfo info;
   uint64_t offset, rowPitch, slicePitch;
+  bool isPart = false; // a rectangle within an image
 };
 
 namespace runtime {

@@ -86,7 +86,8 @@ std::optional<Plane> planeThrough(const std::vector<Point> &points, size_t word,
 
 std::vector<Plane> planesOver(const std::vector<std::vector<uint32_t>> &vertices,
                               const opencl::Interface &fragment,
-                              const opencl::LaunchDescriptor &draw) {
+                              const opencl::LaunchDescriptor &draw,
+                              ViewportCover::Placement placement) {
   std::vector<Point> points;
   for (const std::vector<uint32_t> &words : vertices) {
     Point &point = points.emplace_back(Point{0, 0, &words});
@@ -105,7 +106,12 @@ std::vector<Plane> planesOver(const std::vector<std::vector<uint32_t>> &vertices
   if (!coverOnce(triangles, draw.extent[0], draw.extent[1]))
     return {};
   std::vector<Plane> planes(vertices[0].size());
-  planes[opencl::kFacingWord].base = float(areaOf(triangles[0]));
+  planes[opencl::kFacingWord].base =
+      float(areaOf(triangles[0]) * (placement.frontIsClockwise ? -1 : 1));
+  for (Point &point : points) {
+    point.x += placement.x;
+    point.y += placement.y;
+  }
   for (uint32_t word = opencl::kScaleWord; word < planes.size(); ++word) {
     const std::optional<Plane> plane =
         planeThrough(points, word, llvm::is_contained(fragment.flatWords, word));
@@ -159,12 +165,18 @@ std::vector<ViewportCover::Vertex> ViewportCover::shade(ContextImpl &context,
 std::shared_ptr<Storage> ViewportCover::planesOf(const std::shared_ptr<ContextImpl> &context,
                                                  const StageRunner &vertex,
                                                  const opencl::Interface &fragment,
-                                                 const opencl::LaunchDescriptor &draw) {
+                                                 const opencl::LaunchDescriptor &draw,
+                                                 Placement placement) {
   constexpr uint32_t kMostVertices = 6;
   if (draw.vertexCount > kMostVertices || fragment.readsPrimitiveId)
     return nullptr;
-  const std::array shape = {draw.extent[0], draw.extent[1], draw.vertexCount,
-                            uint32_t(draw.topology)};
+  const std::array shape = {draw.extent[0],
+                            draw.extent[1],
+                            draw.vertexCount,
+                            uint32_t(draw.topology),
+                            uint32_t(placement.x),
+                            uint32_t(placement.y),
+                            uint32_t(placement.frontIsClockwise)};
   if (shape_ == shape && llvm::all_of(inputs_, [&](const Input &input) {
         return hostWord(*context, vertex, input.resource, input.byte) == input.word;
       }))
@@ -172,7 +184,8 @@ std::shared_ptr<Storage> ViewportCover::planesOf(const std::shared_ptr<ContextIm
   shape_.reset();
   inputs_.clear();
   const std::vector<Vertex> vertices = shade(*context, vertex, draw.vertexCount);
-  const std::vector<Plane> planes = planesOver(vertices, fragment, draw);
+  const std::vector<Plane> planes = planesOver(vertices, fragment, draw, placement);
+  isFrontFacing_ = !planes.empty() && planes[opencl::kFacingWord].base > 0;
   planes_ = planes.empty() ? nullptr
                            : std::make_shared<Storage>(context, std::as_bytes(std::span(planes)));
   shape_ = shape;

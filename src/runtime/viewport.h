@@ -10,12 +10,18 @@ namespace glslcl::runtime {
 
 class ViewportCover {
 public:
+  struct Placement {
+    int32_t x, y; // of the viewport, whose size is the draw's extent
+    bool frontIsClockwise;
+  };
+
   // Returns the planes if the draw covers the viewport, or else null. It runs the vertex shader on
   // the host, and runs it again only when a word that the shader read has changed. The launch must
   // already be written into the vertex stage's parameters.
   std::shared_ptr<Storage> planesOf(const std::shared_ptr<ContextImpl> &context,
                                     const StageRunner &vertex, const opencl::Interface &fragment,
-                                    const opencl::LaunchDescriptor &draw);
+                                    const opencl::LaunchDescriptor &draw, Placement placement);
+  bool isFrontFacing() const { return isFrontFacing_; } // of the last planes
 
 private:
   using Vertex = std::vector<uint32_t>;
@@ -30,9 +36,10 @@ private:
   std::unique_ptr<ir::Module> module_;
   opencl::Memories memories_;
   unsigned runs_ = 0;
-  std::optional<std::array<uint32_t, 4>> shape_; // of the last draw, which read `inputs_`
+  std::optional<std::array<uint32_t, 7>> shape_; // of the last draw, which read `inputs_`
   std::vector<Input> inputs_;
   std::shared_ptr<Storage> planes_;
+  bool isFrontFacing_ = true;
 };
 
 } // namespace glslcl::runtime

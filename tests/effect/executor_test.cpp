@@ -189,6 +189,39 @@ TEST_F(Executing, AStreamKeepsItsFramesInOrder) {
   EXPECT_THAT(seen, ElementsAre(0, 1, 2, 3, 5, 6));
 }
 
+// The second pass would merge with the first, were it not for its state.
+TEST_F(Executing, PassesHaveIndicesAndDrawState) {
+  Graph graph = filter("tap(0, 0)");
+  const Index first = graph.outputs[0].resource;
+  const Index result = graph.outputs[0].resource =
+      graph.add({.size = sizeOf(first), .clear = std::array{0.0, 0.0, 0.0, 1.0}});
+  const Index indices =
+      graph.add({.size = {2, 1, 1},
+                 .isBuffer = true,
+                 .contents = std::make_shared<std::vector<std::byte>>(2, std::byte{1})});
+  graph.passes.push_back({.sources = {{"copy.frag", R"(#version 450
+      uniform sampler2D src;
+      out vec4 color;
+      void main() { color = texelFetch(src, ivec2(gl_FragCoord.xy), 0); })"}},
+                          .bindings = {{"src", first}, {"", result}},
+                          .size = sizeOf(result),
+                          .state = {.scissor = PixelRect{1, 0, 2, 1}}});
+  graph.passes.push_back(
+      {.sources = {{"a.vert", "#version 450\nvoid main() { gl_Position = vec4(0.5 * gl_VertexID - "
+                              "0.75, 0, 0, 1); }"},
+                   {"a.frag", "#version 450\nout vec4 color; void main() { color = vec4(0.2); }"}},
+       .bindings = {{"", result}},
+       .size = sizeOf(result),
+       .topology = Topology::Points,
+       .indices = indices,
+       .indexBytes = 1,
+       .state = {.blend = BlendRule{BlendFactor::One, BlendFactor::One}}});
+  const Image input = reference::imageOf(device(), greys(4, {10, 20, 30, 40}));
+  std::array<uint8_t, 16> got = {};
+  Executor(device(), graph).apply({input}).download(std::as_writable_bytes(std::span(got)));
+  EXPECT_THAT((std::array{got[0], got[4], got[8], got[12]}), ElementsAre(0, 122, 30, 0));
+}
+
 TEST_F(ExecutingText, AGraphThatMakesNoSenseIsRefused) {
   Graph graph = filter("tap(0, 0)");
   graph.passes[0].condition = Expression(1).apply(Term::Add);

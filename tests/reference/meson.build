@@ -1,5 +1,7 @@
 reference_deps = [runtime_dep, dependency('egl'), dependency('opengl'), dependency('threads')]
+pixman_dep = dependency('pixman-1', static: true, include_type: 'system')
 reference_lib = static_library('reference', 'gl_objects.cpp', 'opengl.cpp', 'task.cpp', 'words.cpp',
+  'gl_mesh.cpp', 'mesh.cpp',
   dependencies: reference_deps)
 reference_dep = declare_dependency(link_with: reference_lib, include_directories: '.',
   dependencies: reference_deps)
@@ -16,7 +18,7 @@ test('random variants', random_shaders, args: ['--variants', '--count', '2'], su
 
 reference_tests = executable('reference-tests',
   'fixture.cpp', 'image_script.cpp', 'image_test.cpp', 'memory_test.cpp', 'sampling_script.cpp',
-  'sampling_test.cpp', 'texel_model.cpp',
+  'sampling_test.cpp', 'texel_model.cpp', 'mesh_test.cpp',
   dependencies: [reference_dep, gtest_dep])
 test('images, sampling and memory', reference_tests, suite: 'device', timeout: 900)
 

@@ -71,6 +71,45 @@ TEST(Images, MappingALevelForWritingSparesTheOthers) {
   EXPECT_THAT(wordsOf(image), Each(7));
 }
 
+TEST(Images, ARegionTouchesOnlyItsRectangle) {
+  const Image image = sharedContext().createImage({ImageType::D2, "r32ui", 4, 3});
+  put(image, countFrom(0, 12));
+  const Image middle = image.region({1, 1, 2, 2});
+  EXPECT_THAT(wordsOf(middle), ElementsAre(5, 6, 9, 10));
+  image.region({0, 0, 2, 2}).copyFrom(middle); // they overlap
+  EXPECT_THAT(wordsOf(image), ElementsAre(5, 6, 2, 3, 9, 10, 6, 7, 8, 9, 10, 11));
+  const std::vector<uint32_t> rows = {20, 21, 99, 22, 23};
+  middle.upload(std::as_bytes(std::span(rows)), 12);
+  image.region({3, 0, 1, 2}).fill({30});
+  std::memset(image.region({0, 1, 1, 2}).map(MapMode::Write).bytes().data(), 0, 4);
+  const Program program = computeProgram(sharedContext(), R"(
+    layout(local_size_x = 4, local_size_y = 4) in;
+    layout(r32ui) uniform uimage2D image;
+    void main() { imageAtomicAdd(image, ivec2(gl_LocalInvocationID.xy), 100); })");
+  program.bind("image", middle.region({1, 0, 1, 2}));
+  program.dispatch(1);
+  EXPECT_THAT(wordsOf(image), ElementsAre(5, 6, 2, 30, 0, 20, 121, 30, 8, 22, 123, 11));
+
+  EXPECT_THAT([&] { image.region({3, 0, 2, 1}); }, isRefused("2x1 texels at (3, 0)"));
+  EXPECT_THAT([&] { middle.upload(std::as_bytes(std::span(rows)), 16); },
+              isRefused("takes 24 bytes"));
+  EXPECT_THAT([&] { middle.upload(std::as_bytes(std::span(rows)), 4); }, isRefused("8 in a row"));
+}
+
+TEST(Images, AWrappedImageLiesInTheHostsMemory) {
+  std::vector<uint32_t> host = countFrom(0, 7);
+  const auto bytes = std::as_writable_bytes(std::span(host).subspan(1, 5));
+  const ImageInfo info = {ImageType::D2, "r32ui", 2, 2};
+  const Image image = sharedContext().wrapImage(info, bytes, 12);
+  EXPECT_THAT(wordsOf(image), ElementsAre(1, 2, 4, 5));
+  image.fill({9});
+  const HostMemory mapped = image.map(MapMode::Read);
+  EXPECT_EQ(mapped.bytes().data(), bytes.data());
+  EXPECT_THAT(host, ElementsAre(0, 9, 9, 3, 9, 9, 6));
+  EXPECT_THAT([&] { sharedContext().wrapImage(info, bytes, 16); }, isRefused("does not fit"));
+  EXPECT_THAT([&] { sharedContext().wrapImage(info, bytes.subspan(1)); }, isRefused("address"));
+}
+
 TEST(Images, BadShapesViewsAndTransfersAreRefused) {
   using enum ImageType;
   const auto making = [](const ImageInfo &info) {

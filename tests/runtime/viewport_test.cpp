@@ -4,6 +4,8 @@
 namespace glslcl::test {
 namespace {
 
+constexpr uint64_t kTiled = 5; // launches: the two stages, and three of the rasteriser
+
 struct Viewport : testing::Test {
   static Program make(bool optimize) {
     return sharedContext().createProgram({{"quad.vert", R"(#version 450
@@ -37,15 +39,27 @@ struct Viewport : testing::Test {
       program.bind("corner", buffer, {});
       program.bind("color", target);
       before = context.statistics().launches;
-      program.draw({.topology = topology, .vertexCount = uint32_t(corners.size() / 4)});
+      program.draw(
+          {.topology = topology, .vertexCount = uint32_t(corners.size() / 4), .state = state});
       target.download(std::as_writable_bytes(std::span(pictures.emplace_back(9 * 7 * 4))));
     }
     EXPECT_THAT(pictures[1], testing::Pointwise(testing::FloatNear(1e-5F), pictures[0]));
     return context.statistics().launches - before;
   }
 
+  DrawState state;
   Program plain = make(false), optimized = make(true);
 };
+
+TEST_F(Viewport, ACoverFollowsTheDrawState) {
+  const std::vector<float> strip = {0, 0, 1, 5, 1, 0, 2, 5, 0, 1, 4, 5, 1, 1, 5, 5};
+  state = {.blend = BlendRule{BlendFactor::SourceColor},
+           .frontIsClockwise = true,
+           .viewport = PixelRect{-2, 1, 8, 4}};
+  EXPECT_EQ(launchesOf(Topology::TriangleStrip, strip), 1);
+  state.cull = Cull::Back;
+  EXPECT_EQ(launchesOf(Topology::TriangleStrip, strip), 0);
+}
 
 TEST_F(Viewport, OnlyACoverWithPlanarVaryingsSkipsTheVertexKernel) {
   using enum Topology;
@@ -54,10 +68,12 @@ TEST_F(Viewport, OnlyACoverWithPlanarVaryingsSkipsTheVertexKernel) {
   EXPECT_EQ(launchesOf(TriangleFan, {0, 0, 1, 5, 0, 1, 4, 5, 1, 1, 5, 5, 1, 0, 2, 5}), 1);
   EXPECT_EQ(launchesOf(Triangles, {0, 0, 1, 5, 2, 0, 2, 5, 0, 2, 7, 5}), 1);
 
-  EXPECT_EQ(launchesOf(TriangleStrip, strip, -0.5F), 2); // it leaves a gap
-  EXPECT_EQ(launchesOf(TriangleFan, strip), 2);          // its triangles overlap
-  EXPECT_EQ(launchesOf(TriangleStrip, {0, 0, 1, 5, 1, 0, 2, 5, 0, 1, 4, 5, 1, 1, 9, 5}), 2); // bent
-  EXPECT_EQ(launchesOf(TriangleStrip, {0, 0, 1, 1, 1, 0, 2, 2, 0, 1, 4, 3, 1, 1, 5, 4}), 2); // flat
+  EXPECT_EQ(launchesOf(TriangleStrip, strip, -0.5F), kTiled); // it leaves a gap
+  EXPECT_EQ(launchesOf(TriangleFan, strip), kTiled);          // its triangles overlap
+  EXPECT_EQ(launchesOf(TriangleStrip, {0, 0, 1, 5, 1, 0, 2, 5, 0, 1, 4, 5, 1, 1, 9, 5}),
+            kTiled); // bent
+  EXPECT_EQ(launchesOf(TriangleStrip, {0, 0, 1, 1, 1, 0, 2, 2, 0, 1, 4, 3, 1, 1, 5, 4}),
+            kTiled); // flat
   EXPECT_EQ(launchesOf(TriangleStrip, strip), 1);
 }
 

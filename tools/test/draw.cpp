@@ -1,4 +1,4 @@
-// The commands that clear, draw and dispatch, and the state that they use.
+// The commands that clear, draw and dispatch.
 #include "runner.h"
 
 #include <algorithm>
@@ -56,11 +56,6 @@ std::array<double, 4> pixelBounds(const ImageInfo &target) {
   return {0, 1.0 * target.width, 0, 1.0 * target.height};
 }
 
-void requireDepthTest(Words &words) {
-  if (!words.accept("GL_DEPTH_TEST"))
-    throw Skip(words.word() + " is fixed-function state, which is not supported");
-}
-
 } // namespace
 
 const Image &Runner::depthBuffer() {
@@ -84,28 +79,6 @@ void Runner::clear(Words &words) {
     if (clearDepth_)
       depthBuffer().fill({*clearDepth_});
   }
-}
-
-void Runner::enable(Words &words) {
-  requireDepthTest(words);
-  depthTest_ = true;
-}
-
-void Runner::disable(Words &words) {
-  requireDepthTest(words);
-  depthTest_ = false;
-}
-
-void Runner::depthFunction(Words &words) {
-  using enum Compare;
-  depthCompare_ = words.choice<Compare>({{"GL_NEVER", Never},
-                                         {"GL_LESS", Less},
-                                         {"GL_EQUAL", Equal},
-                                         {"GL_LEQUAL", LessEqual},
-                                         {"GL_GREATER", Greater},
-                                         {"GL_NOTEQUAL", NotEqual},
-                                         {"GL_GEQUAL", GreaterEqual},
-                                         {"GL_ALWAYS", Always}});
 }
 
 void Runner::color(Words &words) { color_ = words.color(); }
@@ -151,6 +124,8 @@ void Runner::draw(Words &words) {
     drawRectangle(words, 0);
   else if (words.accept("arrays"))
     drawArrays(words);
+  else if (words.accept("indexed"))
+    drawIndexed(words);
   else
     throw Failure("unknown command");
 }
@@ -173,19 +148,23 @@ void Runner::drawRectangle(Words &words, uint32_t instances) {
 
 void Runner::drawArrays(Words &words) {
   const bool isInstanced = words.accept("instanced");
-  Draw draw;
-  if (words.accept("GL_TRIANGLE_STRIP"))
-    draw.topology = Topology::TriangleStrip;
-  else if (words.accept("GL_TRIANGLE_FAN"))
-    draw.topology = Topology::TriangleFan;
-  else if (!words.accept("GL_TRIANGLES"))
-    throw Skip(words.word() + " is not supported: only triangles are drawn");
+  Draw draw = {.topology = parseTopology(words)};
   draw.firstVertex = words.natural();
   draw.vertexCount = words.natural();
   draw.instances = isInstanced ? words.natural() : 1;
-  for (const VertexColumn &column : script_.vertexData)
-    if ((uint64_t{draw.firstVertex} + draw.vertexCount) * column.components > column.values.size())
-      throw Failure("[vertex data] has too few rows");
+  submit(draw, script_.vertexData);
+}
+
+void Runner::drawIndexed(Words &words) {
+  const uint32_t instances = words.accept("instanced") ? words.natural() : 1;
+  Draw draw = {.topology = parseTopology(words), .instances = instances};
+  std::vector<uint32_t> indices;
+  while (!words.empty()) {
+    indices.push_back(words.accept("restart") ? UINT32_MAX : words.natural());
+    draw.vertexCount = std::max(draw.vertexCount, indices.back() + 1);
+  }
+  draw.indices = context_.createBuffer(4 * indices.size());
+  draw.indices->upload(std::as_bytes(std::span(indices)));
   submit(draw, script_.vertexData);
 }
 
@@ -195,13 +174,17 @@ void Runner::feed(const VertexColumn &column, bool isConstant) {
     attribute = attributeAt(program(), attribute->binding + static_cast<int>(column.matrixColumn));
   if (!attribute)
     throw Failure("the vertex shader has no input '" + column.attribute + "'");
+  const bool isNormalized = bytesOf(column.scalar) < 4;
+  const ScalarType stored = isNormalized ? column.scalar : attribute->scalar;
   std::vector<std::byte> bytes;
   for (const Exact value : column.values)
-    appendScalar(bytes, attribute->scalar, value);
+    appendScalar(bytes, stored, value);
   const Buffer buffer = context_.createBuffer(bytes.size());
   buffer.upload(bytes);
-  const uint32_t stride = column.components * bytesOf(attribute->scalar);
-  program().bind(attribute->name, buffer, {column.components, 0, isConstant ? 0 : stride});
+  const uint32_t stride = column.components * bytesOf(stored);
+  program().bind(attribute->name, buffer,
+                 {column.components, 0, isConstant ? 0 : stride,
+                  isNormalized ? std::optional(stored) : std::nullopt, isNormalized});
 }
 
 void Runner::submit(Draw draw, const std::vector<VertexColumn> &columns) {
@@ -209,13 +192,16 @@ void Runner::submit(Draw draw, const std::vector<VertexColumn> &columns) {
   if (attributeNamed(program(), "gl_Color"))
     feed({.attribute = "gl_Color", .components = 4, .values = {color_.begin(), color_.end()}},
          true);
-  for (const VertexColumn &column : columns)
+  for (const VertexColumn &column : columns) {
+    if ((uint64_t{draw.firstVertex} + draw.vertexCount) * column.components > column.values.size())
+      throw Failure("[vertex data] has too few rows");
     feed(column, false);
+  }
   draw.width = firstTarget(drawTargets_).width;
   draw.height = firstTarget(drawTargets_).height;
-  if (depthTest_)
+  if (settings_.testsDepth())
     draw.depth = depthBuffer();
-  draw.depthCompare = depthCompare_;
+  settings_.applyTo(draw);
   program().draw(draw);
 }
 

@@ -16,10 +16,7 @@ Runner::Handler Runner::handlerFor(Words &words) {
       {"clear", &Runner::clear},
       {"color", &Runner::color},
       {"compute", &Runner::compute},
-      {"depthfunc", &Runner::depthFunction},
-      {"disable", &Runner::disable},
       {"draw", &Runner::draw},
-      {"enable", &Runner::enable},
       {"fb", &Runner::framebuffer},
       {"hint", &Runner::ignore},
       {"image texture", &Runner::imageTexture},
@@ -110,7 +107,8 @@ std::vector<std::string> Runner::run() {
     command_ = &command;
     try {
       Words words(command.text);
-      (this->*handlerFor(words))(words);
+      if (!settings_.obey(words))
+        (this->*handlerFor(words))(words);
     } catch (const Skip &) {
       if (failures_.empty())
         throw;

@@ -1,6 +1,7 @@
 // Runs a script's commands. It keeps the state that OpenGL would: units, buffers, a framebuffer.
 #pragma once
 
+#include "draw_state.h"
 #include "expected.h"
 #include "script.h"
 
@@ -45,9 +46,6 @@ private:
 
   // draw.cpp
   void clear(Words &words);
-  void enable(Words &words);
-  void disable(Words &words);
-  void depthFunction(Words &words);
   void color(Words &words);
   void ortho(Words &words);
   void framebuffer(Words &words);
@@ -55,6 +53,7 @@ private:
   void draw(Words &words);
   void drawRectangle(Words &words, uint32_t instances);
   void drawArrays(Words &words);
+  void drawIndexed(Words &words);
   void submit(Draw draw, const std::vector<VertexColumn> &columns);
   void feed(const VertexColumn &column, bool isConstant);
   const Image &depthBuffer();
@@ -113,8 +112,7 @@ private:
   std::optional<Image> depth_;
   std::optional<Color> clearColor_;
   std::optional<double> clearDepth_;
-  bool depthTest_ = false;
-  Compare depthCompare_ = Compare::Less;
+  DrawSettings settings_;
   Color color_ = {1, 1, 1, 1}, tolerance_ = {0.01, 0.01, 0.01, 0.01};
   std::array<double, 4> ortho_ = {-1, 1, -1, 1}; // left, right, bottom, top
 

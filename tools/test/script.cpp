@@ -241,6 +241,10 @@ private:
                                               {"uint", Uint},
                                               {"ushort", Uint},
                                               {"ubyte", Uint},
+                                              {"unorm8", Uint8},
+                                              {"snorm8", Int8},
+                                              {"unorm16", Uint16},
+                                              {"snorm16", Int16},
                                               {"int64_t", Int64},
                                               {"uint64_t", Uint64}});
     const std::string shape = parts.word();

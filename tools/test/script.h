@@ -63,7 +63,7 @@ Exact loadScalar(std::span<const std::byte> bytes, ScalarType type);
 
 struct VertexColumn {
   std::string attribute;
-  ScalarType scalar = ScalarType::Float;
+  ScalarType scalar = ScalarType::Float; // integers of 8 or 16 bits are normalised
   unsigned components = 1, matrixColumn = 0;
   std::vector<Exact> values;
 };

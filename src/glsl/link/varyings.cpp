@@ -206,8 +206,6 @@ void placeColors(Shader &fragment) {
   Locations("fragment outputs", limits::kDrawBuffers).place(colors, limits::kDrawBuffers);
   Locations("outputs with index 1", limits::kDualSourceDrawBuffers)
       .place(secondSources, limits::kDualSourceDrawBuffers);
-  for (const Variable &output : secondSources) // only blending would read them
-    output.makePrivate();
 }
 
 unsigned placeVaryings(Shader &alone) {

@@ -3,6 +3,7 @@
 
 #include "glsl/ir/layout.h"
 #include "glsl/ir/limits.h"
+#include "opencl/interface/draw.h"
 #include "opencl/interface/origins.h"
 #include "opencl/interface/stages.h"
 
@@ -365,6 +366,8 @@ private:
     size_t bytes = llvm::alignTo(4 * words_.size(), alignof(ImageDescriptor));
     for (Resource &resource : result_.resources)
       resource.descriptor = std::exchange(bytes, bytes + descriptorBytes(resource.kind));
+    if (drawing_.forRuntime && result_.stage == ir::Stage::Fragment)
+      result_.draw = std::exchange(bytes, bytes + sizeof(DrawDescriptor));
     result_.parameters.resize(bytes);
     std::memcpy(result_.parameters.data(), words_.data(), 4 * words_.size());
   }

@@ -40,6 +40,7 @@ struct Specialization {
   std::vector<SizeRatio> ratios;
   // The draw covers the whole viewport, so the Vertices resource holds planes (see mirrors.h).
   bool coversViewport = false;
+  bool usesDrawState = false; // the draw blends, masks or is cut to an area (see draw.h)
   bool operator==(const Specialization &) const = default;
 };
 

@@ -2,6 +2,7 @@
 // inputs, tests depth and stores its outputs.
 #include "opencl/lower/planes.h"
 #include "opencl/lower/sampler.h"
+#include "opencl/lower/tiles.h"
 #include "opencl/lower/triangle.h"
 
 namespace glslcl::opencl {
@@ -11,34 +12,56 @@ class FragmentEntry {
 public:
   explicit FragmentEntry(Entry &entry)
       : entry_(entry), code_(entry.code), shader_(entry.lowering.module.shader),
-        pixel_(code_.generate(2, [&](unsigned axis) { return code_.id(Op::GlobalId, axis); })),
-        coordinate_(pixel_.as(Scalar::Int)), centre_(coordinate_.to(Scalar::Float) + 0.5),
+        state_(code_, entry.lowering), coordinate_(code_.i32(0)), centre_(code_.f32(0)),
         depthImage_(findResource(entry.lowering.interface, ResourceKind::Depth)) {}
 
   void build() {
-    Expr inViewport = code_.truth(true);
+    const KernelOptions &options = entry_.lowering.options;
+    isInLoop_ = options.drawing.triangles && !options.known.coversViewport;
+    if (isTiled(options, ir::Stage::Fragment))
+      return walkTile();
+    Expr pixel = code_.generate(2, [&](unsigned axis) { return code_.id(Op::GlobalId, axis); });
+    moveTo(pixel.as(Scalar::Int));
+    Expr inViewport = state_.mayChange(coordinate_);
     for (unsigned axis = 0; axis < 2 && entry_.flags.isHelper; ++axis)
-      inViewport = code_.both(inViewport, pixel_[axis] < entry_.extent(axis));
-    if (entry_.lowering.options.known.coversViewport)
-      planes_.emplace(entry_, centre_);
-    if (planes_ || !entry_.lowering.options.drawing.triangles) {
-      testAndShade(inViewport, planes_ ? planes_->depth() : code_.f32(0.5));
-      return;
-    }
+      inViewport = code_.both(inViewport, pixel[axis] < entry_.extent(axis));
+    if (isInLoop_)
+      return walkTriangles(inViewport);
+    std::optional<Planes> planes;
+    if (options.known.coversViewport)
+      primitive_ = &planes.emplace(entry_, centre_);
+    testAndShade(inViewport, planes ? planes->depth() : code_.f32(0.5));
+    primitive_ = nullptr;
+  }
+
+private:
+  void moveTo(Expr pixel) {
+    coordinate_ = pixel;
+    centre_ = pixel.to(Scalar::Float) + 0.5;
+  }
+
+  void walkTile() {
+    TileWalk walk(entry_, state_);
+    primitive_ = &walk;
+    walk.forEachFragment([&](Expr pixel, Expr covered) {
+      moveTo(pixel);
+      testAndShade(covered, walk.depth());
+    });
+    primitive_ = nullptr;
+  }
+
+  void walkTriangles(Expr inViewport) {
     Triangle::forEach(entry_, centre_, [&](Triangle &triangle) {
-      triangle_ = &triangle;
+      primitive_ = &triangle;
       Expr covered = code_.both(inViewport, triangle.coversPixel());
-      code_.ifThen(mustRun(covered), [&] {
+      code_.ifThen(entry_.mustRun(covered), [&] {
         triangle.weigh();
         Expr unclipped = covered & triangle.isUnclipped();
         testAndShade(unclipped, triangle.depth());
       });
-      triangle_ = nullptr;
+      primitive_ = nullptr;
     });
   }
-
-private:
-  Expr mustRun(Expr covered) { return entry_.flags.isHelper ? anyInQuad(code_, covered) : covered; }
 
   void testAndShade(Expr covered, Expr depth) {
     ir::Global *fragDepth = entry_.output(ir::StageOutput::FragDepth);
@@ -48,8 +71,8 @@ private:
                                        !entry_.flags.demotes && !entry_.flags.writesMemory);
     if (testsEarly)
       covered = testDepth(covered, depth);
-    bool allRun = !triangle_ && !(testsEarly && depthImage_);
-    code_.ifThen(allRun ? code_.truth(true) : mustRun(covered), [&] {
+    bool allRun = !isInLoop_ && !state_.isUsed() && !(testsEarly && depthImage_);
+    code_.ifThen(allRun ? code_.truth(true) : entry_.mustRun(covered), [&] {
       Expr live = entry_.flags.isHelper ? covered : code_.truth(true);
       startInvocation(live, depth);
       if (fragDepth)
@@ -61,7 +84,7 @@ private:
         live = code_.both(live, !code_(code_.load(entry_.flags.isHelper)));
       if (!testsEarly)
         live = testDepth(live, fragDepth ? clamp(code_(code_.load(fragDepth)), 0, 1) : depth);
-      code_.ifThen(live, [&] { storeOutputs(); });
+      code_.ifThen(code_.both(live, state_.writesAnyOf(kColorChannels)), [&] { storeOutputs(); });
     });
   }
 
@@ -69,6 +92,12 @@ private:
   Value *imageOf(unsigned resource) {
     Scalar scalar = entry_.lowering.interface.resources[resource].scalar;
     return code_.handle(code_.types().opaque(Type::Image, scalar), code_.u32(resource));
+  }
+
+  Expr loadPixel(unsigned resource) {
+    Scalar scalar = entry_.lowering.interface.resources[resource].scalar;
+    return code_(code_.insert(Op::ImageLoad, code_.types().vector(scalar, 4),
+                              {imageOf(resource), coordinate_}));
   }
 
   void storePixel(unsigned resource, Value *texel) {
@@ -81,8 +110,7 @@ private:
       if (output.kind != ResourceKind::Output || output.binding != int(leaf.location) ||
           !output.reads)
         continue;
-      Expr texel = code_(code_.insert(Op::ImageLoad, code_.types().vector(output.scalar, 4),
-                                      {imageOf(entry.index()), coordinate_}));
+      Expr texel = loadPixel(entry.index());
       return code_.generate(leaf.type->count(), [&](unsigned i) {
         return texel[std::min(leaf.component + i, 3U)].as(leaf.type->scalar());
       });
@@ -99,11 +127,11 @@ private:
                            .read(offsetof(ImageDescriptor, width)),
                        0);
     auto test = [&] {
-      Expr texel = code_(code_.insert(Op::ImageLoad, code_.types().vector(Scalar::Float, 4),
-                                      {imageOf(image), coordinate_}));
+      Expr texel = loadPixel(image);
       Expr function = entry_.launch(offsetof(LaunchDescriptor, depthCompare));
       Expr passed = code_.both(live, passes(function, depth, texel[0]));
-      code_.ifThen(passed, [&] { storePixel(image, code_.padded(depth)); });
+      code_.ifThen(code_.both(passed, state_.writesAnyOf(kDepthChannel)),
+                   [&] { storePixel(image, code_.padded(depth)); });
       return passed;
     };
     return code_(code_.ifValue(
@@ -111,7 +139,7 @@ private:
   }
 
   void startInvocation(Expr live, Expr depth) {
-    if (triangle_) // one work-item runs an invocation for each triangle
+    if (isInLoop_)
       for (ir::Global *global : llvm::concat<ir::Global *>(entry_.privates, entry_.outputs))
         code_.store(global, global->initializer ? global->initializer
                                                 : code_.module.zero(global->valueType()));
@@ -124,10 +152,9 @@ private:
     for (ir::Global *input : entry_.inputs) {
       if (Value *value = builtinInput(*input, live, depth))
         code_.store(input, value);
-      else if (triangle_ || planes_)
+      else if (primitive_)
         entry_.forEachVarying(input, [&](const ir::InterfaceLeaf &leaf, unsigned word) {
-          Value *varying = planes_ ? planes_->varying(leaf, word) : triangle_->varying(leaf, word);
-          entry_.store(input, leaf, varying);
+          entry_.store(input, leaf, primitive_->varying(leaf, word));
         });
     }
   }
@@ -138,11 +165,9 @@ private:
     case ir::FragmentInput::FragCoord:
       return fragCoord(depth);
     case ir::FragmentInput::FrontFacing:
-      if (planes_)
-        return planes_->isFrontFacing();
-      return triangle_ ? triangle_->isFrontFacing() : code_.truth(true);
+      return primitive_ ? primitive_->isFrontFacing() : code_.truth(true);
     case ir::FragmentInput::Primitive:
-      return triangle_ ? triangle_->index().as(Scalar::Int) : code_.i32(0);
+      return primitive_ ? primitive_->primitiveId().as(Scalar::Int) : code_.i32(0);
     case ir::FragmentInput::HelperInvocation:
       return !live;
     case ir::FragmentInput::SamplePosition:
@@ -156,8 +181,11 @@ private:
         colors.push_back(fetch(leaf));
       return code_.construct(input.valueType(), colors);
     }
-    case ir::FragmentInput::PointCoord: // only triangles are drawn, to one layer and viewport
-    case ir::FragmentInput::Layer:
+    case ir::FragmentInput::PointCoord:
+      if (Value *coordinate = primitive_ ? primitive_->pointCoordinate() : nullptr)
+        return coordinate;
+      [[fallthrough]];
+    case ir::FragmentInput::Layer: // there is one layer and one viewport
     case ir::FragmentInput::Viewport:
     case ir::FragmentInput::Sample:
       return code_.module.zero(input.valueType());
@@ -173,16 +201,14 @@ private:
     if (shader_.originUpperLeft)
       y = (entry_.extent(1).as(Scalar::Int) - int(shader_.pixelCenterInteger)).to(Scalar::Float) -
           y;
-    Expr inverseW = triangle_ ? triangle_->inverseW()
-                    : planes_ ? planes_->inverseW()
-                              : code_.f32(1);
+    Expr inverseW = primitive_ ? primitive_->inverseW() : code_.f32(1);
     return code_.vector({x, y, depth, inverseW});
   }
 
-  void storeOutputs() {
-    std::map<int, Values> colors; // by location
+  std::map<int, Values> colorsByLocation(llvm::function_ref<bool(const ir::Global &)> isWanted) {
+    std::map<int, Values> colors;
     for (ir::Global *output : entry_.outputs) {
-      if (!isColorOutput(ir::Stage::Fragment, *output))
+      if (!isWanted(*output))
         continue;
       for (const ir::InterfaceLeaf &leaf : entry_.leavesOf(*output)) {
         Expr value = entry_.load(output, leaf);
@@ -193,21 +219,38 @@ private:
           color[leaf.component + i] = code_.bitcast(value[i], color[0]->type()->scalar());
       }
     }
+    return colors;
+  }
+
+  void storeOutputs() {
+    const std::map<int, Values> colors = colorsByLocation(
+        [](const ir::Global &output) { return isColorOutput(ir::Stage::Fragment, output); });
+    const std::map<int, Values> seconds = colorsByLocation(
+        [&](const ir::Global &output) { return state_.isUsed() && output.decorations.index == 1; });
     for (const auto &entry : llvm::enumerate(entry_.lowering.interface.resources)) {
       const Resource &resource = entry.value();
-      if (auto color = colors.find(resource.binding);
-          resource.kind == ResourceKind::Output && color != colors.end())
-        storePixel(entry.index(), code_.bitcast(code_.vector(color->second), resource.scalar));
+      if (resource.kind != ResourceKind::Output || !colors.contains(resource.binding))
+        continue;
+      auto valueIn = [&](const std::map<int, Values> &values) {
+        auto found = values.find(resource.binding);
+        return code_(found == values.end()
+                         ? code_.module.zero(code_.types().vector(resource.scalar, 4))
+                         : code_.bitcast(code_.vector(found->second), resource.scalar));
+      };
+      Expr color = valueIn(colors), second = valueIn(seconds);
+      storePixel(entry.index(), state_.merge(entry.index(), color, second,
+                                             [&] { return loadPixel(entry.index()); }));
     }
   }
 
   Entry &entry_;
   Code &code_;
   const ir::ShaderInfo &shader_;
-  Expr pixel_, coordinate_, centre_;
+  DrawStateCode state_;
+  Expr coordinate_, centre_;
   std::optional<unsigned> depthImage_;
-  Triangle *triangle_ = nullptr; // null if every pixel is shaded once
-  std::optional<Planes> planes_;
+  const Interpolator *primitive_ = nullptr; // null without a vertex shader
+  bool isInLoop_ = false;                   // a pixel runs the shader once for each primitive
 };
 
 } // namespace

@@ -183,7 +183,8 @@ private:
     return kind == (state ? ResourceKind::Texture : kindOfHandle(type)) &&
            resource.shape == shape && resource.scalar == type->scalar() && resource.used &&
            (resource.writes || effect != ir::Effect::Writes) &&
-           (resource.reads || effect != ir::Effect::Reads || inst.is(Op::TextureLod)) &&
+           (resource.reads || resource.kind == ResourceKind::Output || // for blending
+            effect != ir::Effect::Reads || inst.is(Op::TextureLod)) &&
            (!resource.hardwareCanSample || suitsHardware(inst.op));
   }
 

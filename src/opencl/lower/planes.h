@@ -2,19 +2,19 @@
 // linear function of the pixel's position (a Plane), so no triangles need to be tested.
 #pragma once
 
-#include "opencl/lower/stage.h"
+#include "opencl/lower/interpolator.h"
 
 namespace glslcl::opencl {
 
-class Planes {
+class Planes final : public Interpolator {
 public:
   Planes(const Entry &entry, Expr centre); // `centre` is the pixel's centre, as a vec2
 
-  Expr isFrontFacing() const { return at(kFacingWord) > 0; }
-  Expr depth() const { return clamp(at(kDepthWord), 0, 1); }
-  Expr inverseW() const { return at(kScaleWord); }
-  // The value of a varying that starts at this word of a vertex.
-  Value *varying(const ir::InterfaceLeaf &leaf, unsigned word) const;
+  Expr isFrontFacing() const override { return at(kFacingWord) > 0; }
+  Expr primitiveId() const override { return code_.u32(0); }
+  Expr depth() const override { return clamp(at(kDepthWord), 0, 1); }
+  Expr inverseW() const override { return at(kScaleWord); }
+  Value *varying(const ir::InterfaceLeaf &leaf, unsigned word) const override;
 
 private:
   Expr read(unsigned word, size_t field, Scalar scalar = Scalar::Float) const;

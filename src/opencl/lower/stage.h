@@ -20,6 +20,8 @@ struct Entry {
 
   Expr launch(size_t field) const { return Descriptor::ofLaunch(code, lowering).read(field); }
   Expr extent(unsigned axis) const { return launch(offsetof(LaunchDescriptor, extent) + 4 * axis); }
+  // Whether a pixel runs the shader: it is covered, or it completes the quad of one that is.
+  Expr mustRun(Expr covered) const { return flags.isHelper ? anyInQuad(code, covered) : covered; }
   ir::Global *output(ir::StageOutput wanted) const;
   // The scalars and vectors of an input or output. Narrow scalars pass between stages as 32-bit
   // ones, so these leaves have the 32-bit types.

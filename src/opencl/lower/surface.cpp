@@ -2,6 +2,8 @@
 // each texel.
 #include "opencl/lower/surface.h"
 
+#include "opencl/interface/draw.h"
+
 namespace glslcl::opencl {
 
 Surface::Surface(const ImageContext &context, unsigned resource)
@@ -11,6 +13,8 @@ Surface::Surface(const ImageContext &context, unsigned resource)
   const Resource &described = context.lowering.interface.resources[resource];
   declared_ = described.format;
   flags_ = accessFlags(described.memory);
+  isOwned_ = isTiled(context.lowering.options, context.lowering.interface.stage) &&
+             (described.kind == ResourceKind::Output || described.kind == ResourceKind::Depth);
 }
 
 Surface::Surface(const ImageContext &context, Value *memory, Value *descriptorWord)
@@ -208,10 +212,15 @@ void Surface::store(const TexelPosition &position, Value *inside, Value *texel) 
     Value *row = rowOf(position);
     return code_.write(memory_, row, position.x, inside, code_.extract(texel, 0), flags_);
   }
+  // A helper function for unknown formats serves other images too.
+  const uint64_t flags =
+      flags_ |
+      (isOwned_ && (declared_ || descriptor_.known(offsetof(ImageDescriptor, format))) ? ir::IsOwned
+                                                                                       : 0);
   auto write = [&](const Address &at, const TexelCodec &codec, Value *value) {
     Values words = codec.encode(value);
     forEachPiece(at, codec, [&](unsigned word, Scalar scalar, Value *index, Value *predicate) {
-      code_.write(at.memory, at.row, index, predicate, code_.convert(words[word], scalar), flags_);
+      code_.write(at.memory, at.row, index, predicate, code_.convert(words[word], scalar), flags);
     });
     return nullptr;
   };

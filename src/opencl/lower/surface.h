@@ -75,6 +75,7 @@ private:
   Descriptor descriptor_;
   const ir::Format *declared_ = nullptr;
   uint64_t flags_ = 0;
+  bool isOwned_ = false; // see ir::IsOwned
 };
 
 } // namespace glslcl::opencl

@@ -1,28 +1,27 @@
 // Builds the code that tests whether a triangle covers a pixel, clips it, and interpolates its
-// varyings there.
+// varyings there. Every pixel tests every triangle, so a host needs no kernel but the two stages.
 #pragma once
 
-#include "opencl/lower/stage.h"
+#include "opencl/lower/interpolator.h"
 
 namespace glslcl::opencl {
 
 // Edges are tested in homogeneous window coordinates, so a vertex behind the eye needs no clipping.
-class Triangle {
+class Triangle final : public Interpolator {
 public:
   // Builds a loop over the draw's triangles, in order. `centre` is the pixel's, as a vec2.
   static void forEach(const Entry &entry, Expr centre, llvm::function_ref<void(Triangle &)> visit);
 
-  Expr index() const { return index_; }
+  Expr primitiveId() const override { return index_; }
   Expr coversPixel() const;
-  Expr isFrontFacing() const { return orientation_ > 0; }
+  Expr isFrontFacing() const override { return orientation_ > 0; }
 
   // Computes the pixel's barycentric weights. Call it before any of the functions below.
   void weigh();
   Expr isUnclipped() const;
-  Expr depth() const;
-  Expr inverseW() const;
-  // The value of a varying that starts at this word of a vertex.
-  Value *varying(const ir::InterfaceLeaf &leaf, unsigned word) const;
+  Expr depth() const override;
+  Expr inverseW() const override;
+  Value *varying(const ir::InterfaceLeaf &leaf, unsigned word) const override;
 
 private:
   struct Corner {

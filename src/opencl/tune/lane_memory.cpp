@@ -183,7 +183,10 @@ void LaneMemory::flush(const Packets &mask) {
       llvm::ArrayRef<Inst *> run = rest.take_while([&](Inst *write) {
         return RawAccess(*write).predicate() == RawAccess(*rest[0]).predicate();
       });
-      writeRow(run, values_.restrict(mask, RawAccess(*run[0]).predicate()), y);
+      if (run.size() == 1 && mayMerge(*run[0]))
+        writeMerged(*run[0], mask, y);
+      else
+        writeRow(run, values_.restrict(mask, RawAccess(*run[0]).predicate()), y);
       rest = rest.drop_front(run.size());
     }
   }
@@ -206,6 +209,26 @@ void LaneMemory::writeRow(llvm::ArrayRef<Inst *> writes, const Packets &mask, un
         values_.allOf(row), [&] { whole(builder_.module.boolean(true)); }, byLane);
   else
     byLane();
+}
+
+bool LaneMemory::mayMerge(Inst &write) const {
+  return (write.attr & IsOwned) && values_.shape.vectors && strideOf(write) == 1;
+}
+
+// Writes a whole vector, in which idle lanes keep their old values. That saves a branch a lane.
+void LaneMemory::writeMerged(Inst &inst, const Packets &mask, unsigned y) {
+  Value *inBounds = values_.packet(RawAccess(inst).predicate(), y);
+  auto merged = [&] {
+    auto [memory, row, index] = address(inst, 0, y);
+    Value *always = builder_.module.boolean(true);
+    Value *fresh = values_.vector(RawAccess(inst).value(), y);
+    Value *old = builder_.read(fresh->type(), memory, row, index, always);
+    builder_.write(memory, row, index, always, builder_.select(mask[y], fresh, old));
+  };
+  builder_.ifThen(builder_.all(inBounds), merged, [&] {
+    const Packets both = values_.restrict(mask, RawAccess(inst).predicate());
+    writeLanes(inst, y, [&](unsigned x) { return values_.maskLane(both, x, y); });
+  });
 }
 
 void LaneMemory::writeWhole(Inst &inst, unsigned y, Value *predicate) {

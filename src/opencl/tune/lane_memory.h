@@ -42,6 +42,8 @@ private:
   ir::Value *gatherWords(ir::Inst &inst, ir::Value *rows, ir::Expr indices);
   ir::Value *gather(ir::Inst &inst, unsigned y);
   void writeRow(llvm::ArrayRef<ir::Inst *> writes, const Packets &mask, unsigned y);
+  bool mayMerge(ir::Inst &write) const;
+  void writeMerged(ir::Inst &inst, const Packets &mask, unsigned y);
   void writeWhole(ir::Inst &inst, unsigned y, ir::Value *predicate);
   void writeLanes(ir::Inst &inst, unsigned y,
                   llvm::function_ref<ir::Value *(unsigned x)> predicate);

@@ -2,6 +2,7 @@
 
 #include "glsl/ir/evaluate.h"
 #include "glsl/ir/limits.h"
+#include "opencl/interface/draw.h"
 #include "opencl/lower/subgroups.h"
 #include "opencl/tune/lanes.h"
 #include "opencl/tune/launch.h"
@@ -131,6 +132,9 @@ Launch launchSubgroups(const Lowering &lowering, std::set<std::string> &remarks)
                  std::to_string(subgroupSizeOf(lowering.options, shader.stage)) + " invocations");
   if (shader.stage == Stage::Fragment) {
     Plan plan{.lanes = {2, 2}, .group = {8, 8, 1}, .quads = true};
+    plan.keepsGroups = isTiled(lowering.options, shader.stage);
+    if (plan.keepsGroups)
+      plan.group = {shader.localSize[0] / 2, shader.localSize[1] / 2, 1};
     launchBlocks(lowering, plan, {}, remarks);
     return {.invocationsPerItem = {2, 2, 1}, .localSize = plan.group};
   }
