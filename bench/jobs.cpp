@@ -75,7 +75,8 @@ public:
     task.addTexture("dst", picture("rgba8", settings_.size, 2));
     OpenClExecution whole(context_, task), rows = whole;
     for (OpenClExecution *execution : {&whole, &rows})
-      execution->compile({.compile = {.macros = {{"MODE", "OVER"}}}});
+      execution->compile({.compile = {.macros = {{"MODE", "OVER"}},
+                                      .includer = fileIncluder({settings_.shaders})}});
     PixmanOver pixman(settings_.size, task.textures[0].levels[0], task.textures[1].levels[0]);
     const auto byScanline = [&] { launchScanlines(rows.program()); };
 

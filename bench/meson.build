@@ -5,7 +5,9 @@ bench_lib = static_library('bench', 'measure.cpp', 'workload.cpp',
 filter_bench = executable('glslcl-bench', 'filters.cpp', 'startup.cpp',
   link_with: bench_lib, dependencies: bench_deps)
 executable('glslcl-bench-jobs', 'jobs.cpp', 'stream.cpp',
-  link_with: bench_lib, dependencies: [bench_deps, dependency('pixman-1', static: true, include_type: 'system')])
+  link_with: bench_lib, dependencies: [bench_deps, pixman_dep])
+executable('glslcl-bench-drawing', 'drawing.cpp', link_with: bench_lib,
+  dependencies: [bench_deps, pixman_dep])
 executable('glslcl-bench-effect', 'effects.cpp', link_with: bench_lib,
   dependencies: [bench_deps, gl_effect_dep])
 

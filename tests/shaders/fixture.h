@@ -61,11 +61,13 @@ protected:
   }
 
   static Program load(const std::string &name,
-                      std::vector<std::pair<std::string, std::string>> macros = {}) {
-    ProgramOptions options;
+                      std::vector<std::pair<std::string, std::string>> macros = {},
+                      bool optimize = true) {
+    ProgramOptions options{.optimize = optimize};
     options.compile.macros = std::move(macros);
-    return context().createProgram({Source{name, readFile(sourcePath("shaders/" + name))}},
-                                   options);
+    options.compile.includer = fileIncluder();
+    const std::string path = sourcePath("shaders/" + name);
+    return context().createProgram({Source{path, readFile(path)}}, options);
   }
 
   static Image blank(int width, int height, Format format = "rgba8") {
