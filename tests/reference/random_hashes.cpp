@@ -54,7 +54,7 @@ void main() {
 
 class HashMaker {
 public:
-  explicit HashMaker(uint32_t seed) : engine_(seed) {}
+  explicit HashMaker(uint32_t seed) : engine_(seed), blends_(!hashTaskNeverBlends(seed)) {}
 
   Task make() {
     // Below 128x128 the first kernel does not know the sizes.
@@ -62,7 +62,7 @@ public:
     task_.size = {width, height, 1};
     const ImageInfo picture{ImageType::D2, "rgba32f", width, height};
     task_.addTexture("picture", {picture, {Bytes(picture.bytes())}});
-    addSource("first", below(4) ? Filter::Linear : Filter::Nearest);
+    addSource("first", blends_ ? Filter::Linear : Filter::Nearest);
     addSource("second", Filter::Nearest);
     task_.uniforms = {{"u", {number(), number(), number(), number()}},
                       {"size", {1.0 * width, 1.0 * height}},
@@ -128,6 +128,7 @@ private:
   }
 
   std::mt19937 engine_;
+  bool blends_;
   Task task_;
 };
 

@@ -133,13 +133,14 @@ Contents settled(const Context &context, const Task &task, const ProgramOptions 
 }
 
 std::vector<Way> variantsOf(uint32_t seed, const Settings &settings) {
-  // On a CPU, every other seed takes a GPU's path through the compiler and the runtime.
+  // On a CPU, every other seed takes a GPU's path through the compiler.
   ProgramOptions options{.compile = {.verify = true}};
   std::optional<ImageObjects> objects;
-  if (seed % 2) {
+  if (seed % 2)
     options.target = Target::Gpu;
+  // A CPU's image objects do not round a filter's weights, as every texture unit does.
+  if (hashTaskNeverBlends(seed))
     objects = ImageObjects::Always;
-  }
   const auto contextWith = [=](Tuning tuning) {
     return Context({.device = settings.device, .tuning = tuning, .imageObjects = objects});
   };

@@ -18,6 +18,7 @@ Task randomStencil(uint32_t seed);
 Task randomFloatTask(uint32_t seed);
 // Any arithmetic, hashed and rounded. Only the variants of one kernel give the same result.
 Task randomHashTask(uint32_t seed);
+inline bool hashTaskNeverBlends(uint32_t seed) { return seed % 4 == 3; }
 // How far a float in this image may differ, as a share of its size or of 1, whichever is more:
 // 1/10,000 for math, 1/128 for lookups, whose weights a GPU rounds to 8 bits, a code for a picture,
 // and otherwise 0.
