@@ -34,8 +34,7 @@ struct PictureOptions {
 
 // The one symbol of the module for pictures.
 struct PictureLibrary {
-  // Frames have four channels: rgba8, rgba16, rgba16f, rgba32f or rgba32ui. Returns null for an
-  // animated PNG, whose frames only FFmpeg reads.
+  // Frames have four channels: rgba8, rgba16, rgba16f, rgba32f or rgba32ui.
   std::unique_ptr<Source> (*open)(std::string bytes, const PictureType &, const Clip &,
                                   const ReadOptions &);
   // Takes any packed format, and keeps as much of it as the type can.

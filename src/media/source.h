@@ -30,6 +30,7 @@ struct Clip {
   double length = 0; // an estimate in seconds, or 0
   int plays = 0;     // of an animation; 0 is for ever
   bool hasSound = false;
+  bool needsVideo = false;    // it is an animated PNG, whose frames only FFmpeg reads
   std::shared_ptr<void> file; // from which the video module takes the other streams
 };
 

@@ -20,6 +20,7 @@ public:
     if (result.image.type == ImageType::Buffer)
       refuse("cannot write " + inQuotes(destination_.path) +
              ": the result is raw bytes, not a picture; write it to a .raw file");
+    media::checkPictureSize(result.image.width, media::stackedRows(result.image));
     FrameInfo wanted = result;
     wanted.planes.reset();
     if (destination_.isWired)

@@ -113,8 +113,10 @@ Frame Pipeline::prepared(Index index, Frame frame, Recipe &recipe) const {
       recipe.fit = host_->job.fit == Fit::Default ? Fit::Contain : host_->job.fit;
       recipe.pixelAspect = aspect;
     }
+    if (info.alpha == FrameInfo::Straight && lead_.alpha != FrameInfo::Straight)
+      recipe.ground = 0;
   }
-  if (recipe.from || recipe.colours || recipe.canvas)
+  if (recipe.from || recipe.colours || recipe.canvas || recipe.ground)
     return frame;
 
   frame = media::convert(frame, recipe.format.value_or(info.image.format));

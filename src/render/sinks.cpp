@@ -106,6 +106,7 @@ public:
   FrameInfo begin(const FrameInfo &result) override {
     if (result.image.type != ImageType::D2 && result.image.type != ImageType::Rect)
       refuse("the effect's result is not a 2D image, so it makes no video");
+    media::checkPictureSize(result.image.width, result.image.height);
     options_.needsAlpha = result.alpha == FrameInfo::Straight;
     writer_ = media::videoLibrary(inQuotes(options_.path)).write(options_);
     const FrameInfo wanted = writer_->begin(result);

@@ -2,6 +2,7 @@
 #include "render/timeline.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace glslcl::render {
 namespace {
@@ -74,8 +75,7 @@ private:
                          : part.follower.emplace(filtered(host_, part.slide.open(), 0, true));
   }
 
-  // The first two stay open, so that they may be pipes. The first clip gives the rate and the
-  // format.
+  // The first two stay open, so that they may be pipes. The first clip gives the rate.
   void measure(size_t index) {
     Part &part = parts_[index];
     SourcePtr opened = index < 2 ? nullptr : part.slide.open();
@@ -87,7 +87,9 @@ private:
     part.origin = clip.origin;
     part.length =
         index + 1 < parts_.size() ? source.exactLength() : std::max(clip.length, overlap_);
-    if (!video.clip.file && clip.kind == Clip::Film)
+    if (clip.kind == Clip::Film && !std::exchange(hasFilm_, true))
+      video.clip.rate = clip.rate;
+    if (clip.kind == Clip::Film && index == 0)
       video.clip = clip;
     if (part.length + 0.5 / clip.rate < overlap_ * transitionsOf(index))
       refuse(clip.name + " lasts " + io::decimal(part.length, 2) + " s, which is less than the " +
@@ -130,6 +132,7 @@ private:
   std::vector<std::optional<Follower>> others_;
   size_t first_ = 0; // of the two parts that the effect sees
   uint64_t frames_ = 0;
+  bool hasFilm_ = false;
 };
 
 } // namespace

@@ -103,7 +103,7 @@ private:
   Frame decode(const std::string &path) const {
     const SourcePtr file =
         media::openPicture(io::readWhole(path), inQuotes(path), readOptionsOf(host_));
-    if (!file || file->clip.kind != Clip::Still)
+    if (file->clip.kind != Clip::Still)
       refuse(inQuotes(path) + " has several frames, so it cannot be one frame of a film");
     return file->next().value();
   }
@@ -207,12 +207,18 @@ SourcePtr openSource(const Host &host, const FileList &list, const Graph &graph,
   // A pipe can be read only once, so unless its name is a picture's, FFmpeg gets it.
   const bool isPipe = path == "-" || std::filesystem::is_other(path, ignored);
   const std::string start = isPipe ? "" : io::readInput(path, 16);
-  if (media::pictureTypeOfBytes(start) || (start.size() < 16 && media::pictureTypeOfName(path)))
-    if (SourcePtr picture = media::openPicture(io::readWhole(path), name, readOptionsOf(host)))
+  int plays = 0;
+  if (media::pictureTypeOfBytes(start) || (start.size() < 16 && media::pictureTypeOfName(path))) {
+    SourcePtr picture = media::openPicture(io::readWhole(path), name, readOptionsOf(host));
+    if (!picture->clip.needsVideo)
       return picture;
+    plays = picture->clip.plays;
+  }
   if (path == "-")
     io::enlargePipe(STDIN_FILENO);
-  return media::videoLibrary(name).open(path, readOptionsOf(host));
+  SourcePtr video = media::videoLibrary(name).open(path, readOptionsOf(host));
+  video->clip.plays = plays;
+  return video;
 }
 
 SourcePtr filtered(const Host &host, SourcePtr source, double start, bool isJoined) {

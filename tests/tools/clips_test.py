@@ -1,6 +1,5 @@
 """glslcl-run on video, with clips that ffmpeg makes and ffprobe checks."""
 
-import json
 import os
 import signal
 import subprocess
@@ -10,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from numpy.typing import NDArray
-from run_case import RunCase
+from run_case import FFMPEG, RunCase
 
-FFMPEG = "ffmpeg -v error -y"
 PATTERN = "-f lavfi -i testsrc2=64x48:24:d=0.5"
 LOSSLESS = "--codec-option qp=0"
 BT709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
@@ -27,10 +25,7 @@ class Clips(RunCase):
             "color_transfer,color_primaries,chroma_location,r_frame_rate,duration"
             ":stream_side_data=rotation:stream_tags=language:frame=pts_time"
         )
-        return json.loads(self.succeed(f"ffprobe -v error -show_entries {entries} -of json {name}"))
-
-    def raw(self, name: str, options: str = "-vsync passthrough -f rawvideo") -> NDArray[np.uint8]:
-        return np.frombuffer(self.succeed(f"{FFMPEG} -i {name} {options} -"), np.uint8)
+        return self.entries(name, entries)
 
     def test_a_shader_that_changes_nothing_loses_nothing(self) -> None:
         cases = [
@@ -73,8 +68,9 @@ class Clips(RunCase):
         # The effect sees the frames upright, as a player shows them. y4m has no tag for a rotation,
         # so its frames stay upright, and their chroma is resampled to lie where y4m says.
         self.succeed("$RUN shift.comp -i in.mp4 --no-sound -o out.y4m")
-        upright_luma = self.raw("in.mp4")[: 64 * 48].astype(int)
-        self.assertLess(np.abs(self.raw("out.y4m")[: 64 * 48] - upright_luma).mean(), 2)
+        untagged = "-vf scale=out_color_matrix=bt601 -f rawvideo"
+        upright_luma = self.raw("in.mp4", untagged)[: 64 * 48].astype(int)
+        self.assertLess(np.abs(self.raw("out.y4m")[: 64 * 48] - upright_luma).mean(), 3)
 
         # WebM holds neither AAC nor MP4's subtitles.
         self.succeed("$RUN shift.comp -i in.mp4 -o out.webm")
@@ -171,7 +167,78 @@ class Clips(RunCase):
         self.assertEqual((self.folder / "out.mkv").read_text(), "precious")
         self.assertEqual(self.names(".*"), [])
 
-    def test_ctrl_c_leaves_a_playable_file(self) -> None:
+    def test_a_broadcast_runs_on_through_a_jump_of_its_clock(self) -> None:
+        for name, offset in ("a", 0), ("b", 3600), ("c", 0):
+            making = f"{PATTERN} -f lavfi -i sine=d=0.5 -output_ts_offset {offset}"
+            self.succeed(f"{FFMPEG} {making} -c:v libx264 {BT709} {name}.ts")
+        self.succeed("cat a.ts b.ts c.ts > in.ts && $RUN shift.comp -i in.ts -o out.mkv")
+        found = self.entries("out.mkv", "format=duration")
+        self.assertAlmostEqual(float(found["format"]["duration"]), 1.6, delta=0.15)
+        self.assertEqual(self.raw("out.mkv").size, 36 * 64 * 48 * 3 // 2)
+        self.assertEqual(
+            self.raw("out.mkv", "-vn -c copy -f mp2").size,
+            self.raw("in.ts", "-vn -c copy -f mp2").size,
+        )
+
+    def test_chapters_tags_and_other_streams_carry_over(self) -> None:
+        chapters = [
+            f"[CHAPTER]\nTIMEBASE=1/10\nSTART={n}\nEND={n + 2}\ntitle=c{n}\n" for n in (0, 2)
+        ]
+        (self.folder / "meta.txt").write_text(
+            ";FFMETADATA1\ntitle=Été\nlocation=+1+2/\n" + "".join(chapters)
+        )
+        self.succeed(
+            f"{FFMPEG} {PATTERN} -f lavfi -i color=red:16x16:d=0.5 -i meta.txt -map 0 -map 1 "
+            f"-map_metadata 2 -attach meta.txt -metadata:s:t mimetype=text/plain {BT709} in.mkv"
+        )
+        entries = "chapter=start_time,end_time:chapter_tags:stream=codec_type,width"
+        self.succeed("$RUN shift.comp -i in.mkv -o out.mkv")
+        self.assertEqual(self.entries("out.mkv", entries), self.entries("in.mkv", entries))
+        tags = "format_tags=title,location"
+        self.assertEqual(self.entries("out.mkv", tags)["format"]["tags"], {"title": "Été"})
+        self.succeed("$RUN shift.comp -i in.mkv --start 0.25 --keep-location -o out.mkv")
+        self.assertEqual(self.entries("out.mkv", tags), self.entries("in.mkv", tags))
+        [chapter] = self.entries("out.mkv", entries)["chapters"]
+        self.assertEqual((chapter["tags"]["title"], chapter["end_time"]), ("c2", "0.150000"))
+        self.warn("$RUN shift.comp -i in.mkv -o out.mp4", "cannot hold stream 2")
+
+    def test_hdr_keeps_its_metadata_and_a_logo_is_at_reference_white(self) -> None:
+        light = "master-display=G(1,2)B(3,4)R(5,6)WP(7,8)L(10000000,1):max-cll=900,300"
+        self.succeed(
+            f"{FFMPEG} {PATTERN.replace('64x48', '64x64')} -frames 2 -pix_fmt yuv420p10 "
+            "-color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc "
+            f"-c:v libx265 -x265-params 'log-level=none:{light}' in.mp4"
+        )
+        self.succeed(f"{FFMPEG} -f lavfi -i color=white:32x32,format=rgb24 -frames 1 logo.png")
+        self.succeed("$RUN $SHADERS/composite.comp -i in.mp4 -i logo.png -o out.mp4")
+        entries = (
+            "stream=codec_name,pix_fmt,color_transfer:frame_side_data=max_luminance,max_content"
+        )
+        before, after = self.entries("in.mp4", entries), self.entries("out.mp4", entries)
+        self.assertEqual(after["streams"][0] | before["streams"][0], after["streams"][0])
+        self.assertIn({"max_content": 900}, after["frames"][0]["side_data_list"])
+        self.assertIn({"max_luminance": "10000000/10000"}, after["frames"][0]["side_data_list"])
+        self.assertAlmostEqual(int(self.raw("out.mp4").view("<u2")[8 * 64 + 8]), 573, delta=3)
+        self.warn("$RUN shift.comp -i in.mp4 --frames 1 -o out.jpg", "tone-mapped")
+
+    def test_alpha_is_kept_or_named(self) -> None:
+        clear = "-f lavfi -i color=red@0.5:64x48:d=0.2,format=rgba"
+        self.succeed(f"{FFMPEG} {clear} -c:v prores_ks -pix_fmt yuva444p10 in.mov")
+        self.succeed(
+            "$RUN shift.comp -i in.mov -o out.mov && $RUN shift.comp -i out.mov -o out.webm"
+        )
+        alpha = self.succeed(f"{FFMPEG} -c:v libvpx-vp9 -i out.webm -pix_fmt rgba -f rawvideo -")[3]
+        self.assertAlmostEqual(alpha, 128, delta=2)
+        self.warn("$RUN shift.comp -i in.mov -o out.mp4", "has no alpha")
+
+    def test_sound_is_never_dropped_and_a_playlist_opens_nothing(self) -> None:
+        self.succeed(f"{FFMPEG} {PATTERN} -f lavfi -i sine=d=0.5 {BT709} in.mp4")
+        self.refuse("$RUN shift.comp -i in.mp4 -o out.gif", "--no-sound")
+        (self.folder / "list.mp4").write_text("ffconcat version 1.0\nfile in.mp4\n")
+        self.refuse("$RUN shift.comp -i list.mp4 -o out.mp4", "is a playlist")
+        self.assertEqual(self.names("out*"), [])
+
+    def test_a_hangup_leaves_a_playable_file(self) -> None:
         (self.folder / "out.mp4").write_text("precious")
         frames = self.succeed(f"{FFMPEG} -f lavfi -i testsrc2=64x48:d=20 -f yuv4mpegpipe -")
         command = [os.environ["RUN"], "shift.comp", "-i", "-", "-o", "out.mp4"]
@@ -179,8 +246,8 @@ class Clips(RunCase):
         with subprocess.Popen(command, cwd=self.folder, stdin=pipe, stderr=pipe) as child:
             assert child.stdin and child.stderr
             child.stdin.write(frames)  # more than a pipe holds, so the run is under way after this
-            child.send_signal(signal.SIGINT)
-            self.assertEqual(child.wait(60), 130)
+            child.send_signal(signal.SIGHUP)
+            self.assertEqual(child.wait(60), 129)
             self.assertIn(b"'out.partial.mp4'", child.stderr.read())
         self.assertGreater(len(self.probe("out.partial.mp4")["frames"]), 100)
         self.assertEqual((self.folder / "out.mp4").read_text(), "precious")

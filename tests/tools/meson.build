@@ -8,8 +8,8 @@ checker = import('python').find_installation(modules: ['numpy', 'PIL'], required
 if checker.found()
   test('photos', checker, args: files('photos_test.py'), env: {'RUN': glslcl_run_exe.full_path()},
     depends: glslcl_run_exe, suite: 'device', timeout: 600)
-  if has_video and find_program('ffmpeg', required: false).found()
-    test('video', checker, args: files('clips_test.py'), env: {'RUN': glslcl_run_exe.full_path()},
+  foreach name : has_video ? ['clips', 'jobs'] : []
+    test(name, checker, args: files(name + '_test.py'), env: {'RUN': glslcl_run_exe.full_path()},
       depends: glslcl_run_exe, suite: 'device', timeout: 600)
-  endif
+  endforeach
 endif

@@ -5,7 +5,7 @@ import unittest
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, ImageSequence
 from run_case import RunCase
 
 
@@ -78,6 +78,78 @@ class Photos(RunCase):
         expected = photo.astype(float)
         expected[2:7, 3:12] += logo[..., 3:] / 255 * (logo[..., :3] - expected[2:7, 3:12])
         assert_allclose(self.pixels("o.png"), expected, atol=0.6)
+
+    def test_a_folder_takes_its_subfolders_and_names_the_rest(self) -> None:
+        for name in "in/a.bmp", "in/sub/a.png":
+            self.save(name, noise(5, 9))
+        for name in "notes.txt", "Thumbs.db", "._a.png":
+            (self.folder / "in" / name).write_text("x")
+        for _ in range(2):  # the second run must not take the first one's results
+            said = self.attempt("$RUN shift.comp -q -i in -o in/100%d/").stderr.decode()
+            self.assertEqual(said, "glslcl-run: warning: skipped 'in/notes.txt'\n")
+        self.assertEqual(self.names("in/100%d/**/*"), ["a.bmp", "a.png", "sub"])
+        assert_array_equal(self.pixels("in/100%d/a.bmp"), noise(5, 9))
+
+    def test_metadata_carries_over_but_for_the_place(self) -> None:
+        exif = Image.Exif()
+        exif[0x110], exif[0x8298], exif[0x8825] = "Camera", "Mine", {1: "N", 2: (1.0, 2.0, 3.0)}
+        Image.fromarray(noise(5, 9)[..., 0]).save(self.folder / "in.jpg", exif=exif, dpi=(300, 300))
+        for flag, kind, place in ("", "heic", {}), ("--keep-location", "avif", exif[0x8825]):
+            self.succeed(f"$RUN shift.comp -i in.jpg {flag} -o out.{kind}")
+            self.succeed(f"$RUN shift.comp -i out.{kind} --keep-location -o out.jpg")
+            with Image.open(self.folder / "out.jpg") as picture:
+                found = picture.getexif()
+                self.assertEqual((found[0x110], found[0x8298]), ("Camera", "Mine"))
+                self.assertEqual(found.get_ifd(0x8825), place)
+        self.succeed("$RUN shift.comp -i in.jpg -o out.tif")
+        with Image.open(self.folder / "out.tif") as picture:
+            self.assertEqual((picture.mode, picture.info["dpi"]), ("L", (300, 300)))
+
+    def test_pages_and_animations_stay_whole(self) -> None:
+        first, *rest = (Image.fromarray(noise(5, 9) // step) for step in (1, 2, 3))
+        first.save(self.folder / "in.tif", save_all=True, append_images=rest)
+        self.succeed("$RUN shift.comp -i in.tif -o out.tif")
+        self.succeed("$RUN shift.comp -i out.tif -o page%d.png")
+        assert_array_equal(self.pixels("page2.png"), noise(5, 9) // 3)
+        self.refuse("$RUN shift.comp -i in.tif -o out.jpg", "pages", "%d")
+
+        delays = [70, 500, 2000]
+        first.save(
+            self.folder / "0.gif", save_all=True, append_images=rest, duration=delays, loop=3
+        )
+        for source, result in ("0.gif", "1.webp"), ("1.webp", "2.png"), ("2.png", "3.gif"):
+            self.succeed(f"$RUN shift.comp -i {source} -o {result}")
+        with Image.open(self.folder / "3.gif") as picture:
+            self.assertEqual(picture.info["loop"], 3)
+            found = [
+                (frame.info["duration"], np.asarray(frame.convert("RGB")))
+                for frame in ImageSequence.Iterator(picture)
+            ]
+        self.assertEqual([delay for delay, _ in found], delays)
+        assert_array_equal(found[2][1], noise(5, 9) // 3)
+
+    def test_hidden_colours_never_show(self) -> None:
+        sprite = np.full((8, 8, 4), (255, 0, 255, 0), np.uint8)
+        sprite[:, :4] = 0, 200, 0, 255
+        self.save("in.png", sprite)
+        (self.folder / "a.hook").write_text(
+            "//!HOOK MAIN\n//!BIND HOOKED\nvec4 hook() { return HOOKED_texOff(0); }"
+        )
+        for effect in "a.hook", "$SHADERS/resize_bilinear.comp", "$SHADERS/sharpen.comp":
+            self.succeed(f"$RUN {effect} --size 24x -i in.png -o out.png")
+            result = self.pixels("out.png")
+            assert_array_equal(result[0, [0, -1], 3], [255, 0], effect)
+            self.assertLess(result[..., 0][result[..., 3] > 0].max(), 3, effect)
+        self.warn("$RUN shift.comp -i in.png -o out.jpg", "no alpha")
+        assert_allclose(self.pixels("out.jpg")[4, 7], 255, atol=8)
+
+    def test_a_long_curve_keeps_its_shadows(self) -> None:
+        rows = [f"{v} {v} {v}" for v in np.linspace(0, 1, 4096) ** (1 / 2.2)]
+        (self.folder / "gamma.cube").write_text("\n".join(["LUT_1D_SIZE 4096", *rows]))
+        codes = np.array([[32, 64, 160]], np.uint16)
+        Image.fromarray(codes).save(self.folder / "in.png")
+        self.succeed("$RUN $SHADERS/lut.comp -i in.png -i gamma.cube -o out.png")
+        assert_allclose(self.pixels("out.png"), (codes / 65535) ** (1 / 2.2) * 65535, atol=2)
 
     def test_a_cube_file_grades(self) -> None:
         steps = np.linspace(0, 1, 5)

@@ -1,12 +1,18 @@
 """Runs shell commands in a folder of their own, with glslcl-run as $RUN."""
 
+import json
 import os
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 SHADERS = Path(__file__).resolve().parents[2] / "shaders"
+FFMPEG = "ffmpeg -v error -y"
 
 # Most tests share this shader, and so its kernels. By default it changes nothing.
 SHIFT = """#version 430
@@ -48,6 +54,17 @@ class RunCase(unittest.TestCase):
         self.assertEqual(result.returncode, 1, f"{script}\n{result.stderr.decode()}")
         for phrase in phrases:
             self.assertIn(phrase, result.stderr.decode())
+
+    def warn(self, script: str, phrase: str) -> None:
+        result = self.attempt(script)
+        self.assertEqual(result.returncode, 0, f"{script}\n{result.stderr.decode()}")
+        self.assertIn(phrase, result.stderr.decode())
+
+    def entries(self, name: str, entries: str) -> Any:  # noqa: ANN401
+        return json.loads(self.succeed(f"ffprobe -v error -show_entries {entries} -of json {name}"))
+
+    def raw(self, name: str, options: str = "-vsync passthrough -f rawvideo") -> NDArray[np.uint8]:
+        return np.frombuffer(self.succeed(f"{FFMPEG} -i {name} {options} -"), np.uint8)
 
     def names(self, pattern: str) -> list[str]:
         return sorted(path.name for path in self.folder.glob(pattern))

@@ -17,9 +17,6 @@ std::unique_lock<std::mutex> lockExiv2() {
   static std::mutex mutex;
   std::unique_lock lock(mutex);
   Exiv2::LogMsg::setLevel(Exiv2::LogMsg::mute);
-#if !EXIV2_TEST_VERSION(0, 28, 3)
-  Exiv2::enableBMFF();
-#endif
   return lock;
 }
 
@@ -55,13 +52,21 @@ bool namesPlace(const std::string &key) {
                         "Country", "Landmark", "ProvinceState", ".State"});
 }
 
-void readExif(std::string_view file, Notes &notes) {
+void readExif(std::string_view file, const std::optional<NoteBlocks> &blocks, Notes &notes) {
   const auto lock = lockExiv2();
   try {
-    const auto image = openInExiv2(file);
-    notes.exif = image->exifData();
-    notes.xmp = image->xmpData();
-    notes.iptc = image->iptcData();
+    if (!blocks) {
+      const auto image = openInExiv2(file);
+      notes.exif = image->exifData();
+      notes.xmp = image->xmpData();
+      notes.iptc = image->iptcData();
+    } else {
+      const std::string exif = blocks->exif.substr(blocks->exif.starts_with("Exif") ? 6 : 0);
+      if (!exif.empty())
+        Exiv2::ExifParser::decode(notes.exif, reinterpret_cast<const Exiv2::byte *>(exif.data()),
+                                  uint32_t(exif.size()));
+      Exiv2::XmpParser::decode(notes.xmp, blocks->xmp);
+    }
   } catch (const std::exception &) { // it knows fewer types than libvips, which reports damage
   }
   const auto number = [&](const char *key) {
@@ -69,6 +74,8 @@ void readExif(std::string_view file, Notes &notes) {
     return found == notes.exif.end() || found->count() == 0 ? 0 : int(found->toFloat());
   };
   notes.orientation = std::max(number("Exif.Image.Orientation"), 1);
+  if (const int density = number("Exif.Image.YResolution"); density > 1)
+    notes.pixelsPerMm = density / (number("Exif.Image.ResolutionUnit") == 3 ? 10 : 25.4);
   notes.startsWithPreview = number("Exif.Image.NewSubfileType") & 1;
   notes.previewFollows = number("Exif.Thumbnail.NewSubfileType") & 1;
   eraseKeys(notes.exif, describesOldPixels);
@@ -134,9 +141,10 @@ std::vector<std::string> Notes::names() const {
   return found;
 }
 
-Notes readNotes(std::string_view file, const PictureType &type, Colour &colour) {
+Notes readNotes(std::string_view file, const std::optional<NoteBlocks> &blocks,
+                const PictureType &type, Colour &colour) {
   Notes notes;
-  readExif(file, notes);
+  readExif(file, blocks, notes);
   if (type.library == "png")
     readChunks(file, notes, colour);
   if (const size_t at = file.substr(0, 1 << 16).find(kColourBox);

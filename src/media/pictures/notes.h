@@ -23,8 +23,13 @@ struct Notes {
   std::vector<std::string> names() const; // as in Metadata
 };
 
+// EXIF and XMP, as libvips took them out of a file that Exiv2 reads badly.
+struct NoteBlocks {
+  std::string exif, xmp;
+};
 // Also fills in the primaries and the transfer curve.
-Notes readNotes(std::string_view file, const PictureType &type, Colour &colour);
+Notes readNotes(std::string_view file, const std::optional<NoteBlocks> &blocks,
+                const PictureType &type, Colour &colour);
 
 // Adds the notes to a file that Exiv2 can write, as they apply to the result.
 std::string withNotes(const std::string &file, const Notes &notes, const FrameInfo &result,

@@ -37,11 +37,33 @@ auto withVips(Work work) {
 
 bool hasField(const VImage &image, const char *name) { return image.get_typeof(name) != 0; }
 
-std::string profileOf(const VImage &image) {
+std::string blobOf(const VImage &image, const char *name) {
   size_t size = 0;
-  const void *bytes =
-      hasField(image, VIPS_META_ICC_NAME) ? image.get_blob(VIPS_META_ICC_NAME, &size) : "";
+  const void *bytes = hasField(image, name) ? image.get_blob(name, &size) : "";
   return {static_cast<const char *>(bytes), size};
+}
+
+// The loader is named, so that no file can pass for a type that reads other files.
+VImage loadWith(const PictureType &type, const std::string &bytes, vips::VOption *options) {
+  const std::unique_ptr<VipsBlob, void (*)(VipsBlob *)> blob(
+      vips_blob_new(nullptr, bytes.data(), bytes.size()),
+      [](VipsBlob *it) { vips_area_unref(VIPS_AREA(it)); });
+  VImage image;
+  VImage::call((std::string(type.library) + "load_buffer").c_str(),
+               options->set("buffer", blob.get())->set("out", &image));
+  return image;
+}
+
+bool isBoxed(const PictureType &type) { return type.library == "heif" || type.library == "jxl"; }
+
+Notes notesOf(const std::string &file, const PictureType &type, Colour &colour) {
+  std::optional<NoteBlocks> blocks;
+  if (isBoxed(type))
+    blocks = withVips([&] {
+      const VImage header = loadWith(type, file, VImage::option());
+      return NoteBlocks{blobOf(header, VIPS_META_EXIF_NAME), blobOf(header, VIPS_META_XMP_NAME)};
+    });
+  return readNotes(file, blocks, type, colour);
 }
 
 VImage withProfile(const VImage &image, const std::string &profile) {
@@ -104,11 +126,10 @@ class VipsSource final : public Source {
 public:
   VipsSource(std::string bytes, const PictureType &type, const Clip &given, ReadOptions options)
       : bytes_(std::move(bytes)), type_(type), options_(std::move(options)),
-        notes_(readNotes(bytes_, type, colour_)) {
+        notes_(io::about("cannot decode " + given.name,
+                         [&] { return notesOf(bytes_, type, colour_); })) {
     clip = given;
   }
-
-  const Notes &notes() const { return notes_; }
 
   void open() {
     if (notes_.startsWithPreview)
@@ -127,6 +148,8 @@ public:
       if (clip.kind == Clip::Animation) {
         delays_ = hasField(header, "delay") ? header.get_array_int("delay") : std::vector<int>();
         clip.plays = hasField(header, "loop") ? header.get_int("loop") : 0;
+        // Most use transparency only for the pixels that stay from the frame before.
+        isOpaque_ = !header.has_alpha() || load(-1)[header.bands() - 1].min() == 255;
       }
       return header;
     });
@@ -136,6 +159,9 @@ public:
       clip.length += (delay = delay > 0 ? delay : 100) / 1000.0;
     clip.rate = pages_ / clip.length;
     clip.tick = 0.001;
+    if (notes_.plays)
+      clip = {
+          .kind = Clip::Animation, .name = clip.name, .plays = *notes_.plays, .needsVideo = true};
   }
 
   std::optional<Frame> next() override {
@@ -147,7 +173,7 @@ public:
     frame.info.time = time_ / 1000.0;
     frame.info.duration = delays_[page_] / 1000.0;
     time_ += delays_[page_++];
-    if (pages_ == 1 && frame.info.alpha && isOpaque(frame))
+    if (frame.info.alpha && (clip.kind == Clip::Animation ? isOpaque_ : isOpaque(frame)))
       frame.info.alpha = FrameInfo::Opaque;
     return frame;
   }
@@ -171,26 +197,19 @@ private:
     }
   }
 
-  // The loader is named, so that no file can pass for a type that reads other files. A page of -1
-  // asks for all, one below the other.
+  // A page of -1 asks for all, one below the other.
   VImage load(int page) const {
-    const std::unique_ptr<VipsBlob, void (*)(VipsBlob *)> blob(
-        vips_blob_new(nullptr, bytes_.data(), bytes_.size()),
-        [](VipsBlob *it) { vips_area_unref(VIPS_AREA(it)); });
-    VImage image;
-    vips::VOption *options = VImage::option()->set("buffer", blob.get())->set("out", &image);
-    options->set("fail_on", care_)->set("memory", page >= 0);
+    vips::VOption *options = VImage::option()->set("fail_on", care_)->set("memory", page >= 0);
     if (page < 0)
       options->set("n", -1)->set("access", VIPS_ACCESS_SEQUENTIAL);
     else if (pages_ > 1)
       options->set("page", page);
-    VImage::call((std::string(type_.library) + "load_buffer").c_str(), options);
-    return image;
+    return loadWith(type_, bytes_, options);
   }
 
   Frame decodePage() {
     VImage image;
-    if (clip.kind == Clip::Animation) { // each frame builds on the one before
+    if (isAnimated() && pages_ > 1) { // each frame builds on the one before
       const VImage &all = frames_ ? *frames_ : frames_.emplace(load(-1));
       const int height = vips_image_get_page_height(all.get_image());
       image = all.crop(0, page_ * height, all.width(), height).copy_memory();
@@ -204,15 +223,16 @@ private:
       image = withProfile(image.colourspace(VIPS_INTERPRETATION_sRGB), "");
 
     FrameInfo info = {.colour = colour_, .pixelAspect = image.yres() / image.xres()};
-    if (!colour_.isHdr() && !(info.colour.profile = profileOf(image)).empty())
+    if (!colour_.isHdr() && !(info.colour.profile = blobOf(image, VIPS_META_ICC_NAME)).empty())
       info.colour = {.profile = info.colour.profile};
     if (!(std::abs(std::log(info.pixelAspect)) > 0.01) || std::isinf(std::log(info.pixelAspect)))
       info.pixelAspect = 1;
-    if (image.yres() > 0 && image.yres() != 1) // libvips's own default
+    if ((type_.holds & PictureType::kAspect) && image.yres() > 0 &&
+        image.yres() != 1) // libvips's own default
       notes_.pixelsPerMm = image.yres();
     info.metadata = std::make_shared<effect::Metadata>(effect::Metadata{notes_, notes_.names()});
     // The decoders of HEIF and JPEG XL turn a picture themselves.
-    if (!options_.asStored && type_.library != "heif" && type_.library != "jxl") {
+    if (!options_.asStored && !isBoxed(type_)) {
       image = image.copy();
       image.set(VIPS_META_ORIENTATION, notes_.orientation);
       image = image.autorot();
@@ -229,6 +249,7 @@ private:
   VipsFailOn care_ = VIPS_FAIL_ON_ERROR;
   std::optional<VImage> frames_;
   std::vector<int> delays_; // in milliseconds
+  bool isOpaque_ = false;   // in every frame of an animation
   int pages_ = 1, page_ = 0, time_ = 0;
 };
 
@@ -299,8 +320,6 @@ VImage assembled(std::span<const Frame> pages, unsigned channels, const Notes &n
 std::unique_ptr<Source> openWithVips(std::string bytes, const PictureType &type, const Clip &clip,
                                      const ReadOptions &options) {
   auto source = std::make_unique<VipsSource>(std::move(bytes), type, clip, options);
-  if (source->notes().plays && !options.asStored)
-    return nullptr;
   source->open();
   return source;
 }
@@ -334,7 +353,7 @@ std::string encodeWithVips(std::span<const Frame> pages, unsigned channels, cons
   if (info.metadata && !info.metadata->names.empty()) {
     Colour colour;
     effect::Metadata lost = {{}, info.metadata->names};
-    for (const std::string &kept : readNotes(file, type, colour).names())
+    for (const std::string &kept : notesOf(file, type, colour).names())
       std::erase(lost.names, kept);
     warnOfLostMetadata(&lost, std::string(type.name), options.warn);
   }

@@ -208,7 +208,8 @@ AVPixelFormat Encoding::chooseFormat(const FrameInfo &result) const {
   int losses = 0;
   const AVPixelFormat best =
       avcodec_find_best_pix_fmt_of_list(accepted.data(), wanted, keepsAlpha, &losses);
-  const bool isCoarser = descriptorOf(best).log2_chroma_w != descriptorOf(wanted).log2_chroma_w;
+  const bool isCoarser =
+      !isRgb(best) && descriptorOf(best).log2_chroma_w != descriptorOf(wanted).log2_chroma_w;
   if (!isRgb(wanted) && (isCoarser || (losses & FF_LOSS_DEPTH)))
     options_.warn(codec_.name + std::string(" does not take ") + av_get_pix_fmt_name(wanted) +
                   " at " + std::to_string(result.image.width) + 'x' +

@@ -6,10 +6,16 @@
 namespace glslcl::media::av {
 namespace {
 
+// FFmpeg's program lets a graph name its two ends.
+std::string chained(const std::string &graph) {
+  return (graph.find("[in]") == std::string::npos ? "" : "null[in];") + graph +
+         (graph.find("[out]") == std::string::npos ? "" : ";[out]null");
+}
+
 class UserFilter final : public Filter {
 public:
-  UserFilter(std::string filters, const Clip &given)
-      : filters_(std::move(filters)), tick_(given.tick ? given.tick : 1 / given.rate),
+  UserFilter(const std::string &filters, const Clip &given)
+      : filters_(chained(filters)), tick_(given.tick ? given.tick : 1 / given.rate),
         graph_(rational(tick_), rational(given.rate)) {
     clip = given;
   }

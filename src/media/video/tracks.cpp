@@ -92,6 +92,7 @@ private:
     std::optional<SubtitleConverter> converter;
     bool hasStarted = false;
     double end = -INFINITY; // of its latest packet
+    int64_t nextDts = 0;
   };
 
   void add(const AVStream &stream, Tracks &tracks) {
@@ -204,6 +205,11 @@ private:
             ? !route.hasStarted && (!isKey || (start > 0 && timed.time < start))
             : std::isnan(timed.time) || timed.end < start || isHidden || isRepeated)
       return;
+    // Matroska stores no decoding times, and FFmpeg cannot work out a stream's first few.
+    if (AVPacket &it = *timed.packet; it.dts == AV_NOPTS_VALUE && it.pts != AV_NOPTS_VALUE)
+      it.dts = route.hasStarted ? route.nextDts
+                                : it.pts - route.stream->codecpar->video_delay * it.duration;
+    route.nextDts = timed.packet->dts + timed.packet->duration;
     route.hasStarted = true;
     route.end = timed.end;
     const Packet packet =

@@ -56,6 +56,7 @@ public:
     tracks_ = addTracks(muxer_, options_);
     if (input_)
       muxer_.copyTags(input_->file().metadata, muxer_.file().metadata);
+    tags_ = entriesOf(muxer_.file().metadata); // before the container renames them
     chooseSettings();
     if (!muxer_.canSeek())
       addChapters(options_.end - options_.start);
@@ -98,9 +99,12 @@ public:
       track->finish(ending == Ending::Whole ? INFINITY : end_);
     if (chaptersCanWait_)
       addChapters(ending == Ending::Whole ? INFINITY : end_);
-    if (muxer_.is("gif")) // it takes each delay from the next frame's time
-      av_opt_set_int(&muxer_.file(), "final_delay", std::llround(lastDuration_ * 100),
-                     AV_OPT_SEARCH_CHILDREN);
+    if (muxer_.is("gif,apng")) // these take each delay from the next frame's time
+      av_opt_set(&muxer_.file(), "final_delay",
+                 (std::to_string(std::llround(lastDuration_ * 1000)) +
+                  (muxer_.is("gif") ? "/10" : "/1000"))
+                     .c_str(),
+                 AV_OPT_SEARCH_CHILDREN);
     muxer_.finish();
     if (input_ && !options_.temporary.empty() && ending < Ending::Interrupted)
       nameLosses();
@@ -202,7 +206,7 @@ private:
     }
     const AVFormatContext &given = muxer_.file(), &kept = written->file();
     std::vector<std::string> lost;
-    for (const auto &[key, value] : entriesOf(given.metadata))
+    for (const auto &[key, value] : tags_)
       if (!av_dict_get(kept.metadata, key.c_str(), nullptr, 0) &&
           !av_match_name(key.c_str(), "encoder,timecode,service_name,service_provider"))
         lost.push_back("tag " + inQuotes(key));
@@ -288,6 +292,7 @@ private:
   Codec encoder_;
   AVStream *video_ = nullptr;
   Tracks tracks_;
+  std::vector<std::pair<std::string, std::string>> tags_;
   bool chaptersCanWait_ = false; // until the length is known
   std::optional<Journal> journal_;
   Clock::time_point started_ = Clock::now(), checkpointed_ = started_;
