@@ -6,12 +6,9 @@ layout(std430, binding = 0) readonly buffer Histogram { uint counts[256]; };
 layout(std430, binding = 1) writeonly buffer Curve { float curve[256]; };
 
 shared uint sums[256]; // of the counts up to each level
-shared uint darkest;   // the first count that is not zero
 
 void main() {
   uint level = gl_LocalInvocationIndex, count = counts[level], sum = count;
-  if (level == 0u)
-    darkest = 0u;
   sums[level] = sum;
   barrier();
   for (uint reach = 1u; reach < 256u; reach *= 2u) {
@@ -21,9 +18,10 @@ void main() {
     sums[level] = sum;
     barrier();
   }
+  // The first count that is not zero goes in sums[0], since a small device has only 1 KiB to share.
   if (count > 0u && sum == count)
-    darkest = count;
+    sums[0] = count;
   barrier();
-  uint rest = sums[255] - darkest;
+  uint darkest = sums[0], rest = sums[255] - darkest;
   curve[level] = rest == 0u ? float(level) / 255.0 : float(sum - min(sum, darkest)) / float(rest);
 }

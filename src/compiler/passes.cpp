@@ -5,6 +5,7 @@
 #include "opencl/tune/combine.h"
 #include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
+#include "opencl/tune/half_vectors.h"
 #include "opencl/tune/linear.h"
 #include "opencl/tune/sums.h"
 #include "opencl/tune/tables.h"
@@ -65,7 +66,8 @@ constexpr NamedPass kNamedPasses[] = {
     {"chainSums", runOnFunctions<opencl::chainSums>},
     {"splitLowBits", runOnFunctions<opencl::splitLowBits>},
     {"compareBeforeDecoding", runOnFunctions<opencl::compareBeforeDecoding>},
-    {"combineAccesses", runOnFunctions<opencl::combineAccesses>}};
+    {"combineAccesses", runOnFunctions<opencl::combineAccesses>},
+    {"packHalves", runOnFunctions<opencl::packHalves>}};
 
 const NamedPass &passNamed(llvm::StringRef name) {
   const NamedPass *pass = std::ranges::find(kNamedPasses, name, &NamedPass::name);

@@ -79,11 +79,20 @@ std::vector<SpvId> withPlainShifts(llvm::ArrayRef<SpvId> words) {
   return plain;
 }
 
+// The first `count` operands of each instruction with this opcode.
+std::vector<llvm::ArrayRef<SpvId>> operandsOfEach(llvm::ArrayRef<SpvId> words, SpvOp op,
+                                                  size_t count) {
+  std::vector<llvm::ArrayRef<SpvId>> found;
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> SpvWordCountShift)
+    if ((words[at] & SpvOpCodeMask) == op && words[at] >> SpvWordCountShift > count)
+      found.push_back(words.slice(at + 1, count));
+  return found;
+}
+
 bool saysItIsGlsl(llvm::ArrayRef<SpvId> words) {
-  for (size_t at = kHeaderWords; at + 1 < words.size(); at += words[at] >> SpvWordCountShift)
-    if ((words[at] & SpvOpCodeMask) == SpvOpSource)
-      return words[at + 1] == SpvSourceLanguageGLSL || words[at + 1] == SpvSourceLanguageESSL;
-  return false;
+  return llvm::any_of(operandsOfEach(words, SpvOpSource, 1), [](llvm::ArrayRef<SpvId> language) {
+    return language[0] == SpvSourceLanguageGLSL || language[0] == SpvSourceLanguageESSL;
+  });
 }
 
 class Decompiler {
@@ -101,6 +110,7 @@ public:
                                         SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler_));
     chooseEntryPoint(stage, entryPoint);
     findResources();
+    findLooseUniforms(words);
     chooseDialect();
     const std::vector<std::pair<SpvId, std::string>> blocks = nameBlocks(saysItIsGlsl(words));
     nameTheNameless(!isLinked ? "" : result_.stage == Stage::Vertex ? "vertex_" : "fragment_");
@@ -121,10 +131,11 @@ public:
 
 private:
   struct Variable : spvc_reflected_resource {
-    spvc_resource_type kind;
+    spvc_resource_type kind; // unknown for a uniform outside any block
 
     bool isBlock() const {
-      return kind <= SPVC_RESOURCE_TYPE_STORAGE_BUFFER || kind == SPVC_RESOURCE_TYPE_PUSH_CONSTANT;
+      return kind == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER ||
+             kind == SPVC_RESOURCE_TYPE_STORAGE_BUFFER || kind == SPVC_RESOURCE_TYPE_PUSH_CONSTANT;
     }
   };
 
@@ -178,6 +189,19 @@ private:
       check(SPVC(resources_get_resource_list_for_type)(resources, kind, &first, &count));
       for (const spvc_reflected_resource &resource : llvm::make_range(first, first + count))
         variables_.push_back({resource, kind});
+    }
+  }
+
+  // SPIRV-Cross does not list these. glslc may give them bindings, which GLSL forbids.
+  void findLooseUniforms(llvm::ArrayRef<SpvId> words) {
+    for (const llvm::ArrayRef<SpvId> variable : operandsOfEach(words, SpvOpVariable, 3)) {
+      const SpvId id = variable[1];
+      if (variable[2] != SpvStorageClassUniformConstant ||
+          std::ranges::count(variables_, id, &Variable::id))
+        continue;
+      variables_.push_back({{.id = id}, SPVC_RESOURCE_TYPE_UNKNOWN});
+      for (const SpvDecoration decoration : {SpvDecorationBinding, SpvDecorationDescriptorSet})
+        SPVC(compiler_unset_decoration)(compiler_, id, decoration);
     }
   }
 
@@ -239,6 +263,8 @@ private:
         name.insert(0, set + '_');
       if (variable.kind == SPVC_RESOURCE_TYPE_PUSH_CONSTANT)
         name = "push";
+      else if (variable.kind == SPVC_RESOURCE_TYPE_UNKNOWN)
+        name = number("uniform", SpvDecorationLocation);
       else if (variable.kind == SPVC_RESOURCE_TYPE_STAGE_INPUT)
         name = number("input", SpvDecorationLocation);
       else if (variable.kind == SPVC_RESOURCE_TYPE_STAGE_OUTPUT)
@@ -253,7 +279,8 @@ private:
     std::vector<spvc_type_id> types;
     for (const Variable &variable : variables_) {
       names.push_back(nameOf(variable.id));
-      types.push_back(variable.base_type_id);
+      if (variable.base_type_id)
+        types.push_back(variable.base_type_id);
     }
     for (std::set<spvc_type_id> seen; !types.empty();) {
       const spvc_type type = SPVC(compiler_get_type_handle)(compiler_, types.back());

@@ -19,7 +19,8 @@ opencl_sources = files(
   'lower/tiles.cpp',
   'print/expressions.cpp', 'print/file_scope.cpp', 'print/printer.cpp', 'print/patterns.cpp',
   'interface/fields.cpp', 'lower/hosted.cpp', 'print/parameter_struct.cpp', 'print/wrap.cpp',
-  'print/halves.cpp', 'print/statements.cpp', 'print/text.cpp')
+  'print/halves.cpp', 'print/statements.cpp', 'print/text.cpp', 'tune/half_vectors.cpp',
+  'lower/offsets.cpp')
 
 opencl_backend_lib = static_library('opencl_backend', opencl_sources, dependencies: ir_dep)
 subdir('convolution')

@@ -16,6 +16,7 @@
 #include "opencl/tune/combine.h"
 #include "opencl/tune/extremes.h"
 #include "opencl/tune/fast_math.h"
+#include "opencl/tune/half_vectors.h"
 #include "opencl/tune/known.h"
 #include "opencl/tune/launch.h"
 #include "opencl/tune/linear.h"
@@ -324,6 +325,11 @@ private:
         clean("compareBeforeDecoding");
       combineAccesses(module_, entry, options_.target);
       clean("combineAccesses");
+    }
+    // A CPU's vectors are its lanes, and on NVIDIA's GPUs each half gets its own instruction.
+    if (options_.target != Target::Cpu && !options_.hasWarps && packHalves(module_, entry)) {
+      removeDeadCode(module_, entry);
+      done("packHalves");
     }
   }
 

@@ -29,8 +29,7 @@ bool hasExtension(llvm::StringRef extensions, const std::string &name) {
 std::string obstacleOf(cl_device_id id) {
   if (!cl::info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_COMPILER_AVAILABLE))
     return "its driver has no compiler";
-  return whyUnusable(textOf(id, CL_DEVICE_VERSION), textOf(id, CL_DEVICE_PROFILE),
-                     textOf(id, CL_DEVICE_EXTENSIONS));
+  return whyUnusable(textOf(id, CL_DEVICE_VERSION));
 }
 
 // Returns the first device of the best kind that can run our kernels. If none can, it returns one
@@ -86,6 +85,9 @@ opencl::KernelOptions kernelOptionsOf(const Device &device) {
       .maxArgumentBytes = unsigned(device.maxParameterBytes),
       .mayPrecompute = true,
       .hasVariants = true};
+  // Only a CPU's kernels use 64-bit integers where the shader has none.
+  if (options.target == Cpu && !device.hasLongs)
+    options.target = Portable;
   constexpr uint64_t kItemsPerUnit = 1024;
   if (options.target == Gpu)
     options.budgets.gpuWorkItems = std::bit_floor(kItemsPerUnit * device.info.computeUnits);
@@ -117,13 +119,10 @@ void noteQuirks(Device &device) {
 
 } // namespace
 
-std::string whyUnusable(llvm::StringRef version, llvm::StringRef profile,
-                        llvm::StringRef extensions) {
+std::string whyUnusable(llvm::StringRef version) {
   const llvm::StringRef number = version.split(' ').second.split(' ').first;
   if (number == "1.0" || number == "1.1")
     return "it has OpenCL " + number.str() + ", and glslcl needs 1.2";
-  if (profile == "EMBEDDED_PROFILE" && !hasExtension(extensions, "cles_khr_int64"))
-    return "it has no 64-bit integers, which glslcl needs for addresses";
   return {};
 }
 
@@ -141,6 +140,8 @@ Device::Device(cl_device_id id) : id(id) {
   info.driver = cl::infoText(clGetDeviceInfo, id, CL_DRIVER_VERSION);
   info.platform = cl::infoText(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
   const std::string extensions = textOf(id, CL_DEVICE_EXTENSIONS);
+  hasLongs = textOf(id, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
+             hasExtension(extensions, "cles_khr_int64");
   info.hasDoubles = hasExtension(extensions, "cl_khr_fp64");
   version = cl::infoText(clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
   readLimits(*this, extensions);

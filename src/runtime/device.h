@@ -25,6 +25,7 @@ struct Device {
   unsigned maxImageArguments = 0;
 
   unsigned computeCapability = 0; // NVIDIA's, as 10 * major + minor
+  bool hasLongs = true;           // 64-bit integers
   bool hasTextureUnit = false;
   bool stallsOnSubnormals = false;
   bool keepsBinaries = true;          // our cache holds its binaries, rather than their sources
@@ -34,10 +35,8 @@ struct Device {
   bool abortsIfLateAllocationFails = false; // so memory must be allocated when it is created
 };
 
-// Says why a device with these properties cannot run our kernels, or returns an empty string if it
-// can. `version` is CL_DEVICE_VERSION.
-std::string whyUnusable(llvm::StringRef version, llvm::StringRef profile,
-                        llvm::StringRef extensions);
+// Says why a device of this CL_DEVICE_VERSION cannot run our kernels, or returns an empty string.
+std::string whyUnusable(llvm::StringRef version);
 
 // "gpu", "cpu", an index, or nothing for the best one.
 Device chooseDevice(std::string_view choice);

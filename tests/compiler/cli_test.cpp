@@ -335,6 +335,27 @@ TEST_F(Cli, OtherLanguagesAndBinaryFilesGetOneMessage) {
   }
 }
 
+TEST_F(Cli, OnlyAShadersOwnLongsAreLongs) {
+  const std::string head = "#version 450\n#extension GL_ARB_gpu_shader_int64 : require\n"
+                           "uniform sampler2D t; uniform uint n; out vec4 c;\n";
+  dir.write("s.frag", head + "void main() { c = texture(t, vec2(n)) + texture(t, vec2(1)); }\n");
+  dir.write("u.frag", head + "void main() { c = vec4(uint(uint64_t(n) * n >> 32)); }\n");
+  dir.write("i.frag", head + "void main() { c = vec4(int64_t(n) * int64_t(n)); }\n");
+  for (const std::string flags : {"-O0", "-O", "-O --target=gpu"}) {
+    EXPECT_THAT(succeeds("glslcl s.frag -o- " + flags), Not(HasSubstr("long")));
+    EXPECT_THAT(succeeds("glslcl u.frag -o- " + flags), Not(HasSubstr("size_t")));
+    EXPECT_THAT(succeeds("glslcl i.frag -o- " + flags), HasSubstr("as_ulong("));
+  }
+}
+
+TEST_F(Cli, ManyLookupsShareOneSamplerOrUseImageObjects) {
+  dir.write("s.frag", "uniform sampler2D t;\nvoid main() {\n" +
+                          repeated(9, "gl_FragColor += texture2D(t, gl_FragCoord.xy / $.0);") +
+                          "}");
+  EXPECT_THAT(succeeds("glslcl -O s.frag -o- | grep noinline"), HasSubstr("sample_sampler2D("));
+  EXPECT_THAT(succeeds("glslcl -O --image-objects s.frag -o-"), HasSubstr("read_imagef("));
+}
+
 TEST_F(Cli, GlslcsFlagsAreAccepted) {
   EXPECT_EQ(succeeds("glslcl -fentry-point=main --target-spv=spv1.4 -finvert-y "
                      "-fimage-binding-base 3 -fubo-binding-base vert 2 a.comp -o- "

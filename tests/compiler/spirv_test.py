@@ -85,6 +85,12 @@ class Spirv(unittest.TestCase):
             "probe ssbo uint 3 4 == 0xf 0x2340 48\n",
         )
 
+    def test_a_module_for_opengl_keeps_its_loose_uniforms(self):
+        shader = Path(__file__).parents[2] / "shaders/gaussian.comp"
+        flags = "--target-env=opengl -fauto-map-locations -fauto-bind-uniforms"
+        self.shell(f"glslc {flags} '{shader}' -o a.spv")
+        self.assertEqual([u["name"] for u in self.reflect("a.spv")["uniforms"]], ["sigma", "axes"])
+
     def test_either_byte_order_and_any_name_will_do(self):
         data = (self.folder / "scale.spv").read_bytes()
         swapped = b"".join(data[i : i + 4][::-1] for i in range(0, len(data), 4))

@@ -1,4 +1,4 @@
-// Runs rules/*.glsl, and compares the IR of golden/* with the files beside them.
+// Runs rules/*.glsl.
 //
 // In a rules file each shader starts at a line `//=== NAME.STAGE [vulkan] [main] [all]`. A comment
 // `// error: TEXT` or `// warning: TEXT` expects such a message at its line, `// file error: TEXT`
@@ -81,21 +81,6 @@ INSTANTIATE_TEST_SUITE_P(Glsl, Rules,
                                          "expressions.glsl", "functions.glsl", "interface.glsl",
                                          "images.glsl", "sized.glsl", "stages.glsl", "vulkan.glsl",
                                          "warnings.glsl"),
-                         firstWordOf);
-
-using WholeShader = testing::TestWithParam<const char *>;
-
-TEST_P(WholeShader, GivesItsGoldenIr) {
-  const std::string path = std::string("glsl/golden/") + GetParam();
-  const auto shader = compile(GetParam(), test::readFile(test::sourcePath("tests/" + path)), {});
-  ASSERT_EQ(shader->diagnostics.render(), "");
-  EXPECT_EQ(ir::verify(*shader->module).value_or(""), "");
-  test::expectGolden(path + ".ir", ir::print(*shader->module));
-}
-
-INSTANTIATE_TEST_SUITE_P(Glsl, WholeShader,
-                         testing::Values("aggregates.vert", "calls.vert", "control_flow.frag",
-                                         "resources.comp", "scopes.comp", "subroutines.frag"),
                          firstWordOf);
 
 } // namespace

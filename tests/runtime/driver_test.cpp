@@ -5,13 +5,9 @@
 namespace glslcl::test {
 namespace {
 
-TEST(HostDevice, AnOldOrNarrowOneIsNamedAsSuch) {
-  using runtime::whyUnusable;
-  EXPECT_THAT(whyUnusable("OpenCL 1.1 Mesa 22.3.6", "FULL_PROFILE", ""), testing::HasSubstr("1.1"));
-  EXPECT_EQ(whyUnusable("OpenCL 1.2 CUDA", "FULL_PROFILE", ""), "");
-  EXPECT_THAT(whyUnusable("OpenCL 3.0 ", "EMBEDDED_PROFILE", "cl_khr_int64_base_atomics"),
-              testing::HasSubstr("64-bit"));
-  EXPECT_EQ(whyUnusable("OpenCL 3.0 ", "EMBEDDED_PROFILE", "cl_khr_icd cles_khr_int64"), "");
+TEST(HostDevice, AnOldOneIsNamedAsSuch) {
+  EXPECT_THAT(runtime::whyUnusable("OpenCL 1.1 Mesa 22.3.6"), testing::HasSubstr("1.1"));
+  EXPECT_EQ(runtime::whyUnusable("OpenCL 1.2 CUDA"), "");
 }
 
 TEST(Backlog, AHostThatNeverWaitsStaysCloseBehindTheDevice) {

@@ -45,7 +45,7 @@ void compareWithGolden(const std::string &ir, const std::string &path, ExpectedF
                 "\n  the result is in '" + result + "'" + files.advice());
 }
 
-// probe ir GOLDEN|unchanged [of FILE] [optimized | after PASS...]
+// probe ir GOLDEN|unchanged [of FILE] [for TARGET] [optimized | after PASS...]
 void probeIr(const Script &script, Words words, ExpectedFiles &files) {
   words.accept("probe ir");
   const std::string golden = words.word();
@@ -64,6 +64,8 @@ void probeIr(const Script &script, Words words, ExpectedFiles &files) {
   CompileOptions options = script.options;
   options.output = Output::Ir;
   options.verify = true;
+  if (words.accept("for"))
+    options.target = words.choice<Target>({{"gpu", Target::Gpu}, {"cpu", Target::Cpu}});
   if (words.accept("after"))
     for (options.passes = words.word(); !words.empty();)
       options.passes += ',' + words.word();

@@ -194,14 +194,21 @@ Expr Sampler::sample(const Lookup &lookup) const {
   return orBlack(texel, code_.padded(texel.with(0)));
 }
 
-Expr Sampler::gather(const Lookup &lookup, unsigned component) const {
+template <unsigned kComponent>
+Expr Sampler::gatherTexels(const Site &site) const {
   llvm::SmallVector<Expr, 3> weights;
+  llvm::SmallVector<Expr, 8> taps = footprint(site, weights, true);
+  constexpr unsigned kOrder[] = {2, 3, 1, 0}; // counter-clockwise from the upper left
+  return code_.generate(4, [&](unsigned i) { return taps[kOrder[i]][kComponent]; });
+}
+
+Expr Sampler::gather(const Lookup &lookup, unsigned component) const {
+  constexpr Step kSteps[] = {&Sampler::gatherTexels<0>, &Sampler::gatherTexels<1>,
+                             &Sampler::gatherTexels<2>, &Sampler::gatherTexels<3>};
   Site site = locate(lookup);
   for (AlignedTap &tap : site.aligned)
     tap.weight = 0.5; // so that both texels are read
-  llvm::SmallVector<Expr, 8> taps = footprint(site, weights, true);
-  constexpr unsigned kOrder[] = {2, 3, 1, 0}; // counter-clockwise from the upper left
-  Expr texels = code_.generate(4, [&](unsigned i) { return taps[kOrder[i]][component]; });
+  Expr texels = run(std::string("gather_") + "xyzw"[component], kSteps[component], site);
   return orBlack(texels, texels.with(int(component == 3)));
 }
 

@@ -59,6 +59,8 @@ private:
   Expr mipPosition(Expr lod) const;
   Expr filterLevels(const Site &site) const;
   Expr filterLevel(const Site &site) const;
+  template <unsigned kComponent>
+  Expr gatherTexels(const Site &site) const;
   Expr inTexels(const Site &site, unsigned axis, Expr size) const;
   Expr texelAt(const Site &site, unsigned axis, Expr size, double shift) const;
   Expr pastCentre(const Site &site, unsigned axis, Expr size) const;

@@ -86,14 +86,15 @@ StringRef FileScope::basicType(Scalar scalar, unsigned count) {
   usesDoubles_ |= scalar == Scalar::Double;
   if (count == 1)
     return nameInC(scalar);
-  return texts(basicType(scalar == Scalar::Bool ? Scalar::Int : scalar, 1), texts.decimal(count));
+  return texts(nameInC(scalar == Scalar::Bool ? Scalar::Int : scalar), texts.decimal(count));
 }
 
 StringRef FileScope::type(const Type *type) {
   if (type->isScalarOrVector() && type->scalar() == Scalar::Half)
     return helper("half", type);
   if (type->isScalar())
-    return basicType(type->scalar(), 1);
+    return type->scalar() == Scalar::U64 && widesAreOffsets ? "size_t"
+                                                            : basicType(type->scalar(), 1);
   return once(type, nullptr, [&] { return spellType(type); });
 }
 
@@ -160,6 +161,9 @@ StringRef FileScope::constant(const Constant &value) {
 StringRef FileScope::spellConstant(const Constant &value) {
   const Type *of = value.type();
   StringRef name = type(of);
+  if (const auto offset = int64_t(value.bits());
+      name == "size_t" && offset > INT32_MIN && offset <= UINT32_MAX)
+    return texts("((size_t)", texts.decimal(offset), offset < 0 ? ")" : "u)");
   if (of->isScalar()) {
     StringRef text = literalOf(texts, value);
     if (of->scalar() == Scalar::Half)

@@ -28,6 +28,7 @@ public:
   bool usesDoubles() const { return usesDoubles_; }
 
   Texts texts;
+  bool widesAreOffsets = false; // then a uint64_t is a size_t, which every device has
 
 private:
   // Works out a text only the first time that it is asked for.

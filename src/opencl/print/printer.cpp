@@ -1,6 +1,8 @@
 #include "opencl/print/printer.h"
 
+#include "glsl/ir/passes/analysis.h"
 #include "glsl/ir/passes/passes.h"
+#include "opencl/lower/offsets.h"
 #include "opencl/print/statements.h"
 #include "opencl/print/wrap.h"
 
@@ -23,6 +25,7 @@ public:
         functions_(calleesFirst(module_)) {}
 
   void print(const Signature &signature) {
+    file_.widesAreOffsets = narrowOffsets(module_, functions_);
     findUses();
     for (const KernelParameter &parameter : signature)
       declareArgument(parameter);
@@ -50,6 +53,8 @@ private:
     for (Function *function : functions_)
       walk(*function->body, [&](Inst &inst) {
         hasBarrier |= inst.is(Op::Barrier);
+        if (inst.is(Op::Call) && cast<Function>(inst.operand(0))->neverInline)
+          ++callsOfShared_[inst.operand(0)];
         if (inst.is(Op::Var) && !inst.type()->element()->isBasic())
           words += inst.type()->element()->leafCount();
         for (Value *operand : inst.operands())
@@ -231,14 +236,31 @@ private:
                   contextFields_.text, "} ", contextType_, ";\n");
   }
 
+  // Drivers inline every call that they may. A sampler of any format and state would then take
+  // thousands of instructions for each lookup, and seconds to build. A call is slower than a copy,
+  // so a few copies are still allowed.
+  bool staysOutOfLine(Function &function) {
+    constexpr uint64_t kMostWeightOfCopies = 1500;
+    if (!function.neverInline)
+      return false;
+    uint64_t weight = weightOf(*function.body);
+    walk(*function.body, {Op::Call},
+         [&](Inst &call) { weight += inlinedWeights_.lookup(call.operand(0)); });
+    if ((callsOfShared_.lookup(&function) - 1) * weight > kMostWeightOfCopies)
+      return true;
+    inlinedWeights_[&function] = weight;
+    return false;
+  }
+
   StringRef helper(Function &function) {
+    const char *attribute = staysOutOfLine(function) ? "__attribute__((noinline)) " : "";
     FunctionText text = printFunction(file_, outside_, dialect_, function);
     if (usesContext_.contains(&function)) {
       text.params.insert(text.params.begin(), texts_(contextType_, " *context", hiddenParams_));
       outside_.hiddenArguments[&function] = texts_("context", hiddenArguments_);
     }
     StringRef name = outside_.names[&function] = file_.newName(function.name);
-    return texts_("\nstatic ", file_.type(function.type()), " ", name, "(",
+    return texts_("\nstatic ", attribute, file_.type(function.type()), " ", name, "(",
                   text.params.empty() ? "void" : texts_.join(text.params), ") {\n", text.body,
                   "}\n");
   }
@@ -308,6 +330,7 @@ private:
   Namer namer_;
   llvm::SmallPtrSet<Global *, 16> used_, inContext_;
   llvm::SmallPtrSet<Value *, 16> usesContext_;
+  llvm::DenseMap<Value *, uint64_t> callsOfShared_, inlinedWeights_; // of `neverInline` functions
   llvm::SmallVector<StringRef, 8> arguments_;
   StringRef parametersType_, contextType_;
   Lines contextFields_, prologue_;

@@ -70,7 +70,7 @@ public:
     if (alignRows)
       assumeAlignedRows();
     for (const Linear &condition : conditions_)
-      verdict_ = verdict_ & (lowestOf(condition) >= 0);
+      verdict_ = verdict_ & holdsInEveryLane(condition);
     testBuilder_.jump(Op::Return, {verdict_});
     return {code_, test_};
   }
@@ -275,14 +275,24 @@ private:
     conditions_.push_back(std::move(condition));
   }
 
-  Expr lowestOf(const Linear &form) {
-    Expr sum(testBuilder_, module_.integer(module_.types.scalar(Scalar::I64), form.constant));
+  // Some devices have no 64-bit integers, so the sum must fit an int. A term that is too large for
+  // that fails the test, and so leaves its block to the general code.
+  Expr holdsInEveryLane(const Linear &form) {
+    constexpr int64_t kRoomOfTerms = 1 << 30, kRoomOfConstant = 1 << 29;
+    int64_t constant = form.constant;
+    for (auto [term, factor] : form.terms)
+      constant += std::min<int64_t>(factor, 0) * (lanes_[axisOf(term).value_or(2)] - 1);
+    Expr fits(testBuilder_, module_.boolean(constant >= -kRoomOfConstant));
+    Expr sum(testBuilder_, module_.i32(int32_t(std::min(constant, kRoomOfConstant))));
     for (auto [term, factor] : form.terms) {
-      Expr value = sum.with(fixed_[term].inTest).to(Scalar::Int).to(Scalar::I64);
-      unsigned lastLane = factor < 0 ? lanes_[axisOf(term).value_or(2)] - 1 : 0;
-      sum = sum + (value + lastLane) * factor;
+      const auto most =
+          int64_t(std::bit_floor(kRoomOfTerms / form.terms.size() / std::abs(factor)));
+      const Expr value = sum.with(fixed_[term].inTest).to(Scalar::Int);
+      if (const Interval range = ranges_.asSigned(term); range.low < -most || range.high > most)
+        fits = fits & ((value + most).as(Scalar::Uint) <= 2 * most);
+      sum = sum + value * factor;
     }
-    return sum;
+    return fits & (sum >= 0);
   }
 
   // Makes the test check that offsets and pitches are aligned. The interior code then masks off

@@ -29,54 +29,60 @@ static __attribute__((noinline)) void glslcl_work(
       uint t12;
       uint t13 = t10;
       for (;;) {
-        long t14 = as_long(as_ulong((long)((int)t13)) * as_ulong(-1l));
-        long t15 = as_long(as_ulong(as_long(as_ulong((long)((int)parameters.words[10])) + as_ulong(t14))) + as_ulong(-16l));
-        long t16 = as_long(as_ulong(as_long(as_ulong((long)((int)parameters.words[22])) + as_ulong(t14))) + as_ulong(-16l));
-        bool t17 = (bool)((!((bool)(((t13 + 16u) <= t9) & ((bool)((0l <= t15) & (0l <= t16)))))) & (t11 < t13));
-        if (!t17) {
+        uint t14 = parameters.words[10];
+        uint t15 = parameters.words[22];
+        bool t16 = (t13 + 0x20000000u) <= 0x40000000u;
+        int t17 = as_int(as_uint((int)t13) * as_uint(-1));
+        bool t18 = (bool)(((bool)(((t14 + 0x20000000u) <= 0x40000000u) & t16)) & (0 <= as_int(as_uint(as_int(as_uint((int)t14) + as_uint(t17))) + as_uint(-16))));
+        bool t19 = (bool)(((bool)(((t15 + 0x20000000u) <= 0x40000000u) & t16)) & (0 <= as_int(as_uint(as_int(as_uint((int)t15) + as_uint(t17))) + as_uint(-16))));
+        bool t20 = (bool)((!((bool)(((t13 + 16u) <= t9) & ((bool)(t18 & t19))))) & (t11 < t13));
+        if (!t20) {
           t12 = t13;
           break;
         }
-        uint t18 = t13 + 0xffffffffu;
-        t13 = t18;
+        uint t21 = t13 + 0xffffffffu;
+        t13 = t21;
       }
-      uint t19 = t12 + 16u;
-      uint t20 = parameters.words[10];
-      bool t21 = t5 < parameters.words[11];
-      ulong t22 = (ulong)t5;
-      ulong t23 = t22 * (((ulong)parameters.words[18]) | (((ulong)parameters.words[19]) << 32ul));
-      ulong t24 = (((ulong)parameters.words[16]) | (((ulong)parameters.words[17]) << 32ul)) + t23;
-      float t25 = as_float(parameters.words[8]);
-      uint t26 = parameters.words[22];
-      bool t27 = t5 < parameters.words[23];
-      ulong t28 = t22 * (((ulong)parameters.words[30]) | (((ulong)parameters.words[31]) << 32ul));
-      ulong t29 = (((ulong)parameters.words[28]) | (((ulong)parameters.words[29]) << 32ul)) + t28;
-      long t30 = as_long(as_ulong((long)((int)t12)) * as_ulong(-1l));
-      bool t31 = 0l <= as_long(as_ulong(as_long(as_ulong((long)((int)t20)) + as_ulong(t30))) + as_ulong(-16l));
-      bool t32 = 0l <= as_long(as_ulong(as_long(as_ulong((long)((int)t26)) + as_ulong(t30))) + as_ulong(-16l));
-      uint t33;
-      uint t34;
-      if ((bool)((t19 <= t9) & ((bool)(t31 & t32)))) {
-        uint16 t35 = t21 ? *(global glslcl_loose_uint16 *)((global uint *)((global uchar *)r_src + t24) + t12) : (uint16)0;
-        float16 t36 = as_float16(t35);
-        if (t27) *(global glslcl_loose_uint16 *)((global uint *)((global uchar *)r_dst + t29) + t12) = as_uint16((t36 < ((float16)(0))) ? ((float16)(0)) : (sqrt(t36) * ((float16)(t25))));
-        t33 = t19;
-        t34 = t12 + 1u;
+      uint t22 = t12 + 16u;
+      uint t23 = parameters.words[10];
+      bool t24 = t5 < parameters.words[11];
+      size_t t25 = ((size_t)parameters.words[16]) | ((((size_t)parameters.words[17]) << ((size_t)16u)) << ((size_t)16u));
+      size_t t26 = (size_t)t5;
+      size_t t27 = ((size_t)parameters.words[18]) | ((((size_t)parameters.words[19]) << ((size_t)16u)) << ((size_t)16u));
+      size_t t28 = t25 + (t26 * t27);
+      float t29 = as_float(parameters.words[8]);
+      uint t30 = parameters.words[22];
+      bool t31 = t5 < parameters.words[23];
+      size_t t32 = ((size_t)parameters.words[28]) | ((((size_t)parameters.words[29]) << ((size_t)16u)) << ((size_t)16u));
+      size_t t33 = ((size_t)parameters.words[30]) | ((((size_t)parameters.words[31]) << ((size_t)16u)) << ((size_t)16u));
+      size_t t34 = t32 + (t26 * t33);
+      bool t35 = (t12 + 0x20000000u) <= 0x40000000u;
+      int t36 = as_int(as_uint((int)t12) * as_uint(-1));
+      bool t37 = (bool)(((bool)(((t23 + 0x20000000u) <= 0x40000000u) & t35)) & (0 <= as_int(as_uint(as_int(as_uint((int)t23) + as_uint(t36))) + as_uint(-16))));
+      bool t38 = (bool)(((bool)(((t30 + 0x20000000u) <= 0x40000000u) & t35)) & (0 <= as_int(as_uint(as_int(as_uint((int)t30) + as_uint(t36))) + as_uint(-16))));
+      uint t39;
+      uint t40;
+      if ((bool)((t22 <= t9) & ((bool)(t37 & t38)))) {
+        uint16 t41 = t24 ? *(global glslcl_loose_uint16 *)((global uint *)((global uchar *)r_src + t28) + t12) : (uint16)0;
+        float16 t42 = as_float16(t41);
+        if (t31) *(global glslcl_loose_uint16 *)((global uint *)((global uchar *)r_dst + t34) + t12) = as_uint16((t42 < ((float16)(0))) ? ((float16)(0)) : (sqrt(t42) * ((float16)(t29))));
+        t39 = t22;
+        t40 = t12 + 1u;
       } else {
-        bool u_inside = (bool)((t10 < t20) & t21);
-        uint u_word = u_inside ? *((global glslcl_any_uint *)((global uchar *)r_src + t24) + t10) : (uint)0;
-        float t37 = as_float(u_word);
-        bool u_inside_2 = (bool)((t10 < t26) & t27);
-        if (u_inside_2) *((global glslcl_any_uint *)((global uchar *)r_dst + t29) + t10) = as_uint((t37 < 0.0f) ? 0.0f : (sqrt(t37) * t25));
-        uint t38 = t10 + 1u;
-        t33 = t38;
-        t34 = t38;
+        bool u_inside = (bool)((t10 < t23) & t24);
+        uint u_word = u_inside ? *((global glslcl_any_uint *)((global uchar *)r_src + t28) + t10) : (uint)0;
+        float t43 = as_float(u_word);
+        bool u_inside_2 = (bool)((t10 < t30) & t31);
+        if (u_inside_2) *((global glslcl_any_uint *)((global uchar *)r_dst + t34) + t10) = as_uint((t43 < 0.0f) ? 0.0f : (sqrt(t43) * t29));
+        uint t44 = t10 + 1u;
+        t39 = t44;
+        t40 = t44;
       }
-      t10 = t33;
-      t11 = t34;
+      t10 = t39;
+      t11 = t40;
     }
-    uint t39 = t5 + 1u;
-    t5 = t39;
+    uint t45 = t5 + 1u;
+    t5 = t45;
   }
 }
 

@@ -36,11 +36,11 @@ static float4 glslcl_load_src(glslcl_Context *context, int2 u_coordinate) {
   uint u_width = context->parameters.src_width;
   uint u_height = context->parameters.src_height;
   bool u_inside = (u_x < u_width) && (u_y < u_height);
-  ulong u_start = ((ulong)context->parameters.src_offset[0])
-      | (((ulong)context->parameters.src_offset[1]) << 32ul);
-  ulong u_rowPitch = ((ulong)context->parameters.src_rowPitch[0])
-      | (((ulong)context->parameters.src_rowPitch[1]) << 32ul);
-  ulong u_row = u_start + (((ulong)u_y) * u_rowPitch);
+  size_t u_start = ((size_t)context->parameters.src_offset[0])
+      | ((((size_t)context->parameters.src_offset[1]) << ((size_t)16u)) << ((size_t)16u));
+  size_t u_rowPitch = ((size_t)context->parameters.src_rowPitch[0])
+      | ((((size_t)context->parameters.src_rowPitch[1]) << ((size_t)16u)) << ((size_t)16u));
+  size_t u_row = u_start + (((size_t)u_y) * u_rowPitch);
   uint u_word = u_inside ? *((global glslcl_any_uint *)((global uchar *)context->r_src + u_row)
       + u_x) : (uint)0;
   return (float4)(as_float(u_word), 0.0f, 0.0f, 1.0f);
@@ -65,11 +65,11 @@ static void glslcl_store_dst(glslcl_Context *context, int2 u_coordinate, float4 
   uint u_width = context->parameters.dst_width;
   uint u_height = context->parameters.dst_height;
   bool u_inside = (u_x < u_width) && (u_y < u_height);
-  ulong u_start = ((ulong)context->parameters.dst_offset[0])
-      | (((ulong)context->parameters.dst_offset[1]) << 32ul);
-  ulong u_rowPitch = ((ulong)context->parameters.dst_rowPitch[0])
-      | (((ulong)context->parameters.dst_rowPitch[1]) << 32ul);
-  ulong u_row = u_start + (((ulong)u_y) * u_rowPitch);
+  size_t u_start = ((size_t)context->parameters.dst_offset[0])
+      | ((((size_t)context->parameters.dst_offset[1]) << ((size_t)16u)) << ((size_t)16u));
+  size_t u_rowPitch = ((size_t)context->parameters.dst_rowPitch[0])
+      | ((((size_t)context->parameters.dst_rowPitch[1]) << ((size_t)16u)) << ((size_t)16u));
+  size_t u_row = u_start + (((size_t)u_y) * u_rowPitch);
   if (u_inside) *((global glslcl_any_uint *)((global uchar *)context->r_dst + u_row) + u_x) =
       as_uint(u_data.x);
 }
