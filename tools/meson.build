@@ -19,6 +19,6 @@ glslcl_run_exe = executable('glslcl-run', glslcl_run_sources,
 
 subdir('test')
 glslcl_test_exe = executable('glslcl-test', glslcl_test_sources,
-  dependencies: [shader_test_script_dep, effect_dep, tools_common_dep], install: true,
+  dependencies: [shader_test_script_dep, render_dep, tools_common_dep], install: true,
   kwargs: finds_modules)
 installed_tools += [glslcl_run_exe, glslcl_test_exe]

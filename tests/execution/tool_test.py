@@ -118,5 +118,46 @@ class OwnFiles(ToolCase):
         self.run_tool(0, "a.shader_test")
 
 
+class Pictures(ToolCase):
+    DRAW = (
+        "[require]\nSIZE 4 2\n[fragment shader]\nuniform sampler2D t;\n"
+        "void main() { gl_FragColor = texture2D(t, gl_FragCoord.xy / vec2(4, 2)); }\n[test]\n"
+    )
+    RGBW = "[library]\n[test]\ntexture rgbw 0 (4, 2) FORMAT\nfb read tex 2d 0\n"
+
+    def probe(self, status, script, *flags):
+        self.write("a.shader_test", script.replace("FORMAT", "GL_RGBA8"))
+        return self.run_tool(status, "a.shader_test", *flags)
+
+    def test_a_picture_goes_through_a_shader_and_an_input_is_never_updated(self):
+        self.probe(0, self.RGBW + 'probe picture "é (1).PNG"', "--update")
+        before = (self.folder / "é (1).PNG").read_bytes()
+        script = self.DRAW + 'texture file 0 "é (1).PNG" flip\ndraw rect -1 -1 2 2\n'
+        self.probe(0, script + 'probe rgb 0 0 0 0 1\nprobe picture "é (1).PNG" flip')
+        said = self.probe(1, script + 'probe picture "é (1).PNG"', "--update")
+        self.assertIn("8 of 8 pixels differ", said)
+        self.assertEqual((self.folder / "é (1).PNG").read_bytes(), before)
+
+    def test_a_failure_leaves_the_result_and_shows_where_it_differs(self):
+        self.probe(0, self.RGBW + "probe picture a.png", "--update")
+        red = "[library]\n[test]\ntexture quads 0 0 (4, 2) (2, 1) " + "(1, 0, 0, 1)" * 4
+        red += "\nfb read tex 2d 0\n"
+        self.assertIn("6 of 8 pixels", self.probe(1, red + "probe picture a.png except 5"))
+        self.probe(0, red + "probe picture a.png except 6\nprobe picture a.actual.png")
+        look = "[library]\n[test]\ntexture file 0 a.diff.png\nfb read tex 2d 0\n"
+        self.probe(0, look + "probe rgb 1 0 0.11 0.11 0.11\nprobe rgb 2 0 1 1 0")
+        self.assertIn("but 'a.png' is 4x2", self.probe(1, "[library]\n[test]\nprobe picture a.png"))
+
+    def test_update_says_if_the_file_cannot_hold_the_result(self):
+        bright = self.RGBW.replace("FORMAT", "GL_RGBA32F") + "fb tex 2d 0\n"
+        bright += "clear color 2 -1 0.5 1\nclear\n"
+        self.assertIn("try .exr", self.probe(1, bright + "probe picture a.png", "--update"))
+        self.probe(0, bright + "probe picture a.exr", "--update")
+        self.probe(0, bright + "probe picture a.exr")
+        for name in "R8", "RG16", "R8UI", "RGBA16UI":
+            narrow = self.RGBW.replace("FORMAT", "GL_" + name) + f"probe picture {name}.png"
+            self.probe(0, narrow, "--update")
+
+
 if __name__ == "__main__":
     unittest.main()

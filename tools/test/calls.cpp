@@ -54,15 +54,15 @@ Call parseCall(const Command &command) {
 }
 
 void addCalls(const Script &script, CompileOptions &options) {
-  if (std::ranges::none_of(script.commands, isCall))
+  if (!script.isLibrary && std::ranges::none_of(script.commands, isCall))
     return;
   const Source &source = script.sources[0];
-  std::string file = script.name, members, statements;
+  std::string file = script.name, members = "int glslcl_unused;", statements;
   std::ranges::replace(file, '"', '\'');
   for (const Command &command : script.commands)
     try {
       if (launchesMain(command))
-        throw Failure("'probe value' replaces the shader's main, so this needs a test of its own");
+        throw Failure("this runs main, which a library or a test with 'probe value' does not have");
       if (!isCall(command))
         continue;
       if (script.sources.size() > 1 || source.stage == Stage::Vertex || isSpirv(source.text))

@@ -17,7 +17,7 @@ struct Call {
 };
 Call parseCall(const Command &command);
 
-// Puts that `main` in place of the shader's own, if the script has such lines.
+// Puts that `main` in place of the shader's own, if the script has such lines or is of a library.
 void addCalls(const Script &script, CompileOptions &options);
 
 } // namespace glslcl::shader_test

@@ -24,6 +24,7 @@ Runner::Handler Runner::handlerFor(Words &words) {
       {"memory barrier", &Runner::ignore}, // commands always take effect in order
       {"ortho", &Runner::ortho},
       {"parameter", &Runner::parameter},
+      {"probe picture", &Runner::probePicture},
       {"probe value", &Runner::probeValue},
       {"probe", &Runner::probe},
       {"provoking vertex last", &Runner::ignore},
@@ -33,6 +34,7 @@ Runner::Handler Runner::handlerFor(Words &words) {
       {"ssbo", &Runner::storageBuffer},
       {"subuniform", &Runner::subroutineUniform},
       {"texparameter", &Runner::textureParameter},
+      {"texture file", &Runner::textureFile},
       {"texture", &Runner::texture},
       {"tolerance", &Runner::tolerance},
       {"ubo array index", &Runner::blockArrayIndex},

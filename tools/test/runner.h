@@ -44,6 +44,10 @@ private:
   void parameter(Words &words);
   void runEffect(Words &words);
 
+  // pictures.cpp
+  void textureFile(Words &words);
+  void probePicture(Words &words);
+
   // draw.cpp
   void clear(Words &words);
   void color(Words &words);

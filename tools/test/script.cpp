@@ -89,7 +89,7 @@ public:
     if (script_.sources.empty() && script_.effect.empty() && script_.needsDevice())
       throw Failure("there is no shader section");
     // A library runs inside a shader that needs a storage block.
-    if (isLibrary_)
+    if (script_.isLibrary)
       version_ = isEs_ ? "320 es" : isCompatibility_ ? "460 compatibility" : "460";
     for (const std::string &extension : extensions_)
       if (std::ranges::any_of(script_.sources,
@@ -164,7 +164,7 @@ private:
         continue;
       script_.sources.push_back(section.name == name ? shaderIn(section) : shaderNamedIn(section));
       script_.sources.back().stage = stage;
-      isLibrary_ |= name == "library";
+      script_.isLibrary |= name == "library";
       return;
     }
     for (const char *feature : {"geometry", "tessellation", "program", "spirv"})
@@ -267,7 +267,7 @@ private:
 
   Script script_;
   std::string &version_ = script_.options.defaultVersion;
-  bool isEs_ = false, isCompatibility_ = false, isLibrary_ = false;
+  bool isEs_ = false, isCompatibility_ = false;
   std::vector<std::string> extensions_;
 };
 

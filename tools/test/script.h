@@ -78,7 +78,8 @@ struct Script {
   std::vector<Source> sources;
   CompileOptions options;
   bool hasFixedVertexStage = false; // `sources` has a stand-in for it
-  std::vector<std::string> effect;  // its files
+  bool isLibrary = false;
+  std::vector<std::string> effect; // its files
   uint32_t width = 250, height = 250;
   std::vector<VertexColumn> vertexData;
   std::vector<Command> commands;
