@@ -1,21 +1,16 @@
 // Text in, text out: cases/PASS.ir must become cases/PASS.out.ir, and cases/PASS.same.ir must stay.
+// These passes need more than a module; cases/all.shader_test has the others.
 #include "glsl/ir/limits.h"
 #include "glsl/ir/passes/clone.h"
 #include "glsl/ir/passes/passes.h"
 #include "opencl/tune/atomics.h"
 #include "opencl/tune/barriers.h"
-#include "opencl/tune/bits.h"
-#include "opencl/tune/combine.h"
-#include "opencl/tune/extremes.h"
-#include "opencl/tune/fast_math.h"
 #include "opencl/tune/interior.h"
 #include "opencl/tune/known.h"
 #include "opencl/tune/lanes.h"
 #include "opencl/tune/launch.h"
-#include "opencl/tune/linear.h"
 #include "opencl/tune/pin.h"
 #include "opencl/tune/precompute.h"
-#include "opencl/tune/sums.h"
 #include "opencl/tune/tables.h"
 #include "opencl/tune/taps.h"
 #include "support/support.h"
@@ -125,50 +120,29 @@ struct PassCase {
 
 std::vector<PassCase> passCases() {
   return {
-      {"inline", [](Module &m) { inlineCalls(m, [](auto &f) { return !f.neverInline; }); }},
-      {"jumps", onEachFunction(lowerJumps)},
-      {"promote", onEachFunction(promoteVariables)},
-      {"small_indexing", onEachFunction(expandSmallIndexing)},
-      {"scalarize", onEachFunction(scalarize)},
-      {"fold", thenSweep([](Module &, Function &) {})},
-      {"share", onEachFunction(simplify)},
-      {"dead_code", onEachFunction(removeDeadCode)},
       {"unroll", onEachFunction([](Module &m, Function &f) { unrollLoops(m, f, {64}); })},
-      {"cancel", thenSweep(cancelTerms)},
       {"ranges", onKernel([](Lowering &l, Function &f) { Ranges(l, false).refine(*f.body); })},
-      {"relax_math", thenSweep([](Module &m, Function &f) { relaxMath(m, f, Target::Gpu); })},
-      {"fuse", thenSweep(fuseMultiplyAdds)},
       {"barriers", thenSweep(convergeBarriers)},
       {"tables", onEachFunction(markScatteredReads)},
       {"interior", onKernel(splitInterior)},
       {"atomics", onKernel(privatize)},
       {"lanes", lanesOf({2, 1})},
       {"vector_lanes", lanesOf({4, 1, true})},
-      {"low_bits", thenSweep(splitLowBits)},
       {"precompute", onKernel([](Lowering &l, Function &f) {
          precompute(l, 8);
          removeDeadCode(l.module, f);
        })},
-      {"extremes", thenSweep(compareBeforeDecoding)},
-      {"combine_for_cpu",
-       thenSweep([](Module &m, Function &f) { combineAccesses(m, f, Target::Cpu); })},
       {"taps", withTexture([](Lowering &l) { alignTaps(l); })},
       {"pin", withTexture(pinSensitiveMath)},
       {"hide_constants", withTexture(hideConstants)},
       {"known", withTexture(foldKnownWords)},
-      {"sums", thenSweep([](Module &m, Function &f) { chainSums(m, f, Target::Gpu); })},
-      {"sums_for_cpu", thenSweep([](Module &m, Function &f) { chainSums(m, f, Target::Cpu); })},
-      {"half_sums", thenSweep(widenHalfSums)},
-      {"find_tables", findTables},
       {"mixed_atomics", onKernel(privatize)},
       {"local_atomics", onEachFunction(relaxLocalAtomics)},
-      {"localize", localizeGlobals},
       {"group_ids", thenSweep([](Module &m, Function &f) {
          const auto declared = std::exchange(m.shader.localSize, {16, 8, 1});
          deriveGroupIds(m, f);
          m.shader.localSize = declared;
        })},
-      {"combine", thenSweep([](Module &m, Function &f) { combineAccesses(m, f, Target::Gpu); })},
   };
 }
 
