@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 SCALE = """
 [[vk::binding(2, 1)]] RWStructuredBuffer<float> input;
@@ -32,7 +33,7 @@ void main() {
 
 
 class Spirv(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
@@ -40,7 +41,7 @@ class Spirv(unittest.TestCase):
         (self.folder / "shifts.comp").write_text(SHIFTS)
         self.shell("glslc -fshader-stage=comp -fentry-point=CSMain scale.hlsl -o scale.spv")
 
-    def shell(self, line, status=0):
+    def shell(self, line: str, status: int = 0) -> str:
         path = os.environ["TOOLS"] + os.pathsep + os.environ["PATH"]
         done = subprocess.run(
             line,
@@ -54,21 +55,21 @@ class Spirv(unittest.TestCase):
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stdout + done.stderr
 
-    def run_on_device(self, module, commands):
+    def run_on_device(self, module: str, commands: str) -> None:
         test = f"[compute shader file]\n{module}\n{commands}"
         (self.folder / "a.shader_test").write_text(test)
         self.shell("glslcl-test a.shader_test")
 
-    def reflect(self, arguments):
-        return json.loads(self.shell(f"glslcl {arguments} --reflect -"))["kernels"][0]
+    def reflect(self, arguments: str) -> dict[str, Any]:
+        return dict(json.loads(self.shell(f"glslcl {arguments} --reflect -"))["kernels"][0])
 
-    def test_names_bindings_and_the_entry_point_carry_over(self):
+    def test_names_bindings_and_the_entry_point_carry_over(self) -> None:
         kernel = self.reflect("scale.spv")
         self.assertEqual(kernel["name"], "CSMain")
         found = {each["name"]: (each["set"], each["binding"]) for each in kernel["resources"]}
         self.assertEqual(found, {"input": (1, 2), "copy": (0, 4), "Settings": (0, 0)})
 
-    def test_hlsl_runs_with_its_own_names_and_constants(self):
+    def test_hlsl_runs_with_its_own_names_and_constants(self) -> None:
         self.run_on_device(
             "scale.spv",
             "[compute shader specializations]\nint 7 10\n[test]\nssbo 2 8\nssbo 4 8\n"
@@ -76,7 +77,7 @@ class Spirv(unittest.TestCase):
             "probe ssbo float 2 0 == 13 16\n",
         )
 
-    def test_a_stripped_module_is_named_by_its_bindings_and_shifts_by_any_width(self):
+    def test_a_stripped_module_is_named_by_its_bindings_and_shifts_by_any_width(self) -> None:
         self.shell("glslc -O shifts.comp -o shifts.spv")
         self.assertEqual(self.reflect("shifts.spv")["resources"][0]["name"], "binding3")
         self.run_on_device(
@@ -85,19 +86,19 @@ class Spirv(unittest.TestCase):
             "probe ssbo uint 3 4 == 0xf 0x2340 48\n",
         )
 
-    def test_a_module_for_opengl_keeps_its_loose_uniforms(self):
+    def test_a_module_for_opengl_keeps_its_loose_uniforms(self) -> None:
         shader = Path(__file__).parents[2] / "shaders/gaussian.comp"
         flags = "--target-env=opengl -fauto-map-locations -fauto-bind-uniforms"
         self.shell(f"glslc {flags} '{shader}' -o a.spv")
         self.assertEqual([u["name"] for u in self.reflect("a.spv")["uniforms"]], ["sigma", "axes"])
 
-    def test_either_byte_order_and_any_name_will_do(self):
+    def test_either_byte_order_and_any_name_will_do(self) -> None:
         data = (self.folder / "scale.spv").read_bytes()
         swapped = b"".join(data[i : i + 4][::-1] for i in range(0, len(data), 4))
         (self.folder / "swapped.bin").write_bytes(swapped)
         self.assertEqual(self.shell("glslcl swapped.bin -o-"), self.shell("glslcl scale.spv -o-"))
 
-    def test_a_damaged_module_or_a_wrong_stage_is_named(self):
+    def test_a_damaged_module_or_a_wrong_stage_is_named(self) -> None:
         self.assertIn("cut short", self.shell("head -c 400 scale.spv >a.spv; glslcl a.spv", 1))
         self.assertIn("not SPIR-V", self.shell("cp shifts.comp b.spv; glslcl b.spv", 1))
         self.assertIn("no entry point", self.shell("glslcl -fshader-stage=frag scale.spv", 1))

@@ -12,16 +12,16 @@ GOLDEN = "[library]\nfloat twice(float x) { return x * FACTOR; }\n[test]\nprobe 
 
 
 class ToolCase(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def write(self, name, text):
+    def write(self, name: str, text: str) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text)
 
-    def run_tool(self, status, *arguments):
+    def run_tool(self, status: int, *arguments: str) -> str:
         done = subprocess.run(
             [os.environ["GLSLCL_TEST"], *arguments],
             cwd=self.folder,
@@ -34,7 +34,7 @@ class ToolCase(unittest.TestCase):
 
 
 class OwnFiles(ToolCase):
-    def test_a_function_of_a_shader_is_called_with_the_tests_state(self):
+    def test_a_function_of_a_shader_is_called_with_the_tests_state(self) -> None:
         self.write("lib/a b.frag", '#include "m.glsl"\nvoid main() { gl_FragColor = vec4(1); }\n')
         self.write("lib/m.glsl", "uniform float k;\nmat2 m(float x) { return mat2(x, 2, 3, k); }")
         self.write(
@@ -46,7 +46,7 @@ class OwnFiles(ToolCase):
         self.assertIn("t/a.shader_test:5: error: in component 3 expected == 4, observed 7", said)
         self.assertEqual(said.count("error"), 1)
 
-    def test_mistakes_are_reported_at_the_files_own_lines(self):
+    def test_mistakes_are_reported_at_the_files_own_lines(self) -> None:
         for text, message in [
             ("[library]\n\nfloat x = y;\n[test]\n", ":3:11: error"),
             ("[library]\n[test]\nprobe value float 1.0 + f() == 1\n", ":3:25: error"),
@@ -59,7 +59,7 @@ class OwnFiles(ToolCase):
             self.write("a.shader_test", text)
             self.assertIn("a.shader_test" + message, self.run_tool(1, "a.shader_test"))
 
-    def test_a_golden_changes_only_with_update(self):
+    def test_a_golden_changes_only_with_update(self) -> None:
         self.write("a.shader_test", GOLDEN)
         golden = self.folder / "gold/twice.ir"
         self.assertIn("does not exist", self.run_tool(1, ".", "-DFACTOR=2.0", "--results=out"))
@@ -71,19 +71,19 @@ class OwnFiles(ToolCase):
         self.assertRegex(self.run_tool(1, ".", "-DFACTOR=3.0"), r"expected: .*2\.0\n.*: .*3\.0")
         self.assertIn("2.0", golden.read_text())
 
-    def test_update_does_not_hide_that_two_tests_disagree(self):
+    def test_update_does_not_hide_that_two_tests_disagree(self) -> None:
         self.write("a.shader_test", GOLDEN.replace("FACTOR", "2.0"))
         self.write("b.shader_test", GOLDEN.replace("FACTOR", "3.0"))
         self.assertIn("1 passed, 1 failed", self.run_tool(1, ".", "--update"))
 
-    def test_unchanged_fails_if_the_pass_does_something(self):
+    def test_unchanged_fails_if_the_pass_does_something(self) -> None:
         self.write("a.shader_test", GOLDEN.replace("gold/twice.ir", "unchanged after AFTER"))
         text = (self.folder / "a.shader_test").read_text()
         for name, status in ("unrollLoops", 0), ("promoteVariables", 1):
             self.write("a.shader_test", text.replace("AFTER", name))
             self.run_tool(status, ".", "-DFACTOR=2.0")
 
-    def test_junit_has_a_case_for_each_test_of_a_folder(self):
+    def test_junit_has_a_case_for_each_test_of_a_folder(self) -> None:
         self.write("t/deep/a&b.SHADER_TEST", GOLDEN.replace("FACTOR", "<\x01>"))
         self.write("t/c.shader_test", "[geometry shader]\n")
         self.write("t/d.shader_test", "[fragment shader]\nvoid main() {}\n")
@@ -101,7 +101,7 @@ class OwnFiles(ToolCase):
         (self.folder / "empty").mkdir()
         self.assertIn("no .shader_test", self.run_tool(1, "empty"))
 
-    def test_an_effect_takes_inputs_parameters_a_size_and_a_clock(self):
+    def test_an_effect_takes_inputs_parameters_a_size_and_a_clock(self) -> None:
         self.write(
             "gain.fs",
             '/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"},'
@@ -125,11 +125,11 @@ class Pictures(ToolCase):
     )
     RGBW = "[library]\n[test]\ntexture rgbw 0 (4, 2) FORMAT\nfb read tex 2d 0\n"
 
-    def probe(self, status, script, *flags):
+    def probe(self, status: int, script: str, *flags: str) -> str:
         self.write("a.shader_test", script.replace("FORMAT", "GL_RGBA8"))
         return self.run_tool(status, "a.shader_test", *flags)
 
-    def test_a_picture_goes_through_a_shader_and_an_input_is_never_updated(self):
+    def test_a_picture_goes_through_a_shader_and_an_input_is_never_updated(self) -> None:
         self.probe(0, self.RGBW + 'probe picture "é (1).PNG"', "--update")
         before = (self.folder / "é (1).PNG").read_bytes()
         script = self.DRAW + 'texture file 0 "é (1).PNG" flip\ndraw rect -1 -1 2 2\n'
@@ -138,7 +138,7 @@ class Pictures(ToolCase):
         self.assertIn("8 of 8 pixels differ", said)
         self.assertEqual((self.folder / "é (1).PNG").read_bytes(), before)
 
-    def test_a_failure_leaves_the_result_and_shows_where_it_differs(self):
+    def test_a_failure_leaves_the_result_and_shows_where_it_differs(self) -> None:
         self.probe(0, self.RGBW + "probe picture a.png", "--update")
         red = "[library]\n[test]\ntexture quads 0 0 (4, 2) (2, 1) " + "(1, 0, 0, 1)" * 4
         red += "\nfb read tex 2d 0\n"
@@ -148,7 +148,7 @@ class Pictures(ToolCase):
         self.probe(0, look + "probe rgb 1 0 0.11 0.11 0.11\nprobe rgb 2 0 1 1 0")
         self.assertIn("but 'a.png' is 4x2", self.probe(1, "[library]\n[test]\nprobe picture a.png"))
 
-    def test_update_says_if_the_file_cannot_hold_the_result(self):
+    def test_update_says_if_the_file_cannot_hold_the_result(self) -> None:
         bright = self.RGBW.replace("FORMAT", "GL_RGBA32F") + "fb tex 2d 0\n"
         bright += "clear color 2 -1 0.5 1\nclear\n"
         self.assertIn("try .exr", self.probe(1, bright + "probe picture a.png", "--update"))
