@@ -203,7 +203,8 @@ class Clips(RunCase):
         self.warn("$RUN shift.comp -i in.mkv -o out.mp4", "cannot hold stream 2")
 
     def test_hdr_keeps_its_metadata_and_a_logo_is_at_reference_white(self) -> None:
-        light = "master-display=G(1,2)B(3,4)R(5,6)WP(7,8)L(10000000,1):max-cll=900,300"
+        light = "master-display=G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)"
+        light += "L(10000000,1):max-cll=900,300"
         self.succeed(
             f"{FFMPEG} {PATTERN.replace('64x48', '64x64')} -frames 2 -pix_fmt yuv420p10 "
             "-color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc "

@@ -158,7 +158,10 @@ AVPixelFormat Encoding::chooseFormat(const FrameInfo &result) const {
   std::vector<AVPixelFormat> accepted = pixelFormats(codec_);
   if (takesOnlyDeviceFrames(codec_))
     accepted = {AV_PIX_FMT_NV12, AV_PIX_FMT_P010};
-  std::erase_if(accepted, isOnDevice);
+  std::erase_if(accepted, [&](AVPixelFormat format) { // WebM's alpha is for 8-bit 4:2:0 alone
+    return isOnDevice(format) ||
+           (codec_.id == AV_CODEC_ID_VP9 && hasAlpha(format) && format != AV_PIX_FMT_YUVA420P);
+  });
   const auto accepts = [&](AVPixelFormat format) {
     return accepted.empty() || std::ranges::count(accepted, format) > 0;
   };
