@@ -70,7 +70,7 @@ def video(options: argparse.Namespace, folder: Path) -> None:
         subprocess.run([*FFMPEG, "-f", "lavfi", "-i", source, clip], check=True)
     encode = ["-c:a", "copy", "-vsync", "passthrough", "-preset", options.preset, out]
     run = [str(options.build / "tools/glslcl-run"), "-q", "-i", clip, "-o", out]
-    run += ["--codec-option", f"preset={options.preset}"]
+    run += ["--codec-option", f"preset={options.preset}", "--codec-option", "crf=23"]
     run += ["--device", options.device] if options.device else []
     placebo = f"hwupload,libplacebo=custom_shader_path={hook},hwdownload,format=yuv420p"
     vulkan = ["-init_hw_device", "vulkan"]

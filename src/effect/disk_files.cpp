@@ -13,11 +13,23 @@ namespace {
 
 constexpr size_t kMaxEffectFileBytes = 256 << 20; // so that a device or an endless pipe is refused
 
+// They are part of the library, so that they are found however it was installed.
+constexpr std::pair<std::string_view, std::string_view> kShippedShaders[] = {
+#include "effect/shipped_shaders.inc"
+};
+
+std::optional<std::string> shippedShader(std::string_view name) {
+  for (const auto &[own, text] : kShippedShaders)
+    if (own == name)
+      return std::string(text);
+  return std::nullopt;
+}
+
 std::optional<std::string> readFromDisk(const std::string &path) {
   const auto close = [](FILE *file) { std::fclose(file); };
   const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
   if (!file && (errno == ENOENT || errno == ENOTDIR))
-    return std::nullopt;
+    return shippedShader(path);
   std::string bytes;
   std::vector<char> chunk(1 << 16);
   while (file && !std::feof(file.get()) && !std::ferror(file.get())) {

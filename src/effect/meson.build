@@ -9,7 +9,11 @@ if not has_runtime
   subdir_done()
 endif
 
-executor_lib = static_library('executor', 'c_api.cpp', 'disk_files.cpp', 'executor.cpp',
+shipped_shaders = custom_target(output: 'shipped_shaders.inc', depfile: 'shipped_shaders.d',
+  command: [find_program('embed-shaders'), meson.project_source_root() / 'shaders', '@OUTPUT@',
+            '@DEPFILE@'])
+executor_lib = static_library('executor', shipped_shaders,
+  'c_api.cpp', 'disk_files.cpp', 'executor.cpp',
   'merger.cpp', 'pinning.cpp', 'runner.cpp', 'runners.cpp', 'schedule.cpp', 'sizes.cpp',
   'store.cpp', 'stream.cpp', kwargs: effect_options)
 

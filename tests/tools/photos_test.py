@@ -73,7 +73,7 @@ class Photos(RunCase):
         self.save("photo.png", photo)
         self.save("logo.png", logo)
         self.succeed(
-            "$RUN $SHADERS/composite.comp -i photo.png -i logo.png --param origin=3,2 -o o.png"
+            "$RUN composite.comp -i photo.png -i logo.png --param origin=3,2 -o o.png"
         )
         expected = photo.astype(float)
         expected[2:7, 3:12] += logo[..., 3:] / 255 * (logo[..., :3] - expected[2:7, 3:12])

@@ -97,7 +97,7 @@ std::string describe(const render::Job &job) {
   }
   std::error_code ignored;
   isEffect &=
-      std::filesystem::is_regular_file(job.effects[0].files.back(), ignored); // to read again
+      !std::filesystem::is_other(job.effects[0].files.back(), ignored); // to read again
   return isEffect ? text + "As an effect, with -i and -o:\n" + describeGraph(render::load(job))
                   : text;
 }

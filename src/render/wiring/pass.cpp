@@ -89,9 +89,10 @@ bool isPlain(const Job &job, const Effect &effect) {
   std::error_code ignored;
   if (effect.dialect != Dialect::Detect)
     return effect.dialect == Dialect::Glsl;
-  if (!std::filesystem::is_regular_file(path, ignored)) // a pipe can be read only once
-    return std::filesystem::exists(path, ignored);
-  return effect::detectDialect(path, job.load.files.read(path).value_or("")) == Dialect::Glsl;
+  if (std::filesystem::is_other(path, ignored)) // a pipe can be read only once
+    return true;
+  const std::optional<std::string> text = job.load.files.read(path);
+  return text && effect::detectDialect(path, *text) == Dialect::Glsl;
 }
 
 } // namespace

@@ -28,8 +28,12 @@ effect::Graph graphOf(const Job &job, const Pass &pass) {
   options.compile.includer = effect::confinedIncluder(pass.files, options);
   effect::Graph graph = {pass.files.back()};
   effect::Pass &only = graph.passes.emplace_back(effect::Pass{.options = options.compile});
-  for (const std::string &path : pass.files)
-    only.sources.push_back({path, io::readWhole(path)});
+  for (const std::string &path : pass.files) {
+    std::optional<std::string> text = path == "-" ? io::readWhole(path) : options.files.read(path);
+    if (!text)
+      refuse("cannot read " + inQuotes(path) + ": No such file");
+    only.sources.push_back({path, std::move(*text)});
+  }
   only.sources.back().stage = options.stage;
   return graph;
 }
