@@ -73,8 +73,8 @@ using Size = std::array<Expression, 3>;
 GLSLCL_API Size sizeOf(Index resource);
 GLSLCL_API Size outputSize(); // what the host asks of the whole effect
 
-// An image or a buffer. If it has no contents, is not cleared and does not persist, its first pass
-// must write all of it, because it may share memory with resources that are no longer needed.
+// An image or a buffer. If it has no contents and no `clear`, what a pass leaves unwritten is zero.
+// A pass that is glue must write all of it.
 struct Resource {
   std::string name; // for messages
   Size size = {1, 1, 1};
