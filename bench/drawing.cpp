@@ -154,6 +154,8 @@ void timeCompositing(const Context &context, const DrawingSettings &settings, un
   const auto isNear = [](std::byte a, std::byte b) { return std::abs(int(a) - int(b)) <= 1; };
   if (!std::ranges::equal(ours.texels, theirs.texels, isNear))
     throw std::runtime_error("OVER differs from pixman's");
+  while (!program.settle()) // as in a long run
+    withKernel();
   printRow(rectangles ? "OVER, " + std::to_string(rectangles) + " rectangles of 16x16" : "OVER",
            race({{withKernel}, {withPixman}}), "pixman");
 }

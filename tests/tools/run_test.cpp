@@ -134,13 +134,32 @@ void main() { gl_Position = aVertexPosition; v = vec4(aVertexTextureCoord, aColo
   expectFailure(attempt(both + " --vertices 9"), {"'aVertexPosition'", "needs 9 vertices, got 6"});
 }
 
+TEST_F(RunStill, DrawsIndicesWithState) {
+  folder.write("a.vert", R"(attribute vec2 position; attribute float grey; varying float v;
+void main() { gl_Position = vec4(position, 0, 1); v = grey; })");
+  folder.write("a.frag", "varying float v; void main() { gl_FragColor = vec4(v); }");
+  folder.write("greys.raw", "\1\2");
+  // The same triangle twice, facing the front and then the back.
+  folder.write("i.raw", "\1\0\0\0\2\0\0\0\3\0\0\0\xff\xff\xff\xff\3\0\0\0\2\0\0\0\1\0\0\0"s);
+  const std::string draw =
+      "a.vert a.frag -O0 --image gl_FragColor=in.raw:2x2:r8 --save gl_FragColor=- --indices i.raw"
+      " --attribute grey=greys.raw:unorm8:instance --instances 2 --blend one,one"
+      " --attribute position=9,9,-1,-1,3,-1,-1,3";
+  EXPECT_EQ(succeed(draw), "giGI");
+  EXPECT_EQ(succeed(draw + " --cull back --scissor 1,0,1,2"), "afAF");
+  EXPECT_EQ(succeed(draw + " --viewport 0,1,2,1 --blend one,one,reverse-subtract"), "ac;=");
+  EXPECT_EQ(succeed(draw + " --write-mask gba"), "acAC");
+  expectFailure(attempt(draw + " --vertices 3"), {"has the index 3", "last vertex is 2"});
+  expectFailure(attempt(draw + " --blend one,half"), {"'half'", "one-minus-src-alpha"});
+}
+
 TEST_F(RunStill, HelpShowsExamplesAndDescribeListsNeeds) {
   EXPECT_THAT(succeed("--help"), HasSubstr("-i in.mp4 -o out.mp4"));
   EXPECT_THAT(succeed("--list-devices"), testing::StartsWith("0: "));
   EXPECT_THAT(succeed("add.comp --describe"), HasSubstr("r8 image2D, read and written"));
 }
 
-// The sun is the brightest spot of the sky, and the cube covers the left of the lake.
+// The sun is the brightest spot of the sky, and the knot covers the left of the lake.
 TEST_F(RunStill, TheDemoDrawsItsScene) {
   RunResult result = shell("'" + sourcePath("shaders/demo") + R"(' "${0%/*}" demo.png 160x90)");
   ASSERT_EQ(result.status, 0) << result.err;

@@ -5,7 +5,7 @@
 
 namespace glslcl::render::wiring {
 
-// Gives the graph's last pass its attributes, topology and counts.
+// Gives the graph's last pass its attributes, indices, counts and draw state.
 void addGeometry(const Pass &pass, const Shader &shader, effect::Graph &graph);
 
 } // namespace glslcl::render::wiring

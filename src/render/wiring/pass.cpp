@@ -61,17 +61,23 @@ constexpr Wire kWires[] = {
      }},
     {"--keep", "NAME", "Carry an image or a block from frame to frame, rather than reset it.",
      [](Pass &pass, Text name) { pass.kept.push_back(name); }},
-    {"--attribute", "NAME=DATA[:N]",
-     "Feed a vertex input from numbers, V,V,..., or from a raw FILE, with N values a vertex. "
+    {"--attribute", "NAME=DATA[:N][:TYPE][:instance]",
+     "Feed a vertex input from numbers, V,V,..., or from a raw FILE, with N values a vertex or an "
+     "instance. TYPE is unorm8, snorm8, unorm16 or snorm16. "
      "Without any, a quad covers the viewport.",
      [](Pass &pass, Text text) {
        const auto [name, data] = parseNamed(text);
        pass.attributes.push_back(parseAttribute(name, data));
      }},
-    {"--topology", "KIND", "How vertices make triangles: triangles, strip or fan.",
+    {"--topology", "KIND",
+     "What vertices make: triangles, strip, fan, points, lines, line-strip or line-loop.",
      [](Pass &pass, Text word) {
-       pass.topology = Topology(parseChoice(word, {"triangles", "strip", "fan"}));
+       pass.topology = Topology(parseChoice(
+           word, {"triangles", "strip", "fan", "points", "lines", "line-strip", "line-loop"}));
      }},
+    {"--indices", "FILE",
+     "Draw the vertices that a file of 32-bit indices names. The largest such number ends a strip.",
+     [](Pass &pass, Text path) { pass.indices = path; }},
     {"--vertices", "N", "Draw N vertices. The default is as many as the attributes hold.",
      [](Pass &pass, Text text) { pass.vertices = parseCount(text, 0, INT32_MAX); }},
     {"--instances", "N", "Draw N times, counting in gl_InstanceID.",
@@ -82,6 +88,33 @@ constexpr Wire kWires[] = {
        pass.depth = Compare(parseChoice(
            word, {"never", "less", "equal", "lequal", "greater", "notequal", "gequal", "always"}));
      }},
+    {"--cull", "back|front",
+     "Leave out the triangles that face this way. Counter-clockwise is the front.",
+     [](Pass &pass, Text word) {
+       pass.state.cull = Cull(parseChoice(word, {"none", "back", "front"}));
+     }},
+    {"--blend", "SRC,DST[,EQUATION]",
+     "Blend with OpenGL's factors, as in one,one-minus-src-alpha. EQUATION is add, subtract, "
+     "reverse-subtract, min or max.",
+     [](Pass &pass, Text text) { pass.state.blend = parseBlend(text); }},
+    {"--blend-alpha", "SRC,DST[,EQUATION]", "The same for alpha, if that differs.",
+     [](Pass &pass, Text text) { pass.state.alphaBlend = parseBlend(text); }},
+    {"--blend-color", "R,G,B,A", "The colour of the constant blend factors.",
+     [](Pass &pass, Text text) {
+       std::ranges::copy(parseFour(text), pass.state.blendConstant.begin());
+     }},
+    {"--write-mask", "CHANNELS", "Write only these of rgbaz, where z is the depth.",
+     [](Pass &pass, Text letters) {
+       if (letters.find_first_not_of("rgbaz") != std::string::npos)
+         refuse(inQuotes(letters) + " has other letters than those of rgbaz");
+       const auto has = [&](char letter) { return letters.find(letter) != std::string::npos; };
+       pass.state.colorMask = {has('r'), has('g'), has('b'), has('a')};
+       pass.state.depthMask = has('z');
+     }},
+    {"--viewport", "X,Y,W,H", "Draw into this rectangle of the outputs.",
+     [](Pass &pass, Text text) { pass.state.viewport = parseRectangle(text); }},
+    {"--scissor", "X,Y,W,H", "Change no pixel outside this rectangle.",
+     [](Pass &pass, Text text) { pass.state.scissor = parseRectangle(text); }},
 };
 
 bool isPlain(const Job &job, const Effect &effect) {
@@ -121,6 +154,7 @@ std::vector<std::string> Pass::dataFiles() const {
     paths.push_back(uniform.path);
   for (const Attribute &attribute : attributes)
     paths.push_back(attribute.path);
+  paths.push_back(indices);
   std::erase(paths, "");
   return paths;
 }

@@ -48,6 +48,8 @@ struct Attribute {
   std::vector<double> values;
   std::string path;        // instead of `values`: tightly packed values of the input's scalar type
   unsigned components = 0; // of a vertex; 0 for as many as the input has
+  std::optional<ScalarType> normalized = {}; // the values are such integers instead
+  bool isPerInstance = false;
 };
 
 struct Save {
@@ -69,6 +71,8 @@ struct Pass : Effect {
   std::optional<uint32_t> vertices;
   uint32_t instances = 1;
   std::optional<Compare> depth;
+  std::string indices; // a file
+  DrawState state;
 };
 
 std::vector<Option> wireOptions();

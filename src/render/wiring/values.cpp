@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 namespace glslcl::render::wiring {
@@ -178,7 +179,13 @@ Sampler parseSampler(std::string_view text) {
 }
 
 Attribute parseAttribute(const std::string &name, std::string text) {
+  using enum ScalarType;
   Attribute attribute{name};
+  attribute.isPerInstance =
+      !takeField(text, [](std::string_view word) { return word == "instance"; }).empty();
+  if (const std::string type = takeField(text, looksLikeFormat); !type.empty())
+    attribute.normalized = std::array{
+        Uint8, Int8, Uint16, Int16}[parseChoice(type, {"unorm8", "snorm8", "unorm16", "snorm16"})];
   if (std::string components = takeField(text, looksLikeCount); !components.empty())
     attribute.components = parseCount(components, 1, 4);
   std::vector<std::string_view> words = splitWords(text, ", \t\n");
@@ -193,6 +200,40 @@ Attribute parseAttribute(const std::string &name, std::string text) {
     attribute.values.push_back(*value);
   }
   return attribute;
+}
+
+std::array<double, 4> parseFour(std::string_view text) {
+  const std::vector<Number> numbers = parseNumbers(text);
+  if (numbers.size() != 4 || std::ranges::any_of(numbers, &Number::kind))
+    refuse("expected four numbers, got " + inQuotes(text));
+  return {numbers[0].value, numbers[1].value, numbers[2].value, numbers[3].value};
+}
+
+PixelRect parseRectangle(std::string_view text) {
+  const std::array<double, 4> values = parseFour(text);
+  const auto isWhole = [](double value) {
+    return std::abs(value) <= INT32_MAX && value == std::trunc(value);
+  };
+  if (!std::ranges::all_of(values, isWhole) || values[2] < 0 || values[3] < 0)
+    refuse("expected a corner and a size in whole pixels, got " + inQuotes(text));
+  return {int32_t(values[0]), int32_t(values[1]), uint32_t(values[2]), uint32_t(values[3])};
+}
+
+BlendRule parseBlend(std::string_view text) {
+  const std::vector<std::string_view> words = splitWords(text, ",");
+  if (words.size() != 2 && words.size() != 3)
+    refuse("expected two factors, as in one,one-minus-src-alpha");
+  const auto factor = [](std::string_view word) {
+    return BlendFactor(parseChoice(
+        word,
+        {"zero", "one", "src-color", "one-minus-src-color", "dst-color", "one-minus-dst-color",
+         "src-alpha", "one-minus-src-alpha", "dst-alpha", "one-minus-dst-alpha", "constant-color",
+         "one-minus-constant-color", "constant-alpha", "one-minus-constant-alpha", "src1-color",
+         "one-minus-src1-color", "src1-alpha", "one-minus-src1-alpha", "src-alpha-saturate"}));
+  };
+  return {factor(words[0]), factor(words[1]),
+          BlendEquation(parseChoice(words.size() == 3 ? words[2] : "add",
+                                    {"add", "subtract", "reverse-subtract", "min", "max"}))};
 }
 
 } // namespace glslcl::render::wiring

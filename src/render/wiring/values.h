@@ -20,6 +20,10 @@ Source parseBlockSource(std::string text);
 Sampler parseSampler(std::string_view text);
 Attribute parseAttribute(const std::string &name, std::string text);
 
+std::array<double, 4> parseFour(std::string_view text); // numbers between commas
+PixelRect parseRectangle(std::string_view text);
+BlendRule parseBlend(std::string_view text);
+
 std::vector<std::string_view> splitWords(std::string_view text, std::string_view separators);
 
 } // namespace glslcl::render::wiring
