@@ -206,23 +206,20 @@ py::tuple takeNews(Render &job) {
                         diagnosticTuples(said));
 }
 
-py::tuple readPicture(const std::string &path) {
-  effect::Pixels pixels;
+// The first page, upright. The library for pictures opens an animated PNG only as it is stored.
+py::tuple readPicture(const std::string &bytes, const std::string &path) {
+  effect::Frame page;
   {
     const Released released;
-    const effect::Files disk = effect::diskFiles();
-    const std::optional<std::string> bytes = disk.read(path);
-    if (!bytes)
-      throw Error(Error::Kind::Usage, "cannot read '" + path + "': No such file");
-    try {
-      pixels = disk.decode(*bytes);
-    } catch (const std::runtime_error &error) {
-      throw Error(Error::Kind::Usage, "'" + path + "': " + error.what());
-    }
+    const std::unique_ptr<media::Source> file = media::openPicture(bytes, io::inQuotes(path), {});
+    page = file ? file->next().value() : media::decodePicture(bytes);
+    const Format own = page.info.image.format;
+    page = media::convert(page, own.scalar() == ScalarType::Float ? own : "rgba32f");
   }
-  const char *texels = reinterpret_cast<const char *>(pixels.texels.data());
-  return py::make_tuple(pixels.info.format.name(), pixels.info.width, pixels.info.height,
-                        py::bytes(texels, pixels.texels.size()));
+  const ImageInfo &image = page.info.image;
+  const char *texels = reinterpret_cast<const char *>(page.bytes().data());
+  return py::make_tuple(image.format.name(), image.width, image.height,
+                        py::bytes(texels, page.bytes().size()));
 }
 
 py::tuple readCube(const std::string &text) {

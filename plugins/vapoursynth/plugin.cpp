@@ -17,10 +17,10 @@ constexpr const char *kArguments = "clip:vnode;files:data[];scale:float:opt;widt
                                    "options:data[]:opt:empty;device:data:opt;";
 
 std::vector<std::string> textsIn(const VSMap *map, const char *key) {
-  std::vector<std::string> texts;
-  for (int index = 0; index < api().mapNumElements(map, key); ++index)
-    texts.emplace_back(api().mapGetData(map, key, index, nullptr),
-                       api().mapGetDataSize(map, key, index, nullptr));
+  std::vector<std::string> texts(std::max(api().mapNumElements(map, key), 0));
+  for (int index = 0; index < std::ssize(texts); ++index)
+    texts[index].assign(api().mapGetData(map, key, index, nullptr),
+                        api().mapGetDataSize(map, key, index, nullptr));
   return texts;
 }
 

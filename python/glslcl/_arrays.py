@@ -79,7 +79,8 @@ class Taken:
 
 
 def _from_file(path: str | os.PathLike[str]) -> Taken:
-    texel_format, width, height, texels = _core.read_picture(os.fsencode(path))
+    with open(path, "rb") as file:
+        texel_format, width, height, texels = _core.read_picture(file.read(), os.fsencode(path))
     dtype = {name: dtype for dtype, name in FORMATS.items()}[texel_format]
     array = np.frombuffer(texels, dtype).reshape(height, width, 4)
     opaque = 1 if dtype.kind == "f" else np.iinfo(dtype).max

@@ -195,13 +195,16 @@ class Kinds(unittest.TestCase):
 
     def test_a_path_gives_a_picture_that_a_notebook_shows(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            PIL.Image.fromarray(RGB).save(Path(folder, "a.png"))
+            turned = PIL.Image.Exif()
+            turned[0x112] = 6  # the camera lay on its side
+            PIL.Image.fromarray(np.rot90(RGB)).save(Path(folder, "a.png"), exif=turned)
             result = self.invert(Path(folder, "a.png"))
         assert isinstance(result, glslcl.Picture)
         for png in result._repr_png_(), self.invert(glslcl.Image(RGB))._repr_png_():
             assert_array_equal(PIL.Image.open(io.BytesIO(png or b"")), 255 - RGB)
         self.assertIsInstance(result.max(), np.uint8)
-        self.assertRaisesRegex(glslcl.Error, "absent.png", self.invert, "absent.png")
+        self.assertRaises(FileNotFoundError, self.invert, "absent.png")
+        self.assertRaisesRegex(glslcl.Error, "package_test.py", self.invert, __file__)
 
     def test_dlpack_comes_back_through_its_own_library(self) -> None:
         class Foreign:
