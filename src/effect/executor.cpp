@@ -61,6 +61,13 @@ struct ExecutorImpl {
     field = value;
   }
 
+  // No plan assumes the value of a uniform that follows a parameter.
+  void noteChangeOf(Index parameter) {
+    hasStaleUniforms = true;
+    if (decidesThePlan(graph, parameter))
+      sizes.reset();
+  }
+
   // Or what a shader leaves unwritten would show whatever had the memory before. The clear is
   // dropped where the compiler finds that a pass writes every texel.
   void clearWhatShadersWrite() {
@@ -89,6 +96,9 @@ struct ExecutorImpl {
 
   void plan() {
     const Sizes &known = currentSizes();
+    if (std::exchange(hasStaleUniforms, false) && isPlanned)
+      for (const Index pass : plannedPasses())
+        runners.inPass(pass, [&] { runners[pass].follow(known); });
     if (isPlanned)
       return;
     std::vector<Step> steps = runners.chooseSteps(known);
@@ -180,7 +190,7 @@ struct ExecutorImpl {
   // All of these follow from the request and the parameters.
   std::optional<Sizes> sizes;
   Schedule schedule;
-  bool isPlanned = false;
+  bool isPlanned = false, hasStaleUniforms = false;
 
   std::set<Index> prepared; // passes
   std::vector<Memory> results;
@@ -205,19 +215,19 @@ void Executor::setInput(Index input, Memory memory) const {
 }
 
 void Executor::setParameter(std::string_view name, const std::vector<double> &value) const {
-  const auto isCurrent = [&](const Parameter &parameter) {
-    return parameter.name != name || (parameter.value == value && !parameter.follows);
-  };
-  if (!std::ranges::all_of(graph().parameters, isCurrent))
-    impl_->sizes.reset();
+  for (Index index = 0; index < graph().parameters.size(); ++index)
+    if (const Parameter &parameter = graph().parameters[index];
+        parameter.name == name && (parameter.value != value || parameter.follows))
+      impl_->noteChangeOf(index);
   effect::setParameter(impl_->graph, name, value);
 }
 
 void Executor::resetParameter(std::string_view name) const {
   for (Index index = 0; index < impl_->defaults.size(); ++index)
-    if (impl_->defaults[index].name == name)
+    if (impl_->defaults[index].name == name) {
       impl_->graph.parameters[index] = impl_->defaults[index];
-  impl_->sizes.reset();
+      impl_->noteChangeOf(index);
+    }
 }
 
 void Executor::setOutputSize(uint32_t width, uint32_t height) const {
@@ -285,7 +295,8 @@ void Executor::restart() const {
 }
 
 void Executor::relaunch() const {
-  if (!impl_->sizes || !impl_->isPlanned || (impl_->results.empty() && !graph().outputs.empty()))
+  if (!impl_->sizes || !impl_->isPlanned || impl_->hasStaleUniforms ||
+      (impl_->results.empty() && !graph().outputs.empty()))
     refuse("relaunch() must follow run(), with no change in between");
   for (const Index pass : impl_->plannedPasses())
     impl_->launch(pass);

@@ -39,22 +39,6 @@ void requireParameter(const Graph &graph, std::string_view name) {
     refuse("the effect has no parameter " + inQuotes(name) + "; " + knownParameters(graph));
 }
 
-bool decidesThePlan(const Graph &graph, Index parameter) {
-  const auto reads = [&](const Expression &expression) {
-    return std::ranges::any_of(expression.terms, [&](const Term &term) {
-      return term.op == Term::Parameter && term.index == parameter;
-    });
-  };
-  const auto readsAny = [&](const Size &size) { return std::ranges::any_of(size, reads); };
-  return (graph.size && readsAny(*graph.size)) ||
-         std::ranges::any_of(graph.resources, readsAny, &Resource::size) ||
-         std::ranges::any_of(graph.passes, [&](const Pass &pass) {
-           return reads(pass.condition) || readsAny(pass.size) ||
-                  std::ranges::any_of(pass.macros,
-                                      [&](const auto &it) { return reads(it.second); });
-         });
-}
-
 } // namespace
 
 void setParameter(Graph &graph, std::string_view name, const std::vector<double> &value) {
@@ -86,6 +70,22 @@ double choiceOf(const Graph &graph, std::string_view name, std::string_view choi
 double valueOf(const Clock &clock, Term::Op term) {
   return std::array{static_cast<double>(clock.frame), clock.time, clock.timeStep,
                     clock.progress}[term - Term::Frame];
+}
+
+bool decidesThePlan(const Graph &graph, Index parameter) {
+  const auto reads = [&](const Expression &expression) {
+    return std::ranges::any_of(expression.terms, [&](const Term &term) {
+      return term.op == Term::Parameter && term.index == parameter;
+    });
+  };
+  const auto readsAny = [&](const Size &size) { return std::ranges::any_of(size, reads); };
+  return (graph.size && readsAny(*graph.size)) ||
+         std::ranges::any_of(graph.resources, readsAny, &Resource::size) ||
+         std::ranges::any_of(graph.passes, [&](const Pass &pass) {
+           return reads(pass.condition) || readsAny(pass.size) ||
+                  std::ranges::any_of(pass.macros,
+                                      [&](const auto &it) { return reads(it.second); });
+         });
 }
 
 bool followClock(Graph &graph, const Clock &clock) {

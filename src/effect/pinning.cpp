@@ -33,7 +33,9 @@ std::set<Index> directlySensitive(const Context &context, const Graph &graph, co
       else
         needsALook |= isHandedOn;
     }
-    if (needsALook)
+    // A layer needs no compile to tell, and that of its own code would take long.
+    const std::optional<runtime::Convolution> &layer = runners[pass].foundConvolution();
+    if (needsALook && (!layer || layer->magnifiesItsInputs()))
       readers.push_back(pass);
     for (const Use &use : uses)
       if (use.writes)

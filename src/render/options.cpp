@@ -238,6 +238,8 @@ std::vector<Option> loaderOptions() {
        [](Job &job, Text) { job.executor.program.optimize = false; }},
       {"--no-merge", "", "Give each pass a kernel of its own.",
        [](Job &job, Text) { job.executor.merge = false; }},
+      {"--no-convolve", "", "Run a neural network's own code, and not the tuned kernels.",
+       [](Job &job, Text) { job.executor.convolve = false; }},
       {"-w", "", "Print no warnings.",
        [](Job &job, Text) { job.load.compile.suppressWarnings = true; }},
       {"-Werror", "", "Treat warnings as errors.",

@@ -162,6 +162,7 @@ std::vector<std::pair<size_t, bool>> Convolution::images() const {
 }
 
 bool Convolution::fillsItsImages() const { return impl_->operation.fillsItsImages(); }
+bool Convolution::magnifiesItsInputs() const { return impl_->operation.magnifiesItsInputs(); }
 std::string Convolution::text() const { return conv::print(impl_->operation, false); }
 
 std::string Convolution::summary() const {

@@ -46,6 +46,7 @@ public:
 
   std::vector<std::pair<size_t, bool>> images() const; // the id of each, and whether it is written
   bool fillsItsImages() const;
+  bool magnifiesItsInputs() const; // their last bits, as rounding them does
   std::string summary() const;
   std::string text() const;
 

@@ -46,6 +46,15 @@ TEST_F(RunEffects, DescribesWithoutADevice) {
   expectFailure(attempt("glow.fs -i in.png --save a=b.png"), {"one way or the other"});
 }
 
+TEST_F(RunEffects, DescribesTheLayersOfANetwork) {
+  const std::string tap = " + mat4(" + repeated(15, "0.$, ") + "1) * HOOKED_texOff(";
+  folder.write("net.hook", "//!HOOK MAIN\n//!BIND HOOKED\nvec4 hook() { return 0.5" + tap + "1)" +
+                               tap + "-1); }\n");
+  const auto namesIt = HasSubstr("3x3 convolution of 4 channels to 4");
+  EXPECT_THAT(succeed("net.hook --describe"), namesIt);
+  EXPECT_THAT(succeed("net.hook --no-convolve --describe"), testing::Not(namesIt));
+}
+
 TEST_F(RunEffects, SaysWhatItSkipsAndWhatStandsIn) {
   folder.write("up.hook",
                "//!HOOK MAIN\n//!WHEN OUTPUT.w MAIN.w >\nvec4 hook() { return vec4(0); }");

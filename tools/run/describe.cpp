@@ -1,4 +1,4 @@
-// Lists a graph's inputs, parameters and passes.
+// Lists a graph's inputs, parameters, passes and layers.
 #include "run/describe.h"
 
 #include "render/host.h"
@@ -44,7 +44,29 @@ std::string parameterRow(const effect::Parameter &parameter) {
              notes);
 }
 
-std::string describeGraph(const effect::Graph &given) {
+// Layers are found for one size and one device, so this plans an enlargement of a small picture.
+std::string layerRows(const render::Job &job, const effect::Graph &graph) {
+  std::string text;
+  try {
+    const Context context(job.context);
+    const effect::Executor executor(context, graph, job.executor);
+    for (size_t input = 0; input < graph.inputs.size(); ++input)
+      if (!graph.inputs[input].isOptional)
+        executor.setInput(input, context.createImage({.width = 320, .height = 180}));
+    executor.setOutputSize(640, 360);
+    for (const effect::ConvolutionInfo &layer : executor.convolutions()) {
+      std::string passes;
+      for (const effect::Index pass : layer.passes)
+        passes += (passes.empty() ? "" : ", ") + std::to_string(pass + 1);
+      text += row((layer.passes.size() > 1 ? "passes " : "pass ") + passes, layer.summary);
+    }
+  } catch (const Error &) {
+    return {}; // there is no device, or the effect takes other inputs; a run would say which
+  }
+  return text.empty() ? text : "layers of a network:\n" + text;
+}
+
+std::string describeGraph(const render::Job &job, const effect::Graph &given) {
   const effect::Graph graph = effect::upright(given);
   std::string text = graph.inputs.empty() ? "inputs: none\n" : "inputs, for -i:\n";
   for (const effect::Input &input : graph.inputs)
@@ -59,7 +81,7 @@ std::string describeGraph(const effect::Graph &given) {
   for (size_t index = 0; index < graph.passes.size(); ++index)
     if (!graph.passes[index].isGlue)
       text += padded(std::to_string(index + 1), 5) + "  " + graph.passes[index].name + '\n';
-  return text;
+  return text + layerRows(job, given);
 }
 
 void printWarnings(const render::Job &job, const effect::Graph &graph,
@@ -82,7 +104,7 @@ std::string describe(const render::Job &job) {
   if (!isWired(job)) {
     const effect::Graph graph = render::load(job);
     printWarnings(job, graph, effect::verify(graph));
-    return describeGraph(graph);
+    return describeGraph(job, graph);
   }
   std::string text;
   bool isEffect = !hasWires(job);
@@ -96,9 +118,8 @@ std::string describe(const render::Job &job) {
                 });
   }
   std::error_code ignored;
-  isEffect &=
-      !std::filesystem::is_other(job.effects[0].files.back(), ignored); // to read again
-  return isEffect ? text + "As an effect, with -i and -o:\n" + describeGraph(render::load(job))
+  isEffect &= !std::filesystem::is_other(job.effects[0].files.back(), ignored); // to read again
+  return isEffect ? text + "As an effect, with -i and -o:\n" + describeGraph(job, render::load(job))
                   : text;
 }
 

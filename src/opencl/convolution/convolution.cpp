@@ -132,6 +132,13 @@ bool Convolution::fillsItsImages() const {
   });
 }
 
+bool Convolution::magnifiesItsInputs() const {
+  constexpr ir::OpSet kMagnifying{Op::RoundEven, Op::Sin, Op::Lt, Op::Le};
+  return llvm::any_of(inputs, [&](const Formula &formula) {
+    return llvm::any_of(formula, [&](const Step &step) { return kMagnifying.has(step.op); });
+  });
+}
+
 std::optional<std::string> verify(const Convolution &it) {
   if (it.images.size() > kMaxImages)
     return "it uses too many images";

@@ -94,6 +94,7 @@ struct Convolution {
   size_t denseCost() const;
   bool writes(unsigned image) const;
   bool fillsItsImages() const;
+  bool magnifiesItsInputs() const; // it rounds, hashes or compares them
 
   Pair size = {};
   std::vector<Image> images;

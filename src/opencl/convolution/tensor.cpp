@@ -134,10 +134,7 @@ void convolve(Launch launch, global const uint *restrict data, IMAGE_PARAMETERS)
 
 // A split input's head counts in this unit, so that it reaches far beyond the largest half.
 constexpr int kHeadUnit = 4096;
-// A tile of more bytes lets too few groups share a multiprocessor.
-constexpr uint64_t kUsualTileBytes = 24 << 10;
-constexpr size_t kWarps = 4, kMostRows = 8, kMostUnrolledSteps = 8;
-constexpr size_t kMostFragments = 16; // of sums, which take four registers each
+constexpr size_t kWarps = 4, kMostUnrolledSteps = 8;
 
 double halfOf(double value) { return ir::decodeHalf(ir::encodeHalf(value)); }
 
@@ -228,11 +225,19 @@ public:
   }
   uint64_t bytesOf(Pair tile) const { return 8 * tiling_.planes.size() * planeSizeOf(tile); }
 
+  // Per pixel, as measured on an H200. A tile loads its border too. A large one lets few groups
+  // share a multiprocessor, and a narrow one leaves each warp little to do.
+  double costOf(Pair tile) const {
+    const Pair window = tiling_.window(tile);
+    return 1.0 * window[0] * window[1] / (tile[0] * tile[1]) *
+           (bytesOf(tile) > 24 << 10 ? 1.15 : 1) * (tile[0] < 32 ? 1.2 : 1);
+  }
+
   Kernel write(Pair tile, const Machine &machine) const {
     const size_t strips = tile[0] / 16 * tile[1];
     const size_t warps = std::min<size_t>(kWarps, strips);
-    const size_t rows =
-        std::min<size_t>({strips / warps, kMostFragments / groups_, kMostRows, size_t(tile[1])});
+    // More sums than these would take so many registers that few warps could run.
+    const size_t rows = std::min<size_t>({strips / warps, groups_ == 1 ? 8U : 4U, size_t(tile[1])});
     Kernel kernel = {.method = Method::TensorCores,
                      .imageCount = it_.images.size(),
                      .tile = tile,
@@ -307,11 +312,12 @@ std::optional<Kernel> tensorKernel(const Convolution &convolution, const Machine
       }))
     return std::nullopt;
   const TensorWriter writer(convolution, *isSplit);
-  for (const uint64_t room : {kUsualTileBytes, machine.localBytes})
-    for (const Pair tile : {Pair{32, 16}, {32, 8}, {32, 4}, {16, 4}})
-      if (writer.bytesOf(tile) <= std::min(room, machine.localBytes))
-        return writer.write(tile, machine);
-  return std::nullopt;
+  constexpr Pair kTiles[] = {{32, 16}, {32, 8}, {32, 4}, {16, 4}};
+  const auto costOf = [&](Pair tile) {
+    return writer.bytesOf(tile) > machine.localBytes ? INFINITY : writer.costOf(tile);
+  };
+  const Pair tile = std::ranges::min(kTiles, {}, costOf);
+  return std::isinf(costOf(tile)) ? std::nullopt : std::optional(writer.write(tile, machine));
 }
 
 } // namespace glslcl::opencl::conv
