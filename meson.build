@@ -1,6 +1,6 @@
 project('glslcl', 'cpp', 'c',
-  version: '0.1.0',
-  meson_version: '>= 0.62',
+  version: '0.2.0',
+  meson_version: '>= 0.64',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'])
 
 cxx = meson.get_compiler('cpp')
@@ -17,7 +17,20 @@ if cxx.get_id() == 'gcc' and get_option('unity') != 'off'
   # A unity build includes each source file, which GCC then takes for a header.
   add_project_arguments('-Wno-subobject-linkage', language: 'cpp')
 endif
-add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
+add_project_link_arguments(cxx.first_supported_link_argument('-Wl,--gc-sections', '-Wl,-dead_strip'),
+  language: 'cpp')
+
+is_windows = host_machine.system() == 'windows'
+is_macos = host_machine.system() == 'darwin'
+if is_windows
+  # A unity build has more sections than the old object format counts, and Linux gives 8 MiB of stack.
+  add_project_arguments(cxx.get_supported_arguments('-Wa,-mbig-obj'), language: 'cpp')
+  add_project_link_arguments('-Wl,--stack,8388608', language: 'cpp')
+endif
+# Only ELF exports what it is not asked to, and has flags against that.
+is_elf = not is_windows and not is_macos
+origin = is_macos ? '@loader_path' : '$ORIGIN'
+module_folder = is_windows ? get_option('bindir') : get_option('libdir') / 'glslcl'
 
 # Only Support, statically: loading libLLVM would cost more than a whole compile.
 llvm_dep = dependency('llvm', version: '>= 14', modules: ['support'], static: true,
@@ -25,18 +38,17 @@ llvm_dep = dependency('llvm', version: '>= 14', modules: ['support'], static: tr
 json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
 public_includes = include_directories('include')
 includes = include_directories('include', 'src')
-# So that an installed tool finds the libraries under any prefix.
-tools_rpath = '$ORIGIN/..' / get_option('libdir')
 
 has_runtime = get_option('runtime')
+is_wheel = get_option('wheel')
 subdir('src')
+subdir('tools')
 if has_runtime
   subdir('python')
 endif
-if get_option('wheel')
+if is_wheel
   subdir_done()
 endif
-subdir('tools')
 subdir('man')
 subdir('packaging')
 if not has_runtime
@@ -54,7 +66,7 @@ if get_option('tests') and not meson.is_subproject()
   subdir('tests')
   subdir('tests/python')
   subdir('tests/vapoursynth')
-  if get_option('benchmarks')
+  if get_option('benchmarks') and has_peers
     subdir('bench')
   endif
 endif

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times glslcl beside `glslc -O0` on one core. Needs glslc and GNU time."""
+"""Times glslcl beside `glslc -O0` on one core, and a batch on all. Needs glslc and GNU time."""
 
 import argparse
 import os
@@ -117,7 +117,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("glslcl", nargs="?", type=Path, default=HERE.parent / "build/tools/glslcl")
     glslcl = str(parser.parse_args().glslcl.resolve())
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         small = [str(HERE / "workloads/over.comp"), "-o", "out"]
@@ -125,6 +126,9 @@ def main() -> None:
         batch = ["-c", *write_batch()]
         compare(f"{BATCH} shaders, new files", glslcl, batch, remove_outputs)
         compare(f"{BATCH} shaders, replacing", glslcl, batch, keep_outputs)
+        os.sched_setaffinity(0, cores)
+        compare(f"{BATCH} shaders, {len(cores)} cores", glslcl, batch, remove_outputs)
+        os.sched_setaffinity(0, {max(cores)})
         for kind in KINDS:
             report_growth(glslcl, kind)
 

@@ -107,7 +107,7 @@ Task Inputs::taskOf(const Workload &workload) {
   for (size_t at = 0; at < workload.arguments.size(); ++at)
     if (const std::string &word = workload.arguments[at]; word.starts_with("--"))
       job.set(word.substr(2), workload.arguments.at(++at));
-  const render::wiring::Pass pass(job.effects.at(0));
+  const render::wiring::WiredPass pass(job.effects.at(0));
   if (!pass.extents())
     throw std::runtime_error(workload.name + " needs --size");
   const Stage stage = workload.name.ends_with(".frag") ? Stage::Fragment : Stage::Compute;

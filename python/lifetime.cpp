@@ -2,23 +2,24 @@
 #include "lifetime.h"
 
 #include <glslcl/runtime.hpp>
+#include <llvm/Support/Process.h>
 
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
 
-#include <unistd.h>
-
 namespace glslcl::python {
 namespace {
 
 using namespace std::chrono_literals;
 
-std::atomic<pid_t> deviceProcess = 0;
+std::atomic<llvm::sys::Process::Pid> deviceProcess = 0;
 std::atomic<int> runningCalls = 0;
 
-bool isForked() { return deviceProcess != 0 && deviceProcess != getpid(); }
+bool isForked() {
+  return deviceProcess != 0 && deviceProcess != llvm::sys::Process::getProcessId();
+}
 
 std::list<std::shared_ptr<void>> &keptObjects() {
   static auto *const objects = new std::list<std::shared_ptr<void>>;
@@ -51,7 +52,7 @@ void requireDevice() {
         Error::Kind::Usage,
         "OpenCL does not survive fork(), and the parent process has used it; start "
         "processes with multiprocessing.get_context('spawn'), or fork before the first call");
-  deviceProcess = getpid();
+  deviceProcess = llvm::sys::Process::getProcessId();
 }
 
 void handleExit() { Py_AtExit(releaseDevices); }

@@ -9,6 +9,9 @@ endif
 
 if has_python
   python_module_sources = files('arrays.cpp', 'bundle.cpp', 'lifetime.cpp', 'module.cpp',
-    'render.cpp')
+    'commands.cpp', 'render.cpp')
   subdir('glslcl')
+  if is_wheel
+    python.install_sources('_glslcl_commands.py')
+  endif
 endif

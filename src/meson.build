@@ -3,6 +3,7 @@ subdir('glsl/builtins')
 subdir('glsl')
 subdir('opencl')
 subdir('compiler')
+subdir('os')
 subdir('runtime')
 subdir('io')
 if has_runtime

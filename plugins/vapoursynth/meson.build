@@ -5,6 +5,7 @@ if vapoursynth_dep.found()
   vapoursynth_plugin = shared_module('vsglslcl', 'frames.cpp', 'plugin.cpp',
     dependencies: [glslcl_render_dep,
                    vapoursynth_dep.partial_dependency(compile_args: true, includes: true)],
-    link_args: '-Wl,-z,nodelete', install: true, install_dir: get_option('libdir') / 'vapoursynth',
-    install_rpath: '$ORIGIN/..')
+    link_args: is_elf ? '-Wl,-z,nodelete' : [],
+    install: true, install_dir: get_option('libdir') / 'vapoursynth',
+    install_rpath: origin / '..')
 endif

@@ -9,8 +9,9 @@ foreach source : python_sources
 endforeach
 
 python_package += python.extension_module('_core', python_module_sources,
-  dependencies: [render_dep, python_dep, pybind11_dep],
-  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-rpath,$ORIGIN'], subdir: 'glslcl', install: true)
+  dependencies: [render_dep, tools_common_dep, python_dep, pybind11_dep],
+  link_with: [compile_tool_lib, run_tool_lib, test_tool_lib],
+  link_args: hides_archives + (is_windows ? [] : ['-Wl,-rpath,' + origin]), subdir: 'glslcl', install: true)
 
 # The package has its own copies of the modules for pictures and video, so that it can be moved.
 foreach module : media_modules

@@ -2,9 +2,8 @@
 #include <glslcl/glslcl.hpp>
 
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
+#include <fstream>
 
 namespace glslcl {
 namespace {
@@ -23,12 +22,11 @@ std::optional<Source> readHeader(const fs::path &path) {
   // `#pragma once` compares names, so remove each "dir/.." unless a symbolic link would make that a
   // different file.
   fs::path shorter = path.lexically_normal();
-  Source header{fs::equivalent(path, shorter, error) ? shorter : path};
+  Source header{(fs::equivalent(path, shorter, error) ? shorter : path).generic_string()};
   header.text.resize(std::min(size, kMostHeaderBytes));
-  std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (file)
-    header.text.resize(std::fread(header.text.data(), 1, header.text.size(), file.get()));
-  if (!file || std::ferror(file.get()))
+  std::ifstream file(path, std::ios::binary);
+  header.text.resize(file.read(header.text.data(), std::ssize(header.text)).gcount());
+  if (!file.is_open() || file.bad())
     throw std::system_error(errno, std::generic_category(), header.name);
   return header;
 }

@@ -5,8 +5,9 @@
 #include <glslcl/effect.hpp>
 
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 
 namespace glslcl::effect {
 namespace {
@@ -26,18 +27,18 @@ std::optional<std::string> shippedShader(std::string_view name) {
 }
 
 std::optional<std::string> readFromDisk(const std::string &path) {
-  const auto close = [](FILE *file) { std::fclose(file); };
-  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
-  if (!file && (errno == ENOENT || errno == ENOTDIR))
+  std::error_code error;
+  if (std::filesystem::status(path, error).type() == std::filesystem::file_type::not_found)
     return shippedShader(path);
+  std::ifstream file(std::filesystem::path(path), std::ios::binary);
   std::string bytes;
   std::vector<char> chunk(1 << 16);
-  while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
-    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+  while (file) {
+    bytes.append(chunk.data(), file.read(chunk.data(), std::ssize(chunk)).gcount());
     if (bytes.size() > kMaxEffectFileBytes)
       refuse(inQuotes(path) + " is larger than the 256 MiB that an effect's file may have");
   }
-  if (!file || std::ferror(file.get()))
+  if (!file.is_open() || file.bad())
     refuse("cannot read " + inQuotes(path) + ": " + std::strerror(errno));
   return bytes;
 }

@@ -155,7 +155,7 @@ struct ExecutorImpl {
     plan();
     for (Index output = 0; output < graph.outputs.size(); ++output)
       if (const std::optional<Memory> &target = store.targets[output];
-          target && Shape::of(*target) != currentSizes().shape(resourceOf(output)))
+          target && MemoryInfo::of(*target) != currentSizes().shape(resourceOf(output)))
         refuse("the memory for the output " + inQuotes(graph.outputs[output].name) +
                " has another size or format than the effect gives");
     store.beginFrame();
@@ -183,9 +183,9 @@ struct ExecutorImpl {
   Graph graph;
   const std::vector<Parameter> defaults = graph.parameters;
   const ExecutorOptions options;
-  Runners runners;
+  PassRunners runners;
   Request request;
-  Store store;
+  SlotMemory store;
 
   // All of these follow from the request and the parameters.
   std::optional<Sizes> sizes;
@@ -210,7 +210,7 @@ void Executor::setInput(Index input, Memory memory) const {
   if (input >= graph().inputs.size())
     refuse("the effect has " + std::to_string(graph().inputs.size()) + " input(s), but got " +
            std::to_string(input + 1));
-  impl_->ask(impl_->request.inputs[input], std::optional(Shape::of(memory)));
+  impl_->ask(impl_->request.inputs[input], std::optional(MemoryInfo::of(memory)));
   impl_->store.inputs[input] = std::move(memory);
 }
 
@@ -251,7 +251,7 @@ void Executor::setOutput(Index output, std::optional<Memory> memory) const {
 
 ImageInfo Executor::outputInfo(Index output) const {
   const Index resource = impl_->resourceOf(output);
-  const Shape &shape = impl_->currentSizes().shape(resource);
+  const MemoryInfo &shape = impl_->currentSizes().shape(resource);
   return shape.image.value_or(
       ImageInfo{ImageType::Buffer, "r8", static_cast<uint32_t>(shape.bufferBytes)});
 }

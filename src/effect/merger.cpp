@@ -12,15 +12,15 @@ constexpr uint64_t kMergedWeight = 4000, kLightWeight = 200;
 // Each image is an argument of the kernel.
 constexpr size_t kMergedImages = 24;
 
-using Unit = Runner::Unit;
+using Unit = PassRunner::Unit;
 
 bool isWrite(const Unit &unit) {
   return unit.info->writes || unit.info->kind == ResourceInfo::Kind::Output;
 }
 
-// Whether its launch has one invocation for each texel of every image that it writes, and nothing
-// that it binds needs more than one texel's worth of knowledge.
-bool hasPlainImages(const Runner &runner, const Sizes &sizes) {
+// Whether its launch has one invocation for each texel of every image that it writes, and it binds
+// only whole images, with no mipmaps.
+bool hasPlainImages(const PassRunner &runner, const Sizes &sizes) {
   const Pass &pass = runner.pass();
   if (!runner.program() || pass.launch != Pass::Invocations || pass.depth != kNone ||
       pass.state != DrawState() || !pass.macros.empty() ||
@@ -48,7 +48,7 @@ public:
   explicit Group(const Sizes &sizes) : sizes_(sizes) {}
 
   // The cheap tests come first, since the others compile the pass.
-  bool accepts(Runner &next) const {
+  bool accepts(PassRunner &next) const {
     if (members.empty() || !hasPlainImages(next, sizes_) || !hasPlainImages(*members[0], sizes_) ||
         sizes_.extents(next.pass().size) != sizes_.extents(members[0]->pass().size) ||
         images_.size() + next.units().size() > kMergedImages)
@@ -62,22 +62,22 @@ public:
     if (!gains || !readsPointwise(next) || !standsAlone(next) || !standsAlone(*members[0]))
       return false;
     uint64_t weight = 0;
-    for (Runner *member : members)
+    for (PassRunner *member : members)
       weight += member->reach(sizes_).weight;
     const uint64_t added = next.reach(sizes_).weight;
     return std::min(weight, added) <= kLightWeight || weight + added <= kMergedWeight;
   }
 
-  void add(Runner &runner) {
+  void add(PassRunner &runner) {
     members.push_back(&runner);
     for (const Use &use : runner.uses(sizes_))
       images_[use.resource] |= use.writes;
   }
 
-  std::vector<Runner *> members;
+  std::vector<PassRunner *> members;
 
 private:
-  bool readsPointwise(Runner &runner) const {
+  bool readsPointwise(PassRunner &runner) const {
     return std::ranges::all_of(runner.units(), [&](const Unit &unit) {
       const Index resource = sizes_.standingFor(unit.binding->resource);
       const auto found = images_.find(resource);
@@ -89,7 +89,7 @@ private:
     });
   }
 
-  bool standsAlone(Runner &runner) const {
+  bool standsAlone(PassRunner &runner) const {
     const Uses uses = runner.uses(sizes_);
     const auto isAlsoBoundOtherwise = [&](const Use &use) {
       return use.writes && std::ranges::count_if(uses, [&](const Use &it) {
@@ -123,17 +123,17 @@ std::string sharedName(const Unit &unit, Index resource) {
 
 } // namespace
 
-bool fillsItsImages(Runner &runner, const Sizes &sizes) {
+bool fillsItsImages(PassRunner &runner, const Sizes &sizes) {
   return hasPlainImages(runner, sizes) && !runner.program().value().hasVertexShader() &&
          std::ranges::all_of(runner.units(), [&](const Unit &unit) {
            return !isWrite(unit) || runner.reach(sizes).filled.contains(unit.info->name);
          });
 }
 
-std::vector<size_t> groupPasses(const std::vector<Runner *> &runners, const Sizes &sizes) {
+std::vector<size_t> groupPasses(const std::vector<PassRunner *> &runners, const Sizes &sizes) {
   std::vector<size_t> counts;
   std::optional<Group> group;
-  for (Runner *runner : runners) {
+  for (PassRunner *runner : runners) {
     if (!group || !group->accepts(*runner)) {
       group.emplace(sizes);
       counts.push_back(0);
@@ -144,13 +144,13 @@ std::vector<size_t> groupPasses(const std::vector<Runner *> &runners, const Size
   return counts;
 }
 
-MergePlan planMerge(const std::vector<Runner *> &group, const Sizes &sizes,
+MergePlan planMerge(const std::vector<PassRunner *> &group, const Sizes &sizes,
                     llvm::function_ref<bool(Index)> isNeeded) {
   MergePlan plan = {
       {.name = group[0]->pass().name + " and the " + std::to_string(group.size() - 1) + " after it",
        .size = group[0]->pass().size}};
   std::map<Index, unsigned> carried;
-  for (const Runner *runner : group) {
+  for (const PassRunner *runner : group) {
     const std::string prefix = 'p' + std::to_string(plan.parts.size()) + '_';
     runtime::ProgramPart &part =
         plan.parts.emplace_back(runtime::ProgramPart{runner->program().value(), prefix});

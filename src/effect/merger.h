@@ -8,10 +8,10 @@
 namespace glslcl::effect {
 
 // Whether each invocation surely writes its own texel of every image that the pass writes.
-bool fillsItsImages(Runner &runner, const Sizes &sizes);
+bool fillsItsImages(PassRunner &runner, const Sizes &sizes);
 
 // Cuts `runners` into groups of neighbours, and returns how many each has. Most have one.
-std::vector<size_t> groupPasses(const std::vector<Runner *> &runners, const Sizes &sizes);
+std::vector<size_t> groupPasses(const std::vector<PassRunner *> &runners, const Sizes &sizes);
 
 struct MergePlan {
   Pass pass; // without its source
@@ -21,7 +21,7 @@ struct MergePlan {
 };
 
 // `isNeeded` says whether anything outside the group wants a resource.
-MergePlan planMerge(const std::vector<Runner *> &group, const Sizes &sizes,
+MergePlan planMerge(const std::vector<PassRunner *> &group, const Sizes &sizes,
                     llvm::function_ref<bool(Index resource)> isNeeded);
 
 } // namespace glslcl::effect

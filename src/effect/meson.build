@@ -15,14 +15,13 @@ shipped_shaders = custom_target(output: 'shipped_shaders.inc', depfile: 'shipped
 executor_lib = static_library('executor', shipped_shaders,
   'c_api.cpp', 'disk_files.cpp', 'executor.cpp',
   'merger.cpp', 'pinning.cpp', 'runner.cpp', 'runners.cpp', 'schedule.cpp', 'sizes.cpp',
-  'store.cpp', 'stream.cpp', kwargs: effect_options)
+  'slot_memory.cpp', 'stream.cpp', kwargs: effect_options)
 
 effect_libs = [executor_lib, formats_lib, graph_lib]
 effect_dep = declare_dependency(link_with: effect_libs, dependencies: [media_dep, runtime_dep])
 
 libglslcl_effect = shared_library('glslcl-effect', link_whole: effect_libs + media_lib,
   dependencies: [media_dep, glslcl_runtime_dep, llvm_dep, dependency('threads')],
-  link_args: exports_args, link_depends: exports_map, version: meson.project_version(),
-  install: true, install_rpath: '$ORIGIN:$ORIGIN/glslcl')
+  link_args: exports_args, install_rpath: finds_libraries, kwargs: library_options)
 glslcl_effect_dep = declare_dependency(link_with: libglslcl_effect,
   dependencies: glslcl_runtime_dep)

@@ -14,11 +14,11 @@ bool writesAnyOf(const Uses &uses, const std::set<Index> &resources) {
 }
 
 // A last bit can move such a texel by a whole code, which a sharpening pass would make several.
-bool isCoarse(const Shape &shape) { return shape.image && shape.image->format.bits(0) < 16; }
+bool isCoarse(const MemoryInfo &shape) { return shape.image && shape.image->format.bits(0) < 16; }
 
 // What a later frame reads, and what a pass magnifies. Our own passes round only to a code.
 std::set<Index> directlySensitive(const Context &context, const Graph &graph, const Sizes &sizes,
-                                  Runners &runners, const std::vector<Index> &passes) {
+                                  PassRunners &runners, const std::vector<Index> &passes) {
   std::set<Index> sensitive, written;
   std::vector<Index> readers;
   for (const Index pass : passes) {
@@ -55,7 +55,7 @@ std::set<Index> directlySensitive(const Context &context, const Graph &graph, co
 } // namespace
 
 void pinSensitiveSteps(const Context &context, const Graph &graph, const Sizes &sizes,
-                       Runners &runners, const std::vector<Step> &steps) {
+                       PassRunners &runners, const std::vector<Step> &steps) {
   const std::vector<Index> passes = neededPasses(graph, sizes, runners.uses);
   std::set<Index> sensitive = directlySensitive(context, graph, sizes, runners, passes);
   // What is read from an earlier frame is in the set already, so one sweep does.

@@ -7,6 +7,6 @@ namespace glslcl::effect {
 
 // Makes all variants of those passes' kernels write the same bits. It must follow chooseSteps.
 void pinSensitiveSteps(const Context &context, const Graph &graph, const Sizes &sizes,
-                       Runners &runners, const std::vector<Step> &steps);
+                       PassRunners &runners, const std::vector<Step> &steps);
 
 } // namespace glslcl::effect

@@ -65,7 +65,7 @@ static_assert(kSetters.size() == static_cast<size_t>(ScalarType::Half) + 1);
 
 } // namespace
 
-std::vector<Diagnostic> Runner::compile(const Context &context, const ProgramOptions &options) {
+std::vector<Diagnostic> PassRunner::compile(const Context &context, const ProgramOptions &options) {
   if (pass_.launch == Pass::Copy || (program_ && pass_.macros.empty()))
     return {};
   ProgramOptions complete = options;
@@ -81,7 +81,7 @@ std::vector<Diagnostic> Runner::compile(const Context &context, const ProgramOpt
   return program.warnings();
 }
 
-void Runner::findUnits() {
+void PassRunner::findUnits() {
   const Program &program = program_.value();
   for (const ResourceInfo &info : program.resources())
     if (info.kind == ResourceKind::UniformBlock) // members that nobody sets are zero
@@ -101,7 +101,7 @@ void Runner::findUnits() {
   }
 }
 
-const VariableInfo *Runner::findVariable(const std::string &name) const {
+const VariableInfo *PassRunner::findVariable(const std::string &name) const {
   const Program &program = program_.value();
   const VariableInfo *variable = program.findUniform(name);
   for (const ResourceInfo &block : program.resources())
@@ -111,7 +111,7 @@ const VariableInfo *Runner::findVariable(const std::string &name) const {
   return variable;
 }
 
-void Runner::findSettings() {
+void PassRunner::findSettings() {
   settings_.clear();
   adjustable_.clear();
   for (const Uniform &uniform : pass_.uniforms) {
@@ -135,7 +135,7 @@ void Runner::findSettings() {
   }
 }
 
-Uses Runner::uses() const {
+Uses PassRunner::uses() const {
   Uses uses;
   if (pass_.launch == Pass::Copy)
     uses = {{pass_.bindings[0].resource, pass_.bindings[0].age},
@@ -153,20 +153,20 @@ Uses Runner::uses() const {
   return uses;
 }
 
-Uses Runner::uses(const Sizes &sizes) const {
+Uses PassRunner::uses(const Sizes &sizes) const {
   Uses result = uses();
   for (Use &use : result)
     use.resource = sizes.standingFor(use.resource);
   return result;
 }
 
-bool Runner::canBePart() {
+bool PassRunner::canBePart() {
   if (!canBePart_)
     canBePart_ = runtime::canBePart(program_.value());
   return *canBePart_;
 }
 
-const runtime::TexelReach &Runner::reach(const Sizes &sizes) {
+const runtime::TexelReach &PassRunner::reach(const Sizes &sizes) {
   std::vector<runtime::PlannedImage> images;
   images.reserve(units_.size());
   for (const auto &[binding, info] : units_)
@@ -179,7 +179,7 @@ const runtime::TexelReach &Runner::reach(const Sizes &sizes) {
 
 // Gives nothing unless the pass binds only plain images of this frame, and constant vertices.
 std::optional<runtime::PlannedLaunch>
-Runner::plannedLaunch(const Sizes &sizes, const std::vector<bool> &isWritten) const {
+PassRunner::plannedLaunch(const Sizes &sizes, const std::vector<bool> &isWritten) const {
   if (!program_ || pass_.depth != kNone || pass_.indices != kNone || pass_.state != DrawState() ||
       groups_[2] != 1 ||
       (program_->hasVertexShader() &&
@@ -205,20 +205,20 @@ Runner::plannedLaunch(const Sizes &sizes, const std::vector<bool> &isWritten) co
   return launch;
 }
 
-void Runner::findConvolution(const runtime::ConvolutionKernels &kernels, const Sizes &sizes,
-                             const std::vector<bool> &isWritten) {
+void PassRunner::findConvolution(const runtime::ConvolutionKernels &kernels, const Sizes &sizes,
+                                 const std::vector<bool> &isWritten) {
   if (const std::optional<runtime::PlannedLaunch> launch = plannedLaunch(sizes, isWritten))
     runtime::Convolution::find(search_, kernels, program_.value(), *launch);
   else
     search_ = {};
 }
 
-void Runner::convolve(const runtime::Convolution &layer) {
+void PassRunner::convolve(const runtime::Convolution &layer) {
   if (layer_ != layer) // an equal one has its weights on the device already
     layer_ = layer;
 }
 
-void Runner::set(const Setting &setting, const Sizes &sizes, const Clock &clock) const {
+void PassRunner::set(const Setting &setting, const Sizes &sizes, const Clock &clock) const {
   const VariableInfo &variable = *setting.variable;
   const size_t each = size_t{variable.columns} * variable.rows;
   std::vector<double> values;
@@ -228,7 +228,7 @@ void Runner::set(const Setting &setting, const Sizes &sizes, const Clock &clock)
   kSetters[static_cast<size_t>(variable.scalar)](program_.value(), setting.uniform->name, values);
 }
 
-void Runner::follow(const Sizes &sizes) {
+void PassRunner::follow(const Sizes &sizes) {
   if (!program_)
     return;
   groups_ = about("the launch's size", [&] { return sizes.extents(pass_.size); });
@@ -243,7 +243,7 @@ void Runner::follow(const Sizes &sizes) {
     set(setting, sizes, {});
 }
 
-void Runner::bindUnit(const Unit &unit, const Memory &memory) const {
+void PassRunner::bindUnit(const Unit &unit, const Memory &memory) const {
   const Binding *binding = unit.binding;
   const ResourceInfo *info = unit.info;
   const Program &program = program_.value();
@@ -261,7 +261,7 @@ void Runner::bindUnit(const Unit &unit, const Memory &memory) const {
   program.bind(info->name, image, binding->sampler);
 }
 
-void Runner::bind(const Sizes &sizes, const Store &store, const Clock &clock) {
+void PassRunner::bind(const Sizes &sizes, const SlotMemory &store, const Clock &clock) {
   const auto memoryOf = [&](const Binding &binding) -> const Memory & {
     return store.memory(sizes.standingFor(binding.resource), binding.age);
   };
@@ -282,7 +282,7 @@ void Runner::bind(const Sizes &sizes, const Store &store, const Clock &clock) {
       set(setting, sizes, clock);
 }
 
-void Runner::prepare() const {
+void PassRunner::prepare() const {
   if (layer_)
     layer_->prepare(layerImages_);
   else if (program_ && program_->isCompute())
@@ -291,7 +291,7 @@ void Runner::prepare() const {
     program_->prepare(draw_);
 }
 
-void Runner::launch() const {
+void PassRunner::launch() const {
   if (layer_)
     layer_->launch(layerImages_);
   else if (!program_)

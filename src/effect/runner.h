@@ -1,12 +1,12 @@
 // One pass with its compiled program, or one layer of a network with its kernel.
 #pragma once
 
-#include "effect/store.h"
+#include "effect/slot_memory.h"
 #include "runtime/convolution.h"
 
 namespace glslcl::effect {
 
-class Runner {
+class PassRunner {
 public:
   // A binding that the shader uses.
   struct Unit {
@@ -14,7 +14,7 @@ public:
     const ResourceInfo *info;
   };
 
-  Runner(const Graph &graph, const Pass &pass) : graph_(graph), pass_(pass) {}
+  PassRunner(const Graph &graph, const Pass &pass) : graph_(graph), pass_(pass) {}
 
   // Does nothing unless a macro has changed. Returns the warnings.
   std::vector<Diagnostic> compile(const Context &context, const ProgramOptions &options);
@@ -26,7 +26,7 @@ public:
 
   // Takes the launch's size, and sets the uniforms that stay the same from frame to frame.
   void follow(const Sizes &sizes);
-  void bind(const Sizes &sizes, const Store &store, const Clock &clock);
+  void bind(const Sizes &sizes, const SlotMemory &store, const Clock &clock);
   void prepare() const; // builds the kernels for what is bound
   void launch() const;
 

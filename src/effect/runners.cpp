@@ -8,7 +8,7 @@
 
 namespace glslcl::effect {
 
-Runners::Runners(const Context &context, const Graph &graph, const ExecutorOptions &options)
+PassRunners::PassRunners(const Context &context, const Graph &graph, const ExecutorOptions &options)
     : context_(context), graph_(graph), options_(options),
       kernels_(context, options.program.target) {
   for (const Pass &pass : graph.passes)
@@ -16,7 +16,7 @@ Runners::Runners(const Context &context, const Graph &graph, const ExecutorOptio
   compile();
 }
 
-void Runners::compile() {
+void PassRunners::compile() {
   uses.clear();
   for (Index pass = 0; pass < graph_.passes.size(); ++pass) {
     std::ranges::move(runners_[pass].compile(context_, options_.program),
@@ -25,12 +25,13 @@ void Runners::compile() {
   }
 }
 
-void Runners::inPass(Index pass, llvm::function_ref<void()> work) const {
+void PassRunners::inPass(Index pass, llvm::function_ref<void()> work) const {
   graph_.passes.size() == 1 ? work() : about(runners_[pass].pass().name, work);
 }
 
 // Whether anything but the passes of `group` wants what they write to `resource`.
-bool Runners::isNeededBeyond(Passes group, Passes all, const Sizes &sizes, Index resource) const {
+bool PassRunners::isNeededBeyond(Passes group, Passes all, const Sizes &sizes,
+                                 Index resource) const {
   const auto isResult = [&](const Output &it) {
     return sizes.standingFor(it.resource) == resource;
   };
@@ -43,8 +44,8 @@ bool Runners::isNeededBeyond(Passes group, Passes all, const Sizes &sizes, Index
          sizes.isGiven(resource) || graph_.resources[resource].isPersistent;
 }
 
-Index Runners::mergedPass(Passes group, Passes all, const Sizes &sizes) {
-  std::vector<Runner *> members;
+Index PassRunners::mergedPass(Passes group, Passes all, const Sizes &sizes) {
+  std::vector<PassRunner *> members;
   for (const Index pass : group)
     members.push_back(&runners_[pass]);
   MergePlan plan = planMerge(
@@ -55,7 +56,7 @@ Index Runners::mergedPass(Passes group, Passes all, const Sizes &sizes) {
                           .text = runtime::mergeParts(plan.parts, plan.images),
                           .language = Language::Ir}};
     plan.pass.isGlue = true; // a pass that is checked never merges, so this one needs no checks
-    Runner runner(graph_, mergedPasses_.emplace_back(std::move(plan.pass)));
+    PassRunner runner(graph_, mergedPasses_.emplace_back(std::move(plan.pass)));
     runner.compile(context_, options_.program);
     mergedByPlan_[key] = runners_.size();
     runners_.push_back(std::move(runner));
@@ -68,7 +69,7 @@ Index Runners::mergedPass(Passes group, Passes all, const Sizes &sizes) {
 }
 
 // It takes a compile to learn that a pass fills its images, so ask only where that saves work.
-bool Runners::sparesAClear(Index pass, const Sizes &sizes) {
+bool PassRunners::sparesAClear(Index pass, const Sizes &sizes) {
   const auto isCleared = [&](const Use &use) {
     return use.writes && graph_.resources[use.resource].clear;
   };
@@ -76,7 +77,7 @@ bool Runners::sparesAClear(Index pass, const Sizes &sizes) {
          fillsItsImages(runners_[pass], sizes);
 }
 
-void Runners::findConvolutions(Passes passes, const Sizes &sizes) {
+void PassRunners::findConvolutions(Passes passes, const Sizes &sizes) {
   std::vector<bool> isWritten(graph_.resources.size());
   for (const Index pass : passes)
     for (const Use &use : uses[pass]) {
@@ -90,7 +91,7 @@ void Runners::findConvolutions(Passes passes, const Sizes &sizes) {
 }
 
 // Makes one step of the convolution that starts `rest` and of its siblings. Returns what is left.
-Runners::Passes Runners::addLayer(std::vector<Step> &steps, Passes rest) {
+PassRunners::Passes PassRunners::addLayer(std::vector<Step> &steps, Passes rest) {
   runtime::Convolution layer = runners_[rest[0]].foundConvolution().value();
   std::vector<Index> members = {rest[0]};
   for (const Index pass : rest.subspan(options_.merge ? 1 : rest.size())) {
@@ -113,8 +114,9 @@ Runners::Passes Runners::addLayer(std::vector<Step> &steps, Passes rest) {
   return rest.subspan(members.size());
 }
 
-void Runners::addOthers(std::vector<Step> &steps, Passes others, Passes all, const Sizes &sizes) {
-  std::vector<Runner *> runners;
+void PassRunners::addOthers(std::vector<Step> &steps, Passes others, Passes all,
+                            const Sizes &sizes) {
+  std::vector<PassRunner *> runners;
   for (const Index pass : others)
     runners.push_back(&runners_[pass]);
   const bool merges = options_.merge && options_.program.optimize && !options_.afterPass;
@@ -126,7 +128,7 @@ void Runners::addOthers(std::vector<Step> &steps, Passes others, Passes all, con
   }
 }
 
-std::vector<Step> Runners::chooseSteps(const Sizes &sizes) {
+std::vector<Step> PassRunners::chooseSteps(const Sizes &sizes) {
   for (Index pass = 0; pass < graph_.passes.size(); ++pass) {
     if (!sizes.runs(pass))
       continue;

@@ -9,12 +9,12 @@
 
 namespace glslcl::effect {
 
-class Runners {
+class PassRunners {
 public:
-  Runners(const Context &context, const Graph &graph, const ExecutorOptions &options);
+  PassRunners(const Context &context, const Graph &graph, const ExecutorOptions &options);
 
   // The graph's passes keep their numbers, and the merged ones follow.
-  Runner &operator[](Index pass) { return runners_[pass]; }
+  PassRunner &operator[](Index pass) { return runners_[pass]; }
 
   // Compiles the passes whose macros have changed, and finds what each uses.
   void compile();
@@ -42,7 +42,7 @@ private:
   const Context &context_;
   const Graph &graph_;
   const ExecutorOptions &options_;
-  std::deque<Runner> runners_;
+  std::deque<PassRunner> runners_;
   // Merged passes are kept, because earlier sizes and parameters may return.
   std::deque<Pass> mergedPasses_;
   std::map<std::pair<std::vector<Index>, std::string>, Index> mergedByPlan_;

@@ -60,7 +60,7 @@ void placeWithHost(const Graph &graph, const Sizes &sizes, const Request &reques
   }
 }
 
-bool servesAsGiven(const Input &input, const Shape &shape, const Life &life) {
+bool servesAsGiven(const Input &input, const MemoryInfo &shape, const Life &life) {
   const bool lacksMipmaps = life.wantsMipmaps && shape.image &&
                             (shape.image->levels == 1 || life.isWritten) &&
                             shape.image->fullLevels() > 1;

@@ -9,7 +9,7 @@ namespace glslcl::effect {
 struct Slot {
   bool operator==(const Slot &) const = default;
 
-  Shape shape;
+  MemoryInfo shape;
   unsigned copies = 1; // frames take turns, so that earlier ones can still be read
   Index owner = kNone; // kNone if resources that are never needed together share it
 };

@@ -27,13 +27,13 @@ Format fourChannelsLike(Format format) {
 
 } // namespace
 
-Shape Shape::of(const Memory &memory) {
+MemoryInfo MemoryInfo::of(const Memory &memory) {
   if (const Image *image = std::get_if<Image>(&memory))
     return {image->info()};
   return {std::nullopt, std::get<Buffer>(memory).size()};
 }
 
-bool Shape::operator==(const Shape &other) const {
+bool MemoryInfo::operator==(const MemoryInfo &other) const {
   const auto fields = [](const ImageInfo &info) {
     return std::tie(info.type, info.format, info.width, info.height, info.depth, info.samples,
                     info.levels);
@@ -42,7 +42,7 @@ bool Shape::operator==(const Shape &other) const {
                               : !image && !other.image && bufferBytes == other.bufferBytes;
 }
 
-uint64_t Shape::bytes() const {
+uint64_t MemoryInfo::bytes() const {
   uint64_t total = bufferBytes;
   for (unsigned level = 0; image && level < image->levels; ++level)
     total += image->level(level).bytes();
@@ -92,8 +92,8 @@ Index Sizes::standingFor(Index resource) const {
   return resource;
 }
 
-const Shape &Sizes::shape(Index resource) const {
-  std::optional<Shape> &known = shapes_[resource];
+const MemoryInfo &Sizes::shape(Index resource) const {
+  std::optional<MemoryInfo> &known = shapes_[resource];
   if (known)
     return *known;
   const std::string subject = "the size of " + inQuotes(graph_.resources[resource].name);
@@ -104,7 +104,7 @@ const Shape &Sizes::shape(Index resource) const {
                                   : about(subject, [&] { return findShape(resource); }));
 }
 
-Shape Sizes::findShape(Index index) const {
+MemoryInfo Sizes::findShape(Index index) const {
   const Resource &resource = graph_.resources[index];
   const auto [width, height, depth] = extents(resource.size);
   if (resource.isBuffer)
@@ -117,7 +117,7 @@ Format Sizes::formatOf(Index index) const {
   for (size_t steps = 0; index != kNone && steps < graph_.resources.size(); ++steps) {
     const Resource &resource = graph_.resources[index];
     std::optional<Format> format = resource.format;
-    if (const std::optional<Shape> &shape = shapes_[index]; shape && shape->image)
+    if (const std::optional<MemoryInfo> &shape = shapes_[index]; shape && shape->image)
       format = shape->image->format;
     if (format)
       return steps == 0 ? *format : fourChannelsLike(*format);
@@ -151,7 +151,7 @@ double Sizes::outputExtent(unsigned axis) const {
     return extents(*graph_.size)[axis];
   }
   for (Index index = 0; index < graph_.inputs.size(); ++index)
-    if (const std::optional<Shape> &input = request_.inputs[index];
+    if (const std::optional<MemoryInfo> &input = request_.inputs[index];
         input && input->image && !graph_.inputs[index].sound)
       return axis == 0 ? input->image->width : input->image->height;
   return graph_.idleSize[axis];
@@ -170,7 +170,7 @@ double Sizes::leaf(const Term &term, const Clock &clock) const {
   const Index resource = standingFor(term.index);
   if (resource == kNone)
     return NAN;
-  const Shape &found = shape(resource);
+  const MemoryInfo &found = shape(resource);
   if (!found.image)
     return term.op == Term::Width ? static_cast<double>(found.bufferBytes) : 1;
   return std::array{found.image->width, found.image->height,

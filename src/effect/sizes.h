@@ -7,9 +7,9 @@
 namespace glslcl::effect {
 
 // The size and format of a resource.
-struct Shape {
-  static Shape of(const Memory &memory);
-  bool operator==(const Shape &other) const;
+struct MemoryInfo {
+  static MemoryInfo of(const Memory &memory);
+  bool operator==(const MemoryInfo &other) const;
   uint64_t bytes() const;
 
   std::optional<ImageInfo> image;
@@ -28,7 +28,7 @@ using Uses = std::vector<Use>;
 struct Request {
   bool operator==(const Request &) const = default;
 
-  std::vector<std::optional<Shape>> inputs;
+  std::vector<std::optional<MemoryInfo>> inputs;
   std::array<uint32_t, 2> outputSize = {}; // zeros for the default
   std::optional<Format> resultFormat;
   std::vector<bool> hasTarget; // for each output: the host has memory for it
@@ -42,14 +42,14 @@ public:
   bool runs(Index pass) const { return runs_[pass]; }
   // The resource itself, its fallback, or kNone if it is missing.
   Index standingFor(Index resource) const;
-  const Shape &shape(Index resource) const; // of one that stands for itself
+  const MemoryInfo &shape(Index resource) const; // of one that stands for itself
   bool isGiven(Index resource) const { return given_[resource]; }
   double value(const Expression &expression, const Clock &clock = {}) const;
   std::array<uint32_t, 3> extents(const Size &size) const;
 
 private:
   bool decide(const Pass &pass) const;
-  Shape findShape(Index resource) const;
+  MemoryInfo findShape(Index resource) const;
   Format formatOf(Index resource) const;
   double outputExtent(unsigned axis) const;
   double leaf(const Term &term, const Clock &clock) const;
@@ -57,7 +57,7 @@ private:
   const Graph &graph_;
   Request request_;
   std::vector<bool> runs_, given_, isSkipped_;
-  mutable std::vector<std::optional<Shape>> shapes_;
+  mutable std::vector<std::optional<MemoryInfo>> shapes_;
   mutable unsigned depth_ = 0; // of sizes that wait for other sizes
 };
 

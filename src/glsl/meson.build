@@ -1,7 +1,7 @@
 lexer = custom_target('lexer', input: 'preprocess/lexer.re', output: 'lexer.cpp',
   command: [find_program('re2c'), '-W', '-Werror', '--no-generation-date', '-o', '@OUTPUT@', '@INPUT@'])
 # Bison 3.8 marks its stack's constructor noexcept although it allocates, which would abort a host.
-run_bison = '"$0" -Wall -Werror -o "$2" --defines="$3" "$1" && sed -i "/ stack (size_type/s/YY_NOEXCEPT//" "$3"'
+run_bison = '"$0" -Wall -Werror -o "$2" --defines="$3" "$1" && sed -i.old "/ stack (size_type/s/YY_NOEXCEPT//" "$3"'
 grammar = custom_target('grammar', input: 'parse/grammar.y', output: ['grammar.cpp', 'grammar.h'],
   command: ['sh', '-c', run_bison, find_program('bison'), '@INPUT@', '@OUTPUT@'])
 

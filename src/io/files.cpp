@@ -2,20 +2,17 @@
 #include "io/files.h"
 
 #include "io/errors.h"
+#include "os/os.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Process.h>
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <atomic>
 #include <cerrno>
-#include <cstdio>
-#include <cstring>
 #include <filesystem>
 #include <set>
 #include <thread>
@@ -25,39 +22,19 @@ namespace glslcl::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Empty unless the path is an entry in a process's folder of open descriptors.
-fs::path descriptorFolderOf(const fs::path &path) {
-  if (!llvm::all_of(path.filename().native(), llvm::isDigit))
-    return {};
-  std::error_code ignored;
-  fs::path folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored);
-  const bool holdsDescriptors =
-      folder == "/dev/fd" || (folder.native().starts_with("/proc/") && folder.filename() == "fd");
-  return holdsDescriptors ? folder : fs::path();
-}
+namespace sys = llvm::sys;
 
 // Stops at the name of a descriptor, whose link says only what its file was called once.
 fs::path followLinks(fs::path path) {
   constexpr int kMostLinks = 40;
   std::error_code notALink;
-  for (int i = 0; i < kMostLinks && descriptorFolderOf(path).empty(); ++i) {
+  for (int i = 0; i < kMostLinks && !os::namesDescriptor(path); ++i) {
     const fs::path next = fs::read_symlink(path, notALink);
     if (notALink)
       break;
     path = path.parent_path() / next;
   }
   return path;
-}
-
-// A copy of our own descriptor shares its offset, as a shell's redirection expects.
-int openDescriptor(const fs::path &name) {
-  const std::string folder = descriptorFolderOf(name);
-  int number = 0;
-  if ((folder == "/dev/fd" || folder.starts_with("/proc/" + std::to_string(getpid()) + "/")) &&
-      !llvm::StringRef(name.filename().native()).getAsInteger(10, number))
-    return fcntl(number, F_DUPFD_CLOEXEC, 0);
-  return open(name.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
 }
 
 // A signal's handler reads the list, so its lock is a flag and it is never destroyed.
@@ -82,40 +59,49 @@ std::string temporaryName() {
 } // namespace
 
 OutputFile::OutputFile(std::string path, const std::string &draftName) : path_(std::move(path)) {
-  const fs::path target = followLinks(path_);
-  struct stat existing = {};
-  const bool exists = stat(target.c_str(), &existing) == 0, isNew = !exists && errno == ENOENT;
+  check(open(draftName));
+  stream_ = std::make_unique<llvm::raw_fd_ostream>(descriptor_, /*shouldClose=*/false,
+                                                   /*unbuffered=*/true);
+}
+
+std::error_code OutputFile::open(const std::string &draftName) {
   if (path_ == "-") {
-    descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-  } else if (!descriptorFolderOf(target).empty()) {
-    descriptor_ = openDescriptor(target);
-  } else if (!isNew && !S_ISREG(existing.st_mode)) {
-    descriptor_ = open(target.c_str(), O_WRONLY | O_CLOEXEC);
-  } else if (isNew || access(target.c_str(), W_OK) == 0) {
-    openTemporaryFor(target, draftName);
-    replaces_ = exists;
-    if (descriptor_ >= 0 && exists)
-      fchmod(descriptor_, existing.st_mode & 0777);
+    descriptor_ = kStdout;
+    return sys::ChangeStdoutToBinary();
   }
-  if (descriptor_ < 0)
-    fail();
+  const std::string target = followLinks(path_).string();
+  if (os::namesDescriptor(target)) {
+    descriptor_ = os::openDescriptor(target);
+    return {descriptor_ < 0 ? errno : 0, std::generic_category()};
+  }
+  sys::fs::file_status existing;
+  if (sys::fs::status(target, existing) == std::errc::no_such_file_or_directory)
+    return openTemporaryFor(target, draftName);
+  if (!sys::fs::is_regular_file(existing))
+    return sys::fs::openFileForWrite(target, descriptor_, sys::fs::CD_OpenExisting);
+  replaces_ = true;
+  std::error_code error = sys::fs::access(target, sys::fs::AccessMode::Write);
+  if (!error && !(error = openTemporaryFor(target, draftName)))
+    sys::fs::setPermissions(descriptor_, existing.permissions() & sys::fs::all_all);
+  return error;
 }
 
 // LLVM's TempFile would also replace each % in the folder's name.
-void OutputFile::openTemporaryFor(const std::string &target, const std::string &draftName) {
-  temporary_ = fs::path(target).replace_filename(draftName.empty() ? temporaryName() : draftName);
+std::error_code OutputFile::openTemporaryFor(const std::string &target,
+                                             const std::string &draftName) {
+  temporary_ =
+      fs::path(target).replace_filename(draftName.empty() ? temporaryName() : draftName).string();
   changeTemporaries([&](auto &names) { names.insert(temporary_); });
   if (!draftName.empty())
-    unlink(temporary_.c_str());
-  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    sys::fs::remove(temporary_);
   target_ = target;
+  return sys::fs::openFileForWrite(temporary_, descriptor_, sys::fs::CD_CreateNew);
 }
 
 OutputFile::~OutputFile() {
-  if (descriptor_ >= 0)
-    ::close(descriptor_);
+  closeStream();
   if (!target_.empty())
-    unlink(temporary_.c_str());
+    sys::fs::remove(temporary_);
   if (!temporary_.empty())
     changeTemporaries([&](auto &names) { names.erase(temporary_); });
 }
@@ -126,32 +112,46 @@ void removeTemporaryFiles() {
   for (int tries = 0; temporariesLock.test_and_set(); ++tries) {
     if (tries == 100)
       return;
-    usleep(1000);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   if (temporaries)
     for (const std::string &name : *temporaries)
-      unlink(name.c_str());
+      sys::fs::remove(name);
 }
 
 void OutputFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written >= 0)
-      bytes.remove_prefix(written);
-    else if (errno != EINTR)
-      fail();
-  }
+  stream_->write(bytes.data(), bytes.size());
+  check(takeError());
 }
 
-void OutputFile::close() {
-  if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0)
-    fail();
+bool OutputFile::canSeek() const {
+  return stream_->supportsSeeking() && stream_->tell() == 0 && !os::alwaysAppends(descriptor_);
 }
+
+void OutputFile::seek(uint64_t offset) {
+  stream_->seek(offset);
+  check(takeError());
+}
+
+// LLVM aborts if a stream is destroyed with an error in it.
+std::error_code OutputFile::takeError() {
+  const std::error_code error = stream_->error();
+  stream_->clear_error();
+  return error;
+}
+
+std::error_code OutputFile::closeStream() {
+  if (!std::exchange(stream_, nullptr) || path_ == "-")
+    return {};
+  return sys::Process::SafelyCloseFileDescriptor(descriptor_);
+}
+
+void OutputFile::close() { check(closeStream()); }
 
 void OutputFile::commit() {
   close();
-  if (!target_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0)
-    fail();
+  if (!target_.empty())
+    check(sys::fs::rename(temporary_, target_));
   target_.clear();
 }
 
@@ -160,43 +160,37 @@ void OutputFile::commitAs(std::string path) {
   commit();
 }
 
-void OutputFile::fail() const {
-  const std::string cause = std::strerror(errno);
-  refuse("cannot write " + (path_ == "-" ? "to stdout" : inQuotes(path_)) + ": " + cause);
+void OutputFile::check(std::error_code error) const {
+  if (error)
+    refuse("cannot write " + (path_ == "-" ? "to stdout" : inQuotes(path_)) + ": " +
+           error.message());
 }
 
-InputFile::InputFile(std::string path)
-    : path_(std::move(path)),
-      descriptor_(path_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                               : open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0)
-    fail();
+InputFile::InputFile(std::string path) : path_(std::move(path)) {
+  if (path_ != "-")
+    check(sys::fs::openFileForRead(path_, descriptor_));
 }
 
-InputFile::~InputFile() { ::close(descriptor_); }
+InputFile::~InputFile() {
+  if (path_ != "-")
+    sys::Process::SafelyCloseFileDescriptor(descriptor_);
+}
 
 size_t InputFile::read(std::span<std::byte> into) {
   size_t done = 0;
-  for (ssize_t got = 1; got != 0 && done < into.size();) {
-    if ((got = ::read(descriptor_, &into[done], into.size() - done)) > 0)
-      done += got;
-    else if (got < 0 && errno != EINTR)
-      fail();
+  for (size_t got = 1; got != 0 && done < into.size(); done += got) {
+    llvm::Expected<size_t> result =
+        sys::fs::readNativeFile(sys::fs::convertFDToNativeFile(descriptor_),
+                                {reinterpret_cast<char *>(&into[done]), into.size() - done});
+    check(llvm::errorToErrorCode(result.takeError()));
+    got = *result;
   }
   return done;
 }
 
-void InputFile::fail() const {
-  const std::string cause = std::strerror(errno);
-  refuse("cannot read " + (path_ == "-" ? "stdin" : inQuotes(path_)) + ": " + cause);
-}
-
-void enlargePipe([[maybe_unused]] int descriptor) {
-#ifdef F_SETPIPE_SZ
-  constexpr int kLargestByDefault = 1 << 20; // /proc/sys/fs/pipe-max-size
-  if (fcntl(descriptor, F_GETPIPE_SZ) < kLargestByDefault)
-    fcntl(descriptor, F_SETPIPE_SZ, kLargestByDefault);
-#endif
+void InputFile::check(std::error_code error) const {
+  if (error)
+    refuse("cannot read " + (path_ == "-" ? "stdin" : inQuotes(path_)) + ": " + error.message());
 }
 
 void writeOutput(const std::string &path, std::string_view bytes) {

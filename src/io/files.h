@@ -3,10 +3,18 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
+#include <system_error>
+
+namespace llvm {
+class raw_fd_ostream;
+}
 
 namespace glslcl::io {
+
+constexpr int kStdin = 0, kStdout = 1; // their descriptors
 
 // Bytes go to a temporary file beside the target, which only commit() replaces. A symbolic link is
 // followed, and a device, a pipe or a name for an open descriptor, such as /dev/stdout, is written
@@ -20,22 +28,28 @@ public:
   OutputFile &operator=(const OutputFile &) = delete;
 
   void write(std::string_view bytes);
+  void seek(uint64_t offset);
   void close(); // so that many files can wait for commit()
   void commit();
   void commitAs(std::string path); // a new name in the target's folder; the target stays as it was
 
-  int descriptor() const { return descriptor_; }        // for a writer that needs to seek
+  bool canSeek() const; // asked before the first write
+  int descriptor() const { return descriptor_; }
   const std::string &target() const { return target_; } // empty for a device or a pipe
   const std::string &temporary() const { return temporary_; }
   bool replaces() const { return replaces_; } // an existing file
 
 private:
-  void openTemporaryFor(const std::string &target, const std::string &draftName);
-  [[noreturn]] void fail() const;
+  std::error_code open(const std::string &draftName);
+  std::error_code openTemporaryFor(const std::string &target, const std::string &draftName);
+  void check(std::error_code error) const;
+  std::error_code takeError();
+  std::error_code closeStream();
 
   std::string path_, temporary_;
   std::string target_; // what the temporary file has yet to replace
   int descriptor_ = -1;
+  std::unique_ptr<llvm::raw_fd_ostream> stream_;
   bool replaces_ = false;
 };
 
@@ -53,13 +67,11 @@ public:
   size_t read(std::span<std::byte> into); // fills it, unless the file ends
 
 private:
-  [[noreturn]] void fail() const;
+  void check(std::error_code error) const;
 
   std::string path_;
-  int descriptor_;
+  int descriptor_ = kStdin;
 };
-
-void enlargePipe(int descriptor); // a pipe's usual buffer holds a small part of a frame
 
 void writeOutput(const std::string &path, std::string_view bytes);
 

@@ -2,32 +2,30 @@
 // and a machine that needs only one of them need not have the other.
 #include "media/picture.h"
 #include "media/video.h"
-
-#include <dlfcn.h>
+#include "os/os.h"
 
 namespace glslcl::media {
 namespace {
 
-// The system's loader finds a module through the run path of whatever links this file.
-const void *loadModule(const char *file, const char *symbol, const std::string &problem) {
-  void *module = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
-  const void *library = module ? dlsym(module, symbol) : nullptr;
+const void *loadModule(const std::string &name, const char *symbol, const std::string &problem) {
+  std::string cause;
+  const void *library = os::loadSymbol(name + os::kModuleSuffix, symbol, cause);
   if (!library)
-    refuse(problem + dlerror());
+    refuse(problem + cause);
   return library;
 }
 
 } // namespace
 
 const PictureLibrary &pictureLibrary() {
-  static const void *library = loadModule("glslcl-pictures.so", "glslcl_picture_library",
+  static const void *library = loadModule("glslcl-pictures", "glslcl_picture_library",
                                           "the module for pictures does not load: ");
   return *static_cast<const PictureLibrary *>(library);
 }
 
 const VideoLibrary &videoLibrary(const std::string &subject) {
   static const void *library =
-      loadModule("glslcl-video.so", "glslcl_video_library",
+      loadModule("glslcl-video", "glslcl_video_library",
                  subject + " needs the module for video, which -Dvideo=enabled builds: ");
   return *static_cast<const VideoLibrary *>(library);
 }

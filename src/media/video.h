@@ -15,9 +15,10 @@ struct SoundPart {
 };
 
 struct VideoOptions {
-  std::string path;      // for its extension and for messages; "-" is stdout
-  int descriptor = -1;   // takes the bytes
-  std::string temporary; // the name under which they can be read back, if any
+  std::string path; // for its extension and for messages; "-" is stdout
+  std::function<void(std::string_view bytes)> write;
+  std::function<void(uint64_t offset)> seek; // none for a pipe
+  std::string temporary; // the name under which the bytes can be read back, if any
 
   // It gives the rate. If it is a file, that also gives the format, the tags and, unless the output
   // is `joined` from several inputs, its other streams and chapters.

@@ -1,6 +1,6 @@
 opencl_sources = files(
   'interpret.cpp', 'pipeline.cpp',
-  'interface/mirrors.cpp', 'interface/precomputation.cpp',
+  'interface/block_copies.cpp', 'interface/precomputation.cpp',
   'tune/bits.cpp', 'tune/precompute.cpp',
   'interface/describe.cpp', 'interface/origins.cpp', 'interface/packed.cpp', 'interface/stages.cpp',
   'lower/code.cpp', 'lower/cube.cpp', 'lower/filter.cpp', 'lower/fragment.cpp',

@@ -141,7 +141,7 @@ Effects::Effects(const Job &job)
 }
 
 Graph Effects::loadOne(size_t index, const Adaptation &adaptation) const {
-  const wiring::Pass effect(effects_[index]);
+  const wiring::WiredPass effect(effects_[index]);
   for (const std::string &path : effect.files)
     if (media::pictureTypeOfName(path))
       refuse(inQuotes(path) + " is a picture, not an effect; each input needs its own -i, and a "

@@ -1,14 +1,14 @@
 // Patterns follow the shell's rules, with ** for any depth, and numbers follow printf's %04d.
 #include "render/patterns.h"
 
+#include "io/files.h"
 #include "media/picture.h"
 
-#include <fnmatch.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/GlobPattern.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 
 namespace glslcl::render {
@@ -66,13 +66,13 @@ std::vector<std::string> namesIn(const std::string &folder) {
   std::error_code error;
   for (fs::directory_iterator at(folder.empty() ? "." : folder, error), end; !error && at != end;
        at.increment(error))
-    if (const std::string name = at->path().filename();
+    if (const std::string name = at->path().filename().string();
         !name.starts_with('.') && !std::ranges::count(kSystemFiles, name))
       names.push_back(name);
   if (error)
     refuse("cannot read the folder " + inQuotes(folder) + ": " + error.message());
   std::ranges::sort(names, [](const std::string &a, const std::string &b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
+    return llvm::StringRef(a).compare_numeric(b) < 0;
   });
   return names;
 }
@@ -83,7 +83,11 @@ bool matchesPattern(const std::string &pattern, const std::string &name) {
     const std::string extension = media::extensionOf(text);
     return text.substr(0, text.size() - extension.size()) + extension;
   };
-  return fnmatch(folded(pattern).c_str(), folded(name).c_str(), 0) == 0;
+  const std::string text = folded(pattern); // the matcher points into it
+  llvm::Expected<llvm::GlobPattern> matcher = llvm::GlobPattern::create(text);
+  if (llvm::errorToBool(matcher.takeError()))
+    refuse("the pattern " + inQuotes(pattern) + " has a broken [...]; write [[] for a plain [");
+  return matcher->match(folded(name));
 }
 
 struct Search {
@@ -139,11 +143,12 @@ FileList listSequence(const std::string &folder, const NumberedName &name) {
 }
 
 std::optional<std::pair<uint64_t, uint64_t>> identityOf(const std::string &path, int standard) {
-  struct stat status = {};
-  if ((path == "-" ? fstat(standard, &status) : stat(path.c_str(), &status)) != 0 ||
-      !S_ISREG(status.st_mode))
+  llvm::sys::fs::file_status status;
+  if ((path == "-" ? llvm::sys::fs::status(standard, status)
+                   : llvm::sys::fs::status(path, status)) ||
+      !llvm::sys::fs::is_regular_file(status))
     return std::nullopt;
-  return std::pair(status.st_dev, status.st_ino);
+  return std::pair(status.getUniqueID().getDevice(), status.getUniqueID().getFile());
 }
 
 } // namespace
@@ -154,7 +159,7 @@ bool isClipName(std::string_view path) {
 }
 
 FileList listFiles(const std::string &given, const std::string &resultFolder) {
-  std::string input = given;
+  std::string input = llvm::sys::path::convert_to_slash(given);
   if (const char *home = std::getenv("HOME"); home && input.starts_with("~/") && !isThere("~"))
     input.replace(0, 1, home); // the quotes around a pattern keep the shell from doing this
   if (isFolder(input))
@@ -175,7 +180,8 @@ FileList listFiles(const std::string &given, const std::string &resultFolder) {
   return search.list;
 }
 
-NameTemplate::NameTemplate(const std::string &text) {
+NameTemplate::NameTemplate(const std::string &given) {
+  const std::string text = llvm::sys::path::convert_to_slash(given);
   if (text.empty() || text == "-" || (isThere(text) && !isFolder(text))) {
     plain_ = text;
     return;
@@ -200,7 +206,7 @@ std::string NameTemplate::fill(const FileList::File &input, std::optional<uint64
     text.insert(text.rfind('/', name) + 1, "{subfolder}");
   const std::pair<std::string_view, std::string> fields[] = {
       {"{subfolder}", input.subfolder},
-      {"{name}", fs::path(input.path).stem()},
+      {"{name}", fs::path(input.path).stem().string()},
       {"{ext}", fs::path(input.path).extension().string().erase(0, 1)}};
   for (size_t at = 0; (at = text.find('{', at)) != std::string::npos;) {
     const auto *field = std::ranges::find_if(fields, [&](const auto &one) {
@@ -215,13 +221,13 @@ std::string NameTemplate::fill(const FileList::File &input, std::optional<uint64
 
 void OverwriteGuard::protect(const std::string &input) {
   const std::lock_guard lock(mutex_);
-  if (const auto identity = identityOf(input, STDIN_FILENO))
+  if (const auto identity = identityOf(input, io::kStdin))
     inputs_.emplace(*identity, input);
 }
 
 void OverwriteGuard::check(const std::string &output) const {
   const std::lock_guard lock(mutex_);
-  if (const auto identity = identityOf(output, STDOUT_FILENO);
+  if (const auto identity = identityOf(output, io::kStdout);
       identity && inputs_.contains(*identity))
     refuse("the output " + inQuotes(output) + " would overwrite the input " +
            inQuotes(inputs_.at(*identity)));

@@ -1,4 +1,5 @@
 // Plays a job on a thread of its own, so that the caller can stop it whatever it is waiting for.
+#include "os/thread.h"
 #include "render/player.h"
 
 #include <set>
@@ -53,9 +54,9 @@ Outcome run(const Job &job, const Hooks &hooks) {
   constexpr auto kPoll = 30ms, kGrace = 2000ms;
   const auto gate = std::make_shared<Gate>();
   const auto player = std::make_shared<Player>(job, Gate::before(gate, hooks));
-  std::packaged_task<void()> work([player] { player->play(); });
-  std::future<void> done = work.get_future();
-  std::thread worker(std::move(work));
+  const auto work = std::make_shared<std::packaged_task<void()>>([player] { player->play(); });
+  std::future<void> done = work->get_future();
+  os::Thread worker([work] { (*work)(); });
   std::exception_ptr failure; // of the host's own hook, or of closing the outputs
   try {
     while (done.wait_for(kPoll) != std::future_status::ready && !gate->ask(hooks.shouldStop)) {
@@ -73,7 +74,8 @@ Outcome run(const Job &job, const Hooks &hooks) {
   }
   hasEnded = hasEnded || done.wait_for(10 * kPoll) == std::future_status::ready;
   gate->close();
-  hasEnded ? worker.join() : worker.detach();
+  if (!hasEnded)
+    worker.detach();
   if (failure)
     std::rethrow_exception(failure);
   if (hasEnded)

@@ -2,9 +2,10 @@
 #include "render/sinks.h"
 
 #include "io/files.h"
+#include "os/os.h"
 #include "render/conversions.h"
 
-#include <unistd.h>
+#include <llvm/Support/Process.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -22,7 +23,7 @@ std::string freePartialName(const std::string &target) {
     path.replace_extension(".partial" + (number == 1 ? "" : '-' + std::to_string(number)) +
                            path.extension().string());
     if (!std::filesystem::exists(std::filesystem::symlink_status(path)))
-      return path;
+      return path.string();
   }
 }
 
@@ -40,7 +41,7 @@ class RawSink final : public media::Sink {
 public:
   RawSink(const Host &host, const Destination &destination)
       : host_(host), file_(destination.path), isWired_(destination.isWired) {
-    io::enlargePipe(file_.descriptor());
+    os::enlargePipe(file_.descriptor());
   }
 
   FrameInfo begin(const FrameInfo &result) override {
@@ -79,11 +80,14 @@ public:
         options_(std::move(options)) {
     const Job &job = host.job;
     const std::string &path = options_.path = destination.path;
-    if (path == "-" && isatty(STDOUT_FILENO))
+    if (path == "-" && llvm::sys::Process::StandardOutIsDisplayed())
       refuse("-o - writes video to stdout, which is a terminal; pipe it to a player or an encoder");
     if (resumes_ && file_.target().empty())
       refuse("--resume needs a file as the output");
-    io::enlargePipe(options_.descriptor = file_.descriptor());
+    os::enlargePipe(file_.descriptor());
+    options_.write = [this](std::string_view bytes) { file_.write(bytes); };
+    if (file_.canSeek())
+      options_.seek = [this](uint64_t offset) { file_.seek(offset); };
     options_.temporary = file_.temporary();
     options_.keepsSound = job.keepsSound;
     options_.keepsLocation = job.keepsLocation;

@@ -4,12 +4,11 @@
 #include "io/files.h"
 #include "media/picture.h"
 #include "media/video.h"
+#include "os/os.h"
 #include "render/queue.h"
 #include "render/wiring/bindings.h"
 #include "render/wiring/extents.h"
 #include "render/wiring/values.h"
-
-#include <unistd.h>
 
 #include <cmath>
 #include <filesystem>
@@ -215,7 +214,7 @@ SourcePtr openSource(const Host &host, const FileList &list, const Graph &graph,
     plays = picture->clip.plays;
   }
   if (path == "-")
-    io::enlargePipe(STDIN_FILENO);
+    os::enlargePipe(io::kStdin);
   SourcePtr video = media::videoLibrary(name).open(path, readOptionsOf(host));
   video->clip.plays = plays;
   return video;

@@ -320,7 +320,8 @@ Task taskOf(const Host &host, const wiring::Wiring &wiring, OverwriteGuard &guar
   if (wiring.hasManyFrames && !host.job.frames && followsProgress(wiring.graph))
     refuse("a uniform that follows the progress needs --frames, to know how long the stream is");
   for (const Effect &effect : host.job.effects)
-    for (const std::vector<std::string> &paths : {effect.files, wiring::Pass(effect).dataFiles()})
+    for (const std::vector<std::string> &paths :
+         {effect.files, wiring::WiredPass(effect).dataFiles()})
       for (const std::string &path : paths)
         guard.protect(path);
   Task task = {.open = [&] { return streaming(host, wiring); }};

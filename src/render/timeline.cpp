@@ -2,8 +2,7 @@
 #include "render/timeline.h"
 
 #include "io/files.h"
-
-#include <unistd.h>
+#include "os/os.h"
 
 #include <algorithm>
 #include <utility>
@@ -138,7 +137,7 @@ public:
   Streaming(const Job &job, const wiring::Wiring &wiring) : job_(job), wiring_(wiring) {
     hasManyFrames = wiring.hasManyFrames;
     if (std::ranges::any_of(wiring.inputs, isStreamed)) {
-      io::enlargePipe(STDIN_FILENO);
+      os::enlargePipe(io::kStdin);
       stdin_.emplace("-");
     }
   }

@@ -11,6 +11,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <filesystem>
 #include <fstream>
 
 namespace glslcl::runtime {
@@ -155,7 +156,8 @@ void dumpText(const std::string &directory, const std::string &shader, const ope
   llvm::sys::fs::create_directories(directory);
   const std::string path = concat(directory, "/", llvm::sys::path::filename(shader), "-",
                                   hexDigest(kernel.source).substr(0, 8), extension);
-  if (!(std::ofstream(path) << std::string_view(text) << std::flush))
+  if (!(std::ofstream(std::filesystem::path(path), std::ios::binary)
+        << std::string_view(text) << std::flush))
     misuse("cannot write ", path, ", which GLSLCL_DUMP asks for");
 }
 

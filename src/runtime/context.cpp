@@ -38,17 +38,17 @@ cl::Event fence(ContextImpl &context, const LastUse &last) {
 }
 
 // A host that never waits could queue commands without limit, and each command keeps its memory
-// alive. So the commands are grouped into stretches, and the host waits if the device falls two
-// stretches behind.
+// alive. So the commands are grouped into batches, and the host waits if the device falls two
+// batches behind.
 void boundBacklog(ContextImpl &context, QueueId queue) {
-  constexpr uint64_t kStretchBytes = 128 << 20, kCommandsPerStretch = 4096;
-  if ((context.backlogBytes += kStretchBytes / kCommandsPerStretch) < kStretchBytes)
+  constexpr uint64_t kBatchBytes = 128 << 20, kCommandsPerBatch = 4096;
+  if ((context.backlogBytes += kBatchBytes / kCommandsPerBatch) < kBatchBytes)
     return;
   context.backlogBytes = 0;
   cl_event marker = nullptr;
   cl::check(clEnqueueMarkerWithWaitList(context.queue(queue), 0, nullptr, &marker),
             "bound the queued commands");
-  const cl::Event previous = std::exchange(context.stretchEnd, cl::Event(marker));
+  const cl::Event previous = std::exchange(context.batchEnd, cl::Event(marker));
   cl::check(clFlush(context.queue(queue)), "start the queued commands");
   if (previous)
     cl::wait(previous);

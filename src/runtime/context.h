@@ -40,7 +40,7 @@ struct ContextImpl : std::enable_shared_from_this<ContextImpl> {
   runtime::cl::Memory nothing;                // what a kernel gets for an unbound resource
   std::vector<cl_image_format> objectFormats; // empty if image objects are not to be used
 
-  // An estimate of the memory that the commands since `stretchEnd` keep alive: the bytes allocated
+  // An estimate of the memory that the commands since `batchEnd` keep alive: the bytes allocated
   // since then, plus an allowance for each command.
   mutable std::atomic<uint64_t> backlogBytes = 0;
 
@@ -48,7 +48,7 @@ struct ContextImpl : std::enable_shared_from_this<ContextImpl> {
   // during a wait only if the device is so far behind that no thread should queue more.
   std::mutex mutex;
   Statistics statistics;
-  runtime::cl::Event stretchEnd;
+  runtime::cl::Event batchEnd;
 
   std::mutex rasteriserMutex; // held while it is built
   runtime::cl::Program rasteriser;

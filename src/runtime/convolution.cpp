@@ -109,7 +109,8 @@ ConvolutionKernels::ConvolutionKernels(const Context &context, std::optional<Tar
 void Convolution::find(Search &search, const ConvolutionKernels &kernels, const Program &handle,
                        const PlannedLaunch &planned) {
   ProgramImpl &program = Access::impl(handle);
-  if (search.isHopeless || !program.reports.empty())
+  if (search.isHopeless || !program.reports.empty() ||
+      !Access::impl(kernels.impl_->context).device.hasLongs) // the tuned kernels address with them
     return;
   const std::lock_guard lock(program.mutex);
   const StageRunner &stage = program.stages.back();

@@ -32,11 +32,20 @@ std::string obstacleOf(cl_device_id id) {
   return whyUnusable(textOf(id, CL_DEVICE_VERSION));
 }
 
+cl_platform_id platformOf(cl_device_id id) {
+  return cl::info<cl_platform_id>(clGetDeviceInfo, id, CL_DEVICE_PLATFORM);
+}
+
+std::string platformNameOf(cl_device_id id) {
+  return cl::infoText(clGetPlatformInfo, platformOf(id), CL_PLATFORM_NAME);
+}
+
 // Returns the first device of the best kind that can run our kernels. If none can, it returns one
 // that cannot.
 cl_device_id bestOf(const std::vector<cl_device_id> &ids) {
   return *std::ranges::min_element(ids, {}, [](cl_device_id id) {
-    return std::pair(!obstacleOf(id).empty(), kindOf(id)); // the kinds are declared best first
+    // The kinds are declared best first. Windows lists each GPU again, by way of Direct3D.
+    return std::tuple(!obstacleOf(id).empty(), kindOf(id), platformNameOf(id) == "OpenCLOn12");
   });
 }
 
@@ -133,17 +142,16 @@ void Device::requireUsable() const {
 
 Device::Device(cl_device_id id) : id(id) {
   const std::vector<cl_device_id> all = deviceIds();
-  auto *platform = cl::info<cl_platform_id>(clGetDeviceInfo, id, CL_DEVICE_PLATFORM);
   info.index = std::ranges::find(all, id) - all.begin();
   info.kind = kindOf(id);
   info.name = cl::infoText(clGetDeviceInfo, id, CL_DEVICE_NAME);
   info.driver = cl::infoText(clGetDeviceInfo, id, CL_DRIVER_VERSION);
-  info.platform = cl::infoText(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  info.platform = platformNameOf(id);
   const std::string extensions = textOf(id, CL_DEVICE_EXTENSIONS);
   hasLongs = textOf(id, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
              hasExtension(extensions, "cles_khr_int64");
   info.hasDoubles = hasExtension(extensions, "cl_khr_fp64");
-  version = cl::infoText(clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
+  version = cl::infoText(clGetPlatformInfo, platformOf(id), CL_PLATFORM_VERSION);
   readLimits(*this, extensions);
   kernelOptions = kernelOptionsOf(*this);
   noteQuirks(*this);

@@ -23,13 +23,12 @@ runtime_lib = static_library('runtime',
   'variants.cpp', 'viewport.cpp', 'pinning.cpp', 'platforms.cpp', 'pool.cpp', 'task.cpp', compiler_hash,
   'draw.cpp', 'rasteriser.cpp', rasteriser_text,
   dependencies: [api_dep, opencl_dep], implicit_include_directories: false)
-runtime_needs = declare_dependency(
-  dependencies: [api_dep, opencl_dep, dependency('threads'), dependency('dl')])
+runtime_needs = declare_dependency(dependencies: [api_dep, opencl_dep, os_dep])
 runtime_dep = declare_dependency(link_with: [runtime_lib, declarations_lib],
   dependencies: runtime_needs)
 
 # It has its own copy of the compiler, whose entry points only libglslcl exports.
 libglslcl_runtime = shared_library('glslcl-runtime', link_whole: [runtime_lib, declarations_lib],
-  dependencies: runtime_needs, link_args: exports_args + ['-Wl,--exclude-libs,libapi.a'],
-  link_depends: exports_map, version: meson.project_version(), install: true)
+  dependencies: runtime_needs, kwargs: library_options,
+  link_args: exports_args + (is_elf ? ['-Wl,--exclude-libs,libapi.a'] : []))
 glslcl_runtime_dep = declare_dependency(link_with: libglslcl_runtime, dependencies: glslcl_dep)

@@ -1,5 +1,6 @@
 #include "runtime/platforms.h"
 
+#include "os/os.h"
 #include "runtime/errors.h"
 #include "runtime/thread_stacks.h"
 
@@ -10,9 +11,6 @@
 #include <llvm/Support/Process.h>
 
 #include <fstream>
-
-#include <dlfcn.h>
-#include <sys/resource.h>
 
 namespace glslcl::runtime {
 namespace {
@@ -37,8 +35,8 @@ std::vector<Id> listIds(List list, Arguments... arguments) {
 std::vector<cl_platform_id> unregisteredPlatforms() {
   if (std::getenv("OCL_ICD_VENDORS")) // the user has chosen the drivers
     return {};
-  void *driver = dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL);
-  void *find = driver ? dlsym(driver, "clGetExtensionFunctionAddress") : nullptr;
+  std::string ignored;
+  void *find = os::loadSymbol("libnvidia-opencl.so.1", "clGetExtensionFunctionAddress", ignored);
   void *list =
       find ? reinterpret_cast<void *(*)(const char *)>(find)("clIcdGetPlatformIDsKHR") : nullptr;
   if (!list)
@@ -71,7 +69,7 @@ public:
     }
     llvm::sys::fs::setPermissions(path, llvm::sys::fs::owner_all);
     temporary_ = std::string(path);
-    setenv(kVariable, temporary_.c_str(), 1);
+    os::setVariable(kVariable, temporary_.c_str());
   }
   ~PoclCache() {
     if (!temporary_.empty() && owner_ == llvm::sys::Process::getProcessId())
@@ -80,7 +78,7 @@ public:
 
   void restoreVariable() const {
     if (!temporary_.empty())
-      chosen_ ? setenv(kVariable, chosen_->c_str(), 1) : unsetenv(kVariable);
+      os::setVariable(kVariable, chosen_ ? chosen_->c_str() : nullptr);
   }
 
   bool isMissing = false;
@@ -160,9 +158,7 @@ std::string gpuDriverAdvice(const stdfs::path &root) {
 }
 
 uint64_t processMemoryLimit() {
-  uint64_t limit = UINT64_MAX;
-  if (rlimit space = {}; getrlimit(RLIMIT_AS, &space) == 0)
-    limit = space.rlim_cur;
+  uint64_t limit = os::addressSpaceLimit();
   for (const char *path :
        {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
     if (uint64_t bytes = 0; std::ifstream(path) >> bytes)

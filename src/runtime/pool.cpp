@@ -9,8 +9,7 @@ Pool::~Pool() {
   isClosing_ = true;
   changed_.notify_all();
   lock.unlock();
-  for (std::thread &thread : threads_)
-    thread.join();
+  threads_.clear();
 }
 
 void Pool::add(Job &job) {

@@ -1,12 +1,12 @@
 // The threads that a context owns. task.h is the way to use them.
 #pragma once
 
+#include "os/thread.h"
 #include "runtime/task.h"
 
 #include <condition_variable>
 #include <list>
 #include <mutex>
-#include <thread>
 
 namespace glslcl::runtime {
 
@@ -42,7 +42,7 @@ private:
   std::mutex mutex_; // guards the members below, and each job's state
   std::condition_variable changed_;
   std::list<Job *> queue_;
-  std::vector<std::thread> threads_;
+  std::list<os::Thread> threads_;
   unsigned busy_ = 0, busyInBackground_ = 0; // threads
   bool isClosing_ = false;
 };

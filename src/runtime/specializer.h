@@ -6,8 +6,8 @@
 // they have stopped changing, to a kernel that is built in the background.
 #pragma once
 
+#include "opencl/interface/block_copies.h"
 #include "opencl/interface/kernel.h"
-#include "opencl/interface/mirrors.h"
 
 #include <chrono>
 
@@ -22,14 +22,14 @@ struct LaunchState {
   bool keeps(const opencl::SizeRatio &ratio) const;
   bool keeps(const opencl::Specialization &promises) const; // apart from the image objects
 
-  std::vector<uint8_t> bytes; // the parameter block, then the mirrors (see mirrors.h)
+  std::vector<uint8_t> bytes; // the parameter block, then the blocks' copies (see block_copies.h)
   std::vector<unsigned> aliasClasses;
   bool coversViewport = false, usesDrawState = false;
 };
 
 class Specializer {
 public:
-  Specializer(const opencl::Interface &interface, const opencl::Mirrors &mirrors);
+  Specializer(const opencl::Interface &interface, const opencl::BlockCopies &copies);
 
   void markVarying(uint32_t offset); // of a uniform or a block's member
   void observe(const LaunchState &state, Moment now);
@@ -39,14 +39,15 @@ public:
   // Adds the values that have been in use since `since`, if `matters` accepts their bytes.
   opencl::Specialization steady(Moment since, bool onlyUnchanged,
                                 llvm::function_ref<bool(opencl::ByteRange)> matters) const;
-  // Records that a kernel was built for these values, to limit the number of kernels for each fact.
+  // Records that a kernel was built for these values, to limit the number of kernels for each
+  // field.
   void noteBuilt(const opencl::Specialization &promises);
 
 private:
   using Words = llvm::SmallVector<uint32_t, 4>;
 
   // Words of LaunchState::bytes that are promised together.
-  struct Fact {
+  struct Field {
     enum Kind : uint8_t {
       Setting, // a format, or sampler state
       IfZero,  // promised only if zero: an offset, or the size of an unbound output
@@ -56,7 +57,7 @@ private:
     };
     Kind kind;
     uint32_t offset = 0, bytes = 0;
-    uint32_t flag = 0; // the offset of its mirror's flag, if it lies in a mirror
+    uint32_t flag = 0; // the offset of its copy's flag, if it lies in a copy
     bool isFloat = false, isVarying = false;
     bool hasChanged = false;
     bool followsSize = false; // a uniform or plane that was first seen to hold an image's size
@@ -65,18 +66,18 @@ private:
     std::vector<Words> built;
   };
 
-  void addMember(const opencl::Member &member, const opencl::Mirror &mirror);
-  void addResource(const opencl::Resource &resource, const opencl::Mirror &mirror);
+  void addMember(const opencl::Member &member, const opencl::BlockCopy &copy);
+  void addResource(const opencl::Resource &resource, const opencl::BlockCopy &copy);
   void addImage(uint32_t descriptor);
-  void update(Fact &fact, Moment now) const;
+  void update(Field &field, Moment now) const;
   bool isLarge() const;
-  bool holdsSize(const Fact &fact) const;
+  bool holdsSize(const Field &field) const;
   void findRatios();
-  bool isEssential(const Fact &fact) const;
-  static bool mayBuildFor(const Fact &fact);
-  static void promise(const Fact &fact, opencl::Specialization &promises);
+  bool isEssential(const Field &field) const;
+  static bool mayBuildFor(const Field &field);
+  static void promise(const Field &field, opencl::Specialization &promises);
 
-  std::vector<Fact> facts_;
+  std::vector<Field> fields_;
   std::vector<uint32_t> sides_; // where the images' widths and heights lie
   LaunchState state_;
   std::vector<std::vector<unsigned>> builtAliases_;

@@ -20,11 +20,11 @@ bool hardwareCanStore(const opencl::Resource &resource) {
 
 StageRunner::StageRunner(ContextImpl &context, compiler::LinkedStage stage,
                          opencl::KernelOptions options)
-    : context_(context), stage_(std::move(stage)), mirrors_(interface()),
+    : context_(context), stage_(std::move(stage)), copies_(interface()),
       optimizes_(options.optimize), target_(options.target), state_{interface().parameters},
       bound_(interface().resources.size()),
-      variants_(context, stage_, std::move(options), mirrors_) {
-  state_.bytes.resize(mirrors_.end);
+      variants_(context, stage_, std::move(options), copies_) {
+  state_.bytes.resize(copies_.end);
 }
 
 const opencl::Kernel *StageRunner::lastKernel() const {
@@ -39,8 +39,8 @@ void StageRunner::bind(unsigned resource, Bound bound) {
 }
 
 void StageRunner::markVarying(uint32_t offset, std::optional<unsigned> block) {
-  if (!block || offset < mirrors_.ofResource[*block].bytes)
-    variants_.markVarying((block ? mirrors_.ofResource[*block].offset : 0) + offset);
+  if (!block || offset < copies_.ofResource[*block].bytes)
+    variants_.markVarying((block ? copies_.ofResource[*block].offset : 0) + offset);
 }
 
 // Memory that is only read may overlap freely, so such overlaps do not call for another kernel.
@@ -56,21 +56,21 @@ void StageRunner::classifyAliases() {
     state_.aliasClasses.push_back(classes.findLeader(resource) + 1);
 }
 
-void StageRunner::refreshMirrors() {
+void StageRunner::refreshCopies() {
   for (unsigned index = 0; index < bound_.size(); ++index) {
-    const opencl::Mirror &mirror = mirrors_.ofResource[index];
-    if (mirror.bytes == 0)
+    const opencl::BlockCopy &copy = copies_.ofResource[index];
+    if (copy.bytes == 0)
       continue;
     const opencl::Resource &resource = interface().resources[index];
     const uint32_t start =
         state_.word(resource.descriptor + offsetof(opencl::BufferDescriptor, offset));
     const Storage *storage = bound_[index].storage.get();
-    const bool isKnown = storage && start + uint64_t{mirror.bytes} <= storage->hostCopy().size() &&
+    const bool isKnown = storage && start + uint64_t{copy.bytes} <= storage->hostCopy().size() &&
                          llvm::count(state_.aliasClasses, state_.aliasClasses[index]) == 1 &&
                          (resource.kind != opencl::ResourceKind::Vertices || state_.coversViewport);
-    write(mirror.flag(), uint32_t{isKnown});
+    write(copy.flag(), uint32_t{isKnown});
     if (isKnown)
-      std::memcpy(&state_.bytes[mirror.offset], &storage->hostCopy()[start], mirror.bytes);
+      std::memcpy(&state_.bytes[copy.offset], &storage->hostCopy()[start], copy.bytes);
   }
 }
 
@@ -104,7 +104,7 @@ void StageRunner::prepare(const opencl::LaunchDescriptor &launch) {
     if (state_.aliasClasses.empty())
       classifyAliases();
     const std::lock_guard lock(context_.mutex);
-    refreshMirrors();
+    refreshCopies();
     objects = chooseImageObjects();
   }
   const BuiltKernel &kernel = variants_.choose(state_, objects);

@@ -46,14 +46,14 @@ public:
 
 private:
   void classifyAliases();
-  void refreshMirrors();
+  void refreshCopies();
   ObjectChoice chooseImageObjects() const;
   void setArguments(const BuiltKernel &kernel, llvm::SmallVectorImpl<LastUse *> &touched);
   cl_mem parameterBuffer();
 
   ContextImpl &context_;
   const compiler::LinkedStage stage_;
-  const opencl::Mirrors mirrors_;
+  const opencl::BlockCopies copies_;
   const bool optimizes_;
   const opencl::Target target_;
   LaunchState state_; // its alias classes are empty when out of date

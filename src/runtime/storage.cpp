@@ -39,7 +39,8 @@ auto transfer(Linear linear, Rectangular rectangular, cl_mem buffer, const Regio
 } // namespace
 
 Storage::Storage(std::shared_ptr<ContextImpl> context, uint64_t bytes)
-    : context_(std::move(context)), bytes_(std::max({bytes, llvm::alignTo(bytes, 16), 16UL})),
+    : context_(std::move(context)),
+      bytes_(std::max<uint64_t>({bytes, llvm::alignTo(bytes, 16), 16})),
       buffer_(context_->allocate(bytes_)), root_(buffer_.get()) {
   fill(Region::linear(0, bytes_), std::array<std::byte, 16>{});
   if (bytes_ <= kMostCopiedBytes)

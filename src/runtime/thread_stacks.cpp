@@ -1,7 +1,8 @@
 #include "runtime/thread_stacks.h"
 
+#include "os/os.h"
+
 #include <pthread.h>
-#include <sys/resource.h>
 
 namespace glslcl::runtime {
 
@@ -37,7 +38,7 @@ LargeThreadStacks::LargeThreadStacks() {
   static std::mutex mutex;
   lock_ = std::unique_lock(mutex);
   // Under `ulimit -v`, large stacks would use up the address space that images need.
-  if (rlimit space = {}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur == RLIM_INFINITY)
+  if (os::addressSpaceLimit() == UINT64_MAX)
     before_ = setDefaultStack(kLargeStackBytes, false);
 }
 

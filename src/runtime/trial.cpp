@@ -15,7 +15,7 @@ Trial::Trial(ContextImpl &context, const compiler::LinkedStage &stage,
     : context_(context), stage_(stage), options_(std::move(options)),
       queue_(cl::Queue::create("time a kernel", clCreateCommandQueue, context.context.get(),
                                context.device.id, CL_QUEUE_PROFILING_ENABLE)),
-      runners_{{{}, first}} {
+      candidates_{{{}, first}} {
   opencl::KernelOptions shaped = options_;
   for (const opencl::Shape &shape : first.generated.alternatives) {
     shape.applyTo(shaped);
@@ -33,14 +33,14 @@ Trial::~Trial() {
 void Trial::collect(bool waits) {
   for (; !pending_.empty() && (waits || pending_.front().second.isReady()); pending_.pop_front())
     if (std::optional<BuiltKernel> built = pending_.front().second.take())
-      runners_.push_back({pending_.front().first, std::move(*built)});
+      candidates_.push_back({pending_.front().first, std::move(*built)});
 }
 
 const BuiltKernel *Trial::nextRunner() {
   collect(false);
-  if (!pending_.empty() || turns_ == kTimedRounds * runners_.size())
+  if (!pending_.empty() || turns_ == kTimedRounds * candidates_.size())
     return nullptr;
-  return &runners_[turns_ % runners_.size()].built;
+  return &candidates_[turns_ % candidates_.size()].built;
 }
 
 cl_int Trial::time(Enqueue enqueue, cl_command_queue main, cl_uint count, const cl_event *waits,
@@ -54,7 +54,7 @@ cl_int Trial::time(Enqueue enqueue, cl_command_queue main, cl_uint count, const 
   cl::check(clFlush(main), kAction);
   if (const cl_int status = enqueue(queue_.get(), 1, &before, &launch); status != CL_SUCCESS)
     return status;
-  latest_ = runners_[turns_++ % runners_.size()].launches.emplace_back(launch);
+  latest_ = candidates_[turns_++ % candidates_.size()].launches.emplace_back(launch);
   cl::check(clFlush(queue_.get()), kAction);
   return clEnqueueBarrierWithWaitList(main, 1, &launch, event);
 }
@@ -64,10 +64,10 @@ void Trial::wait() {
   cl::check(clFinish(queue_.get()), "time a kernel");
 }
 
-uint64_t Trial::medianTime(const Runner &runner) {
+uint64_t Trial::medianTime(const Candidate &candidate) {
   std::vector<uint64_t> times;
-  times.reserve(runner.launches.size());
-  for (const cl::Event &launch : runner.launches)
+  times.reserve(candidate.launches.size());
+  for (const cl::Event &launch : candidate.launches)
     times.push_back(
         cl::info<cl_ulong>(clGetEventProfilingInfo, launch.get(), CL_PROFILING_COMMAND_END) -
         cl::info<cl_ulong>(clGetEventProfilingInfo, launch.get(), CL_PROFILING_COMMAND_START));
@@ -79,17 +79,18 @@ std::optional<BuiltKernel> Trial::winner() {
   if (nextRunner() || !pending_.empty() ||
       cl::info<cl_int>(clGetEventInfo, latest_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) > 0)
     return std::nullopt;
-  Runner *best = &*std::ranges::min_element(runners_, {}, medianTime);
-  if (double(medianTime(*best)) * kLeastGain > double(medianTime(runners_.front())))
-    best = &runners_.front();
+  Candidate *best = &*std::ranges::min_element(candidates_, {}, medianTime);
+  if (double(medianTime(*best)) * kLeastGain > double(medianTime(candidates_.front())))
+    best = &candidates_.front();
   rememberShape(context_, stage_, options_, best->shape);
   best->built.isMeasured = true;
-  for (const Runner &runner : runners_) {
-    const opencl::Launch &launch = runner.built.generated.launch;
-    best->built.generated.remarks.push_back(concat(
-        "measured ", launch.invocationsPerItem[0], "x", launch.invocationsPerItem[1],
-        " invocations in groups of ", launch.localSize[0], "x", launch.localSize[1],
-        runner.shape.unrollsFurther ? ", unrolled further: " : ": ", medianTime(runner), " ns"));
+  for (const Candidate &candidate : candidates_) {
+    const opencl::Launch &launch = candidate.built.generated.launch;
+    best->built.generated.remarks.push_back(
+        concat("measured ", launch.invocationsPerItem[0], "x", launch.invocationsPerItem[1],
+               " invocations in groups of ", launch.localSize[0], "x", launch.localSize[1],
+               candidate.shape.unrollsFurther ? ", unrolled further: " : ": ",
+               medianTime(candidate), " ns"));
   }
   dumpRemarks(context_, stage_, best->built.generated);
   return std::move(best->built);

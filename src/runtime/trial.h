@@ -29,20 +29,20 @@ public:
   std::optional<BuiltKernel> winner();
 
 private:
-  struct Runner {
+  struct Candidate {
     opencl::Shape shape; // zeros for the shape that the cost model chose
     BuiltKernel built;
     std::vector<cl::Event> launches;
   };
 
   void collect(bool waits);
-  static uint64_t medianTime(const Runner &runner);
+  static uint64_t medianTime(const Candidate &candidate);
 
   ContextImpl &context_;
   const compiler::LinkedStage &stage_;
   const opencl::KernelOptions options_;
   cl::Queue queue_; // the main one does not profile
-  std::vector<Runner> runners_;
+  std::vector<Candidate> candidates_;
   size_t turns_ = 0;
   cl::Event latest_;
   std::list<std::pair<opencl::Shape, PendingKernel>> pending_;

@@ -11,16 +11,16 @@ namespace {
 
 // How long a value must stay the same before a kernel is built for it. A driver that compiles at
 // the first launch delays one frame for each kernel, which pays off only in a long run.
-constexpr std::chrono::milliseconds kPatience = 500ms, kPatienceIfLaunchCompiles = 20s;
+constexpr std::chrono::milliseconds kSteadyTime = 500ms, kSteadyTimeIfLaunchCompiles = 20s;
 constexpr uint64_t kLaunchesBeforeBuild = 8, kLaunchesBeforeTrial = 100;
 constexpr size_t kMostBackgroundBuilds = 12;
 
 } // namespace
 
 Variants::Variants(ContextImpl &context, const compiler::LinkedStage &stage,
-                   opencl::KernelOptions options, const opencl::Mirrors &mirrors)
+                   opencl::KernelOptions options, const opencl::BlockCopies &copies)
     : context_(context), stage_(stage), options_(std::move(options)),
-      specializer_(stage.interface, mirrors) {}
+      specializer_(stage.interface, copies) {}
 
 void Variants::pinOutputs() {
   if (std::exchange(options_.pinsOutputs, true))
@@ -156,7 +156,7 @@ Trial *Variants::advance() {
     return nullptr;
   const bool stalls = context_.device.compilesAtFirstLaunch;
   const Moment now = std::chrono::steady_clock::now();
-  const Moment since = now - (stalls ? kPatienceIfLaunchCompiles : kPatience);
+  const Moment since = now - (stalls ? kSteadyTimeIfLaunchCompiles : kSteadyTime);
   if (lookedAhead_ > since)
     return nullptr;
   lookedAhead_ = now;

@@ -21,7 +21,7 @@ struct ObjectChoice {
 class Variants {
 public:
   Variants(ContextImpl &context, const compiler::LinkedStage &stage, opencl::KernelOptions options,
-           const opencl::Mirrors &mirrors);
+           const opencl::BlockCopies &copies);
 
   void markVarying(uint32_t offset) { specializer_.markVarying(offset); }
   void pinOutputs(); // drops the kernels that were built without that

@@ -114,9 +114,11 @@ TEST(Api, APairBecomesTwoKernelsInStageOrder) {
   ASSERT_EQ(kernels.size(), 2U);
   EXPECT_EQ(kernels[0].at("name"), "k_vertex");
   EXPECT_EQ(kernels[1].at("name"), "k_fragment");
-  RunResult clang =
-      run({"clang", "-cl-std=CL1.2", "-fsyntax-only", "-x", "cl", "-"}, {.input = result.output});
-  EXPECT_EQ(clang.status, 0) << clang.err;
+  if (kIsUnix) {
+    RunResult clang =
+        run({"clang", "-cl-std=CL1.2", "-fsyntax-only", "-x", "cl", "-"}, {.input = result.output});
+    EXPECT_EQ(clang.status, 0) << clang.err;
+  }
 
   EXPECT_THAT(refusalOf({{"a.vert", "#version 330\nout vec3 uv;\nvoid main() { uv = vec3(0); }"},
                          {"a.frag", kFragment}}),
@@ -149,6 +151,8 @@ TEST(Api, OrdinaryFilesChangeNothing) {
 }
 
 TEST(Api, ADecimalCommaChangesNothing) {
+  if (!kIsUnix)
+    GTEST_SKIP() << "it needs localedef";
   TempDir locales;
   std::string definition = locales.write(
       "source",
@@ -157,14 +161,13 @@ TEST(Api, ADecimalCommaChangesNothing) {
   const Source source{"a.frag", "void main() { gl_FragColor = vec4(gl_FragCoord.x * 1234.5); }"};
   const std::string code = outputOf(source), ir = outputOf(source, {.output = Output::Ir});
 
-  setenv("LOCPATH", locales.path().c_str(), 1);
+  const ScopedVariable path("LOCPATH", locales.path());
   ASSERT_TRUE(std::setlocale(LC_NUMERIC, "comma"));
   EXPECT_EQ(std::to_string(0.5), "0,500000");
   EXPECT_EQ(outputOf(source), code);
   EXPECT_EQ(outputOf(source, {.output = Output::Ir}), ir);
   EXPECT_EQ(outputOf({"a.ir", ir, Stage::Infer, Language::Ir}), code);
   std::setlocale(LC_NUMERIC, "C");
-  unsetenv("LOCPATH");
 }
 
 // SmallVector and StringMap call this when malloc fails.

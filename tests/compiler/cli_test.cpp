@@ -56,6 +56,17 @@ TEST_F(Cli, HelpManPageAndManualListTheSameOptions) {
   EXPECT_THAT(succeeds("glslcl --version"), StartsWith("glslcl 0."));
 }
 
+TEST_F(Cli, BashCompletesOptionsAndTheirChoices) {
+  const std::string load = "source <(glslcl --completion bash); ", show = "; echo ${COMPREPLY[*]}";
+  EXPECT_EQ(succeeds(load + "_glslcl glslcl --refl a.comp" + show), "--reflect\n");
+  EXPECT_EQ(succeeds(load + "_glslcl glslcl v --target-env" + show), "vulkan\n");
+  EXPECT_EQ(
+      succeeds(load + "COMP_WORDS=(glslcl -mfmt = n) COMP_CWORD=3; _glslcl glslcl n =" + show),
+      "num\n");
+  EXPECT_EQ(succeeds(load + "_glslcl glslcl '' -o" + show), "\n");
+  EXPECT_THAT(fails("glslcl --completion csh"), HasSubstr("bash, zsh or fish"));
+}
+
 TEST_F(Cli, OutputsGetTheirNames) {
   EXPECT_EQ(succeeds("mkdir in out; cp a.comp in/d.comp; cp a.comp in/p.glsl; cp a.comp in/bare;"
                      "cd out; glslcl ../a.comp && glslcl -c -S ../a.frag && glslcl ../a.comp -ox &&"

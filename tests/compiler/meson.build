@@ -1,10 +1,20 @@
-test('compiler', executable('compiler_tests', 'api_test.cpp', 'c_api_test.cpp', 'cli_test.cpp',
-  'ir_input_test.cpp', dependencies: [test_support_dep, api_dep]),
+test('compiler', executable('compiler_tests', 'api_test.cpp', 'c_api_test.cpp',
+  'ir_input_test.cpp', 'paths_test.cpp', is_windows ? [] : 'cli_test.cpp',
+  dependencies: [test_support_dep, api_dep, json_dep]),
   depends: glslcl_exe, suite: 'unit')
 
 test('threads', executable('threads_test', 'threads_test.cpp',
   dependencies: [gtest_dep, api_dep, dependency('threads')]), suite: ['unit', 'threads'])
 
+examples = meson.project_source_root() / 'examples'
+test('C example', executable('example-compile', examples / 'compile.c', dependencies: glslcl_dep),
+  suite: 'unit')
+test('C++ example', executable('example-invert', examples / 'invert.cpp',
+  dependencies: glslcl_runtime_dep), suite: 'device')
+
+if not has_peers
+  subdir_done()
+endif
 optimised = get_option('optimization') in ['2', '3']
 
 # Not in the unit suite: its caps on time and memory do not fit a sanitizer build.
@@ -20,11 +30,6 @@ endif
 
 test('exports', files('check-exports'), args: [libglslcl, libglslcl_runtime], suite: 'package')
 
-examples = meson.project_source_root() / 'examples'
-test('C example', executable('example-compile', examples / 'compile.c', dependencies: glslcl_dep),
-  suite: 'unit')
-test('C++ example', executable('example-invert', examples / 'invert.cpp',
-  dependencies: glslcl_runtime_dep), suite: 'device')
 foreach flags : [['-O0'], ['-O', '--target=gpu'], ['-O', '--target=cpu']]
   test('PyOpenCL example ' + flags[-1], files(examples / 'launch.py'), args: [glslcl_exe] + flags,
     suite: 'device', timeout: 120)

@@ -1,13 +1,11 @@
 // Which files on the disk an effect may read.
+#include "support/support.h"
+
 #include <glslcl/effect.hpp>
 
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
-
-#include <sys/stat.h>
 
 namespace glslcl::test {
 namespace {
@@ -28,8 +26,6 @@ void main() { colour = texture(L, vec2(0)); }
 class CollectionText : public testing::Test {
 protected:
   CollectionText() {
-    std::string pattern = testing::TempDir() + "collection-XXXXXX";
-    top = fs::canonical(mkdtemp(pattern.data()));
     write("private/photo.png", "secret");
     write("private/notes.glsl", "secret");
     write("pack/fx/p.slang", kLookUpShader);
@@ -42,17 +38,13 @@ protected:
       return effect::Pixels{{}, std::vector<std::byte>(4)};
     };
   }
-  ~CollectionText() override { fs::remove_all(top); }
 
-  void write(const std::string &name, const std::string &text = "") const {
-    fs::create_directories((top / name).parent_path());
-    std::ofstream(top / name) << text;
-  }
+  void write(const std::string &name, const std::string &text = "") const { top.write(name, text); }
 
   std::string outcomeOf(const std::string &name, const std::string &text) const {
     write(name, text);
     try {
-      effect::verify(effect::load({top / name}, options));
+      effect::verify(effect::load({top.path(name)}, options));
     } catch (const Error &error) {
       return error.what();
     }
@@ -70,41 +62,47 @@ protected:
   }
 
   const testing::Matcher<std::string> isRefused = HasSubstr("outside the effect's collection");
-  fs::path top;
+  TempDir top;
   std::string seen;
   effect::LoadOptions options;
 };
 
 TEST_F(CollectionText, NoSpellingReachesAnotherFolder) {
-  fs::create_symlink(top / "private/photo.png", top / "pack/fx/link.png");
-  fs::create_directory_symlink(top / "private", top / "pack/fx/textures");
+  for (const char *path : {"../../private/photo.png", R"(..\..\PRIVATE\photo.png)"})
+    EXPECT_THAT(withPicture(path), isRefused) << path;
+  if (!kIsUnix)
+    GTEST_SKIP() << "the rest needs symbolic links";
+  fs::create_symlink(top.path("private/photo.png"), top.path("pack/fx/link.png"));
+  fs::create_directory_symlink(top.path("private"), top.path("pack/fx/textures"));
   write("pack/fx-private/photo.png", "secret");
   write("pack/fx/.git/photo.png", "secret");
-  for (const std::string &path : std::vector<std::string>{
-           top / "private/photo.png", "../../private/photo.png", R"(..\..\PRIVATE\photo.png)",
-           "link.png", "textures/photo.png", "textures/../private/photo.png", "none/../link.png",
-           "../fx-private/photo.png", ".git/photo.png"})
+  for (const std::string &path :
+       std::vector<std::string>{top.path("private/photo.png"), "link.png", "textures/photo.png",
+                                "textures/../private/photo.png", "none/../link.png",
+                                "../fx-private/photo.png", ".git/photo.png"})
     EXPECT_THAT(withPicture(path), isRefused) << path;
   EXPECT_THAT(outcomeOf("pack/fx/a.fs", R"(/*{"IMPORTED": {"L": {"PATH": "link.png"}}}*/)"),
               isRefused);
   EXPECT_THAT(outcomeOf("pack/fx/a.slang", "#include \"textures/notes.glsl\""), isRefused);
   EXPECT_THAT(outcomeOf("pack/fx/a.slangp", "#reference link.png"), isRefused);
   EXPECT_THAT(withHeader("\"../../private/notes.glsl\""), isRefused);
-  options.mediaFolder = top / "pack";
+  options.mediaFolder = top.path("pack");
   EXPECT_THAT(outcomeOf("pack/fx/a.json", R"({"renderpass": [{"type": "image", "inputs": [
     {"channel": 0, "type": "texture", "filepath": "..\\private\\photo.png"}]}]})"),
               isRefused);
   EXPECT_THAT(seen, Not(HasSubstr("secret")));
   EXPECT_THAT(withPicture("", "../../private/notes.glsl\ntextures=\n"), isRefused);
-  ASSERT_EQ(mkfifo((top / "pack/fx/pipe").c_str(), 0600), 0);
+  ASSERT_EQ(run({"mkfifo", top.path("pack/fx/pipe")}).status, 0);
   EXPECT_THAT(withPicture("pipe"), HasSubstr("a.slangp:4: error: cannot read"));
 }
 
 TEST_F(CollectionText, APackMayShareFoldersAndACheckoutAllOfItself) {
   write("pack/Textures/t.png");
   EXPECT_EQ(withPicture(R"(..\textures\T.PNG)", "P.slang"), "it loads");
-  fs::create_directory_symlink(top / "pack/fx", top / "favourites");
-  EXPECT_EQ(withPicture("../Textures/t.png", "../fx/p.slang", "favourites/b.slangp"), "it loads");
+  if (kIsUnix) {
+    fs::create_directory_symlink(top.path("pack/fx"), top.path("favourites"));
+    EXPECT_EQ(withPicture("../Textures/t.png", "../fx/p.slang", "favourites/b.slangp"), "it loads");
+  }
 
   write("checkout/stock.slang", kLookUpShader);
   write("checkout/any/t.png");
@@ -116,28 +114,29 @@ TEST_F(CollectionText, APackMayShareFoldersAndACheckoutAllOfItself) {
 }
 
 TEST_F(CollectionText, TheHomeFolderIsNoCollection) {
-  const std::string home = getenv("HOME") ? getenv("HOME") : "";
-  setenv("HOME", top.c_str(), 1);
+  if (!kIsUnix)
+    GTEST_SKIP() << "no variable moves the home folder";
+  const ScopedVariable home("HOME", top.path());
   write("stock.slang", kLookUpShader);
   write("t.png");
   EXPECT_EQ(withPicture("t.png", "stock.slang", "a.slangp"), "it loads");
   EXPECT_THAT(withPicture("private/photo.png", "stock.slang", "a.slangp"), isRefused);
   EXPECT_THAT(withPicture("../../private/photo.png", "../../stock.slang"), isRefused);
-  setenv("HOME", home.c_str(), 1);
 }
 
 TEST_F(CollectionText, TheUserMayWidenIt) {
   write("headers/a.h", "#include \"b.h\"");
   write("headers/b.h");
-  fs::create_symlink(top / "private/notes.glsl", top / "headers/link.h");
-  options.includeFolders = {top / "headers"};
+  if (kIsUnix)
+    fs::create_symlink(top.path("private/notes.glsl"), top.path("headers/link.h"));
+  options.includeFolders = {top.path("headers")};
   for (int round = 0; round < 2; ++round) {
     EXPECT_EQ(withHeader("\"a.h\""), "it loads");
-    EXPECT_THAT(withHeader("<link.h>"), isRefused);
+    EXPECT_THAT(withHeader("<link.h>"), kIsUnix ? isRefused : HasSubstr("link.h"));
     EXPECT_THAT(withHeader("<../private/notes.glsl>"), isRefused);
     options.compile.includer = fileIncluder(std::exchange(options.includeFolders, {}));
   }
-  options.allowedFolders = {top / "private"};
+  options.allowedFolders = {top.path("private")};
   EXPECT_EQ(withPicture("../../private/photo.png"), "it loads");
 }
 

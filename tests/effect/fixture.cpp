@@ -1,7 +1,5 @@
 #include "fixture.h"
 
-#include "opengl.h"
-
 #include <cmath>
 
 namespace glslcl::test {
@@ -54,22 +52,11 @@ std::string EffectTest::failureOf(const std::string &path, const std::string &te
 }
 
 Pixels EffectTest::onOpenGl(const Graph &graph, const Run &run) {
-  [[maybe_unused]] static const auto *const openGl =
-      new reference::OpenGl(device().device(), reference::OpenGl::Compatibility);
-  reference::GlEffect peer(graph, run.inputs, run.size);
-  for (unsigned frame = 0; frame < run.frames; ++frame)
-    peer.run({frame, frame / 30.0});
-  return peer.result();
+  return reference::resultOfPeer(device(), graph, run);
 }
 
 Pixels EffectTest::onBoth(const Graph &graph, const Run &run) {
-  const Executor executor(device(), graph);
-  executor.setOutputSize(run.size[0], run.size[1]);
-  for (size_t index = 0; index < run.inputs.size(); ++index)
-    executor.setInput(index, reference::imageOf(device(), run.inputs[index]));
-  for (unsigned frame = 0; frame < run.frames; ++frame)
-    executor.run({frame, frame / 30.0});
-  Pixels result = reference::pixelsOf(std::get<Image>(executor.output()));
+  Pixels result = reference::resultOf(Executor(device(), graph), run);
   const reference::Difference difference = reference::differenceOf(result, onOpenGl(graph, run));
   EXPECT_LT(difference.mean, 0.6);
   EXPECT_EQ(difference.shareAboveThree, 0);

@@ -1,7 +1,7 @@
 // Loads effects from files in memory, and renders them on OpenGL and on the device.
 #pragma once
 
-#include "gl_effect.h"
+#include "pixels.h"
 
 #include <gmock/gmock.h>
 
@@ -24,11 +24,7 @@ protected:
   // The message with which loading or compiling it fails.
   std::string failureOf(const std::string &path, const std::string &text);
 
-  struct Run {
-    std::vector<effect::Pixels> inputs;
-    std::array<uint32_t, 2> size = {};
-    unsigned frames = 1;
-  };
+  using Run = reference::Run;
   // OpenGL compiles in a fraction of the device's time, so it serves the tests of the loaders.
   static effect::Pixels onOpenGl(const effect::Graph &graph, const Run &run);
   // The executor's result, which must be OpenGL's within a code.

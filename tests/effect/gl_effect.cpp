@@ -1,6 +1,7 @@
 // Every resource has OpenGL objects of its own, one for each frame that passes can read.
 #include "gl_effect.h"
 #include "gl_program.h"
+#include "opengl.h"
 
 #include "effect/graph.h"
 #include "effect/runner.h"
@@ -28,9 +29,9 @@ struct GlEffectState {
 
   GlEffectState(const Graph &given, const std::vector<Pixels> &inputs, std::array<uint32_t, 2> size)
       : graph(upright(given)), objects(graph.resources.size()) {
-    Request request = {std::vector<std::optional<Shape>>(graph.inputs.size()), size};
+    Request request = {std::vector<std::optional<MemoryInfo>>(graph.inputs.size()), size};
     for (size_t index = 0; index < std::min(inputs.size(), graph.inputs.size()); ++index) {
-      request.inputs[index] = Shape{inputs[index].info};
+      request.inputs[index] = MemoryInfo{inputs[index].info};
       graph.resources[graph.inputs[index].resource].contents =
           std::make_shared<Bytes>(inputs[index].texels);
     }
@@ -79,7 +80,7 @@ struct GlEffectState {
 
   Object create(Index index) const {
     const Resource &resource = graph.resources[index];
-    const Shape &shape = sizes->shape(index);
+    const MemoryInfo &shape = sizes->shape(index);
     const bool isEarlier = !objects[index].empty(); // earlier frames start as zeros
     Bytes bytes = resource.contents && !isEarlier ? *resource.contents : Bytes();
     bytes.resize(shape.bytes());
@@ -230,31 +231,13 @@ Pixels GlEffect::result() {
           state_->objects[resource].at(0).texture->read(0)};
 }
 
-Difference differenceOf(const Pixels &first, const Pixels &second) {
-  const size_t count = 4 * size_t{first.info.width} * first.info.height;
-  std::vector<float> left(count), right(count);
-  first.info.format.decode(first.texels, std::span(left));
-  second.info.format.decode(second.texels, std::span(right));
-  const auto shown = [](float value) { return value > 0 ? 255 * std::min(value, 1.0F) : 0; };
-  Difference difference;
-  for (size_t index = 0; index < count; ++index) {
-    const double codes = std::abs(shown(left[index]) - shown(right[index]));
-    difference.mean += codes / count;
-    difference.shareAboveThree += (codes > 3.5 ? 1.0 : 0.0) / count;
-  }
-  return difference;
-}
-
-Pixels pixelsOf(const Image &image) {
-  Pixels pixels = {image.info(), Bytes(image.info().bytes())};
-  image.download(pixels.texels);
-  return pixels;
-}
-
-Image imageOf(const Context &context, const Pixels &pixels) {
-  Image image = context.createImage(pixels.info);
-  image.upload(pixels.texels);
-  return image;
+Pixels resultOfPeer(const Context &context, const Graph &graph, const Run &run) {
+  [[maybe_unused]] static const auto *const openGl =
+      new OpenGl(context.device(), OpenGl::Compatibility);
+  GlEffect peer(graph, run.inputs, run.size);
+  for (unsigned frame = 0; frame < run.frames; ++frame)
+    peer.run({frame, frame / 30.0});
+  return peer.result();
 }
 
 } // namespace glslcl::reference

@@ -2,7 +2,7 @@
 // with the executor, so it checks the rest, and it is the benchmark's peer.
 #pragma once
 
-#include <glslcl/effect.hpp>
+#include "pixels.h"
 
 namespace glslcl::reference {
 
@@ -21,15 +21,5 @@ public:
 private:
   std::unique_ptr<struct GlEffectState> state_;
 };
-
-// Between two pictures of one size, in 8-bit codes. Values are first clamped to what a screen
-// shows.
-struct Difference {
-  double mean = 0, shareAboveThree = 0;
-};
-Difference differenceOf(const effect::Pixels &first, const effect::Pixels &second);
-
-effect::Pixels pixelsOf(const Image &image);
-Image imageOf(const Context &context, const effect::Pixels &pixels);
 
 } // namespace glslcl::reference

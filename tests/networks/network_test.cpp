@@ -1,7 +1,6 @@
 // Generated networks run as convolutions, by each method, and give what their own code gives.
 #include "generator.h"
-#include "gl_effect.h"
-#include "opengl.h"
+#include "pixels.h"
 #include "support/support.h"
 
 #include <gmock/gmock.h>
@@ -37,11 +36,7 @@ Pixels resultOf(const Executor &executor, const Pixels &input) {
 }
 
 Pixels onOpenGl(const Graph &graph, const Pixels &input) {
-  [[maybe_unused]] static const auto *const openGl =
-      new reference::OpenGl(sharedContext().device(), reference::OpenGl::Compatibility);
-  reference::GlEffect peer(graph, {input});
-  peer.run({});
-  return peer.result();
+  return reference::resultOfPeer(sharedContext(), graph, {{input}});
 }
 
 void expectWithinACode(const Pixels &found, const Pixels &wanted) {

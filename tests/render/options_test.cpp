@@ -25,7 +25,7 @@ TEST(Job, OptionsBelongToTheirPass) {
     job.set(option, value);
   ASSERT_EQ(job.effects.size(), 2u);
   EXPECT_FALSE(job.executor.program.optimize);
-  const Pass first(job.effects[0]), second(job.effects[1]);
+  const WiredPass first(job.effects[0]), second(job.effects[1]);
   EXPECT_THAT(first.files, ElementsAre("a.vert", "b.frag"));
   EXPECT_THAT(first.macros, ElementsAre(FieldsAre("N", "2")));
   EXPECT_THAT(first.extents(), testing::Optional(ElementsAre(8, 4, 1)));

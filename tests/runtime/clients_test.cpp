@@ -59,6 +59,8 @@ TEST(ShaderTestTool, SkipsWithTheReason) {
 }
 
 TEST(ShaderTestTool, SaysWhatToInstallWithoutAPlatform) {
+  if (!kIsUnix)
+    GTEST_SKIP() << "Windows lists its drivers in the registry";
   const TempDir empty;
   const RunResult result =
       runTool("glslcl-test", {sourcePath("tests/execution/language/vulkan.shader_test")},

@@ -108,6 +108,8 @@ TEST(Pool, TheFirstFailureReachesTheCaller) {
 }
 
 TEST(HostAdvice, NamesTheDriverThatTheGpuLacks) {
+  if (!kIsUnix)
+    GTEST_SKIP() << "it needs a symbolic link";
   const TempDir root;
   const auto advice = [&] { return runtime::gpuDriverAdvice(root.path()); };
   root.write("sys/class/drm/renderD128/device/vendor", "");

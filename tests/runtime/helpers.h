@@ -17,21 +17,6 @@ inline const Context &sharedContext() {
   return *context;
 }
 
-// Sets an environment variable until the end of the scope.
-class ScopedVariable {
-public:
-  ScopedVariable(const char *name, const std::string &value) : name_(name) {
-    if (const char *old = std::getenv(name))
-      old_ = old;
-    setenv(name, value.c_str(), 1);
-  }
-  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
-private:
-  const char *name_;
-  std::optional<std::string> old_;
-};
-
 inline Program computeProgram(const Context &context, const std::string &body,
                               const ProgramOptions &options = {}) {
   return context.createProgram({{"test.comp", "#version 450\n" + body}}, options);

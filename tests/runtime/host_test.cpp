@@ -101,7 +101,7 @@ struct HostSpecializer : testing::Test {
       .uniforms = {number(kSlider), number(kClock), number(kTexel)},
       .resources = {{.kind = opencl::ResourceKind::Image, .used = true, .descriptor = kImage}},
       .parameters = std::vector<uint8_t>(kImage + sizeof(opencl::ImageDescriptor))};
-  runtime::Specializer specializer{interface, opencl::Mirrors(interface)};
+  runtime::Specializer specializer{interface, opencl::BlockCopies(interface)};
   runtime::LaunchState state{interface.parameters, {1}};
   runtime::Moment now;
   std::vector<opencl::Specialization> kernels;
@@ -148,11 +148,11 @@ TEST(HostCache, ADamagedEntryIsAMiss) {
   EXPECT_EQ(cache.load("key"), "contents");
   EXPECT_EQ(cache.load("other"), std::nullopt);
   for (const auto &file : std::filesystem::directory_iterator(folder.path("new folder"))) {
-    const std::string whole = readFile(file.path());
+    const std::string whole = readFile(file.path().string());
     for (const std::string &damaged : {whole + "x", whole.substr(0, 70), std::string()}) {
       if (whole.empty())
         continue; // the time of the last pruning
-      writeFile(file.path(), damaged);
+      writeFile(file.path().string(), damaged);
       EXPECT_EQ(cache.load("key"), std::nullopt);
     }
   }

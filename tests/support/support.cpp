@@ -2,16 +2,16 @@
 #include "support/support.h"
 
 #include "glsl/ir/text/text.h"
+#include "os/os.h"
 
 #include <gtest/gtest.h>
-
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
 
 #include <filesystem>
 #include <fstream>
+#include <list>
 #include <sstream>
 
 namespace glslcl::test {
@@ -21,11 +21,13 @@ std::string sourcePath(std::string_view relative) {
 }
 
 std::string toolPath(std::string_view name) {
-  return GLSLCL_BUILD_DIR "/tools/" + std::string(name);
+  const char *folder = std::getenv("GLSLCL_TOOLS"); // of wrappers that start an emulator
+  return (folder ? folder : GLSLCL_BUILD_DIR "/tools") + ('/' + std::string(name)) +
+         (kIsUnix ? "" : ".exe");
 }
 
 std::string readFile(const std::string &path) {
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(std::filesystem::path(path), std::ios::binary);
   if (!file)
     throw std::runtime_error("cannot read " + path);
   std::ostringstream bytes;
@@ -35,7 +37,7 @@ std::string readFile(const std::string &path) {
 
 void writeFile(const std::string &path, std::string_view bytes) {
   std::filesystem::create_directories(std::filesystem::absolute(path).parent_path());
-  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush))
+  if (!(std::ofstream(std::filesystem::path(path), std::ios::binary) << bytes << std::flush))
     throw std::runtime_error("cannot write " + path);
 }
 
@@ -89,9 +91,22 @@ std::string runPass(const std::function<void(ir::Module &)> &pass, std::string_v
   return printIr(*module);
 }
 
-TempDir::TempDir() : path_(std::filesystem::temp_directory_path() / "glslcl-XXXXXX") {
-  if (!mkdtemp(path_.data()))
-    throw std::runtime_error("cannot make " + path_);
+ScopedVariable::ScopedVariable(std::string name, const std::string &value)
+    : name_(std::move(name)) {
+  if (const char *old = std::getenv(name_.c_str()))
+    old_ = old;
+  os::setVariable(name_.c_str(), value.c_str());
+}
+
+ScopedVariable::~ScopedVariable() {
+  os::setVariable(name_.c_str(), old_ ? old_->c_str() : nullptr);
+}
+
+TempDir::TempDir() {
+  llvm::SmallString<128> made, real;
+  if (llvm::sys::fs::createUniqueDirectory("glslcl", made) || llvm::sys::fs::real_path(made, real))
+    throw std::runtime_error("cannot make a temporary folder");
+  path_ = llvm::sys::path::convert_to_slash(real);
 }
 
 TempDir::~TempDir() {
@@ -107,30 +122,24 @@ std::string TempDir::write(std::string_view name, std::string_view bytes) const 
 bool TempDir::has(std::string_view name) const { return std::filesystem::exists(path(name)); }
 
 RunResult run(const std::vector<std::string> &command, const RunOptions &options) {
-  std::vector<std::string> words = {"env"};
-  if (!options.directory.empty())
-    words.push_back("--chdir=" + options.directory);
-  words.insert(words.end(), options.environment.begin(), options.environment.end());
-  words.insert(words.end(), command.begin(), command.end());
-  std::vector<char *> argv(words.size() + 1);
-  llvm::transform(words, argv.begin(), [](std::string &word) { return word.data(); });
-
-  TempDir streams;
-  std::string in = streams.write("in", options.input);
-  std::string out = streams.write("out", ""), err = streams.write("err", "");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, in.c_str(), O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY, 0);
-  pid_t child = 0;
-  int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  int status = 0;
-  if (error || waitpid(child, &status, 0) != child)
+  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.front());
+  if (!program)
     throw std::runtime_error("cannot run " + command.front());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), readFile(out),
-          readFile(err)};
+  std::list<ScopedVariable> variables;
+  for (const llvm::StringRef setting : options.environment)
+    variables.emplace_back(setting.split('=').first.str(), setting.split('=').second.str());
+  const TempDir streams;
+  const std::string in = streams.write("in", options.input);
+  const std::string out = streams.path("out"), err = streams.path("err");
+
+  const std::filesystem::path home = std::filesystem::current_path();
+  if (!options.directory.empty())
+    std::filesystem::current_path(options.directory);
+  const int status = llvm::sys::ExecuteAndWait(
+      *program, std::vector<llvm::StringRef>(command.begin(), command.end()), {},
+      {llvm::StringRef(in), llvm::StringRef(out), llvm::StringRef(err)});
+  std::filesystem::current_path(home);
+  return {status, readFile(out), readFile(err)};
 }
 
 RunResult runTool(std::string_view name, std::vector<std::string> arguments,

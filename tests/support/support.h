@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,12 @@ class Module;
 }
 
 namespace glslcl::test {
+
+#ifdef _WIN32
+constexpr bool kIsUnix = false;
+#else
+constexpr bool kIsUnix = true; // with its shell, its programs and symbolic links
+#endif
 
 std::string sourcePath(std::string_view relative); // from the root of the repository
 std::string toolPath(std::string_view name);       // "glslcl-run"
@@ -34,6 +41,17 @@ std::unique_ptr<ir::Module> parseIr(std::string_view text);
 std::string printIr(const ir::Module &module);
 // printIr of parseIr after the pass. The text needs a `shader` line only for another stage.
 std::string runPass(const std::function<void(ir::Module &)> &pass, std::string_view text);
+
+// Sets an environment variable until the end of the scope.
+class ScopedVariable {
+public:
+  ScopedVariable(std::string name, const std::string &value);
+  ~ScopedVariable();
+
+private:
+  std::string name_;
+  std::optional<std::string> old_;
+};
 
 // A new folder, removed with its contents at the end of the scope.
 class TempDir {
@@ -60,7 +78,7 @@ struct RunOptions {
 };
 
 struct RunResult {
-  int status; // 128 + N after signal N
+  int status; // negative after a crash
   std::string out, err;
 };
 

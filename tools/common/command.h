@@ -1,4 +1,4 @@
-// One table describes a tool's options; its parser, --help and man page all come from it.
+// One table describes a tool's options; its parser, help, man page and completion come from it.
 #pragma once
 
 #include "io/files.h"
@@ -25,7 +25,7 @@ struct Example {
   std::string_view purpose, command;
 };
 
-// Every command also has -h, --help, --version, --man and `--`.
+// Every command also has -h, --help, --version, --man, --completion and `--`.
 struct Command {
   std::string_view name;
   std::string_view summary;     // "compile GLSL to OpenCL C"
@@ -42,5 +42,10 @@ struct Command {
 int runCommand(const Command &command, int argc, char **argv, const std::function<int()> &run);
 
 void printError(std::string_view tool, std::string_view message);
+
+// The tools, each as its `main`. The Python package runs them too.
+int compileMain(int argc, char **argv);
+int runMain(int argc, char **argv);
+int testMain(int argc, char **argv);
 
 } // namespace glslcl::tools

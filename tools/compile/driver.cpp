@@ -3,21 +3,21 @@
 
 #include "common/command.h"
 #include "effects.h"
+#include "os/os.h"
+#include "os/thread.h"
 #include "report.h"
 #include "text.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Threading.h>
-
-#include <fcntl.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <atomic>
 #include <list>
 #include <set>
 #include <stdexcept>
-#include <thread>
 
 namespace glslcl::driver {
 namespace {
@@ -35,7 +35,7 @@ struct Job {
 std::string defaultOutput(const std::string &input, const char *extension) {
   if (input == "-")
     return input;
-  std::string name = input.substr(input.rfind('/') + 1);
+  std::string name = llvm::sys::path::filename(input).str();
   size_t dot = name.rfind('.');
   std::string old = dot == std::string::npos ? "" : name.substr(dot);
   std::ranges::transform(old, old.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -70,11 +70,13 @@ Job planJob(const Request &request, std::vector<Input> inputs) {
 
 // Regular files that exist go by their inode, others by name.
 std::string identity(const std::string &path) {
-  struct stat file = {};
-  if (stat(path.c_str(), &file) != 0)
+  llvm::sys::fs::file_status file;
+  if (llvm::sys::fs::status(path, file))
     return path;
-  return S_ISREG(file.st_mode) ? std::to_string(file.st_dev) + '\0' + std::to_string(file.st_ino)
-                               : "";
+  if (!llvm::sys::fs::is_regular_file(file))
+    return "";
+  const llvm::sys::fs::UniqueID id = file.getUniqueID();
+  return std::to_string(id.getDevice()) + '\0' + std::to_string(id.getFile());
 }
 
 void checkNothingIsLost(const Request &request, const std::vector<Job> &jobs) {
@@ -116,10 +118,8 @@ std::string finishedOutput(const Request &request, const std::vector<Source> &so
 // Otherwise ext4 starts writing a file to disk when it replaces another, and that takes as long as
 // a small compile. An output that a power cut spoils can be made again.
 void allocate(const tools::OutputFile &file, size_t bytes) {
-#ifdef __linux__
   if (!file.target().empty())
-    fallocate(file.descriptor(), 0, 0, static_cast<off_t>(bytes));
-#endif
+    os::reserveSpace(file.descriptor(), bytes);
 }
 
 void runJob(const Request &request, const Job &job, Outcome &outcome) {
@@ -181,7 +181,7 @@ void runJobs(const Request &request, const std::vector<Job> &jobs, Report &repor
       report.add(index, std::move(outcome));
     }
   };
-  std::vector<std::jthread> helpers;
+  std::list<os::Thread> helpers;
   const size_t cores = jobs.size() > 1 ? llvm::hardware_concurrency().compute_thread_count() : 1;
   try {
     while (helpers.size() + 1 < std::min(cores, jobs.size()))

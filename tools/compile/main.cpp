@@ -285,7 +285,7 @@ private:
 } // namespace
 } // namespace glslcl::driver
 
-int main(int argc, char **argv) {
+int glslcl::tools::compileMain(int argc, char **argv) {
   glslcl::driver::CommandLine line;
   return glslcl::tools::runCommand(line.command(), argc, argv, [&] { return line.run(); });
 }

@@ -109,7 +109,7 @@ std::string describe(const render::Job &job) {
   std::string text;
   bool isEffect = !hasWires(job);
   for (const render::Effect &effect : job.effects) {
-    const Shader shader(job, Pass(effect));
+    const Shader shader(job, WiredPass(effect));
     printWarnings(job, shader.graph(), shader.program().warnings);
     text += shader.needs();
     isEffect &= job.effects.size() == 1 &&

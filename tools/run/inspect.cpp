@@ -70,7 +70,7 @@ std::string statisticsLine(const effect::Executor &executor, uint64_t frames, do
 
 void Inspector::print(const std::string &text) const {
   const auto savesToStdout = [](const render::Effect &effect) {
-    return std::ranges::count(render::wiring::Pass(effect).saves, "-",
+    return std::ranges::count(render::wiring::WiredPass(effect).saves, "-",
                               &render::wiring::Save::path) > 0;
   };
   if (flags_.job.output == "-" || std::ranges::any_of(flags_.job.effects, savesToStdout))

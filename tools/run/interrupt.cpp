@@ -1,12 +1,10 @@
-// One thread takes the signals, so that no handler of a driver's or a library's can.
 #include "run/interrupt.h"
 
 #include "io/files.h"
+#include "os/os.h"
 
 #include <atomic>
-#include <csignal>
 #include <cstdlib>
-#include <thread>
 
 namespace glslcl::run {
 namespace {
@@ -23,19 +21,11 @@ std::atomic<bool> waitsForRun = true;
 } // namespace
 
 void catchInterruption() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : {SIGHUP, SIGINT, SIGTERM})
-    if (struct sigaction old = {};
-        sigaction(number, nullptr, &old) == 0 && old.sa_handler != SIG_IGN)
-      sigaddset(&signals, number);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread([signals] {
+  os::takeInterruptions([](int signal) {
     // A closing terminal sends SIGHUP twice, through the shell and by itself.
-    for (int number = 0; sigwait(&signals, &number) == 0;)
-      if ((caughtSignal.exchange(number) != 0 && number != SIGHUP) || !waitsForRun)
-        exitInterrupted();
-  }).detach();
+    if ((caughtSignal.exchange(signal) != 0 && signal != os::kHangUp) || !waitsForRun)
+      exitInterrupted();
+  });
 }
 
 int interruption() { return caughtSignal; }

@@ -68,7 +68,7 @@ int perform(const Flags &flags) {
 } // namespace
 } // namespace glslcl::run
 
-int main(int argc, char **argv) {
+int glslcl::tools::runMain(int argc, char **argv) {
   using namespace glslcl::run;
   Flags flags;
   const int status =

@@ -1,7 +1,7 @@
 // The line is redrawn in place, and erased before any message.
 #include "run/progress.h"
 
-#include <unistd.h>
+#include <llvm/Support/Process.h>
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +23,8 @@ std::string clockTime(double seconds) {
 
 } // namespace
 
-Terminal::Terminal(bool isQuiet) : isQuiet_(isQuiet), hasLine_(!isQuiet && isatty(STDERR_FILENO)) {}
+Terminal::Terminal(bool isQuiet)
+    : isQuiet_(isQuiet), hasLine_(!isQuiet && llvm::sys::Process::StandardErrIsDisplayed()) {}
 
 void Terminal::erase() {
   if (hasLine_)

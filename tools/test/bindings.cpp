@@ -30,7 +30,7 @@ Image levelsInUse(const Context &context, const Texture &texture) {
 } // namespace
 
 // piglit binds one layer. A shader that declares the texture's own type gets them all.
-void Runner::bindImage(const ResourceInfo &resource, unsigned unit) {
+void ScriptRunner::bindImage(const ResourceInfo &resource, unsigned unit) {
   const auto found = imageUnits_.find(unit);
   if (found == imageUnits_.end())
     return;
@@ -43,7 +43,7 @@ void Runner::bindImage(const ResourceInfo &resource, unsigned unit) {
     program().bind(resource.name, image);
 }
 
-void Runner::bindTexture(const ResourceInfo &resource, unsigned unit) {
+void ScriptRunner::bindTexture(const ResourceInfo &resource, unsigned unit) {
   for (const Texture &texture : textures_[unit]) {
     if (resource.kind == ResourceInfo::Kind::SamplerState)
       program().bind(resource.name, texture.sampler);
@@ -52,7 +52,7 @@ void Runner::bindTexture(const ResourceInfo &resource, unsigned unit) {
   }
 }
 
-void Runner::bindResources() {
+void ScriptRunner::bindResources() {
   using enum ResourceInfo::Kind;
   for (const ResourceInfo &resource : program().resources())
     program().bindNothing(resource.name);

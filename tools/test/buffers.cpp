@@ -35,7 +35,7 @@ std::optional<unsigned> elementOf(const std::string &name, const std::string &ar
 
 } // namespace
 
-std::string Runner::uniformAt(int location) const {
+std::string ScriptRunner::uniformAt(int location) const {
   for (const VariableInfo &uniform : program().uniforms()) {
     const int64_t element = int64_t{location} - uniform.location;
     if (uniform.location >= 0 && element >= 0 && element < uniform.count)
@@ -44,8 +44,8 @@ std::string Runner::uniformAt(int location) const {
   throw Failure("no uniform has location " + std::to_string(location));
 }
 
-bool Runner::setBlockMember(const std::string &name, const ValueType &type,
-                            const std::vector<Exact> &values) {
+bool ScriptRunner::setBlockMember(const std::string &name, const ValueType &type,
+                                  const std::vector<Exact> &values) {
   for (const ResourceInfo &block : program().resources()) {
     const std::string blockName = block.name.substr(0, block.name.find('['));
     if (block.kind != Kind::UniformBlock ||
@@ -71,7 +71,7 @@ bool Runner::setBlockMember(const std::string &name, const ValueType &type,
   return false;
 }
 
-void Runner::uniform(Words &words) {
+void ScriptRunner::uniform(Words &words) {
   const ValueType type = parseValueType(words.word());
   std::string name = words.word();
   if (std::isdigit(static_cast<unsigned char>(name[0])))
@@ -95,16 +95,16 @@ void Runner::uniform(Words &words) {
   kSetters[static_cast<size_t>(type.scalar)](program(), name, values);
 }
 
-void Runner::subroutineUniform(Words &words) {
+void ScriptRunner::subroutineUniform(Words &words) {
   words.word(); // the stage, which the names imply
   const std::string name = words.word();
   program().setSubroutine(name, words.word());
 }
 
-void Runner::blockArrayIndex(Words &words) { blockArrayIndex_ = words.natural(); }
+void ScriptRunner::blockArrayIndex(Words &words) { blockArrayIndex_ = words.natural(); }
 
 // OpenGL lets a buffer be too short for members that are never touched; the runtime does not.
-Buffer Runner::createBlockBuffer(Kind kind, unsigned binding, uint64_t bytes) {
+Buffer ScriptRunner::createBlockBuffer(Kind kind, unsigned binding, uint64_t bytes) {
   if (program_)
     for (const ResourceInfo &resource : program_->resources())
       if (resource.kind == kind && std::max(resource.binding, 0) == static_cast<int>(binding))
@@ -112,14 +112,14 @@ Buffer Runner::createBlockBuffer(Kind kind, unsigned binding, uint64_t bytes) {
   return buffers_[{kind, binding}] = context_.createBuffer(bytes);
 }
 
-Buffer &Runner::blockBuffer(Kind kind, unsigned binding) {
+Buffer &ScriptRunner::blockBuffer(Kind kind, unsigned binding) {
   const auto found = buffers_.find({kind, binding});
   if (found == buffers_.end())
     throw Failure("no buffer has been made for binding " + std::to_string(binding));
   return found->second;
 }
 
-void Runner::storageBuffer(Words &words) {
+void ScriptRunner::storageBuffer(Words &words) {
   const unsigned binding = words.natural();
   if (!words.accept("subdata")) {
     createBlockBuffer(Kind::StorageBlock, binding, words.natural());
@@ -130,11 +130,11 @@ void Runner::storageBuffer(Words &words) {
   store(blockBuffer(Kind::StorageBlock, binding), offset, type, words.exacts(SIZE_MAX, type));
 }
 
-void Runner::atomicCounters(Words &words) {
+void ScriptRunner::atomicCounters(Words &words) {
   createBlockBuffer(Kind::Counters, 0, uint64_t{4} * words.natural());
 }
 
-void Runner::atomicCounter(Words &words) {
+void ScriptRunner::atomicCounter(Words &words) {
   const bool creates = words.accept("buffer");
   const unsigned binding = words.natural();
   const uint64_t bytes = uint64_t{4} * words.natural();

@@ -58,7 +58,7 @@ std::array<double, 4> pixelBounds(const ImageInfo &target) {
 
 } // namespace
 
-const Image &Runner::depthBuffer() {
+const Image &ScriptRunner::depthBuffer() {
   if (!depth_) {
     depth_ =
         context_.createImage({.format = "r32f", .width = script_.width, .height = script_.height});
@@ -67,7 +67,7 @@ const Image &Runner::depthBuffer() {
   return *depth_;
 }
 
-void Runner::clear(Words &words) {
+void ScriptRunner::clear(Words &words) {
   if (words.accept("color")) {
     clearColor_ = words.color();
   } else if (words.accept("depth")) {
@@ -81,13 +81,13 @@ void Runner::clear(Words &words) {
   }
 }
 
-void Runner::color(Words &words) { color_ = words.color(); }
+void ScriptRunner::color(Words &words) { color_ = words.color(); }
 
-void Runner::ortho(Words &words) {
+void ScriptRunner::ortho(Words &words) {
   ortho_ = words.empty() ? pixelBounds(firstTarget(drawTargets_)) : words.color();
 }
 
-void Runner::framebuffer(Words &words) {
+void ScriptRunner::framebuffer(Words &words) {
   const bool forDrawing = !words.accept("read"), forReading = !words.accept("draw");
   std::vector<std::optional<Image>> targets;
   if (words.accept("tex 2d")) {
@@ -111,13 +111,13 @@ void Runner::framebuffer(Words &words) {
     drawTargets_ = targets;
 }
 
-void Runner::compute(Words &words) {
+void ScriptRunner::compute(Words &words) {
   const std::array groups = {words.natural(), words.natural(), words.natural()};
   bindResources();
   program().dispatch(groups[0], groups[1], groups[2]);
 }
 
-void Runner::draw(Words &words) {
+void ScriptRunner::draw(Words &words) {
   if (words.accept("rect"))
     drawRectangle(words, 1);
   else if (words.accept("instanced rect"))
@@ -131,7 +131,7 @@ void Runner::draw(Words &words) {
 }
 
 // With `instances` 0, the line gives their number.
-void Runner::drawRectangle(Words &words, uint32_t instances) {
+void ScriptRunner::drawRectangle(Words &words, uint32_t instances) {
   const bool inPixels = words.accept("ortho"), hasTexture = words.accept("tex");
   instances = instances ? instances : words.natural();
   Color box = words.color();
@@ -146,7 +146,7 @@ void Runner::drawRectangle(Words &words, uint32_t instances) {
   submit({.topology = Topology::TriangleStrip, .vertexCount = 4, .instances = instances}, columns);
 }
 
-void Runner::drawArrays(Words &words) {
+void ScriptRunner::drawArrays(Words &words) {
   const bool isInstanced = words.accept("instanced");
   Draw draw = {.topology = parseTopology(words)};
   draw.firstVertex = words.natural();
@@ -155,7 +155,7 @@ void Runner::drawArrays(Words &words) {
   submit(draw, script_.vertexData);
 }
 
-void Runner::drawIndexed(Words &words) {
+void ScriptRunner::drawIndexed(Words &words) {
   const uint32_t instances = words.accept("instanced") ? words.natural() : 1;
   Draw draw = {.topology = parseTopology(words), .instances = instances};
   std::vector<uint32_t> indices;
@@ -168,7 +168,7 @@ void Runner::drawIndexed(Words &words) {
   submit(draw, script_.vertexData);
 }
 
-void Runner::feed(const VertexColumn &column, bool isConstant) {
+void ScriptRunner::feed(const VertexColumn &column, bool isConstant) {
   const ResourceInfo *attribute = attributeNamed(program(), column.attribute);
   if (attribute && column.matrixColumn != 0)
     attribute = attributeAt(program(), attribute->binding + static_cast<int>(column.matrixColumn));
@@ -187,7 +187,7 @@ void Runner::feed(const VertexColumn &column, bool isConstant) {
                   isNormalized ? std::optional(stored) : std::nullopt, isNormalized});
 }
 
-void Runner::submit(Draw draw, const std::vector<VertexColumn> &columns) {
+void ScriptRunner::submit(Draw draw, const std::vector<VertexColumn> &columns) {
   bindResources();
   if (attributeNamed(program(), "gl_Color"))
     feed({.attribute = "gl_Color", .components = 4, .values = {color_.begin(), color_.end()}},

@@ -3,24 +3,24 @@
 
 namespace glslcl::shader_test {
 
-void Runner::loadEffect(const ProgramOptions &options) {
+void ScriptRunner::loadEffect(const ProgramOptions &options) {
   executor_.emplace(context_, effect::load(script_.effect, {.compile = options.compile}),
                     effect::ExecutorOptions{.program = options});
 }
 
-const effect::Executor &Runner::executor() const {
+const effect::Executor &ScriptRunner::executor() const {
   if (!executor_)
     throw Failure("this needs an [effect] section");
   return *executor_;
 }
 
-void Runner::parameter(Words &words) {
+void ScriptRunner::parameter(Words &words) {
   const std::string name = words.word();
   executor().setParameter(name, words.numbers(SIZE_MAX, ScalarType::Double));
 }
 
 // run effect [size W H] [frames N] [time SECONDS] [progress P]
-void Runner::runEffect(Words &words) {
+void ScriptRunner::runEffect(Words &words) {
   effect::Clock clock;
   std::optional<double> start;
   uint32_t frames = 1;

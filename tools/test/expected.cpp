@@ -24,7 +24,7 @@ std::string ExpectedFiles::stemForResults(const std::string &expected) {
       resultsFolder.empty() ? fs::path(expected).parent_path() : fs::path(resultsFolder);
   if (!folder.empty())
     fs::create_directories(folder);
-  const std::string first = folder / fs::path(expected).stem();
+  const std::string first = (folder / fs::path(expected).stem()).generic_string();
   std::string stem = first;
   for (unsigned count = 2; !stems_.insert(stem).second; ++count)
     stem = first + '-' + std::to_string(count);

@@ -24,7 +24,7 @@ std::vector<std::string> testsAt(const std::string &path) {
   for (const auto &entry : std::filesystem::recursive_directory_iterator(path))
     if (llvm::StringRef(entry.path().extension().string()).equals_insensitive(".shader_test") &&
         !entry.is_directory() && !entry.path().filename().string().starts_with('.'))
-      tests.push_back(entry.path());
+      tests.push_back(entry.path().generic_string());
   if (tests.empty())
     throw Failure("there is no .shader_test file under '" + path + "'");
   std::ranges::sort(tests);
@@ -111,7 +111,7 @@ private:
       return;
     if (!context_)
       context_.emplace();
-    Runner runner(*context_, script, program_, files_);
+    ScriptRunner runner(*context_, script, program_, files_);
     std::ranges::copy(runner.run(), std::back_inserter(failures));
     runner.addReports(failures);
   }
@@ -154,7 +154,7 @@ private:
 } // namespace
 } // namespace glslcl::shader_test
 
-int main(int argc, char **argv) {
+int glslcl::tools::testMain(int argc, char **argv) {
   glslcl::shader_test::TestRun run;
   return glslcl::tools::runCommand(run.command(), argc, argv, [&] { return run.run(); });
 }

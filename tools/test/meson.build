@@ -4,6 +4,8 @@ shader_test_script_lib = static_library('shader_test_script', 'script.cpp', 'wor
 shader_test_script_dep = declare_dependency(link_with: shader_test_script_lib,
   include_directories: include_directories('..'), dependencies: api_dep)
 
-glslcl_test_sources = files('bindings.cpp', 'buffers.cpp', 'calls.cpp', 'draw.cpp', 'draw_state.cpp',
+test_tool_lib = static_library('test_tool',
+  'bindings.cpp', 'buffers.cpp', 'calls.cpp', 'draw.cpp', 'draw_state.cpp',
   'effects.cpp', 'expected.cpp', 'ir_probes.cpp', 'junit.cpp', 'main.cpp', 'pictures.cpp',
-  'probes.cpp', 'runner.cpp', 'textures.cpp')
+  'probes.cpp', 'runner.cpp', 'textures.cpp',
+  dependencies: [shader_test_script_dep, render_dep, tools_common_dep])

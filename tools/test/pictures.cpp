@@ -99,7 +99,7 @@ Comparison compareWithFile(const Frame &result, const std::string &path, const C
 } // namespace
 
 // texture file UNIT FILE [flip] [mipmaps] [FORMAT]
-void Runner::textureFile(Words &words) {
+void ScriptRunner::textureFile(Words &words) {
   const unsigned unit = words.natural();
   const std::string path = script_.pathOf(words.word());
   files_.keep(path);
@@ -125,7 +125,7 @@ void Runner::textureFile(Words &words) {
 }
 
 // probe picture FILE [flip] [except N]
-void Runner::probePicture(Words &words) {
+void ScriptRunner::probePicture(Words &words) {
   const std::string path = script_.pathOf(words.word());
   const Frame result = downloaded(readTarget_, words.accept("flip"));
   const uint32_t allowed = words.accept("except") ? words.natural() : 0;

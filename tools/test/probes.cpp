@@ -47,10 +47,12 @@ uint32_t toPixels(double value, uint32_t size, bool isRelative) {
 
 } // namespace
 
-void Runner::tolerance(Words &words) { std::ranges::copy(words.numbers(4), tolerance_.begin()); }
+void ScriptRunner::tolerance(Words &words) {
+  std::ranges::copy(words.numbers(4), tolerance_.begin());
+}
 
-void Runner::compareTexels(const Image &image, std::array<uint32_t, 4> rectangle,
-                           const std::vector<double> &expected, bool isRectangle) {
+void ScriptRunner::compareTexels(const Image &image, std::array<uint32_t, 4> rectangle,
+                                 const std::vector<double> &expected, bool isRectangle) {
   const auto [left, bottom, width, height] = rectangle;
   const ImageInfo &info = image.info();
   if (left + width > info.width || bottom + height > info.height)
@@ -75,7 +77,7 @@ void Runner::compareTexels(const Image &image, std::array<uint32_t, 4> rectangle
     }
 }
 
-void Runner::probePixels(Words &words, bool isRelative) {
+void ScriptRunner::probePixels(Words &words, bool isRelative) {
   const bool isAll = !isRelative && words.accept("all"), isRectangle = words.accept("rect");
   const size_t channels = words.choice<size_t>({{"rgba", 4}, {"rgb", 3}, {"depth", 1}});
   const ScalarType type = words.accept("int") ? ScalarType::Int : ScalarType::Float;
@@ -90,8 +92,8 @@ void Runner::probePixels(Words &words, bool isRelative) {
   compareTexels(image, rectangle, words.numbers(channels, type), isAll || isRectangle);
 }
 
-void Runner::compareScalar(const std::string &where, ScalarType type, Exact observed,
-                           const std::string &relation, Exact expected) {
+void ScriptRunner::compareScalar(const std::string &where, ScalarType type, Exact observed,
+                                 const std::string &relation, Exact expected) {
   const bool holds = Words(relation).choice<bool>(
       {{"==", observed == expected},
        {"!=", observed != expected},
@@ -106,7 +108,8 @@ void Runner::compareScalar(const std::string &where, ScalarType type, Exact obse
            spell(observed, digits));
 }
 
-void Runner::probeBuffer(Words &words, const Buffer &buffer, uint64_t offset, ScalarType type) {
+void ScriptRunner::probeBuffer(Words &words, const Buffer &buffer, uint64_t offset,
+                               ScalarType type) {
   const std::string relation = words.word();
   for (const Exact expected : words.exacts(SIZE_MAX, type)) {
     compareScalar("at byte " + std::to_string(offset) + " ", type, fetch(buffer, offset, type),
@@ -115,7 +118,7 @@ void Runner::probeBuffer(Words &words, const Buffer &buffer, uint64_t offset, Sc
   }
 }
 
-void Runner::probeValue(Words &) {
+void ScriptRunner::probeValue(Words &) {
   const Call call = parseCall(*command_);
   const ResourceInfo &block = *program().findResource(kCallBlock);
   const Buffer values = context_.createBuffer(block.minimumSize);
@@ -138,7 +141,7 @@ void Runner::probeValue(Words &) {
   }
 }
 
-void Runner::probe(Words &words) {
+void ScriptRunner::probe(Words &words) {
   using Kind = ResourceInfo::Kind;
   if (words.accept("ssbo")) {
     const ScalarType type = parseValueType(words.word()).scalar;
@@ -155,6 +158,6 @@ void Runner::probe(Words &words) {
   }
 }
 
-void Runner::relativeProbe(Words &words) { probePixels(words, true); }
+void ScriptRunner::relativeProbe(Words &words) { probePixels(words, true); }
 
 } // namespace glslcl::shader_test

@@ -7,38 +7,38 @@
 
 namespace glslcl::shader_test {
 
-Runner::Handler Runner::handlerFor(Words &words) {
+ScriptRunner::Handler ScriptRunner::handlerFor(Words &words) {
   static constexpr std::pair<std::string_view, Handler> kCommands[] = {
-      {"active shader program", &Runner::ignore}, // the stages share one set of uniforms
-      {"atomic counters", &Runner::atomicCounters},
-      {"atomic counter", &Runner::atomicCounter},
-      {"block", &Runner::ignore}, // layouts for SPIR-V, which has no names
-      {"clear", &Runner::clear},
-      {"color", &Runner::color},
-      {"compute", &Runner::compute},
-      {"draw", &Runner::draw},
-      {"fb", &Runner::framebuffer},
-      {"hint", &Runner::ignore},
-      {"image texture", &Runner::imageTexture},
-      {"link", &Runner::link},
-      {"memory barrier", &Runner::ignore}, // commands always take effect in order
-      {"ortho", &Runner::ortho},
-      {"parameter", &Runner::parameter},
-      {"probe picture", &Runner::probePicture},
-      {"probe value", &Runner::probeValue},
-      {"probe", &Runner::probe},
-      {"provoking vertex last", &Runner::ignore},
-      {"relative probe", &Runner::relativeProbe},
-      {"run effect", &Runner::runEffect},
-      {"shade model smooth", &Runner::ignore},
-      {"ssbo", &Runner::storageBuffer},
-      {"subuniform", &Runner::subroutineUniform},
-      {"texparameter", &Runner::textureParameter},
-      {"texture file", &Runner::textureFile},
-      {"texture", &Runner::texture},
-      {"tolerance", &Runner::tolerance},
-      {"ubo array index", &Runner::blockArrayIndex},
-      {"uniform", &Runner::uniform},
+      {"active shader program", &ScriptRunner::ignore}, // the stages share one set of uniforms
+      {"atomic counters", &ScriptRunner::atomicCounters},
+      {"atomic counter", &ScriptRunner::atomicCounter},
+      {"block", &ScriptRunner::ignore}, // layouts for SPIR-V, which has no names
+      {"clear", &ScriptRunner::clear},
+      {"color", &ScriptRunner::color},
+      {"compute", &ScriptRunner::compute},
+      {"draw", &ScriptRunner::draw},
+      {"fb", &ScriptRunner::framebuffer},
+      {"hint", &ScriptRunner::ignore},
+      {"image texture", &ScriptRunner::imageTexture},
+      {"link", &ScriptRunner::link},
+      {"memory barrier", &ScriptRunner::ignore}, // commands always take effect in order
+      {"ortho", &ScriptRunner::ortho},
+      {"parameter", &ScriptRunner::parameter},
+      {"probe picture", &ScriptRunner::probePicture},
+      {"probe value", &ScriptRunner::probeValue},
+      {"probe", &ScriptRunner::probe},
+      {"provoking vertex last", &ScriptRunner::ignore},
+      {"relative probe", &ScriptRunner::relativeProbe},
+      {"run effect", &ScriptRunner::runEffect},
+      {"shade model smooth", &ScriptRunner::ignore},
+      {"ssbo", &ScriptRunner::storageBuffer},
+      {"subuniform", &ScriptRunner::subroutineUniform},
+      {"texparameter", &ScriptRunner::textureParameter},
+      {"texture file", &ScriptRunner::textureFile},
+      {"texture", &ScriptRunner::texture},
+      {"tolerance", &ScriptRunner::tolerance},
+      {"ubo array index", &ScriptRunner::blockArrayIndex},
+      {"uniform", &ScriptRunner::uniform},
   };
   for (const auto &[phrase, handler] : kCommands)
     if (words.accept(phrase))
@@ -46,7 +46,8 @@ Runner::Handler Runner::handlerFor(Words &words) {
   throw Failure("unknown command");
 }
 
-Runner::Runner(Context context, const Script &script, ProgramOptions options, ExpectedFiles &files)
+ScriptRunner::ScriptRunner(Context context, const Script &script, ProgramOptions options,
+                           ExpectedFiles &files)
     : context_(std::move(context)), script_(script), files_(files),
       window_(context_.createImage({.width = script.width, .height = script.height})),
       readTarget_(window_), drawTargets_{window_} {
@@ -57,7 +58,7 @@ Runner::Runner(Context context, const Script &script, ProgramOptions options, Ex
     createProgram(options);
 }
 
-void Runner::createProgram(ProgramOptions options) {
+void ScriptRunner::createProgram(ProgramOptions options) {
   addCalls(script_, options.compile);
   try {
     program_ = context_.createProgram(script_.sources, options);
@@ -72,7 +73,7 @@ void Runner::createProgram(ProgramOptions options) {
       uniformBlocks_[resource.name] = context_.createBuffer(resource.minimumSize);
 }
 
-const Program &Runner::program() const {
+const Program &ScriptRunner::program() const {
   if (script_.sources.empty())
     throw Failure("this needs a shader section");
   if (!program_)
@@ -80,7 +81,7 @@ const Program &Runner::program() const {
   return *program_;
 }
 
-void Runner::addReports(std::vector<std::string> &failures) const {
+void ScriptRunner::addReports(std::vector<std::string> &failures) const {
   const auto take = [&](const auto &shaders) {
     if (!shaders)
       return;
@@ -92,7 +93,7 @@ void Runner::addReports(std::vector<std::string> &failures) const {
   take(executor_);
 }
 
-void Runner::link(Words &words) {
+void ScriptRunner::link(Words &words) {
   linkErrorIsExpected_ = words.choice<bool>({{"error", true}, {"success", false}});
   if (!linkErrorIsExpected_)
     program();
@@ -100,11 +101,11 @@ void Runner::link(Words &words) {
     report("expected a link error, but the shaders link");
 }
 
-void Runner::report(const std::string &message) {
+void ScriptRunner::report(const std::string &message) {
   failures_.push_back(script_.errorAt(*command_, message));
 }
 
-std::vector<std::string> Runner::run() {
+std::vector<std::string> ScriptRunner::run() {
   for (const Command &command : script_.commands) {
     command_ = &command;
     try {

@@ -22,16 +22,16 @@ struct Texture {
 
 Format parseFormat(const std::string &glName); // such as GL_RGBA8
 
-class Runner {
+class ScriptRunner {
 public:
-  Runner(Context context, const Script &script, ProgramOptions options, ExpectedFiles &files);
+  ScriptRunner(Context context, const Script &script, ProgramOptions options, ExpectedFiles &files);
   // Returns a message for each probe that failed, and for the command that ended the run early.
   std::vector<std::string> run();
   // Prints what the shaders printed, and adds what the checks found.
   void addReports(std::vector<std::string> &failures) const;
 
 private:
-  using Handler = void (Runner::*)(Words &);
+  using Handler = void (ScriptRunner::*)(Words &);
   static Handler handlerFor(Words &words);
   const Program &program() const;
   void ignore(Words &) {}

@@ -274,7 +274,7 @@ private:
 } // namespace
 
 std::string Script::pathOf(const std::string &file) const {
-  return std::filesystem::path(name).parent_path() / file;
+  return (std::filesystem::path(name).parent_path() / file).generic_string();
 }
 
 std::string Script::errorAt(const Command &line, const std::string &message) const {

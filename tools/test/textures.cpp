@@ -227,7 +227,7 @@ Format parseFormat(const std::string &glName) {
   return *format;
 }
 
-void Runner::texture(Words &words) {
+void ScriptRunner::texture(Words &words) {
   const Recipe recipe =
       words.choice<Recipe (*)(Words &)>({{"rgbw", rgbw},
                                          {"miptree", miptree},
@@ -249,7 +249,7 @@ void Runner::texture(Words &words) {
   setTexture(recipe.unit, {image, recipe.sampler});
 }
 
-void Runner::setTexture(unsigned unit, const Texture &texture) {
+void ScriptRunner::setTexture(unsigned unit, const Texture &texture) {
   std::vector<Texture> &bound = textures_[activeUnit_ = unit];
   std::erase_if(bound, [&](const Texture &old) {
     return old.image.info().type == texture.image.info().type;
@@ -257,13 +257,13 @@ void Runner::setTexture(unsigned unit, const Texture &texture) {
   bound.push_back(texture);
 }
 
-Texture &Runner::textureAt(unsigned unit) {
+Texture &ScriptRunner::textureAt(unsigned unit) {
   if (textures_[unit].empty())
     throw Failure("unit " + std::to_string(unit) + " has no texture");
   return textures_[unit].back();
 }
 
-void Runner::textureParameter(Words &words) {
+void ScriptRunner::textureParameter(Words &words) {
   const ImageType type = parseTarget(words);
   for (Texture &texture : textures_[activeUnit_])
     if (texture.image.info().type == type)
@@ -272,7 +272,7 @@ void Runner::textureParameter(Words &words) {
   setParameter(words, unbound);
 }
 
-void Runner::imageTexture(Words &words) {
+void ScriptRunner::imageTexture(Words &words) {
   const unsigned unit = words.natural();
   imageUnits_[unit] = textureAt(unit).image.level(0).as(parseFormat(words.word()));
 }

@@ -61,16 +61,16 @@ bool belongsTo(const fs::path &file, const fs::path &root) {
   return isResource && !isCatchAll(fork);
 }
 
-[[noreturn]] void refuseMissing(const std::string &path, const Place &asker) {
-  refuseAt(asker, "cannot read " + inQuotes(fs::path(path).lexically_normal().string()) +
+[[noreturn]] void refuseMissing(const std::string &path, const FileLine &asker) {
+  refuseAt(asker, "cannot read " + inQuotes(fs::path(path).lexically_normal().generic_string()) +
                       ": No such file");
 }
 
-[[noreturn]] void refuseOutside(const fs::path &real, const Place &asker) {
-  refuseAt(asker, inQuotes(real.string()) +
+[[noreturn]] void refuseOutside(const fs::path &real, const FileLine &asker) {
+  refuseAt(asker, inQuotes(real.generic_string()) +
                       " is outside the effect's collection; if you trust the effect, allow the "
                       "folder, as with --allow " +
-                      inQuotes(real.parent_path().string()));
+                      inQuotes(real.parent_path().generic_string()));
 }
 
 } // namespace
@@ -92,10 +92,10 @@ void Collection::allow(const std::string &path) {
     allowed_.insert(*real);
 }
 
-std::optional<fs::path> Collection::locate(const std::string &path, const Place &asker) const {
+std::optional<fs::path> Collection::locate(const std::string &path, const FileLine &asker) const {
   try {
     const std::optional<std::string> real = files_.locate(path);
-    return real ? real : files_.locate(Path(path).lexically_normal().string());
+    return real ? real : files_.locate(Path(path).lexically_normal().generic_string());
   } catch (const Error &error) {
     refuseAt(asker, error.what());
   }
@@ -104,7 +104,7 @@ std::optional<fs::path> Collection::locate(const std::string &path, const Place 
 // The short name serves, unless a link or the case of a letter makes it another file or none.
 std::optional<Collection::File> Collection::fetch(const std::string &path,
                                                   const std::optional<Path> &real) const {
-  std::vector<std::string> names = {Path(path).lexically_normal().string()};
+  std::vector<std::string> names = {Path(path).lexically_normal().generic_string()};
   if (real && files_.locate(names[0]) != real->string())
     names.clear();
   if (real)
@@ -116,7 +116,7 @@ std::optional<Collection::File> Collection::fetch(const std::string &path,
 }
 
 std::optional<Collection::File> Collection::fetchInside(const std::string &path,
-                                                        const Place &asker) const {
+                                                        const FileLine &asker) const {
   const std::optional<Path> real = locate(path, asker);
   if (real && !holds(*real))
     refuseOutside(*real, asker);
@@ -133,7 +133,7 @@ void Collection::join(const Path &folder) {
     return;
   for (Path top = folder; !isCatchAll(top); top = top.parent_path())
     for (const char *marker : kCollectionMarkers)
-      if (files_.locate((top / marker).string())) {
+      if (files_.locate((top / marker).generic_string())) {
         roots_.insert(top);
         return;
       }
@@ -143,7 +143,7 @@ void Collection::adopt(const std::string &path) {
   try {
     if (const std::optional<std::string> real = files_.locate(path)) {
       join(Path(*real).parent_path());
-      if (const auto folder = files_.locate((Path(path).parent_path() / ".").string()))
+      if (const auto folder = files_.locate((Path(path).parent_path() / ".").generic_string()))
         join(*folder); // if the file is a link
     }
   } catch (const Error &) { // NOLINT(bugprone-empty-catch): a pipe has no collection
@@ -165,10 +165,10 @@ Text Collection::named(const std::string &path) {
   return std::move(*text);
 }
 
-Text Collection::partOfPreset(const std::string &path, const Place &asker) {
+Text Collection::partOfPreset(const std::string &path, const FileLine &asker) {
   const std::optional<Path> real = locate(path, asker);
   const bool isForeign = real && !holds(*real);
-  const std::string type = lowerExtension(real.value_or("").string());
+  const std::string type = lowerExtension(real.value_or("").generic_string());
   if (isForeign && (roots_.empty() || !llvm::is_contained(kPresetParts, type)))
     refuseOutside(*real, asker);
   const std::optional<File> file = fetch(path, real);
@@ -181,12 +181,12 @@ Text Collection::partOfPreset(const std::string &path, const Place &asker) {
   return normalizedText(file->name, file->bytes);
 }
 
-std::optional<Text> Collection::textIfAny(const std::string &path, const Place &asker) const {
+std::optional<Text> Collection::textIfAny(const std::string &path, const FileLine &asker) const {
   const std::optional<File> file = fetchInside(path, asker);
   return file ? std::optional(normalizedText(file->name, file->bytes)) : std::nullopt;
 }
 
-Text Collection::text(const std::string &path, const Place &asker) const {
+Text Collection::text(const std::string &path, const FileLine &asker) const {
   std::optional<Text> found = textIfAny(path, asker);
   if (!found)
     refuseMissing(path, asker);
@@ -195,14 +195,14 @@ Text Collection::text(const std::string &path, const Place &asker) const {
 
 bool Collection::has(const std::string &path) const { return fetchInside(path, {}).has_value(); }
 
-std::string Collection::bytes(const std::string &path, const Place &asker) const {
+std::string Collection::bytes(const std::string &path, const FileLine &asker) const {
   std::optional<File> file = fetchInside(path, asker);
   if (!file)
     refuseMissing(path, asker);
   return std::move(file->bytes);
 }
 
-Pixels Collection::pixels(const std::string &path, const Place &asker) const {
+Pixels Collection::pixels(const std::string &path, const FileLine &asker) const {
   const std::string encoded = bytes(path, asker);
   if (!files_.decode)
     refuseAt(asker, "this host cannot decode the picture " + inQuotes(path));
@@ -216,7 +216,7 @@ Pixels Collection::pixels(const std::string &path, const Place &asker) const {
 std::optional<Source> Collection::findHeader(const IncludeRequest &request) const {
   std::vector<std::string> paths;
   for (const std::string &folder : includeFolders_)
-    paths.push_back(besideFile((Path(folder) / "").string(), request.name));
+    paths.push_back(besideFile((Path(folder) / "").generic_string(), request.name));
   paths.insert(request.angled ? paths.end() : paths.begin(),
                besideFile(request.includer, request.name));
   std::optional<Path> outside;
@@ -238,11 +238,11 @@ std::optional<Source> Collection::askHost(const IncludeRequest &request, const I
   // What the host finds for <name> is in one of its include folders, which that makes readable.
   const Path name = Path(request.name).lexically_normal();
   if (name.is_relative() && !name.empty() && *name.begin() != "..")
-    if (std::optional<Source> searched = host({name.string(), request.includer, true})) {
+    if (std::optional<Source> searched = host({name.generic_string(), request.includer, true})) {
       Path folder = searched->name;
       for (auto count = std::ranges::distance(name); count > 0; --count)
         folder = folder.parent_path();
-      allow((folder / ".").string());
+      allow((folder / ".").generic_string());
       if (const std::optional<Path> found = locate(searched->name, {}); !found || holds(*found))
         return searched;
     }

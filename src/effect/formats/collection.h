@@ -22,13 +22,13 @@ public:
   std::optional<Text> namedIfAny(const std::string &path);
   void adopt(const std::string &path); // likewise, without reading it
   // A shader or a preset that a preset names. It brings its own collection too.
-  Text partOfPreset(const std::string &path, const Place &asker);
+  Text partOfPreset(const std::string &path, const FileLine &asker);
   void allow(const std::string &path); // a file, or a folder with all that is in it
 
-  Text text(const std::string &path, const Place &asker) const;
-  std::optional<Text> textIfAny(const std::string &path, const Place &asker) const;
-  std::string bytes(const std::string &path, const Place &asker) const;
-  Pixels pixels(const std::string &path, const Place &asker) const;
+  Text text(const std::string &path, const FileLine &asker) const;
+  std::optional<Text> textIfAny(const std::string &path, const FileLine &asker) const;
+  std::string bytes(const std::string &path, const FileLine &asker) const;
+  Pixels pixels(const std::string &path, const FileLine &asker) const;
   bool has(const std::string &path) const;
 
   // Asks the host's includer, if there is one, and then searches the include folders. The result
@@ -42,9 +42,9 @@ private:
     std::string bytes;
   };
 
-  std::optional<Path> locate(const std::string &path, const Place &asker) const;
+  std::optional<Path> locate(const std::string &path, const FileLine &asker) const;
   std::optional<File> fetch(const std::string &path, const std::optional<Path> &real) const;
-  std::optional<File> fetchInside(const std::string &path, const Place &asker) const;
+  std::optional<File> fetchInside(const std::string &path, const FileLine &asker) const;
   bool holds(const Path &real) const;
   void join(const Path &folder);
   std::optional<Source> askHost(const IncludeRequest &request, const Includer &host);

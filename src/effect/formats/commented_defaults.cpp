@@ -85,7 +85,7 @@ bool isRemark(llvm::StringRef rest) {
 }
 
 std::vector<double> valueOfComment(const VariableInfo &uniform, llvm::StringRef comment,
-                                   const std::string &constants, const Place &place) {
+                                   const std::string &constants, const FileLine &place) {
   constexpr size_t kMaxCommentBytes = 512;
   const llvm::StringRef text = comment.take_front(kMaxCommentBytes)
                                    .split(';')
@@ -116,7 +116,7 @@ std::map<std::string, std::vector<double>> commentedDefaults(const Text &source,
   std::map<std::string, std::vector<double>> defaults;
   std::vector<const VariableInfo *> waiting;
   bool inDeclaration = false;
-  Place place = source.place;
+  FileLine place = source.place;
   unsigned lastLine = 0; // of the latest declaration
   for (llvm::StringRef rest = live; !rest.empty();) {
     const std::string_view next = rest;

@@ -117,13 +117,13 @@ private:
     return {placeAt(open), file_.text.substr(open + 2, close - open - 2)};
   }
 
-  Place placeAt(size_t offset) const {
+  FileLine placeAt(size_t offset) const {
     return {file_.place.file,
             1 + static_cast<unsigned>(llvm::StringRef(file_.text).take_front(offset).count('\n'))};
   }
 
   // The JSON parser keeps no positions, so a message points at the first use of a string.
-  Place placeOf(const std::string &text) const {
+  FileLine placeOf(const std::string &text) const {
     const size_t offset = file_.text.find('"' + text + '"');
     return offset == std::string::npos ? file_.place : placeAt(offset);
   }

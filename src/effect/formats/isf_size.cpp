@@ -39,7 +39,7 @@ constexpr SizeOperator kSizeOperators[] = {{"+", 1, Term::Add},      {"-", 1, Te
 
 class SizeParser {
 public:
-  SizeParser(llvm::StringRef text, const Graph &graph, const Place &place)
+  SizeParser(llvm::StringRef text, const Graph &graph, const FileLine &place)
       : whole_(text), rest_(text), graph_(graph), place_(place) {}
 
   Expression parse() {
@@ -127,12 +127,12 @@ private:
 
   llvm::StringRef whole_, rest_;
   const Graph &graph_;
-  const Place &place_;
+  const FileLine &place_;
 };
 
 } // namespace
 
-Expression parseIsfSize(llvm::StringRef text, const Graph &graph, const Place &place) {
+Expression parseIsfSize(llvm::StringRef text, const Graph &graph, const FileLine &place) {
   return SizeParser(text, graph, place).parse();
 }
 

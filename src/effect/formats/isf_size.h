@@ -6,6 +6,6 @@
 namespace glslcl::effect {
 
 // A variable is $WIDTH, $HEIGHT or one of the graph's parameters.
-Expression parseIsfSize(llvm::StringRef text, const Graph &graph, const Place &place);
+Expression parseIsfSize(llvm::StringRef text, const Graph &graph, const FileLine &place);
 
 } // namespace glslcl::effect

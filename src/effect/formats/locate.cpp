@@ -2,7 +2,9 @@
 
 #include "effect/errors.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <filesystem>
 
@@ -35,10 +37,10 @@ std::optional<std::string> locateOnDisk(const std::string &path) {
     return std::nullopt;
   if (!error && type != fs::file_type::regular && type != fs::file_type::directory)
     refuse("cannot read " + inQuotes(path) + ": it is a pipe or a device");
-  const fs::path real = fs::canonical(found, error);
-  if (error)
+  llvm::SmallString<256> real; // MinGW's fs::canonical would not follow links
+  if ((error = llvm::sys::fs::real_path(found.string(), real)))
     refuse("cannot read " + inQuotes(path) + ": " + error.message());
-  return real.string();
+  return llvm::sys::path::convert_to_slash(real);
 }
 
 } // namespace glslcl::effect

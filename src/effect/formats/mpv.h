@@ -8,13 +8,13 @@ namespace glslcl::effect::mpv {
 // An expression in reverse Polish notation. Its names get their meaning where the hook runs.
 struct Formula {
   std::vector<std::string> words; // empty if the directive is absent
-  Place place;
+  FileLine place;
 };
 
 struct Hook {
   std::string description;
   std::vector<std::string> points;
-  std::vector<std::pair<std::string, Place>> binds;
+  std::vector<std::pair<std::string, FileLine>> binds;
   std::string save; // empty to replace the hooked texture
   Formula width, height, when;
   std::array<double, 2> offset = {}; // in the new texture's pixels
@@ -50,7 +50,7 @@ Shader parse(const Text &file);
 struct Block {
   struct Directive {
     llvm::StringRef name, value;
-    Place place;
+    FileLine place;
   };
   std::vector<Directive> directives;
   Text body;

@@ -52,7 +52,7 @@ TexelLayout layoutNamed(const Block::Directive &directive) {
 }
 
 std::vector<std::byte> texelsFor(const std::vector<std::byte> &bytes, const TexelLayout &layout,
-                                 uint64_t count, const Place &place) {
+                                 uint64_t count, const FileLine &place) {
   Format stored = layout.format;
   const auto length = [&] { return count * layout.channels * stored.bytes() / stored.channels(); };
   const uint64_t expected = length();
@@ -115,7 +115,7 @@ Data parseTexture(const Block &block) {
     else
       refuseDirective(directive, "a TEXTURE");
   }
-  const Place &place = block.directives[0].place;
+  const FileLine &place = block.directives[0].place;
   if (extents.empty() || !layout)
     refuseAt(place, "a TEXTURE needs a SIZE and a FORMAT");
   resource.type = std::array{ImageType::D1, ImageType::D2, ImageType::D3}[extents.size() - 1];
@@ -147,7 +147,7 @@ Data parseBuffer(const Block &block) {
       refuseDirective(directive, "a BUFFER");
     }
   }
-  const Place &place = block.directives[0].place;
+  const FileLine &place = block.directives[0].place;
   if (buffer.members.empty())
     refuseAt(place, "a BUFFER needs a VAR");
   const std::string probe =

@@ -171,7 +171,7 @@ const Texture *Hooks::textureNamed(const Site &site, llvm::StringRef name) const
 
 // Gives nothing if the word asks about a texture that does not exist here.
 std::optional<Expression> Hooks::operandOf(const Site &site, llvm::StringRef word,
-                                           const Place &place) const {
+                                           const FileLine &place) const {
   if (const std::optional<double> number = numberIn(word))
     return *number;
   if (const auto [name, axis] = word.rsplit('.');
@@ -350,7 +350,7 @@ Texture Hooks::resultOf(const Site &site, Index target) const {
 
 void Hooks::add(const Site &site, Texture &hooked) {
   const Hook &hook = site.hook;
-  const Place &place = hook.body.place;
+  const FileLine &place = hook.body.place;
   Pass pass = {.name = place.file + ':' + std::to_string(place.line) +
                        (hook.description.empty() ? "" : " (" + hook.description + ')'),
                .options = dialectOptions(options_)};

@@ -47,7 +47,7 @@ private:
 
   const Texture *textureNamed(const Site &site, llvm::StringRef name) const;
   std::optional<Expression> operandOf(const Site &site, llvm::StringRef word,
-                                      const Place &place) const;
+                                      const FileLine &place) const;
   std::optional<Expression> evaluate(const Site &site, const Formula &formula,
                                      const Expression &absent) const;
   bool bindData(const Site &site, const std::string &name, Pass &pass, std::string &code) const;
@@ -62,7 +62,7 @@ private:
   const LoadOptions &options_;
   std::vector<File> files_;
   Textures saved_; // by any file, and by the pipeline
-  std::map<std::string, Place> unknownBinds_;
+  std::map<std::string, FileLine> unknownBinds_;
 };
 
 } // namespace glslcl::effect::mpv

@@ -17,7 +17,7 @@ struct Scale {
 
 struct PresetPass {
   std::string path, alias;
-  Place place;
+  FileLine place;
   std::optional<std::array<Scale, 2>> scale;
   Sampler sampler; // for its source, wherever that is read
   bool isFloat = false, isSrgb = false;
@@ -26,13 +26,13 @@ struct PresetPass {
 
 struct LookUp {
   std::string name, path;
-  Place place;
+  FileLine place;
   Sampler sampler;
 };
 
 struct Entry {
   std::string value;
-  Place place;
+  FileLine place;
 };
 
 struct Preset {

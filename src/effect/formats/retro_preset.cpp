@@ -123,7 +123,7 @@ std::optional<std::array<Scale, 2>> scaleOf(Config &config, const std::string &n
   return isGiven ? std::optional(scale) : std::nullopt;
 }
 
-PresetPass passOf(Config &config, unsigned index, const Place &count) {
+PresetPass passOf(Config &config, unsigned index, const FileLine &count) {
   const std::string number = std::to_string(index);
   const Entry *path = config.find("shader" + number);
   if (!path)

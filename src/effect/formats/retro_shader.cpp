@@ -34,7 +34,7 @@ std::optional<Format> formatNamed(llvm::StringRef name) {
 }
 
 // `NAME "Label" DEFAULT MINIMUM MAXIMUM [STEP]`. RetroArch passes over one that lacks its numbers.
-void readParameter(llvm::StringRef text, const Place &place, Shader &shader) {
+void readParameter(llvm::StringRef text, const FileLine &place, Shader &shader) {
   const auto [key, rest] = text.split('"');
   const auto [label, numbers] = rest.split('"');
   const std::string name = key.trim().str();
@@ -115,7 +115,7 @@ private:
         shader_.stages[stage].addVerbatim(run);
   }
 
-  void include(llvm::StringRef argument, bool isOptional, const Place &place) {
+  void include(llvm::StringRef argument, bool isOptional, const FileLine &place) {
     if (argument.count('"') < 2)
       refuseAt(place, "#include needs a file name in double quotes");
     const std::string path = besideFile(place.file, argument.split('"').second.split('"').first);
@@ -126,7 +126,7 @@ private:
 
   // Returns whether it is one of RetroArch's.
   bool readPragma(const std::vector<llvm::StringRef> &words, llvm::StringRef pragma,
-                  const Place &place) {
+                  const FileLine &place) {
     if (words[0] == "parameter")
       readParameter(pragma.substr(words[0].size()), place, shader_);
     else if (words[0] == "name")

@@ -13,13 +13,13 @@ namespace {
 
 bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
-std::string placeText(const Place &place) {
+std::string placeText(const FileLine &place) {
   return place.line ? place.file + ':' + std::to_string(place.line) : place.file;
 }
 
 } // namespace
 
-void refuseAt(const Place &place, const std::string &message) {
+void refuseAt(const FileLine &place, const std::string &message) {
   if (place.file.empty())
     refuse(message);
   const std::string rendered = placeText(place) + ": error: " + message;
@@ -27,7 +27,7 @@ void refuseAt(const Place &place, const std::string &message) {
               {{Severity::Error, place.file, place.line, 0, message, rendered + '\n'}});
 }
 
-std::string warningAt(const Place &place, const std::string &message) {
+std::string warningAt(const FileLine &place, const std::string &message) {
   return placeText(place) + ": " + message;
 }
 
@@ -44,7 +44,7 @@ std::vector<Line> linesOf(const Text &text) {
 std::string besideFile(const std::string &base, llvm::StringRef path) {
   std::string portable = path.str();
   std::ranges::replace(portable, '\\', '/');
-  return (std::filesystem::path(base).parent_path() / portable).string();
+  return (std::filesystem::path(base).parent_path() / portable).generic_string();
 }
 
 std::string lowerExtension(std::string_view path) {
@@ -86,7 +86,7 @@ std::optional<double> numberIn(llvm::StringRef word) {
 }
 
 std::optional<double> typedNumberIn(llvm::StringRef word, const std::string &subject,
-                                    const Place &place, std::vector<std::string> &warnings) {
+                                    const FileLine &place, std::vector<std::string> &warnings) {
   constexpr size_t kMostDigits = 64;
   if (const std::optional<double> plain = numberIn(word.trim().rtrim("f;")))
     return plain;

@@ -8,23 +8,23 @@
 
 namespace glslcl::effect {
 
-struct Place {
+struct FileLine {
   std::string file;
   unsigned line = 0; // 0 for the whole file
 };
 
-[[noreturn]] void refuseAt(const Place &place, const std::string &message);
-std::string warningAt(const Place &place, const std::string &message);
+[[noreturn]] void refuseAt(const FileLine &place, const std::string &message);
+std::string warningAt(const FileLine &place, const std::string &message);
 
 // A file or a run of its lines, with '\n' for line ends and no byte-order mark.
 struct Text {
-  Place place; // of its first line
+  FileLine place; // of its first line
   std::string text;
 };
 
 struct Line {
   llvm::StringRef text; // without the line end
-  Place place;
+  FileLine place;
 };
 std::vector<Line> linesOf(const Text &text);
 std::vector<Line> linesOf(Text &&) = delete; // the lines point into it
@@ -41,7 +41,7 @@ std::optional<double> numberIn(llvm::StringRef word); // the whole word, in any 
 // A number as people and other programs write it. A decimal comma counts as a point, and a suffix
 // such as "f" is ignored. Warns unless the value is plain; `subject` names it there.
 std::optional<double> typedNumberIn(llvm::StringRef word, const std::string &subject,
-                                    const Place &place, std::vector<std::string> &warnings);
+                                    const FileLine &place, std::vector<std::string> &warnings);
 std::optional<bool> truthIn(llvm::StringRef word); // true, false, yes, no, 1 or 0
 bool isIdentifier(llvm::StringRef word);
 

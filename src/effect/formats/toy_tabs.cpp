@@ -56,7 +56,7 @@ bool applySetting(Channel &channel, llvm::StringRef word) {
   return true;
 }
 
-Channel exportedChannel(const Json *input, const Place &place, const LoadOptions &options) {
+Channel exportedChannel(const Json *input, const FileLine &place, const LoadOptions &options) {
   const auto either = [&](const char *site, const char *api) {
     return textOf(memberOf(input, memberOf(input, site) ? site : api));
   };
@@ -88,7 +88,7 @@ Channel exportedChannel(const Json *input, const Place &place, const LoadOptions
   return channel;
 }
 
-unsigned tabOfPass(const Json *pass, const std::string &type, const Place &place) {
+unsigned tabOfPass(const Json *pass, const std::string &type, const FileLine &place) {
   if (type == "image" || type == "cubemap")
     return type == "image" ? kImageTab : kCubeTab;
   if (type != "buffer")
@@ -149,7 +149,7 @@ Toy fromExport(const Text &file, const LoadOptions &options) {
     shader = memberOf(shader, "Shader");
   for (const Json *pass : elementsOf(memberOf(shader, "renderpass"))) {
     const std::string type = textOf(memberOf(pass, "type")), name = textOf(memberOf(pass, "name"));
-    const Place place = {file.place.file + " (" + (name.empty() ? type : name) + ')'};
+    const FileLine place = {file.place.file + " (" + (name.empty() ? type : name) + ')'};
     Text code = normalizedText(place.file, textOf(memberOf(pass, "code")));
     if (type == "sound") {
       toy.warnings.push_back(warningAt({file.place.file}, "the Sound tab is skipped"));

@@ -1,6 +1,8 @@
 #include "glsl/ir/arena.h"
 
+#if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
+#endif
 
 namespace glslcl::ir {
 

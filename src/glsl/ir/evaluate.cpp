@@ -2,6 +2,7 @@
 
 #include "glsl/ir/pinned.h"
 
+#include <llvm/ADT/APInt.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
@@ -68,10 +69,11 @@ uint64_t divideInts(Op op, const Constant &a, const Constant &b) {
 }
 
 uint64_t intResult(Op op, const Constant &a, const Constant &b) {
-  __extension__ using Wide = unsigned __int128;
   unsigned width = 8 * bytesOf(a.type()->scalar());
   bool isSigned = a.type()->isSigned();
-  auto wide = [&](const Constant &value) { return isSigned ? Wide(value.asInt()) : value.bits(); };
+  auto wide = [&](const Constant &value) {
+    return llvm::APInt(128, isSigned ? value.asInt() : value.bits(), isSigned);
+  };
   uint64_t x = a.bits(), y = b.bits();
   // clang-format off
   switch (op) {
@@ -83,8 +85,8 @@ uint64_t intResult(Op op, const Constant &a, const Constant &b) {
   case Op::Min:      return isLess(a, b) ? x : y;
   case Op::Max:      return isLess(a, b) ? y : x;
   case Op::Shl:      return x << y % width;
-  case Op::Shr:      return wide(a) >> y % width;
-  case Op::MulHigh:  return wide(a) * wide(b) >> width;
+  case Op::Shr:      return isSigned ? a.asInt() >> y % width : x >> y % width;
+  case Op::MulHigh:  return (wide(a) * wide(b)).extractBitsAsZExtValue(width, width);
   case Op::Clz:      return std::countl_zero(x) - (64 - width);
   case Op::Popcount: return std::popcount(x);
   case Op::And:      return x & y;

@@ -88,18 +88,24 @@ public:
   constexpr OpSet() = default;
   constexpr OpSet(std::initializer_list<Op> ops) {
     for (Op op : ops)
-      bits_ |= Bits{1} << static_cast<unsigned>(op);
+      (unsigned(op) < 64 ? low_ : high_) |= uint64_t{1} << unsigned(op) % 64;
   }
 
-  constexpr bool has(Op op) const { return meets({op}); }
-  constexpr bool meets(OpSet other) const { return (bits_ & other.bits_) != 0; }
-  constexpr bool covers(OpSet other) const { return (other.bits_ & ~bits_) == 0; }
-  constexpr void add(OpSet other) { bits_ |= other.bits_; }
+  constexpr bool has(Op op) const {
+    return (unsigned(op) < 64 ? low_ : high_) >> unsigned(op) % 64 & 1;
+  }
+  constexpr bool meets(OpSet other) const { return (low_ & other.low_) | (high_ & other.high_); }
+  constexpr bool covers(OpSet other) const {
+    return !((other.low_ & ~low_) | (other.high_ & ~high_));
+  }
+  constexpr void add(OpSet other) {
+    low_ |= other.low_;
+    high_ |= other.high_;
+  }
 
 private:
-  __extension__ using Bits __attribute__((aligned(8))) = unsigned __int128;
-  static_assert(std::size(kOps) <= 8 * sizeof(Bits));
-  Bits bits_ = 0;
+  static_assert(std::size(kOps) <= 128);
+  uint64_t low_ = 0, high_ = 0;
 };
 
 constexpr OpSet kDotOps{Op::DotSS, Op::DotSU, Op::DotUU};

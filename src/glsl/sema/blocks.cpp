@@ -112,7 +112,7 @@ void Sema::checkOffsets(const Type *block, ir::Packing packing,
   const llvm::ArrayRef<ir::Field> fields = block->fields();
   if (llvm::all_of(fields, [](const ir::Field &field) { return field.decorations.offset < 0; }))
     return;
-  if (!expand(factsOf(block).fields, ranges.front()))
+  if (!expand(traitsOf(block).fields, ranges.front()))
     return;
   const ir::Layout layout(block, packing);
   const std::vector<uint64_t> offsets = layout.fieldOffsets();

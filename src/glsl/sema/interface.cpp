@@ -28,7 +28,7 @@ bool Sema::checkVariable(const Variable &variable) {
   // Section 4.1.7.
   else if (type->containsOpaque() && !(variable.site & (AtUniform | AtParameter | AtField)))
     type = fail(Diag::MisplacedOpaque, variable.range(), site, type).type;
-  else if (variable.site == AtField && factsOf(type).hasCounter)
+  else if (variable.site == AtField && traitsOf(type).hasCounter)
     type = fail(Diag::WrongTypeForSite, variable.range(), site, type).type;
   if (type->is(Type::Error))
     return false;
@@ -52,9 +52,9 @@ bool Sema::checkVariable(const Variable &variable) {
 void Sema::checkInputOrOutput(const Variable &variable) {
   using enum Extension;
   const Type *type = variable.type, *element = type->withoutArrays();
-  const TypeFacts facts = factsOf(type);
-  const bool hasInteger = facts.hasIntegers();
-  const bool hasDouble = facts.has(ir::Scalar::Double);
+  const TypeTraits traits = traitsOf(type);
+  const bool hasInteger = traits.hasIntegers();
+  const bool hasDouble = traits.has(ir::Scalar::Double);
   const Site site = variable.site;
   const SourceRange range = variable.range();
   for (Word word : {Word::In, Word::Out})
@@ -62,9 +62,9 @@ void Sema::checkInputOrOutput(const Variable &variable) {
       require(since(130, 300, {ARB_explicit_attrib_location, ARB_separate_shader_objects}),
               variable.qualifiers.find(word).range, "a global '" + spelling(word) + "' variable");
 
-  if (facts.has(ir::Scalar::Bool) ||
+  if (traits.has(ir::Scalar::Bool) ||
       (element->is(Type::Struct) && (site & (AtVertexInput | AtFragmentOutput))) ||
-      (site == AtFragmentOutput && (facts.has64Bits() || element->is(Type::Matrix))) ||
+      (site == AtFragmentOutput && (traits.has64Bits() || element->is(Type::Matrix))) ||
       (language_.isEs() && (site & kInputsAndOutputs) &&
        isTooNestedForEs(isPerVertex(variable) ? type->element() : type))) {
     diags_.report(Diag::WrongTypeForSite, range, describe(site), type);
@@ -102,7 +102,7 @@ void Sema::checkLocation(const Variable &variable) {
     diags_.report(Diag::OutOfRange, qualifiers.range(Layout::Index), "index",
                   qualifiers[Layout::Index], 0, 1);
 
-  const int width = factsOf(element).has64Bits() ? 2 : 1;
+  const int width = traitsOf(element).has64Bits() ? 2 : 1;
   if (const int first = qualifiers[Layout::Component]; first >= 0) {
     if (!element->isScalarOrVector())
       diags_.report(Diag::LayoutNeeds, qualifiers.range(Layout::Component), "component",

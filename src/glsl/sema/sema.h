@@ -42,7 +42,7 @@ struct Operand {
 };
 
 // What a type holds at any depth.
-struct TypeFacts {
+struct TypeTraits {
   unsigned depth = 0;
   uint64_t fields = 0;
   uint16_t scalars = 0; // a bit per ir::Scalar
@@ -150,7 +150,7 @@ private:
   using FieldCheck = llvm::function_ref<void(const Variable &, ir::Field &)>;
   std::vector<ir::Field> readFields(const ast::Decl &decl, Site site, FieldCheck check);
   const Type *withinLimits(const Type *type, SourceRange range);
-  TypeFacts factsOf(const Type *type);
+  TypeTraits traitsOf(const Type *type);
   bool requireSized(const Type *type, SourceRange range, const char *what);
 
   // variables.cpp
@@ -359,7 +359,7 @@ private:
   // Counts the uses of specialisation constants, and of anything that was declared with one.
   uint64_t specializedUses_ = 0, specializedUsesBeforeDeclaration_ = 0;
   llvm::StringSet<> unreported_; // names that were reported missing, or lost to a syntax error
-  llvm::DenseMap<const Type *, TypeFacts> structFacts_;
+  llvm::DenseMap<const Type *, TypeTraits> structTraits_;
   bool inFields_ = false;
   std::vector<ir::Inst *> impliedLengths_;
 

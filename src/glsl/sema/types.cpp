@@ -68,35 +68,35 @@ const ir::Type *Sema::withSizes(const Type *element, ast::ArraySizes sizes) {
   return element;
 }
 
-TypeFacts Sema::factsOf(const Type *type) {
+TypeTraits Sema::traitsOf(const Type *type) {
   if (type->is(Type::Array)) {
-    TypeFacts facts = factsOf(type->element());
-    ++facts.depth;
-    return facts;
+    TypeTraits traits = traitsOf(type->element());
+    ++traits.depth;
+    return traits;
   }
   if (!type->is(Type::Struct))
     return {.scalars = static_cast<uint16_t>(
                 type->isBasic() ? 1U << static_cast<unsigned>(type->scalar()) : 0),
             .hasCounter = type->is(Type::AtomicCounter)};
-  if (auto known = structFacts_.find(type); known != structFacts_.end())
+  if (auto known = structTraits_.find(type); known != structTraits_.end())
     return known->second;
 
-  TypeFacts facts;
+  TypeTraits traits;
   for (const ir::Field &field : type->fields()) {
-    const TypeFacts inner = factsOf(field.type);
-    facts.depth = std::max(facts.depth, inner.depth + 1);
-    facts.fields += std::max<uint64_t>(inner.fields, 1);
-    facts.scalars |= inner.scalars;
-    facts.hasCounter |= inner.hasCounter;
+    const TypeTraits inner = traitsOf(field.type);
+    traits.depth = std::max(traits.depth, inner.depth + 1);
+    traits.fields += std::max<uint64_t>(inner.fields, 1);
+    traits.scalars |= inner.scalars;
+    traits.hasCounter |= inner.hasCounter;
   }
-  return structFacts_[type] = facts;
+  return structTraits_[type] = traits;
 }
 
 const ir::Type *Sema::withinLimits(const Type *type, SourceRange range) {
-  const TypeFacts facts = factsOf(type);
-  if (facts.depth > kMaxTypeDepth)
+  const TypeTraits traits = traitsOf(type);
+  if (traits.depth > kMaxTypeDepth)
     return fail(Diag::NestedTooDeeply, range, "arrays and structs", kMaxTypeDepth).type;
-  if (facts.fields > kMaxFields)
+  if (traits.fields > kMaxFields)
     return fail(Diag::TooMany, range, kMaxFields, "members in one struct or block").type;
   if (type->leafCount() > kMaxTypeScalars)
     return fail(Diag::TooMany, range, kMaxTypeScalars, "scalars in one array, struct or block")

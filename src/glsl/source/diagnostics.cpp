@@ -137,7 +137,7 @@ bool WarningChoices::isError(Diag id, bool byDefault) const {
 bool Diagnostics::takesWarnings() const { return !hideWarnings && warnings_ < kMaxWarnings; }
 
 // Counts the message, or decides to drop it.
-bool Diagnostics::admit(Severity severity, Place place) {
+bool Diagnostics::admit(Severity severity, DiagnosticRange place) {
   if (severity == Severity::Note)
     return !dropNotes_;
   if (stopped_)
@@ -165,13 +165,13 @@ bool Diagnostics::admit(Severity severity, Place place) {
   return true;
 }
 
-Diagnostics &Diagnostics::add(Diag id, Place place, std::initializer_list<DiagArg> args) {
+Diagnostics &Diagnostics::add(Diag id, DiagnosticRange place, std::initializer_list<DiagArg> args) {
   const CatalogueRow &row = kCatalogue[static_cast<unsigned>(id)];
   const bool isWarning = row.severity == Severity::Warning;
   const Severity severity =
       isWarning && choices.isError(id, warningsAreErrors) ? Severity::Error : row.severity;
   Sources &sources = place.sources ? *place.sources : sources_;
-  const Place written = place;
+  const DiagnosticRange written = place;
   place.range = sources.inFile(place.range);
   dropNotes_ = (isWarning && (hideWarnings || !choices.isOn(id))) || !admit(severity, place);
   if (dropNotes_)
@@ -203,7 +203,7 @@ Diagnostics &Diagnostics::add(Diag id, Place place, std::initializer_list<DiagAr
 }
 
 // Of a very long chain of macros, only the two ends are shown.
-void Diagnostics::noteMacros(Place place) {
+void Diagnostics::noteMacros(DiagnosticRange place) {
   constexpr size_t kStepsAtEachEnd = 5;
   const std::vector<MacroStep> steps = place.sources->macroSteps(place.range);
   for (size_t i = 0; i < steps.size(); ++i) {

@@ -47,8 +47,9 @@ struct Diagnostic {
 };
 
 // A range of the engine's own sources or, for the linker, of another shader's.
-struct Place {
-  Place(SourceRange range = {}, Sources *sources = nullptr) : range(range), sources(sources) {}
+struct DiagnosticRange {
+  DiagnosticRange(SourceRange range = {}, Sources *sources = nullptr)
+      : range(range), sources(sources) {}
   SourceRange range;
   Sources *sources;
 };
@@ -73,12 +74,12 @@ public:
 
   // Returns the engine, so that notes can follow: report(...).note(...).
   template <class... Args>
-  Diagnostics &report(Diag id, Place place, const Args &...args) {
+  Diagnostics &report(Diag id, DiagnosticRange place, const Args &...args) {
     return add(id, place, {DiagArg(args)...});
   }
   // A note is dropped if the message before it was dropped, or if it has no place.
   template <class... Args>
-  Diagnostics &note(Diag id, Place place, const Args &...args) {
+  Diagnostics &note(Diag id, DiagnosticRange place, const Args &...args) {
     return place.range ? add(id, place, {DiagArg(args)...}) : *this;
   }
 
@@ -98,9 +99,9 @@ public:
   WarningChoices choices;
 
 private:
-  Diagnostics &add(Diag id, Place place, std::initializer_list<DiagArg> args);
-  void noteMacros(Place place);
-  bool admit(Severity severity, Place place);
+  Diagnostics &add(Diag id, DiagnosticRange place, std::initializer_list<DiagArg> args);
+  void noteMacros(DiagnosticRange place);
+  bool admit(Severity severity, DiagnosticRange place);
 
   Sources &sources_;
   std::vector<Diagnostic> all_;

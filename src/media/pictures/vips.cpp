@@ -286,13 +286,13 @@ std::string save(const VImage &image, const PictureType &type, const std::string
 void attachNotes(VImage &image, const Notes &notes, const FrameInfo &info, bool keepsLocation) {
   const std::string empty = save(VImage::black(1, 1), *pictureTypeOfName(".jpg"), "strip");
   const std::string file = withNotes(empty, notes, info, keepsLocation);
-  const VImage carrier = VImage::new_from_buffer(file, "");
+  const VImage original = VImage::new_from_buffer(file, "");
   const auto copyField = [](VipsImage *, const char *name, GValue *value, void *target) -> void * {
     if (const std::string_view field = name; field.starts_with("exif-") || field == "xmp-data")
       vips_image_set(static_cast<VipsImage *>(target), name, value);
     return nullptr;
   };
-  vips_image_map(carrier.get_image(), copyField, image.get_image());
+  vips_image_map(original.get_image(), copyField, image.get_image());
 }
 
 VImage assembled(std::span<const Frame> pages, unsigned channels, const Notes &notes, int plays) {

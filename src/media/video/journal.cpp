@@ -30,8 +30,8 @@ Journal::Journal(std::string path, const std::string &fingerprint) : path_(std::
                                std::to_string(LIBAVCODEC_VERSION_MAJOR) + ", job " + fingerprint;
   if (std::error_code ignored;
       !std::filesystem::exists(path_, ignored) || std::filesystem::is_empty(path_, ignored))
-    std::ofstream(path_, std::ios::binary) << expected << '\n';
-  file_.open(path_, std::ios::in | std::ios::out | std::ios::binary);
+    std::ofstream(std::filesystem::path(path_), std::ios::binary) << expected << '\n';
+  file_.open(std::filesystem::path(path_), std::ios::in | std::ios::out | std::ios::binary);
   if (!file_)
     refuse("cannot write " + inQuotes(path_) + ": " + std::strerror(errno));
   std::string line(expected.size() + 1, '\0');

@@ -1,9 +1,6 @@
 // Writes a container through POSIX calls, so that every failure has its errno.
 #include "media/video/muxer.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstring>
 
@@ -34,8 +31,8 @@ bool startsWithAny(const std::string &key, std::initializer_list<const char *> s
 } // namespace
 
 Muxer::Muxer(const VideoOptions &options)
-    : name_(options.path == "-" ? "to stdout" : inQuotes(options.path)),
-      descriptor_(options.descriptor), keepsLocation_(options.keepsLocation) {
+    : name_(options.path == "-" ? "to stdout" : inQuotes(options.path)), write_(options.write),
+      seek_(options.seek), keepsLocation_(options.keepsLocation) {
   check(avformat_alloc_output_context2(&file_, chooseContainer(options), nullptr, nullptr),
         "cannot write " + name_);
   // Deep y4m, and Opus or FLAC in MP4, are common but count as experiments.
@@ -51,10 +48,6 @@ Muxer::~Muxer() {
   if (bytes)
     av_freep(&bytes->buffer);
   avio_context_free(&bytes);
-}
-
-bool Muxer::canSeek() const {
-  return lseek(descriptor_, 0, SEEK_CUR) == 0 && !(fcntl(descriptor_, F_GETFL) & O_APPEND);
 }
 
 bool Muxer::canHold(const AVCodecParameters &stream) const {
@@ -123,23 +116,31 @@ void Muxer::describe(AVStream &stream, const AVCodecContext &encoder) const {
       av_dict_set(&stream.metadata, key.c_str(), nullptr, 0);
 }
 
+// No exception may pass through FFmpeg.
+bool Muxer::attempt(const std::function<void()> &work) {
+  try {
+    work();
+  } catch (const std::exception &) {
+    writeError_ = std::current_exception();
+  }
+  return !writeError_;
+}
+
 void Muxer::start() {
   // `auto` fits the bytes of both FFmpeg 5 and FFmpeg 7, which made them const.
   auto write = [](void *opaque, auto *bytes, int size) -> int {
     auto &self = *static_cast<Muxer *>(opaque);
-    for (ssize_t done = 0; done < size;) {
-      const ssize_t written = ::write(self.descriptor_, bytes + done, size - done);
-      if (written >= 0)
-        done += written;
-      else if (errno != EINTR)
-        return AVERROR(self.writeError_ = errno);
-    }
-    return size;
+    return self.attempt([&] {
+      self.write_({reinterpret_cast<const char *>(bytes), size_t(size)});
+    })
+               ? size
+               : AVERROR(EIO);
   };
   auto seek = [](void *opaque, int64_t offset, int from) -> int64_t {
-    if (from & AVSEEK_SIZE)
+    auto &self = *static_cast<Muxer *>(opaque);
+    if ((from & ~AVSEEK_FORCE) != SEEK_SET) // FFmpeg uses the others only to ask for the size
       return AVERROR(ENOSYS);
-    return lseek(static_cast<Muxer *>(opaque)->descriptor_, offset, from & ~AVSEEK_FORCE);
+    return self.attempt([&] { self.seek_(offset); }) ? offset : AVERROR(EIO);
   };
   constexpr int kBufferBytes = 1 << 18;
   file_->pb = allocated(
@@ -173,7 +174,7 @@ void Muxer::finish() {
 
 void Muxer::checkWritten(int status) const {
   if (writeError_)
-    refuse("cannot write " + name_ + ": " + std::strerror(writeError_));
+    std::rethrow_exception(writeError_);
   check(status, "cannot write " + name_);
 }
 

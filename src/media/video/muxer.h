@@ -1,4 +1,4 @@
-// One output container, written to a file descriptor.
+// One output container.
 #pragma once
 
 #include "media/video/av.h"
@@ -19,7 +19,7 @@ public:
   AVFormatContext &file() const { return *file_; }
   bool is(const char *names) const { return av_match_name(format().name, names); } // with commas
   bool canHold(const AVCodecParameters &stream) const;
-  bool canSeek() const;
+  bool canSeek() const { return bool(seek_); }
 
   // `like` gives the new stream its tags and its disposition.
   AVStream &addStream(const AVStream *like);
@@ -34,10 +34,13 @@ public:
   std::map<std::string, std::string> settings; // the container's own options, for start()
 
 private:
+  bool attempt(const std::function<void()> &work);
   void checkWritten(int status) const;
 
   std::string name_;
-  int descriptor_, writeError_ = 0;
+  decltype(VideoOptions::write) write_;
+  decltype(VideoOptions::seek) seek_;
+  std::exception_ptr writeError_;
   bool keepsLocation_;
   AVFormatContext *file_ = nullptr;
   std::map<int, int64_t> lastTicks_; // by stream

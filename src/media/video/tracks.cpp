@@ -45,12 +45,12 @@ struct SubtitleConverter {
 };
 
 // The streams that come from one file.
-class Carrier final : public Track {
+class StreamCopier final : public Track {
 public:
   using Wants = std::function<bool(const AVStream &)>;
 
-  Carrier(Muxer &muxer, const VideoOptions &options, const Clip &clip, const Wants &wants,
-          Tracks &tracks)
+  StreamCopier(Muxer &muxer, const VideoOptions &options, const Clip &clip, const Wants &wants,
+               Tracks &tracks)
       : muxer_(muxer), options_(options), clip_(clip),
         packets_(demuxerOf(clip)->fork(options.start, options.end)),
         known_(int(packets_->file().nb_streams)),
@@ -240,9 +240,9 @@ private:
 };
 
 void carry(Muxer &muxer, const VideoOptions &options, const Clip &clip, Tracks &tracks,
-           const Carrier::Wants &wants) {
-  auto carrier = std::make_unique<Carrier>(muxer, options, clip, wants, tracks);
-  tracks.push_back(std::move(carrier));
+           const StreamCopier::Wants &wants) {
+  auto copier = std::make_unique<StreamCopier>(muxer, options, clip, wants, tracks);
+  tracks.push_back(std::move(copier));
 }
 
 void addMix(Muxer &muxer, const VideoOptions &options, Tracks &tracks) {

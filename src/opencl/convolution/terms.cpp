@@ -176,7 +176,7 @@ Id Terms::apply(Op op, Scalar result, llvm::ArrayRef<Id> operands) {
   if (llvm::is_contained(operands, kUnknown))
     return kUnknown;
   Term term = {Term::Operation, result, op};
-  llvm::copy(operands, term.ids.begin());
+  llvm::copy(operands.take_front(term.ids.size()), term.ids.begin());
   if (llvm::all_of(operands, [&](Id id) { return terms_[id].isKnown(); }))
     return evaluate(term);
   if (op == Op::Convert)

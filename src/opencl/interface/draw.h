@@ -54,7 +54,7 @@ struct TileLists {
   uint32_t firstPrimitive, primitivesPerInstance; // for gl_PrimitiveID
 };
 
-// These mirror the public types.
+// These match the public types.
 enum class BlendEquation : uint32_t { Add, Subtract, ReverseSubtract, Min, Max };
 // An odd number is one minus the factor before it.
 enum class BlendFactor : uint32_t {

@@ -24,7 +24,8 @@ struct SizeRatio {
 
 // What the host promises about every launch of the kernel. The default promises nothing.
 struct Specialization {
-  // The values of words in the parameter block and its mirrors (see mirrors.h), by byte offset.
+  // The values of words in the parameter block and the blocks' copies (see block_copies.h), by byte
+  // offset.
   std::map<uint32_t, uint32_t> words;
   // A class for each resource, or empty. Two resources with different non-zero classes may overlap
   // in memory only if neither is written.
@@ -38,7 +39,7 @@ struct Specialization {
   // texels matter, since the texture unit's differ from ours.
   std::vector<unsigned> possibleObjects;
   std::vector<SizeRatio> ratios;
-  // The draw covers the whole viewport, so the Vertices resource holds planes (see mirrors.h).
+  // The draw covers the whole viewport, so the Vertices resource holds planes (see block_copies.h).
   bool coversViewport = false;
   bool usesDrawState = false; // the draw blends, masks or is cut to an area (see draw.h)
   bool operator==(const Specialization &) const = default;
@@ -136,7 +137,7 @@ struct Kernel {
   bool needsDoubles = false;
   std::vector<std::string> remarks; // what was widened, what was not, and why
   std::string passes;
-  std::vector<ByteRange> bytesRead; // of the parameter block and its mirrors
+  std::vector<ByteRange> bytesRead; // of the parameter block and the blocks' copies
   std::vector<unsigned> filtered;   // the resources that would gain from the texture unit
   std::vector<Shape> alternatives;  // other legal shapes that are worth timing
 };

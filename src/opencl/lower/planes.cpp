@@ -1,6 +1,6 @@
 #include "opencl/lower/planes.h"
 
-#include "opencl/interface/mirrors.h"
+#include "opencl/interface/block_copies.h"
 
 namespace glslcl::opencl {
 
@@ -8,16 +8,15 @@ Planes::Planes(const Entry &entry, Expr centre)
     : lowering_(entry.lowering), code_(entry.code),
       resource_(findResource(lowering_.interface, ResourceKind::Vertices).value_or(0)),
       centre_(centre) {
-  Mirror mirror = Mirrors(lowering_.interface).ofResource[resource_];
-  mirror_ = mirror.offset;
-  mirrorBytes_ = mirror.bytes;
+  BlockCopy copy = BlockCopies(lowering_.interface).ofResource[resource_];
+  copy_ = copy.offset;
+  copyBytes_ = copy.bytes;
 }
 
 Expr Planes::read(unsigned word, size_t field, Scalar scalar) const {
   const Type *type = code_.types().scalar(scalar);
   size_t byte = word * sizeof(Plane) + field;
-  if (std::optional<uint32_t> bits = knownWord(lowering_, mirror_ + byte);
-      bits && byte < mirrorBytes_)
+  if (std::optional<uint32_t> bits = knownWord(lowering_, copy_ + byte); bits && byte < copyBytes_)
     return code_(code_.module.scalarBits(type, *bits));
   return code_(code_.read(type, lowering_.memories.resources[resource_], code_.u32(0),
                           code_.u32(byte / 4), code_.truth(true)));

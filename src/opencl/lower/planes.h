@@ -23,7 +23,7 @@ private:
   const Lowering &lowering_;
   Code &code_;
   unsigned resource_;
-  uint32_t mirror_, mirrorBytes_;
+  uint32_t copy_, copyBytes_;
   Expr centre_;
 };
 

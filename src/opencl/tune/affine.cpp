@@ -93,7 +93,7 @@ std::optional<Affine> AffineForms::ofInteger(Value *value) const {
     if (resource && inst->attr < query->operand(0)->type()->shape().axes() && inst->attr < 2 &&
         (query->operandCount() == 1 || isZero(query->operand(1))))
       size = sideOf(*resource, inst->attr);
-  } else if (auto offset = inst ? promisableWord(lowering_, mirrors_, *inst) : std::nullopt) {
+  } else if (auto offset = inst ? promisableWord(lowering_, copies_, *inst) : std::nullopt) {
     size = ofWord(*offset, false);
   }
   if (size)
@@ -123,13 +123,13 @@ Interval AffineForms::rangeOf(Value *integer) const {
 }
 
 std::optional<Affine> AffineForms::compute(Inst &inst) {
-  if (std::optional<uint32_t> offset = promisableWord(lowering_, mirrors_, inst))
+  if (std::optional<uint32_t> offset = promisableWord(lowering_, copies_, inst))
     return ofWord(*offset, true);
   if (inst.is(Op::Convert))
     return ofInteger(inst.operand(0));
   if (inst.is(Op::Bitcast))
     if (auto *word = dyn_cast<Inst>(inst.operand(0)))
-      if (std::optional<uint32_t> offset = promisableWord(lowering_, mirrors_, *word))
+      if (std::optional<uint32_t> offset = promisableWord(lowering_, copies_, *word))
         return ofWord(*offset, true);
   if (!isElementwise(inst.op) || inst.operand(0)->type() != inst.type())
     return std::nullopt;

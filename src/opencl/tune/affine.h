@@ -3,7 +3,7 @@
 // arithmetic as exact, but keeps for each factor a bound on the error that rounding may add.
 #pragma once
 
-#include "opencl/interface/mirrors.h"
+#include "opencl/interface/block_copies.h"
 #include "opencl/tune/ranges.h"
 
 #include <unordered_map>
@@ -41,7 +41,7 @@ struct Lattice {
 class AffineForms {
 public:
   AffineForms(const Lowering &lowering, const Ranges &ranges)
-      : lowering_(lowering), mirrors_(lowering.interface), ranges_(ranges) {}
+      : lowering_(lowering), copies_(lowering.interface), ranges_(ranges) {}
 
   // Call this for each instruction in order. It may insert unused integer instructions before
   // `inst`.
@@ -66,7 +66,7 @@ private:
   Interval rangeOf(ir::Value *integer) const;
 
   const Lowering &lowering_;
-  const Mirrors mirrors_;
+  const BlockCopies copies_;
   const Ranges &ranges_;
   std::unordered_map<ir::Value *, Affine> forms_;
   llvm::DenseMap<ir::Value *, Interval> built_;

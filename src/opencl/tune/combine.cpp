@@ -112,46 +112,46 @@ private:
 
   // The type of a merged access. GPU compilers split up vectors of narrow scalars, so those are
   // packed into whole words.
-  const Type *carrierType(unsigned count) const {
+  const Type *packedType(unsigned count) const {
     if (!gpu_ || size_ >= 4 || count == 1)
       return module_.types.vector(scalar_, count);
     return count * size_ < 4 ? module_.types.scalar(Scalar::U16)
                              : module_.types.vector(Scalar::Uint, count * size_ / 4);
   }
 
-  Value *indexOf(int64_t start, unsigned perCarrier) {
+  Value *indexOf(int64_t start, unsigned perWord) {
     Expr base(builder_, baseOrZero());
-    if (perCarrier > 1)
-      base = (base.to(Scalar::Int) >> std::countr_zero(perCarrier)).to(Scalar::Uint);
-    return base + start / perCarrier;
+    if (perWord > 1)
+      base = (base.to(Scalar::Int) >> std::countr_zero(perWord)).to(Scalar::Uint);
+    return base + start / perWord;
   }
 
   void mergeReads(int64_t start, unsigned count, Values &results) {
-    const Type *type = carrierType(count);
-    unsigned perCarrier = count / type->count();
-    Expr whole(builder_, builder_.read(type, memory_, row_, indexOf(start, perCarrier), predicate_,
+    const Type *type = packedType(count);
+    unsigned perWord = count / type->count();
+    Expr whole(builder_, builder_.read(type, memory_, row_, indexOf(start, perWord), predicate_,
                                        flagsFor(type)));
     for (auto [offset, read] : membersIn(start, count)) {
-      Expr part = whole[unsigned(offset - start) / perCarrier];
-      if (perCarrier > 1)
-        part = (part.to(Scalar::Uint) >> 8 * size_ * ((offset - start) % perCarrier)).to(scalar_);
+      Expr part = whole[unsigned(offset - start) / perWord];
+      if (perWord > 1)
+        part = (part.to(Scalar::Uint) >> 8 * size_ * ((offset - start) % perWord)).to(scalar_);
       results.push_back(part.as(read->type()->scalar()));
     }
   }
 
   void mergeWrites(int64_t start, unsigned count) {
-    const Type *type = carrierType(count);
-    unsigned perCarrier = count / type->count();
+    const Type *type = packedType(count);
+    unsigned perWord = count / type->count();
     Values parts;
     for (auto [offset, write] : membersIn(start, count)) {
-      unsigned place = (offset - start) % perCarrier;
+      unsigned place = (offset - start) % perWord;
       Expr part = Expr(builder_, RawAccess(*write).value()).as(scalar_);
-      if (perCarrier > 1)
+      if (perWord > 1)
         part = part.to(Scalar::Uint) << 8 * size_ * place;
       parts.push_back(place ? part | parts.pop_back_val() : part);
     }
     Value *whole = builder_.convert(builder_.vector(parts), type->scalar());
-    builder_.write(memory_, row_, indexOf(start, perCarrier), predicate_, whole, flagsFor(type));
+    builder_.write(memory_, row_, indexOf(start, perWord), predicate_, whole, flagsFor(type));
   }
 
   uint64_t flagsFor(const Type *type) const { return gpu_ && type->isVector() ? IsAligned : 0; }

@@ -13,12 +13,13 @@ using namespace ir;
 namespace {
 
 // The range of keys in Specialization::words that stands for this memory's bytes.
-Mirror promisableBytes(const Lowering &lowering, const Mirrors &mirrors, const Value *memory) {
+BlockCopy promisableBytes(const Lowering &lowering, const BlockCopies &copies,
+                          const Value *memory) {
   if (memory == lowering.memories.parameters)
     return {0, uint32_t(lowering.interface.parameters.size())};
   const auto &resources = lowering.memories.resources;
   auto found = std::ranges::find(resources, memory);
-  return found == resources.end() ? Mirror{} : mirrors.ofResource[found - resources.begin()];
+  return found == resources.end() ? BlockCopy{} : copies.ofResource[found - resources.begin()];
 }
 
 Value *knownSizeOf(const Lowering &lowering, const Inst &query) {
@@ -46,15 +47,15 @@ bool isPrecomputed(const Lowering &lowering, Inst &read) {
 
 } // namespace
 
-// The read's row is ignored. For a block it is the block's offset in its buffer, and the mirror
+// The read's row is ignored. For a block it is the block's offset in its buffer, and the copy
 // starts at that offset.
-std::optional<uint32_t> promisableWord(const Lowering &lowering, const Mirrors &mirrors,
+std::optional<uint32_t> promisableWord(const Lowering &lowering, const BlockCopies &copies,
                                        const Inst &inst) {
   if (!inst.is(Op::Read) || !inst.type()->isScalar() || bytesOf(inst.type()->scalar()) != 4 ||
       constantInt(inst.operand(3)) != 1)
     return std::nullopt;
   std::optional<int64_t> index = constantInt(inst.operand(2));
-  Mirror bytes = index ? promisableBytes(lowering, mirrors, inst.operand(0)) : Mirror{};
+  BlockCopy bytes = index ? promisableBytes(lowering, copies, inst.operand(0)) : BlockCopy{};
   if (!index || 4 * *index >= bytes.bytes)
     return std::nullopt;
   return bytes.offset + 4 * *index;
@@ -63,11 +64,11 @@ std::optional<uint32_t> promisableWord(const Lowering &lowering, const Mirrors &
 bool foldKnownWords(const Lowering &lowering) {
   if (lowering.options.known.words.empty())
     return false;
-  const Mirrors mirrors(lowering.interface);
+  const BlockCopies copies(lowering.interface);
   bool changed = false;
   walk(lowering.module, OpSet{Op::Read, Op::ImageSize}, [&](Inst &inst) {
     Value *known = inst.is(Op::ImageSize) ? knownSizeOf(lowering, inst) : nullptr;
-    if (std::optional<uint32_t> offset = promisableWord(lowering, mirrors, inst))
+    if (std::optional<uint32_t> offset = promisableWord(lowering, copies, inst))
       if (std::optional<uint32_t> bits = knownWord(lowering, *offset))
         known = lowering.module.scalarBits(inst.type(), *bits);
     if (known)
@@ -93,7 +94,7 @@ std::map<uint32_t, uint32_t> settingsAmong(std::map<uint32_t, uint32_t> words,
 
 std::vector<ByteRange> bytesStillRead(const Lowering &lowering,
                                       const Precomputation &precomputation) {
-  const Mirrors mirrors(lowering.interface);
+  const BlockCopies copies(lowering.interface);
   std::vector<ByteRange> ranges;
   for (const Precomputation::Step &step : precomputation.steps)
     if (step.kind == Precomputation::Step::Input)
@@ -101,9 +102,9 @@ std::vector<ByteRange> bytesStillRead(const Lowering &lowering,
   walk(lowering.module, OpSet{Op::Read}, [&](Inst &read) {
     if (isPrecomputed(lowering, read))
       return;
-    if (std::optional<uint32_t> offset = promisableWord(lowering, mirrors, read))
+    if (std::optional<uint32_t> offset = promisableWord(lowering, copies, read))
       ranges.push_back({*offset, *offset + 4});
-    else if (Mirror all = promisableBytes(lowering, mirrors, read.operand(0)); all.bytes)
+    else if (BlockCopy all = promisableBytes(lowering, copies, read.operand(0)); all.bytes)
       ranges.push_back({all.offset, all.offset + all.bytes});
   });
   std::ranges::sort(ranges, {}, [](ByteRange range) { return std::pair(range.begin, range.end); });

@@ -87,20 +87,18 @@ private:
       Expr block = machineId(Op::GlobalId, axis);
       return builder_.ifThen(block < blocks, [&] { enter(block); });
     }
-    unsigned stretch = plan_.repeat[axis] * plan_.group[axis];
-    Expr start = machineId(Op::GroupId, axis) * stretch,
-         first = start + machineId(Op::LocalId, axis);
-    builder_.countedLoop(first, min(start + stretch, blocks), module_.u32(plan_.group[axis]),
-                         enter);
+    unsigned span = plan_.repeat[axis] * plan_.group[axis];
+    Expr start = machineId(Op::GroupId, axis) * span, first = start + machineId(Op::LocalId, axis);
+    builder_.countedLoop(first, min(start + span, blocks), module_.u32(plan_.group[axis]), enter);
   }
 
-  // Runs a stretch of a row as vectors, which may start at any x. A vector costs about as much as a
+  // Runs a span of a row as vectors, which may start at any x. A vector costs about as much as a
   // single invocation, so only invocations at the very edge run alone. If running an invocation
   // twice is harmless, the last vector moves back to end at the edge, overlapping the one before.
   void slideAlongRow() {
-    unsigned width = lanes_[0], stretch = plan_.repeat[0] * width;
-    Expr start = machineId(Op::GroupId, 0) * stretch;
-    Expr end = min(start + stretch, extentOf(builder_, lowering_, 0));
+    unsigned width = lanes_[0], span = plan_.repeat[0] * width;
+    Expr start = machineId(Op::GroupId, 0) * span;
+    Expr end = min(start + span, extentOf(builder_, lowering_, 0));
     auto fitsAt = [&](Expr x) {
       origin_[0] = x;
       Expr fits = x + width <= end;

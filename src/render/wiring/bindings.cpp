@@ -25,7 +25,7 @@ Format chooseFormat(const ResourceInfo &resource, const Source &source, Format n
   return natural.scalar() == ScalarType::Float ? natural : "rgba32f";
 }
 
-Store pictureStore(const ResourceInfo &resource, const Source &source) {
+WiredResource pictureStore(const ResourceInfo &resource, const Source &source) {
   const std::string bytes = io::readWhole(source.path);
   const bool isTable = media::extensionOf(source.path) == ".cube";
   const Frame picture = about(inQuotes(source.path), [&] {
@@ -65,14 +65,15 @@ Frame readRawImage(const std::string &path, const ImageInfo &info) {
   return texels;
 }
 
-Store blockStore(const ResourceInfo &resource, const Source &source) {
-  Store store = {.bytes = source.extents.empty() ? resource.minimumSize : source.extents[0]};
+WiredResource blockStore(const ResourceInfo &resource, const Source &source) {
+  WiredResource store = {.bytes =
+                             source.extents.empty() ? resource.minimumSize : source.extents[0]};
   if (source.kind == Source::Raw)
     store.bytes = store.contents.emplace(blockOf(io::readWhole(source.path))).bytes().size();
   return store;
 }
 
-bool setsMemberOf(const Pass &pass, const ResourceInfo &block) {
+bool setsMemberOf(const WiredPass &pass, const ResourceInfo &block) {
   return block.kind == ResourceKind::UniformBlock &&
          std::ranges::any_of(pass.uniforms, [&](const Uniform &uniform) {
            return findMember(block, uniform.name);
@@ -89,7 +90,7 @@ Frame blockOf(std::string bytes) {
 }
 
 void Bindings::addPass(size_t pass, const Shader &shader) {
-  const Pass &options = passes_[pass];
+  const WiredPass &options = passes_[pass];
   std::vector<std::pair<const ResourceInfo *, Source>> sources;
   for (const Binding &binding : options.bindings)
     sources.emplace_back(binding.isBlock ? &shader.resource(binding.name, "--buffer", takesBuffer)
@@ -145,8 +146,9 @@ void Bindings::bindSource(size_t pass, const Shader &shader, const ResourceInfo 
   bound_.push_back(bound);
 }
 
-Store Bindings::imageStore(size_t pass, const ResourceInfo &resource, const Source &source) const {
-  Store store;
+WiredResource Bindings::imageStore(size_t pass, const ResourceInfo &resource,
+                                   const Source &source) const {
+  WiredResource store;
   Format format = chooseFormat(resource, source);
   if (source.kind == Source::Picture)
     store = pictureStore(resource, source);
@@ -194,7 +196,7 @@ std::optional<Format> Bindings::depthOfInput(size_t pass) const {
 
 // Whoever reads a raw file expects the layout that the command line states or implies.
 void Bindings::chooseDepths(std::vector<std::string> &warnings) {
-  for (Store &store : stores_) {
+  for (WiredResource &store : stores_) {
     if (!store.deeper || !store.image)
       continue;
     if (!store.isSavedRaw)
@@ -214,7 +216,7 @@ bool Bindings::isWanted(size_t pass, const std::string &name) const {
            (source.pass == 0 || source.pass == pass + 1);
   };
   return std::ranges::count(passes_[pass].saves, name, &Save::name) > 0 ||
-         std::any_of(passes_.begin() + pass + 1, passes_.end(), [&](const Pass &later) {
+         std::any_of(passes_.begin() + pass + 1, passes_.end(), [&](const WiredPass &later) {
            return std::ranges::any_of(later.bindings, refersToIt);
          });
 }
@@ -236,8 +238,8 @@ const Bound &Bindings::findEarlier(size_t pass, const Source &source) const {
   return *found;
 }
 
-Store &Bindings::addDepth(size_t pass, uint32_t width, uint32_t height, double farthest) {
-  Store &store = stores_.emplace_back();
+WiredResource &Bindings::addDepth(size_t pass, uint32_t width, uint32_t height, double farthest) {
+  WiredResource &store = stores_.emplace_back();
   store.subject = "the depth image";
   store.image = ImageInfo{ImageType::D2, "r32f", width, height};
   store.clearValue = farthest;

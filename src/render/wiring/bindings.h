@@ -10,7 +10,7 @@ namespace glslcl::render::wiring {
 inline constexpr const char *kDepthName = "gl_FragDepth";
 
 // An image or a block that is wired to one or more passes.
-struct Store {
+struct WiredResource {
   std::string subject;            // for messages
   std::optional<ImageInfo> image; // nothing for a block
   std::optional<Format> deeper;   // the format that would keep its input's depth
@@ -25,7 +25,7 @@ struct Bound {
   size_t pass;
   std::string name;             // on the command line
   const ResourceInfo *resource; // null for the depth image
-  Store *store;
+  WiredResource *store;
   std::optional<Format> view; // the same bits in another format
   bool isInput = false;       // not a new image
 };
@@ -33,30 +33,30 @@ struct Bound {
 // Everything that the passes so far have bound, in the order of the options.
 class Bindings {
 public:
-  Bindings(const std::vector<Pass> &passes, bool flips) : passes_(passes), flips_(flips) {}
+  Bindings(const std::vector<WiredPass> &passes, bool flips) : passes_(passes), flips_(flips) {}
 
   // Also makes the outputs that nothing binds but something wants.
   void addPass(size_t pass, const Shader &shader);
   // Settles the formats of the outputs that declare none, once every pass has been added.
   void chooseDepths(std::vector<std::string> &warnings);
-  Store &addDepth(size_t pass, uint32_t width, uint32_t height, double farthest);
+  WiredResource &addDepth(size_t pass, uint32_t width, uint32_t height, double farthest);
 
   std::vector<Bound> ofPass(size_t pass) const;
   const Bound *latest(const std::string &name) const;
-  std::deque<Store> &stores() { return stores_; }
+  std::deque<WiredResource> &stores() { return stores_; }
 
 private:
   void bindSource(size_t pass, const Shader &shader, const ResourceInfo &resource,
                   const Source &source);
   const Bound &findEarlier(size_t pass, const Source &source) const;
-  Store imageStore(size_t pass, const ResourceInfo &resource, const Source &source) const;
+  WiredResource imageStore(size_t pass, const ResourceInfo &resource, const Source &source) const;
   ImageInfo defaultSize(size_t pass, const ResourceInfo &resource) const;
   std::optional<Format> depthOfInput(size_t pass) const;
   bool isWanted(size_t pass, const std::string &name) const;
 
-  const std::vector<Pass> &passes_;
+  const std::vector<WiredPass> &passes_;
   bool flips_;
-  std::deque<Store> stores_;
+  std::deque<WiredResource> stores_;
   std::vector<Bound> bound_;
 };
 

@@ -79,7 +79,7 @@ uint32_t feedIndices(effect::Graph &graph, const std::string &path) {
 
 } // namespace
 
-void addGeometry(const Pass &pass, const Shader &shader, effect::Graph &graph) {
+void addGeometry(const WiredPass &pass, const Shader &shader, effect::Graph &graph) {
   using effect::kQuadVertices, effect::Role;
   graph.passes.back().state = pass.state;
   if (shader.program().isCompute && pass.state != DrawState())

@@ -6,6 +6,6 @@
 namespace glslcl::render::wiring {
 
 // Gives the graph's last pass its attributes, indices, counts and draw state.
-void addGeometry(const Pass &pass, const Shader &shader, effect::Graph &graph);
+void addGeometry(const WiredPass &pass, const Shader &shader, effect::Graph &graph);
 
 } // namespace glslcl::render::wiring

@@ -13,10 +13,10 @@ using Text = const std::string &;
 
 struct Wire {
   std::string_view spelling, value, help;
-  void (*apply)(Pass &, Text value);
+  void (*apply)(WiredPass &, Text value);
 };
 
-void addBinding(Pass &pass, Binding binding) {
+void addBinding(WiredPass &pass, Binding binding) {
   if (std::ranges::count(pass.bindings, binding.name, &Binding::name))
     refuse(inQuotes(binding.name) + " is already bound in this pass");
   pass.bindings.push_back(std::move(binding));
@@ -27,27 +27,27 @@ constexpr Wire kWires[] = {
      "Bind an image, a sampler or a fragment output. SOURCE is a picture, FILE[:FORMAT]; raw "
      "texels, FILE.raw:EXTENTS[:FORMAT] or -:EXTENTS[:FORMAT]; a new zero-filled image, "
      "EXTENTS[:FORMAT] or :FORMAT; or an earlier pass's image, @NAME or @PASS.NAME.",
-     [](Pass &pass, Text text) {
+     [](WiredPass &pass, Text text) {
        const auto [name, source] = parseNamed(text);
        addBinding(pass, {name, parseImageSource(source)});
      }},
     {"--buffer", "BLOCK=SOURCE",
      "Bind a storage or uniform block, by block name, to a FILE, to BYTES of zeros, to -:BYTES or "
      "to an earlier pass's @BLOCK.",
-     [](Pass &pass, Text text) {
+     [](WiredPass &pass, Text text) {
        const auto [name, source] = parseNamed(text);
        addBinding(pass, {name, parseBlockSource(source), true});
      }},
     {"--uniform", "NAME=V[,V...]",
      "Set a uniform; matrices go by column. V is a number, true, false, @frame, @time (in "
      "seconds) or @progress (0 to 1 over --frames).",
-     [](Pass &pass, Text text) {
+     [](WiredPass &pass, Text text) {
        const auto [name, values] = parseNamed(text);
        pass.uniforms.push_back({name, parseNumbers(values)});
      }},
     {"--uniform-file", "NAME=FILE",
      "Set a uniform from a text file that has a line for each frame.",
-     [](Pass &pass, Text text) {
+     [](WiredPass &pass, Text text) {
        const auto [name, path] = parseNamed(text);
        pass.uniforms.push_back({name, {}, path});
      }},
@@ -55,56 +55,56 @@ constexpr Wire kWires[] = {
      "Write an image or a block after the pass, as a picture or as .raw. A raw file gets every "
      "frame, and so does a name with a number such as %04d; any other gets the last. An unbound "
      "output takes the size of the first input.",
-     [](Pass &pass, Text text) {
+     [](WiredPass &pass, Text text) {
        const auto [name, path] = parseNamed(text);
        pass.saves.push_back({name, path});
      }},
     {"--keep", "NAME", "Carry an image or a block from frame to frame, rather than reset it.",
-     [](Pass &pass, Text name) { pass.kept.push_back(name); }},
+     [](WiredPass &pass, Text name) { pass.kept.push_back(name); }},
     {"--attribute", "NAME=DATA[:N][:TYPE][:instance]",
      "Feed a vertex input from numbers, V,V,..., or from a raw FILE, with N values a vertex or an "
      "instance. TYPE is unorm8, snorm8, unorm16 or snorm16. "
      "Without any, a quad covers the viewport.",
-     [](Pass &pass, Text text) {
+     [](WiredPass &pass, Text text) {
        const auto [name, data] = parseNamed(text);
        pass.attributes.push_back(parseAttribute(name, data));
      }},
     {"--topology", "KIND",
      "What vertices make: triangles, strip, fan, points, lines, line-strip or line-loop.",
-     [](Pass &pass, Text word) {
+     [](WiredPass &pass, Text word) {
        pass.topology = Topology(parseChoice(
            word, {"triangles", "strip", "fan", "points", "lines", "line-strip", "line-loop"}));
      }},
     {"--indices", "FILE",
      "Draw the vertices that a file of 32-bit indices names. The largest such number ends a strip.",
-     [](Pass &pass, Text path) { pass.indices = path; }},
+     [](WiredPass &pass, Text path) { pass.indices = path; }},
     {"--vertices", "N", "Draw N vertices. The default is as many as the attributes hold.",
-     [](Pass &pass, Text text) { pass.vertices = parseCount(text, 0, INT32_MAX); }},
+     [](WiredPass &pass, Text text) { pass.vertices = parseCount(text, 0, INT32_MAX); }},
     {"--instances", "N", "Draw N times, counting in gl_InstanceID.",
-     [](Pass &pass, Text text) { pass.instances = parseCount(text, 0, INT32_MAX); }},
+     [](WiredPass &pass, Text text) { pass.instances = parseCount(text, 0, INT32_MAX); }},
     {"--depth", "TEST",
      "Test depth: less, lequal, greater, gequal, equal, notequal, always or never.",
-     [](Pass &pass, Text word) {
+     [](WiredPass &pass, Text word) {
        pass.depth = Compare(parseChoice(
            word, {"never", "less", "equal", "lequal", "greater", "notequal", "gequal", "always"}));
      }},
     {"--cull", "back|front",
      "Leave out the triangles that face this way. Counter-clockwise is the front.",
-     [](Pass &pass, Text word) {
+     [](WiredPass &pass, Text word) {
        pass.state.cull = Cull(parseChoice(word, {"none", "back", "front"}));
      }},
     {"--blend", "SRC,DST[,EQUATION]",
      "Blend with OpenGL's factors, as in one,one-minus-src-alpha. EQUATION is add, subtract, "
      "reverse-subtract, min or max.",
-     [](Pass &pass, Text text) { pass.state.blend = parseBlend(text); }},
+     [](WiredPass &pass, Text text) { pass.state.blend = parseBlend(text); }},
     {"--blend-alpha", "SRC,DST[,EQUATION]", "The same for alpha, if that differs.",
-     [](Pass &pass, Text text) { pass.state.alphaBlend = parseBlend(text); }},
+     [](WiredPass &pass, Text text) { pass.state.alphaBlend = parseBlend(text); }},
     {"--blend-color", "R,G,B,A", "The colour of the constant blend factors.",
-     [](Pass &pass, Text text) {
+     [](WiredPass &pass, Text text) {
        std::ranges::copy(parseFour(text), pass.state.blendConstant.begin());
      }},
     {"--write-mask", "CHANNELS", "Write only these of rgbaz, where z is the depth.",
-     [](Pass &pass, Text letters) {
+     [](WiredPass &pass, Text letters) {
        if (letters.find_first_not_of("rgbaz") != std::string::npos)
          refuse(inQuotes(letters) + " has other letters than those of rgbaz");
        const auto has = [&](char letter) { return letters.find(letter) != std::string::npos; };
@@ -112,9 +112,9 @@ constexpr Wire kWires[] = {
        pass.state.depthMask = has('z');
      }},
     {"--viewport", "X,Y,W,H", "Draw into this rectangle of the outputs.",
-     [](Pass &pass, Text text) { pass.state.viewport = parseRectangle(text); }},
+     [](WiredPass &pass, Text text) { pass.state.viewport = parseRectangle(text); }},
     {"--scissor", "X,Y,W,H", "Change no pixel outside this rectangle.",
-     [](Pass &pass, Text text) { pass.state.scissor = parseRectangle(text); }},
+     [](WiredPass &pass, Text text) { pass.state.scissor = parseRectangle(text); }},
 };
 
 bool isPlain(const Job &job, const Effect &effect) {
@@ -130,7 +130,7 @@ bool isPlain(const Job &job, const Effect &effect) {
 
 } // namespace
 
-Pass::Pass(const Effect &effect) : Effect(effect) {
+WiredPass::WiredPass(const Effect &effect) : Effect(effect) {
   for (const auto &[option, value] : wires) {
     const Wire *wire = std::ranges::find(kWires, option, &Wire::spelling);
     if (wire == std::end(kWires))
@@ -139,13 +139,13 @@ Pass::Pass(const Effect &effect) : Effect(effect) {
   }
 }
 
-std::optional<std::array<uint32_t, 3>> Pass::extents() const {
+std::optional<std::array<uint32_t, 3>> WiredPass::extents() const {
   if (!size[0] && !size[1])
     return std::nullopt;
   return std::array{std::max(size[0], 1U), std::max(size[1], 1U), std::max(size[2], 1U)};
 }
 
-std::vector<std::string> Pass::dataFiles() const {
+std::vector<std::string> WiredPass::dataFiles() const {
   std::vector<std::string> paths;
   for (const Binding &binding : bindings)
     if (binding.source.kind != Source::Earlier)
@@ -163,7 +163,7 @@ std::vector<Option> wireOptions() {
   std::vector<Option> rows;
   for (const Wire &wire : kWires)
     rows.push_back({wire.spelling, wire.value, wire.help, [&wire](Job &job, Text value) {
-                      Pass trial(job.effects.back());
+                      WiredPass trial(job.effects.back());
                       wire.apply(trial, value);
                       job.effects.back().wires.emplace_back(wire.spelling, value);
                     }});

@@ -56,8 +56,8 @@ struct Save {
   std::string name, path; // "-" is stdout
 };
 
-struct Pass : Effect {
-  explicit Pass(const Effect &effect); // parses its wires
+struct WiredPass : Effect {
+  explicit WiredPass(const Effect &effect); // parses its wires
 
   std::optional<std::array<uint32_t, 3>> extents() const; // the size, with 1 for absent axes
   std::vector<std::string> dataFiles() const;             // all that it reads, but for shaders

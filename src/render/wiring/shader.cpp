@@ -12,7 +12,7 @@ namespace {
 // What a dialect's colour is called on the command line.
 constexpr const char *kDialectOutput = "fragColor";
 
-effect::Graph graphOf(const Job &job, const Pass &pass) {
+effect::Graph graphOf(const Job &job, const WiredPass &pass) {
   effect::LoadOptions options = loadOptionsFor(job, pass);
   if (pass.dialect == Dialect::Shadertoy || pass.dialect == Dialect::GlTransitions) {
     effect::Graph graph = effect::load(pass.files, options);
@@ -103,7 +103,7 @@ bool hasUnsizedArray(const ResourceInfo &resource) {
   return std::ranges::count(resource.members, 0u, &VariableInfo::count) > 0;
 }
 
-Shader::Shader(const Job &job, const Pass &pass)
+Shader::Shader(const Job &job, const WiredPass &pass)
     : dialect_(pass.dialect), graph_(graphOf(job, pass)),
       program_(reflect(graph_.passes[0].sources, graph_.passes[0].options)) {}
 

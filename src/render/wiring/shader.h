@@ -15,7 +15,7 @@ bool hasUnsizedArray(const ResourceInfo &resource);
 class Shader {
 public:
   // Reads and compiles the files, without a device.
-  Shader(const Job &job, const Pass &pass);
+  Shader(const Job &job, const WiredPass &pass);
 
   const ProgramInfo &program() const { return program_; }
   const std::string &name() const { return graph_.name; }

@@ -103,7 +103,8 @@ bool isClockName(std::string_view name) {
   return std::ranges::count(kNames, name) > 0;
 }
 
-const VariableInfo &findVariable(const Pass &pass, const Shader &shader, const std::string &name) {
+const VariableInfo &findVariable(const WiredPass &pass, const Shader &shader,
+                                 const std::string &name) {
   if (const VariableInfo *uniform = shader.findUniform(name))
     return *uniform;
   for (const ResourceInfo &block : shader.program().resources)
@@ -138,7 +139,7 @@ effect::Expression expressionOf(const Number &number) {
                                         : effect::Expression::of(kClockTerms[number.kind - 1]);
 }
 
-void Uniforms::add(const Pass &pass, const Shader &shader, effect::Graph &graph) {
+void Uniforms::add(const WiredPass &pass, const Shader &shader, effect::Graph &graph) {
   std::vector<effect::Uniform> &settings = graph.passes.back().uniforms;
   const auto set = [&](effect::Uniform setting) {
     std::erase_if(settings, [&](const effect::Uniform &old) { return old.name == setting.name; });

@@ -13,7 +13,7 @@ effect::Expression expressionOf(const Number &number);
 class Uniforms {
 public:
   // Gives the graph's last pass the uniforms of `pass`. Checks every name and count.
-  void add(const Pass &pass, const Shader &shader, effect::Graph &graph);
+  void add(const WiredPass &pass, const Shader &shader, effect::Graph &graph);
   void setFrame(const effect::Executor &executor, const effect::Clock &clock);
 
 private:

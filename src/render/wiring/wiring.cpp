@@ -34,7 +34,7 @@ public:
       : passes_(job.effects.begin(), job.effects.end()), bindings_(passes_, flipsFiles(job)) {
     wiring_.hasManyFrames = job.frames.has_value();
     wiring_.flipsFiles = flipsFiles(job);
-    for (const Pass &pass : passes_) {
+    for (const WiredPass &pass : passes_) {
       shaders_.emplace_back(job, pass);
       for (const Binding &binding : pass.bindings)
         wiring_.hasManyFrames |= binding.source.kind == Source::Stream;
@@ -44,7 +44,7 @@ public:
   Wiring build() {
     forEachPass([&](size_t index) { matchBindings(index); });
     bindings_.chooseDepths(graph_.warnings);
-    for (Store &store : bindings_.stores())
+    for (WiredResource &store : bindings_.stores())
       addResource(store);
     forEachPass([&](size_t index) {
       addPass(index);
@@ -79,7 +79,7 @@ private:
   }
 
   void matchBindings(size_t index) {
-    const Pass &pass = passes_[index];
+    const WiredPass &pass = passes_[index];
     const Shader &shader = shaders_[index];
     for (const Save &save : pass.saves)
       if (!bindings_.latest(save.name) && !(pass.depth && save.name == kDepthName))
@@ -114,7 +114,7 @@ private:
     }
   }
 
-  void addResource(Store &store) {
+  void addResource(WiredResource &store) {
     effect::Resource resource = {store.subject, {double(store.bytes), 1, 1}};
     if (const std::optional<ImageInfo> &image = store.image)
       resource = {store.subject, {image->width, image->height, image->depth},
@@ -136,8 +136,8 @@ private:
     wiring_.inputs.push_back({store.subject, store.contents.value_or(streamed)});
   }
 
-  Sampler samplerOf(size_t index, const ResourceInfo &resource, const Store *store) const {
-    const Pass &pass = passes_[index];
+  Sampler samplerOf(size_t index, const ResourceInfo &resource, const WiredResource *store) const {
+    const WiredPass &pass = passes_[index];
     if (pass.samplers.contains(resource.name))
       return pass.samplers.at(resource.name);
     Sampler sampler;
@@ -153,7 +153,7 @@ private:
 
   // A dialect's own inputs become the images that the command line binds to their names.
   void addPass(size_t index) {
-    const Pass &pass = passes_[index];
+    const WiredPass &pass = passes_[index];
     const Shader &shader = shaders_[index];
     const std::vector<Bound> bound = bindings_.ofPass(index);
     std::map<effect::Index, effect::Index> shared;
@@ -187,7 +187,7 @@ private:
     wiring_.uniforms.add(pass, shader, graph_);
   }
 
-  bool isWrittenAfter(size_t index, const Store *store) const {
+  bool isWrittenAfter(size_t index, const WiredResource *store) const {
     for (size_t later = index + 1; later < passes_.size(); ++later)
       for (const Bound &bound : bindings_.ofPass(later))
         if (bound.store == store && isWritten(*bound.resource))
@@ -212,7 +212,7 @@ private:
     wiring_.outputs.push_back({{bound.name, path}, bound.view});
   }
 
-  const std::vector<Pass> passes_;
+  const std::vector<WiredPass> passes_;
   Wiring wiring_;
   effect::Graph &graph_ = wiring_.graph;
   Bindings bindings_;

@@ -1,5 +1,5 @@
 // Lets the host promise the contents of a uniform block, as it can those of the parameter block.
-// The host keeps a copy of each uniform block, called its mirror, after the end of the parameter
+// The host keeps a copy of each uniform block after the end of the parameter
 // block. A single byte offset can then name a word in either.
 #pragma once
 
@@ -7,17 +7,17 @@
 
 namespace glslcl::opencl {
 
-// The word before a mirror is 1 while the host knows the contents.
-struct Mirror {
-  uint32_t offset = 0, bytes = 0; // `bytes` is 0 if the resource has no mirror
+// The word before a copy is 1 while the host knows the contents.
+struct BlockCopy {
+  uint32_t offset = 0, bytes = 0; // `bytes` is 0 if the resource has no copy
 
   uint32_t flag() const { return offset - 4; }
 };
 
-struct Mirrors {
-  explicit Mirrors(const Interface &interface);
+struct BlockCopies {
+  explicit BlockCopies(const Interface &interface);
 
-  std::vector<Mirror> ofResource;
+  std::vector<BlockCopy> ofResource;
   uint32_t end;
 };
 

@@ -5,12 +5,12 @@
 
 namespace glslcl::effect {
 
-Memory allocate(const Context &context, const Shape &shape);
+Memory allocate(const Context &context, const MemoryInfo &shape);
 void copyMemory(const Memory &from, const Memory &to);
 
-class Store {
+class SlotMemory {
 public:
-  Store(Context context, const Graph &graph);
+  SlotMemory(Context context, const Graph &graph);
 
   // Keeps the memory, and so the earlier frames, of every slot that is still the same.
   void follow(const Schedule &schedule);

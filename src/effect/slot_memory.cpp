@@ -1,5 +1,5 @@
 // Allocates, fills and rotates what the passes work on.
-#include "effect/store.h"
+#include "effect/slot_memory.h"
 
 #include "effect/errors.h"
 
@@ -7,7 +7,7 @@
 
 namespace glslcl::effect {
 
-Memory allocate(const Context &context, const Shape &shape) {
+Memory allocate(const Context &context, const MemoryInfo &shape) {
   if (shape.image)
     return context.createImage(*shape.image);
   return context.createBuffer(shape.bufferBytes);
@@ -19,11 +19,11 @@ void copyMemory(const Memory &from, const Memory &to) {
   std::visit([&]<class T>(const T &target) { target.copyFrom(std::get<T>(from)); }, to);
 }
 
-Store::Store(Context context, const Graph &graph)
+SlotMemory::SlotMemory(Context context, const Graph &graph)
     : inputs(graph.inputs.size()), targets(graph.outputs.size()), context_(std::move(context)),
       graph_(graph) {}
 
-void Store::follow(const Schedule &schedule) {
+void SlotMemory::follow(const Schedule &schedule) {
   placements_ = schedule.placements;
   std::vector<Allocation> old = std::exchange(allocations_, {});
   for (const Slot &slot : schedule.slots) {
@@ -49,12 +49,12 @@ void Store::follow(const Schedule &schedule) {
   }
 }
 
-void Store::restart() {
+void SlotMemory::restart() {
   allocations_.clear();
   placements_.clear();
 }
 
-void Store::beginFrame() {
+void SlotMemory::beginFrame() {
   for (Allocation &allocation : allocations_) {
     const Index owner = allocation.slot.owner;
     if (owner == kNone)
@@ -76,7 +76,7 @@ void Store::beginFrame() {
       start(resource);
 }
 
-void Store::start(Index index) {
+void SlotMemory::start(Index index) {
   const Resource &resource = graph_.resources[index];
   const Memory &target = memory(index);
   const Copy *copy = copyOf(index);
@@ -97,29 +97,29 @@ void Store::start(Index index) {
   written(index);
 }
 
-Store::Copy *Store::copyOf(Index resource, unsigned age) {
+SlotMemory::Copy *SlotMemory::copyOf(Index resource, unsigned age) {
   const Index slot = placements_[resource].slot;
   return slot == kNone ? nullptr : &allocations_[slot].copies[age];
 }
 
-const Memory &Store::memory(Index resource, unsigned age) const {
+const Memory &SlotMemory::memory(Index resource, unsigned age) const {
   const Placement &placement = placements_[resource];
   if (placement.slot != kNone)
     return allocations_[placement.slot].copies[age].memory;
   return (placement.input != kNone ? inputs[placement.input] : targets[placement.output]).value();
 }
 
-void Store::written(Index resource) {
+void SlotMemory::written(Index resource) {
   if (Copy *copy = copyOf(resource))
     copy->hasMipmaps = copy->isZero = false;
 }
 
-void Store::needMipmaps(Index resource, unsigned age) {
+void SlotMemory::needMipmaps(Index resource, unsigned age) {
   if (Copy *copy = copyOf(resource, age); copy && !std::exchange(copy->hasMipmaps, true))
     std::get<Image>(copy->memory).generateMipmaps();
 }
 
-uint64_t Store::bytes() const {
+uint64_t SlotMemory::bytes() const {
   uint64_t total = 0;
   for (const Allocation &allocation : allocations_)
     total += allocation.copies.size() * allocation.slot.shape.bytes();

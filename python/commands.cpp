@@ -1,0 +1,12 @@
+// The way in for the commands that pip installs, so that a wheel needs no second copy of the code.
+#include "common/command.h"
+
+#include <glslcl/export.h>
+
+extern "C" GLSLCL_API int glslcl_command(int argc, char **argv) {
+  using namespace glslcl::tools;
+  const std::string_view name = argv[0];
+  return (name == "glslcl-run"    ? runMain
+          : name == "glslcl-test" ? testMain
+                                  : compileMain)(argc, argv);
+}
