@@ -21,8 +21,8 @@ foreach name, version : {'vips-cpp': '8.14', 'exiv2': '0.27.6', 'OpenEXR': '3', 
 endforeach
 
 if has_pictures
-  media_modules += shared_library('glslcl-pictures', 'pictures/exr.cpp', 'pictures/jpeg.cpp',
-    'pictures/module.cpp', 'pictures/notes.cpp', 'pictures/vips.cpp',
+  media_modules += shared_library('glslcl-pictures', 'pictures/exr.cpp', 'pictures/gif.cpp',
+    'pictures/jpeg.cpp', 'pictures/module.cpp', 'pictures/notes.cpp', 'pictures/vips.cpp',
     dependencies: picture_deps, kwargs: module_options)
 endif
 

@@ -5,6 +5,7 @@
 
 #include <glslcl/glslcl.hpp>
 #include <gmock/gmock.h>
+#include <llvm/Support/Regex.h>
 
 #include <cmath>
 
@@ -99,8 +100,10 @@ coherent buffer Mail { uint letter, flag; };
 void main() { letter = 1u; letter = 2u; memoryBarrier(); flag = 1u; })",
                                   Target::Gpu);
   EXPECT_THAT(result.remarks, Contains(HasSubstr("not widened")));
-  EXPECT_THAT(result.output, testing::ContainsRegex("size\\(16, 16, 1\\).*volatile[^;]*= 1u;"
-                                                    ".*volatile[^;]*= 2u;.*fence.*= 1u;"));
+  EXPECT_TRUE(llvm::Regex("size\\(16, 16, 1\\).*volatile[^;]*= 1u;"
+                          ".*volatile[^;]*= 2u;.*fence.*= 1u;")
+                  .match(result.output))
+      << result.output;
 }
 
 // PoCL 5 crashes on any `asm` in a kernel that it runs with loops over work-items.
@@ -216,7 +219,7 @@ TEST(Kernel, SortsASmallArrayInRegisters) {
       compile({{"sort.comp", readFile(sourcePath("bench/variants/median_sorted.comp"))}},
               {.optimize = true, .target = Target::Gpu, .verify = true});
   EXPECT_THAT(result.remarks, Contains(HasSubstr("nest deeply")));
-  EXPECT_THAT(result.output, Not(testing::ContainsRegex("for \\(|\\.at\\[")));
+  EXPECT_THAT(result.output, Not(testing::AnyOf(HasSubstr("for ("), HasSubstr(".at["))));
 }
 
 class Polynomial {

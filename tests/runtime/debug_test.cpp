@@ -135,7 +135,8 @@ TEST(DebugPrint, HearsOneInvocationThroughTheCApi) {
 TEST(HostDebug, APlainKernelHasNoTraceOfPrints) {
   const CompileResult result = compile({{"test.comp", std::string("#version 450\n") + kPrints}});
   ASSERT_TRUE(result.succeeded) << result.messages();
-  EXPECT_THAT(result.output + result.reflection, Not(testing::ContainsRegex("[Pp]rint|Probes")));
+  EXPECT_THAT(result.output + result.reflection,
+              Not(testing::AnyOf(HasSubstr("print"), HasSubstr("Print"), HasSubstr("Probes"))));
 }
 
 } // namespace

@@ -35,8 +35,8 @@ TEST(Backlog, AHostThatNeverWaitsStaysCloseBehindTheDevice) {
 
 TEST(Stack, LocalArraysBeyondItAreRefusedByName) {
   const Context &context = sharedContext();
-  if (context.device().platform != "Portable Computing Language")
-    GTEST_SKIP() << "only PoCL keeps them on a stack";
+  if (context.device().platform != "Portable Computing Language" || !kIsUnix)
+    GTEST_SKIP() << "only PoCL keeps them on a stack, and only glibc tells its size";
   const Program program = computeProgram(context, R"(layout(local_size_x = 1024) in;
     buffer B { uint o[]; };
     void main() {

@@ -151,6 +151,20 @@ class Photos(RunCase):
         self.succeed("$RUN $SHADERS/lut.comp -i in.png -i gamma.cube -o out.png")
         assert_allclose(self.pixels("out.png"), (codes / 65535) ** (1 / 2.2) * 65535, atol=2)
 
+    def test_a_file_that_is_cut_short_is_refused(self) -> None:
+        first, *others = (Image.fromarray(noise(40, 60) // (1 + page)) for page in range(4))
+        for kind in "gif", "webp", "tif", "png", "jpg", "bmp":
+            pages = {} if kind in ("jpg", "bmp") else {"save_all": True, "append_images": others}
+            first.save(whole := self.folder / f"whole.{kind}", **pages)
+            contents = whole.read_bytes()
+            (self.folder / f"cut.{kind}").write_bytes(contents[: len(contents) * 6 // 10])
+            with self.subTest(kind):
+                self.succeed(f"$RUN shift.comp -i whole.{kind} -o good.{kind}")
+                self.refuse(f"$RUN shift.comp -i cut.{kind} -o out.{kind}", f"'cut.{kind}'")
+        self.assertEqual(self.names("out*"), [])
+        self.succeed("$RUN shift.comp -i cut.gif --ignore-damage -o saved.gif")
+        assert_array_equal(self.pixels("saved.gif"), self.pixels("good.gif"))
+
     def test_a_cube_file_grades(self) -> None:
         steps = np.linspace(0, 1, 5)
         rows = [f"{b} {1 - r} {(r + g) / 2}" for b in steps for g in steps for r in steps]

@@ -169,7 +169,7 @@ TEST_F(RunStill, TheDemoDrawsItsScene) {
   };
   EXPECT_GT(at(112, 37, 1), 240);
   EXPECT_GT(at(2, 2, 2), at(2, 2, 0));
-  EXPECT_GT(at(46, 32, 1), 2 * at(10, 32, 1));
+  EXPECT_GT(at(60, 38, 1), 2 * at(60, 38, 0)); // its green part
 }
 
 } // namespace

@@ -58,6 +58,16 @@ bool isLess(const Constant &a, const Constant &b) {
   return a.type()->isSigned() ? a.asInt() < b.asInt() : a.bits() < b.bits();
 }
 
+// MinGW's fmaf rounds twice. The product is exact in a double, and a sum that is rounded to an odd
+// last bit can be rounded again without harm (Boldo and Melquiond, 2008).
+float fusedInFloats(double a, double b, double c) {
+  const double product = a * b, sum = product + c, part = sum - product;
+  const double lost = (product - (sum - part)) + (c - part);
+  if (lost == 0 || !std::isfinite(sum) || std::bit_cast<uint64_t>(sum) & 1)
+    return float(sum);
+  return float(std::nextafter(sum, lost > 0 ? HUGE_VAL : -HUGE_VAL));
+}
+
 uint64_t divideInts(Op op, const Constant &a, const Constant &b) {
   if (b.isZero())
     return op == Op::Div ? a.bits() : 0;
@@ -184,7 +194,7 @@ uint64_t evaluateBits(Op op, const Type *type, llvm::ArrayRef<const Constant *> 
   if (!type->isFloating())
     return intResult(op, a, b);
   if (op == Op::Fma && type->scalar() == Scalar::Float) // rounding twice would differ
-    return encodeReal(Scalar::Float, std::fmaf(a.asDouble(), b.asDouble(), c.asDouble()));
+    return encodeReal(Scalar::Float, fusedInFloats(a.asDouble(), b.asDouble(), c.asDouble()));
   return encodeReal(type->scalar(), floatResult(op, a.asDouble(), b.asDouble(), c.asDouble()));
 }
 

@@ -10,6 +10,8 @@ Frame decodeExr(std::string_view bytes, const ReadOptions &options);
 // `frame` has one or four channels of halves, floats or unsigned integers.
 std::string encodeExr(Frame frame, unsigned channels, const PictureOptions &options);
 
+// These report damage that libvips does not.
+void checkGif(std::string_view bytes, const std::string &name, const ReadOptions &options);
 void checkJpeg(std::string_view bytes, const std::string &name, const ReadOptions &options);
 
 std::unique_ptr<Source> openWithVips(std::string bytes, const PictureType &type, const Clip &clip,

@@ -135,6 +135,8 @@ public:
     if (notes_.startsWithPreview)
       refuse(clip.name + " starts with a small preview, as a camera's raw file does; develop it "
                          "into a picture first");
+    if (type_.library == "gif")
+      checkGif(bytes_, clip.name, options_);
     guarded([&] {
       const VImage header = load(0);
       checkPictureSize(header.width(), header.height());
