@@ -6,6 +6,7 @@ the kernels have settled. The two results must agree, and the largest difference
 """
 
 import argparse
+import math
 import os
 import re
 import statistics
@@ -16,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 
 @dataclass
@@ -26,28 +28,28 @@ class Timing:
     picture: bytes
 
 
-def test_picture(width: int, height: int) -> bytes:
+def test_picture(width: int, height: int) -> Image.Image:
     """Rings and hard edges, with a little noise."""
     y, x = np.mgrid[:height, :width]
     rings = 0.5 + 0.3 * np.sin(np.hypot(x, y)[..., None] / (7, 11, 17))
     bars = 0.15 * ((x + 2 * y) // 40 % 2)[..., None]
     colours = rings + bars + np.random.default_rng(1).normal(0, 0.01, rings.shape)
-    return (255 * np.dstack([colours.clip(0, 1), np.ones_like(x)])).astype(np.uint8).tobytes()
+    return Image.fromarray((255 * colours.clip(0, 1)).astype(np.uint8))
 
 
-def measure(runner: Path, effect: Path, picture: bytes, arguments: argparse.Namespace) -> Timing:
+def measure(runner: Path, effect: Path, picture: Image.Image, arguments: argparse.Namespace) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         caches = dict.fromkeys(["XDG_CACHE_HOME", "CUDA_CACHE_PATH"], folder)
-        source, result = Path(folder, "in.raw"), Path(folder, "out.raw")
-        source.write_bytes(picture)
+        source, result = Path(folder, "in.png"), Path(folder, "out.raw")
+        picture.save(source, compress_level=0)
         command = [str(runner), str(effect), "-q", "--scale", arguments.scale]
-        command += ["-i", f"{source}:{arguments.size}:rgba8", "-o", str(result)]
-        start = time.perf_counter()
-        subprocess.run(command, env=os.environ | caches, check=True)
-        first_seconds = time.perf_counter() - start
-        said = subprocess.check_output(
-            [*command, "--time", arguments.runs], env=os.environ | caches, text=True
-        )
+        command += ["-i", str(source), "-o", str(result)]
+        first_seconds = math.nan
+        if arguments.first:
+            start = time.perf_counter()
+            subprocess.run(command, env=os.environ | caches, check=True)
+            first_seconds = time.perf_counter() - start
+        said = subprocess.check_output([*command, "--time", arguments.runs], text=True)
         ((milliseconds, device),) = re.findall(r"time: (\S+) ms on (.*)", said)
         return Timing(first_seconds, float(milliseconds), device, result.read_bytes())
 
@@ -60,6 +62,7 @@ def main() -> None:
     parser.add_argument("--size", default="1920x1080", help="of the input")
     parser.add_argument("--scale", default="2")
     parser.add_argument("--runs", default="20")
+    parser.add_argument("--first", action="store_true", help="also time the first picture")
     arguments = parser.parse_args()
     picture = test_picture(*map(int, arguments.size.split("x")))
     ratios = []

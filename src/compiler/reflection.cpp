@@ -1,4 +1,4 @@
-// Writes the reflection JSON. docs/library.md lists its keys.
+// Writes the reflection JSON. docs/kernel-interface.md lists its keys.
 #include "compiler/reflection.h"
 
 #include "compiler/json_writer.h"
