@@ -152,6 +152,7 @@ struct Parameter {
   std::vector<std::pair<std::string, double>> choices; // names for some values
   bool isVarying = false; // it changes with most frames, so no kernel is built for one value
   std::optional<Term::Op> follows; // it takes this term of the clock until someone sets it
+  bool isSteady = false; // it will hardly change, so the first kernels are built for its value
 };
 
 // The host's image or buffer replaces the resource, with its size and format.

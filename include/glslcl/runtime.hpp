@@ -420,6 +420,9 @@ public:
   // Says that a uniform or a block's member changes often, so that the runtime never specialises a
   // kernel on its value.
   void markVarying(std::string_view name) const;
+  // Says that it will hardly change, so that the first kernel is already built for its value. If it
+  // changes after all, one launch waits for another kernel.
+  void markSteady(std::string_view name) const;
   // Waits for the tuning that a long run does in the background. If it returns false, launch again
   // and repeat: kernels are compared by timing the program's own launches.
   bool settle() const;

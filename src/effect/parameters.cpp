@@ -50,6 +50,7 @@ void setParameter(Graph &graph, std::string_view name, const std::vector<double>
     if (parameter.name == name) {
       parameter.value = value;
       parameter.follows.reset();
+      parameter.isSteady = false;
     }
 }
 

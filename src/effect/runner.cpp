@@ -118,7 +118,7 @@ void PassRunner::findSettings() {
     const VariableInfo *variable = findVariable(uniform.name);
     if (!variable)
       continue;
-    bool hasClock = false, hasParameter = false, varies = false;
+    bool hasClock = false, hasParameter = false, varies = false, isSteady = true;
     for (const Expression &value : uniform.values)
       for (const Term &term : value.terms) {
         const bool isParameter = term.op == Term::Parameter;
@@ -126,9 +126,12 @@ void PassRunner::findSettings() {
         hasClock |=
             isParameter ? graph_.parameters[term.index].follows.has_value() : readsClock(term);
         varies |= isParameter && graph_.parameters[term.index].isVarying;
+        isSteady &= !isParameter || graph_.parameters[term.index].isSteady;
       }
     if (hasClock || varies)
       program_.value().markVarying(uniform.name);
+    else if (hasParameter && isSteady)
+      program_.value().markSteady(uniform.name);
     if (hasClock || hasParameter)
       adjustable_.push_back(uniform.name);
     settings_.push_back({&uniform, variable, hasClock});

@@ -151,6 +151,9 @@ Graph Effects::loadOne(size_t index, const Adaptation &adaptation) const {
   options.colour = adaptation.colour;
   Graph graph = effect::load(effect.files, options);
   graph.outputs.resize(1);
+  // Setting one undoes this, so that a user who tries several values builds only one more kernel.
+  for (effect::Parameter &parameter : graph.parameters)
+    parameter.isSteady = true;
 
   // An ISF transition leaves it to its host to move the progress.
   const bool isOnePicture = job_.frames ? *job_.frames == 1

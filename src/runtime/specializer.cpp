@@ -131,9 +131,10 @@ void Specializer::addImage(uint32_t descriptor) {
   sides_.push_back(descriptor + offsetof(ImageDescriptor, height));
 }
 
-void Specializer::markVarying(uint32_t offset) {
+void Specializer::expect(Outlook outlook, uint32_t offset) {
   for (Field &field : fields_)
-    field.isVarying |= field.kind == Field::Uniform && field.offset == offset;
+    if (field.kind == Field::Uniform && field.offset == offset)
+      (outlook == Outlook::Varying ? field.isVarying : field.isSteady) = true;
 }
 
 bool Specializer::isLarge() const {
@@ -223,7 +224,7 @@ bool Specializer::isEssential(const Field &field) const {
     return false;
   if (field.kind == Field::Size)
     return isLarge() && !sizesVary_;
-  if (field.kind == Field::IfZero)
+  if (field.kind == Field::IfZero || field.isSteady)
     return !field.hasChanged;
   return field.kind == Field::Setting || (field.followsSize && !field.hasChanged && !sizesVary_);
 }

@@ -2,8 +2,9 @@
 // the kernel is correct only for launches that keep it.
 //
 // A launch that has to wait for its kernel promises only what is needed for small, fast code and
-// seldom changes: formats, sampler state and sizes. The values of uniforms are promised later, once
-// they have stopped changing, to a kernel that is built in the background.
+// seldom changes: formats, sampler state and sizes. Unless the host says that they are steady, the
+// values of uniforms are promised later, once they have stopped changing, to a kernel that is built
+// in the background.
 #pragma once
 
 #include "opencl/interface/block_copies.h"
@@ -14,6 +15,8 @@
 namespace glslcl::runtime {
 
 using Moment = std::chrono::steady_clock::time_point;
+
+enum class Outlook : uint8_t { Varying, Steady }; // what the host expects of a uniform
 
 // The parts of one launch that a kernel can be specialised on.
 struct LaunchState {
@@ -31,7 +34,7 @@ class Specializer {
 public:
   Specializer(const opencl::Interface &interface, const opencl::BlockCopies &copies);
 
-  void markVarying(uint32_t offset); // of a uniform or a block's member
+  void expect(Outlook outlook, uint32_t offset); // of a uniform or a block's member
   void observe(const LaunchState &state, Moment now);
 
   // Both describe the state that was observed last. essential() is for a launch that has to wait.
@@ -58,7 +61,7 @@ private:
     Kind kind;
     uint32_t offset = 0, bytes = 0;
     uint32_t flag = 0; // the offset of its copy's flag, if it lies in a copy
-    bool isFloat = false, isVarying = false;
+    bool isFloat = false, isVarying = false, isSteady = false;
     bool hasChanged = false;
     bool followsSize = false; // a uniform or plane that was first seen to hold an image's size
     Words value;              // empty while it cannot be promised

@@ -38,9 +38,9 @@ void StageRunner::bind(unsigned resource, Bound bound) {
   state_.aliasClasses.clear();
 }
 
-void StageRunner::markVarying(uint32_t offset, std::optional<unsigned> block) {
+void StageRunner::expect(Outlook outlook, uint32_t offset, std::optional<unsigned> block) {
   if (!block || offset < copies_.ofResource[*block].bytes)
-    variants_.markVarying((block ? copies_.ofResource[*block].offset : 0) + offset);
+    variants_.expect(outlook, (block ? copies_.ofResource[*block].offset : 0) + offset);
 }
 
 // Memory that is only read may overlap freely, so such overlaps do not call for another kernel.

@@ -35,7 +35,7 @@ public:
     std::memcpy(&state_.bytes[offset], &value, sizeof value);
   }
   void bind(unsigned resource, Bound bound);
-  void markVarying(uint32_t offset, std::optional<unsigned> block);
+  void expect(Outlook outlook, uint32_t offset, std::optional<unsigned> block);
   void pinOutputs() { variants_.pinOutputs(); }
   void setCoversViewport(bool covers) { state_.coversViewport = covers; }
   void setUsesDrawState(bool uses) { state_.usesDrawState = uses; }

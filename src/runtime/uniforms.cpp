@@ -161,25 +161,6 @@ void Program::setUniform(std::string_view name, std::span<const uint32_t> values
   writeUniform(Access::impl(*this), name, ScalarType::Uint, values);
 }
 
-void Program::markVarying(std::string_view name) const {
-  ProgramImpl &program = Access::impl(*this);
-  const std::lock_guard lock(program.mutex);
-  bool found = false;
-  for (size_t block = 0; block < program.resources.size() && !resolveUniform(program, name);
-       ++block) {
-    const ResourceInfo &info = program.resources[block];
-    const VariableInfo *member =
-        info.kind == ResourceInfo::Kind::UniformBlock ? findMember(info, name) : nullptr;
-    for (const ResourceUse &use : program.slots[block].uses)
-      if (member)
-        use.stage->markVarying(member->offset, use.index);
-    found |= member != nullptr;
-  }
-  if (!found)
-    for (const auto &[stage, member] : program.uniformUses[requireUniform(program, name).uniform])
-      stage->markVarying(member->offset, std::nullopt);
-}
-
 void Program::setUniform(std::string_view name, std::span<const int64_t> values) const {
   writeUniform(Access::impl(*this), name, ScalarType::Int64, values);
 }
@@ -207,6 +188,32 @@ void Program::setSubroutine(std::string_view name, std::string_view function) co
   }
   if (!fits)
     misuse("'", name, "' is not a subroutine uniform that can take the function '", function, "'");
+}
+
+static void expect(ProgramImpl &program, std::string_view name, Outlook outlook) {
+  const std::lock_guard lock(program.mutex);
+  bool found = false;
+  for (size_t block = 0; block < program.resources.size() && !resolveUniform(program, name);
+       ++block) {
+    const ResourceInfo &info = program.resources[block];
+    const VariableInfo *member =
+        info.kind == ResourceInfo::Kind::UniformBlock ? findMember(info, name) : nullptr;
+    for (const ResourceUse &use : program.slots[block].uses)
+      if (member)
+        use.stage->expect(outlook, member->offset, use.index);
+    found |= member != nullptr;
+  }
+  if (!found)
+    for (const auto &[stage, member] : program.uniformUses[requireUniform(program, name).uniform])
+      stage->expect(outlook, member->offset, std::nullopt);
+}
+
+void Program::markVarying(std::string_view name) const {
+  expect(Access::impl(*this), name, Outlook::Varying);
+}
+
+void Program::markSteady(std::string_view name) const {
+  expect(Access::impl(*this), name, Outlook::Steady);
 }
 
 } // namespace glslcl

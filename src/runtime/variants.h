@@ -23,7 +23,7 @@ public:
   Variants(ContextImpl &context, const compiler::LinkedStage &stage, opencl::KernelOptions options,
            const opencl::BlockCopies &copies);
 
-  void markVarying(uint32_t offset) { specializer_.markVarying(offset); }
+  void expect(Outlook outlook, uint32_t offset) { specializer_.expect(outlook, offset); }
   void pinOutputs(); // drops the kernels that were built without that
   const BuiltKernel &choose(const LaunchState &state, const ObjectChoice &objects);
   const BuiltKernel *current() const { return current_ ? &current_->built : nullptr; }

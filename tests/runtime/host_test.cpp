@@ -124,8 +124,16 @@ TEST_F(HostSpecializer, AMovedSliderNeverStallsAFrame) {
   }
 }
 
+TEST_F(HostSpecializer, ASteadyUniformIsInTheFirstKernelUntilItChanges) {
+  specializer.expect(runtime::Outlook::Steady, kSlider);
+  EXPECT_TRUE(stalls(1000, 0));
+  EXPECT_TRUE(kernels[0].words.contains(kSlider));
+  EXPECT_TRUE(stalls(1000, 1));
+  EXPECT_FALSE(stalls(1000, 2));
+}
+
 TEST_F(HostSpecializer, PromisesAFewValuesThatStandStill) {
-  specializer.markVarying(kClock);
+  specializer.expect(runtime::Outlook::Varying, kClock);
   for (int rest = 0; rest < 5; ++rest) {
     for (int frame = 0; frame < 10; ++frame)
       stalls(1000, float(rest));
