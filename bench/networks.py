@@ -37,7 +37,9 @@ def test_picture(width: int, height: int) -> Image.Image:
     return Image.fromarray((255 * colours.clip(0, 1)).astype(np.uint8))
 
 
-def measure(runner: Path, effect: Path, picture: Image.Image, arguments: argparse.Namespace) -> Timing:
+def measure(
+    runner: Path, effect: Path, picture: Image.Image, arguments: argparse.Namespace
+) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         caches = dict.fromkeys(["XDG_CACHE_HOME", "CUDA_CACHE_PATH"], folder)
         source, result = Path(folder, "in.png"), Path(folder, "out.raw")
@@ -67,12 +69,15 @@ def main() -> None:
     picture = test_picture(*map(int, arguments.size.split("x")))
     ratios = []
     for effect in arguments.effects:
-        ours, peer = (measure(it, effect, picture, arguments) for it in (arguments.runner, arguments.peer))
+        ours, peer = (
+            measure(it, effect, picture, arguments) for it in (arguments.runner, arguments.peer)
+        )
         left, right = (np.frombuffer(it.picture, np.uint8).astype(int) for it in (ours, peer))
         ratios.append(peer.milliseconds / ours.milliseconds)
         print(
             f"{effect.stem:<28} {ours.milliseconds:8.3f} ms, peer {peer.milliseconds:8.3f}, "
-            f"{ratios[-1]:5.2f}x   first {ours.first_seconds:4.1f} s, peer {peer.first_seconds:4.1f}   "
+            f"{ratios[-1]:5.2f}x   "
+            f"first {ours.first_seconds:4.1f} s, peer {peer.first_seconds:4.1f}   "
             f"at most {abs(left - right).max()} apart",
             flush=True,
         )

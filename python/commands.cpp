@@ -3,10 +3,8 @@
 
 #include <glslcl/export.h>
 
-extern "C" GLSLCL_API int glslcl_command(int argc, char **argv) {
+extern "C" GLSLCL_API int glslcl_command(const char *tool, int argc, char **argv) {
   using namespace glslcl::tools;
-  const std::string_view name = argv[0];
-  return (name == "glslcl-run"    ? runMain
-          : name == "glslcl-test" ? testMain
-                                  : compileMain)(argc, argv);
+  const std::string_view name = tool;
+  return (name == "run" ? runMain : name == "test" ? testMain : compileMain)(argc, argv);
 }

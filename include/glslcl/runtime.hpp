@@ -508,7 +508,14 @@ struct ContextOptions {
   // Any thread may call it, but only one at a time. It must not throw or use the context. Without
   // it, warnings go to stderr and the rest is dropped.
   std::function<void(LogLevel, std::string_view message)> log;
+  // PoCL builds one kernel at a time in a process. To use every core, name a program, with its
+  // arguments, that calls helpWithBuilds(). The context starts it only for kernels that are not
+  // cached.
+  std::vector<std::string> helperCommand;
 };
+
+// Builds kernels for the process that started this one, until that closes our stdin.
+GLSLCL_API void helpWithBuilds();
 
 // One device with an in-order queue.
 class GLSLCL_API Context {

@@ -116,9 +116,16 @@ struct ExecutorImpl {
     std::erase_if(fresh, [&](Index pass) { return !prepared.insert(pass).second; });
     runtime::runInParallel(
         context, fresh.size(),
-        [&](size_t job) { runners.inPass(fresh[job], [&] { runners[fresh[job]].prepare(); }); },
+        [&](size_t job) { runners.inPass(fresh[job], [&] { prepare(fresh[job]); }); },
         fresh.empty() ? nullptr : options.onBuild);
     isPlanned = true;
+  }
+
+  void prepare(Index pass) {
+    runners[pass].prepare();
+    for (const Use &use : runners.uses[pass])
+      if (use.wantsMipmaps)
+        store.prepareMipmaps(use.resource, use.age);
   }
 
   void launch(Index pass) {

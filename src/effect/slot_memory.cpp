@@ -119,6 +119,12 @@ void SlotMemory::needMipmaps(Index resource, unsigned age) {
     std::get<Image>(copy->memory).generateMipmaps();
 }
 
+// The levels are made again when they are needed, since the image is not yet written.
+void SlotMemory::prepareMipmaps(Index resource, unsigned age) {
+  if (const Copy *copy = copyOf(resource, age); copy && !copy->hasMipmaps)
+    std::get<Image>(copy->memory).generateMipmaps();
+}
+
 uint64_t SlotMemory::bytes() const {
   uint64_t total = 0;
   for (const Allocation &allocation : allocations_)

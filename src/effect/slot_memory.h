@@ -23,6 +23,7 @@ public:
   const Memory &memory(Index resource, unsigned age = 0) const;
   void written(Index resource);
   void needMipmaps(Index resource, unsigned age);
+  void prepareMipmaps(Index resource, unsigned age); // builds their kernels, on any thread
   uint64_t bytes() const;
 
   std::vector<std::optional<Memory>> inputs, targets; // the host's

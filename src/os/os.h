@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace glslcl::os {
 
@@ -25,6 +26,21 @@ bool alwaysAppends(int descriptor);
 // These two are only hints. A pipe's usual buffer holds a small part of a frame.
 void enlargePipe(int descriptor);
 void reserveSpace(int descriptor, uint64_t bytes);
+
+// A program that reads requests from stdin, and answers each with one byte. Its stderr is dropped.
+class Helper {
+public:
+  explicit Helper(
+      const std::vector<std::string> &command); // only one thread at a time may start one
+  ~Helper();                                    // closes its stdin, and waits for it
+  Helper(const Helper &) = delete;
+  Helper &operator=(const Helper &) = delete;
+
+  bool ask(std::string_view request) const; // false if it did not start, or has ended
+
+private:
+  int socket_ = -1, process_ = 0;
+};
 
 // Calls `cleanUp` before a signal ends the process. A closed pipe or a full quota becomes a write
 // error instead of a signal.

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Errno.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -9,8 +10,13 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <spawn.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+extern char **environ; // NOLINT(readability-redundant-declaration): macOS has no header for it
 
 namespace glslcl::os {
 namespace {
@@ -93,6 +99,47 @@ void reserveSpace(int descriptor, uint64_t bytes) {
 void enlargePipe(int) {}
 void reserveSpace(int, uint64_t) {}
 #endif
+
+// A socket, unlike a pipe, can be written without the risk of SIGPIPE.
+Helper::Helper(const std::vector<std::string> &command) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+    return;
+  for (const int end : ends)
+    fcntl(end, F_SETFD, FD_CLOEXEC);
+  socket_ = ends[0];
+  std::vector<char *> words(command.size() + 1);
+  llvm::transform(command, words.begin(),
+                  [](auto &word) { return const_cast<char *>(word.c_str()); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  if (posix_spawnp(&process_, words[0], &actions, nullptr, words.data(), environ) != 0)
+    process_ = 0;
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+}
+
+Helper::~Helper() {
+  shutdown(socket_, SHUT_RDWR);
+  close(socket_);
+  if (process_)
+    llvm::sys::RetryAfterSignal(-1, waitpid, process_, nullptr, 0);
+}
+
+bool Helper::ask(std::string_view request) const {
+  while (!request.empty()) {
+    const ssize_t sent = llvm::sys::RetryAfterSignal(-1, send, socket_, request.data(),
+                                                     request.size(), MSG_NOSIGNAL);
+    if (sent < 0)
+      return false;
+    request.remove_prefix(sent);
+  }
+  char answer = 0;
+  return llvm::sys::RetryAfterSignal(-1, recv, socket_, &answer, 1, 0) == 1;
+}
 
 void cleanUpOnSignals(void (*cleanUp)()) {
   lastWords = cleanUp;

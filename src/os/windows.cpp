@@ -52,6 +52,11 @@ bool alwaysAppends(int) { return false; }
 void enlargePipe(int) {}
 void reserveSpace(int, uint64_t) {}
 
+// Helpers serve only PoCL, which is rare here, so none starts.
+Helper::Helper(const std::vector<std::string> &) {}
+Helper::~Helper() = default;
+bool Helper::ask(std::string_view) const { return false; }
+
 void cleanUpOnSignals(void (*cleanUp)()) {
   lastWords = cleanUp;
   SetConsoleCtrlHandler(endCleanly, TRUE);

@@ -50,7 +50,7 @@ std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &s
       options.lanes, options.group, options.maxGroupSize, options.maxGroupShape,
       options.subgroupSize, options.hasWarps, options.unrollsFurther, options.maxArgumentBytes,
       options.mayPrecompute, options.clearsShared, options.hasVariants, options.pinsOutputs,
-      options.budgets);
+      options.mayIdle, options.budgets);
   key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
       options.known.possibleObjects, options.known.coversViewport, options.known.usesDrawState);
   for (const opencl::SizeRatio &ratio : options.known.ratios)
@@ -90,32 +90,6 @@ void checkDeviceLimits(const Device &device, const std::string &shader,
                          : sizeof(uint64_t);
   require(argumentBytes, "bytes of kernel arguments for its uniforms, images and buffers",
           device.maxParameterBytes);
-}
-
-// Warnings are off because some drivers print them.
-cl_int runDriver(const ContextImpl &context, const cl::Program &program) {
-  // GLSL lets subnormals flush to zero, but asking for that makes NVIDIA's code slower.
-  const char *flush = context.device.stallsOnSubnormals ? "-cl-denorms-are-zero " : "";
-  const char *dots = context.device.computeCapability >= 61 ? "-DGLSLCL_DP4A " : "";
-  const std::string options =
-      concat("-cl-std=CL1.2 -w ", flush, dots, context.settings.buildOptions);
-  return clBuildProgram(program.get(), 1, &context.device.id, options.c_str(), nullptr, nullptr);
-}
-
-cl::Program buildSource(const ContextImpl &context, const std::string &shader,
-                        const std::string &source) {
-  const std::string action = "build the kernel of " + shader;
-  const char *text = source.c_str();
-  auto program = cl::Program::create(action, clCreateProgramWithSource, context.context.get(), 1,
-                                     &text, nullptr);
-  const cl_int status = runDriver(context, program);
-  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
-    fail(Error::Kind::Driver, "cannot ", action, ": the driver of ", context.device.info.name,
-         " refused it:\n",
-         cl::infoText(clGetProgramBuildInfo, program.get(), context.device.id,
-                      CL_PROGRAM_BUILD_LOG));
-  cl::check(status, action);
-  return program;
 }
 
 // Returns an empty kernel if the driver no longer accepts the cached one.
@@ -170,6 +144,15 @@ void dump(const std::string &directory, const std::string &shader, const Compile
     dumpText(directory, shader, compiled.kernel, ".ptx", binary);
 }
 
+DriverJob jobFor(const opencl::Kernel &kernel) {
+  DriverJob job = {kernel.source, kernel.name};
+  const uint32_t block = kernel.interface.parameters.size() + kernel.precomputation.bytes();
+  if (kernel.canIdle)
+    for (const opencl::Argument &argument : kernel.arguments)
+      job.idleArguments.push_back(argument.kind == opencl::Argument::ParametersByValue ? block : 0);
+  return job;
+}
+
 BuiltKernel buildCached(ContextImpl &context, const std::string &shader, const std::string &key,
                         llvm::function_ref<opencl::Kernel()> generate) {
   const std::string &dumpDirectory = context.settings.dumpDirectory;
@@ -187,7 +170,8 @@ BuiltKernel buildCached(ContextImpl &context, const std::string &shader, const s
 
   compiled = {generate()};
   dump(dumpDirectory, shader, compiled);
-  const cl::Program program = buildSource(context, shader, compiled.kernel.source);
+  const cl::Program program = context.helpers.build(context, shader, jobFor(compiled.kernel));
+  compiled.kernel.interface = {};
   auto kernel = cl::Kernel::create("load the kernel of " + shader, clCreateKernel, program.get(),
                                    compiled.kernel.name.c_str());
   context.count(&Statistics::builds);
@@ -210,7 +194,6 @@ BuiltKernel buildExactly(ContextImpl &context, const compiler::LinkedStage &stag
     opencl::Kernel kernel =
         withinLimits(stage, [&] { return compiler::makeKernel(stage, options); });
     checkDeviceLimits(context.device, stage.name, kernel);
-    kernel.interface = {};
     return kernel;
   });
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/access.h"
 #include "runtime/device.h"
+#include "runtime/driver.h"
 #include "runtime/pool.h"
 #include "runtime/settings.h"
 
@@ -55,6 +56,7 @@ struct ContextImpl : std::enable_shared_from_this<ContextImpl> {
 
   mutable std::mutex logMutex;
   std::once_flag cacheFailure; // is logged only once
+  runtime::BuildHelpers helpers;
   runtime::Pool pool;
 };
 

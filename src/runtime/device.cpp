@@ -115,7 +115,8 @@ void noteQuirks(Device &device) {
     // Asking for a binary makes it compile the kernel a second time, for any group size. It has a
     // cache of its own, keyed by the source.
     device.keepsBinaries = false;
-    device.compilesAtFirstLaunch = device.keepsGroupsOnAStack = true;
+    device.compilesAtFirstLaunch = device.keepsGroupsOnAStack = device.buildsOneAtATime = true;
+    device.kernelOptions.mayIdle = true;
     device.abortsIfLateAllocationFails = info.kind == DeviceInfo::Kind::Cpu;
     // Version 6.0 aborts on some valid branches and loops, but only in a kernel's own body.
     device.kernelOptions.prefersOutlining = device.version.find("PoCL 6.0") != std::string::npos;

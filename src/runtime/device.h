@@ -30,6 +30,7 @@ struct Device {
   bool stallsOnSubnormals = false;
   bool keepsBinaries = true;          // our cache holds its binaries, rather than their sources
   bool compilesAtFirstLaunch = false; // and all other launches wait meanwhile
+  bool buildsOneAtATime = false;      // in a process, but processes share its cache
   bool fitsAnyKernelInAGroup = false; // whatever limit it reports for the kernel
   bool keepsGroupsOnAStack = false;   // with the arrays of all their work-items
   bool abortsIfLateAllocationFails = false; // so memory must be allocated when it is created

@@ -9,5 +9,7 @@ from pathlib import Path
 digest = hashlib.sha256()
 for name in sys.argv[1:]:
     is_archive = name.endswith(".a")  # which may hold only the names of its members
-    digest.update(subprocess.check_output(["ar", "p", name]) if is_archive else Path(name).read_bytes())
+    digest.update(
+        subprocess.check_output(["ar", "p", name]) if is_archive else Path(name).read_bytes()
+    )
 print(f'const char glslclCompilerHash[] = "{digest.hexdigest()}";')

@@ -21,7 +21,7 @@ runtime_lib = static_library('runtime',
   'launch.cpp', 'merging.cpp', 'mipmaps.cpp', 'program.cpp', 'reports.cpp', 'settings.cpp',
   'specializer.cpp', 'stage.cpp', 'storage.cpp', 'thread_stacks.cpp', 'trial.cpp', 'uniforms.cpp',
   'variants.cpp', 'viewport.cpp', 'pinning.cpp', 'platforms.cpp', 'pool.cpp', 'task.cpp', compiler_hash,
-  'draw.cpp', 'rasteriser.cpp', rasteriser_text,
+  'draw.cpp', 'driver.cpp', 'rasteriser.cpp', rasteriser_text,
   dependencies: [api_dep, opencl_dep], implicit_include_directories: false)
 runtime_needs = declare_dependency(dependencies: [api_dep, opencl_dep, os_dep])
 runtime_dep = declare_dependency(link_with: [runtime_lib, declarations_lib],

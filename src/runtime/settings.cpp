@@ -89,6 +89,7 @@ Settings settingsFor(const ContextOptions &options) {
           .tuning = options.tuning ? *options.tuning : tuningVariable(),
           .imageObjects = options.imageObjects ? *options.imageObjects : imageObjectsVariable(),
           .threads = options.threads ? options.threads : defaultThreads(),
+          .helperCommand = options.helperCommand,
           .log = options.log ? options.log : printWarning,
           .target = targetVariable(),
           .lanes = shapeVariable("GLSLCL_LANES"),

@@ -11,6 +11,7 @@ struct Settings {
   Tuning tuning;
   ImageObjects imageObjects;
   unsigned threads;
+  std::vector<std::string> helperCommand;
   std::function<void(LogLevel, std::string_view)> log;
 
   // Defaults for ProgramOptions, and aids for work on glslcl itself.

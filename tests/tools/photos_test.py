@@ -72,9 +72,7 @@ class Photos(RunCase):
         photo, logo = noise(12, 20), noise(5, 9, 4)
         self.save("photo.png", photo)
         self.save("logo.png", logo)
-        self.succeed(
-            "$RUN composite.comp -i photo.png -i logo.png --param origin=3,2 -o o.png"
-        )
+        self.succeed("$RUN composite.comp -i photo.png -i logo.png --param origin=3,2 -o o.png")
         expected = photo.astype(float)
         expected[2:7, 3:12] += logo[..., 3:] / 255 * (logo[..., :3] - expected[2:7, 3:12])
         assert_allclose(self.pixels("o.png"), expected, atol=0.6)

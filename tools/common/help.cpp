@@ -156,7 +156,8 @@ std::string manPage(const Command &command) {
 }
 
 std::string completion(const Command &command, const std::string &shell) {
-  for (const auto &[name, write] : {std::pair("bash", &forBash), {"zsh", forZsh}, {"fish", forFish}})
+  for (const auto &[name, write] :
+       {std::pair("bash", &forBash), {"zsh", forZsh}, {"fish", forFish}})
     if (shell == name)
       return write(std::string(command.name), spellingsOf(command));
   throw std::runtime_error("there is no completion for '" + shell + "'; choose bash, zsh or fish");

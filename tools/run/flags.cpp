@@ -50,6 +50,8 @@ std::vector<tools::Option> terminalOptions(Flags &flags) {
        [&](Text) { flags.action = Flags::Describe; }},
       {"--list-devices", "", "List the OpenCL devices.",
        [&](Text) { flags.action = Flags::ListDevices; }},
+      {"--build-helper", "", "Build kernels for the glslcl-run that started this one.",
+       [&](Text) { flags.action = Flags::Build; }},
       {"--pixel", "X,Y",
        "Print the values of this pixel of each result, counted from the top left.",
        [&](Text text) {

@@ -11,7 +11,7 @@ namespace glslcl::run {
 using io::decimal, io::inQuotes, io::refuse;
 
 struct Flags {
-  enum Action : uint8_t { Run, Describe, ListDevices } action = Run;
+  enum Action : uint8_t { Run, Describe, ListDevices, Build } action = Run;
   render::Job job;
   bool quiet = false, stats = false, timesPasses = false;
   unsigned timedRuns = 0;                      // --time

@@ -52,6 +52,8 @@ int perform(const Flags &flags) {
   try {
     if (flags.action == Flags::Run)
       runJob(flags);
+    else if (flags.action == Flags::Build)
+      helpWithBuilds();
     else
       tools::writeOutput("-", flags.action == Flags::Describe ? describe(flags.job) : deviceList());
     return 0;
@@ -71,6 +73,7 @@ int perform(const Flags &flags) {
 int glslcl::tools::runMain(int argc, char **argv) {
   using namespace glslcl::run;
   Flags flags;
+  flags.job.context.helperCommand = {argv[0], "--build-helper"};
   const int status =
       glslcl::tools::runCommand(commandFor(flags), argc, argv, [&] { return perform(flags); });
   stopAtOnce();

@@ -83,6 +83,7 @@ struct KernelOptions {
   unsigned subgroupSize = 0;            // of a compute shader; 0 leaves it to the target
   bool hasWarps = false;         // Target::Gpu is NVIDIA's, so subgroups may use its instructions
   bool prefersOutlining = false; // keep the code in a function that the kernel calls, if possible
+  bool mayIdle = false;          // where that is free, make a launch of one dimension do nothing
   bool clearsShared = false;     // shared variables start as zeros
   bool hasVariants = false;      // others may take its place, and must agree; see tune/pin.h
   bool pinsOutputs = false;      // a later kernel may hash what this one writes
@@ -135,6 +136,7 @@ struct Kernel {
   Precomputation precomputation;
   Launch launch;
   bool needsDoubles = false;
+  bool canIdle = false;             // see KernelOptions::mayIdle
   std::vector<std::string> remarks; // what was widened, what was not, and why
   std::string passes;
   std::vector<ByteRange> bytesRead; // of the parameter block and the blocks' copies

@@ -312,7 +312,9 @@ private:
       StringRef name = file_.newName("work");
       outlined = texts_("\nstatic __attribute__((noinline)) void ", name, "(\n    ",
                         texts_.join(text.params, ",\n    "), ") {\n", body, "}\n");
-      body = texts_("  ", name, "(", texts_.join(passed), ");\n");
+      kernel_.canIdle = lowering_.options.mayIdle && x * y * z == 1;
+      body = texts_(kernel_.canIdle ? "  if (get_work_dim() > 1)\n    " : "  ", name, "(",
+                    texts_.join(passed), ");\n");
     }
     return texts_(outlined, attribute, "\nkernel void ", kernel_.name, "(\n    ",
                   texts_.join(arguments_, ",\n    "), ") {\n", body, "}\n");

@@ -1,0 +1,42 @@
+// Has the driver compile OpenCL C. PoCL compiles one kernel at a time in a process, so helper
+// processes put the others in its cache, from which this one then loads them.
+#pragma once
+
+#include "os/os.h"
+#include "runtime/cl.h"
+
+#include <glslcl/runtime.hpp>
+
+#include <list>
+#include <mutex>
+#include <semaphore>
+
+namespace glslcl::runtime {
+
+struct DriverJob {
+  std::string source, entry;
+  // If the kernel does nothing in a launch of one dimension: the size of each argument, or 0 for
+  // a buffer. Such a launch makes PoCL finish the kernel.
+  std::vector<uint32_t> idleArguments;
+};
+
+cl_int runDriver(const ContextImpl &context, const cl::Program &program);
+cl::Program buildSource(const ContextImpl &context, const std::string &shader,
+                        const std::string &source);
+
+class BuildHelpers {
+public:
+  // Builds it here if no other build is under way, and otherwise with a helper.
+  cl::Program build(const ContextImpl &context, const std::string &shader, const DriverJob &job);
+
+private:
+  bool delegate(const ContextImpl &context, const DriverJob &job);
+
+  std::counting_semaphore<> room_{8}; // each takes about 200 MB
+  std::mutex mutex_;
+  std::list<os::Helper> idle_;
+  unsigned underWay_ = 0;
+  bool haveFailed_ = false;
+};
+
+} // namespace glslcl::runtime
