@@ -11,6 +11,8 @@ if has_python
   python_module_sources = files('arrays.cpp', 'bundle.cpp', 'lifetime.cpp', 'module.cpp',
     'commands.cpp', 'render.cpp')
   subdir('glslcl')
+  python_package += custom_target(input: '_glslcl_commands.py', output: '@PLAINNAME@',
+    command: ['cp', '@INPUT@', '@OUTPUT@'])
   if is_wheel
     python.install_sources('_glslcl_commands.py')
   endif

@@ -114,6 +114,11 @@ struct ExecutorImpl {
     // Once a pass has a kernel, the runtime builds any better one in the background.
     std::vector<Index> fresh = passes;
     std::erase_if(fresh, [&](Index pass) { return !prepared.insert(pass).second; });
+    // A long build that began last would leave the other cores idle.
+    std::ranges::stable_sort(fresh, std::greater(), [&](Index pass) {
+      const std::vector<Source> &sources = runners[pass].pass().sources;
+      return sources.empty() ? 0 : sources.back().text.size();
+    });
     runtime::runInParallel(
         context, fresh.size(),
         [&](size_t job) { runners.inPass(fresh[job], [&] { prepare(fresh[job]); }); },

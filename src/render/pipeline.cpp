@@ -340,7 +340,7 @@ bool Renderer::remembersFrames() const { return render::remembersFrames(graph())
 void Renderer::restart() const { pipeline_->restart(false, true); }
 
 FrameInfo Renderer::describe(const std::vector<Frame> &inputs) const {
-  const FrameInfo result = pipeline_->setInputs(inputs)[0];
+  FrameInfo result = pipeline_->setInputs(inputs)[0];
   pipeline_->executor().context().finish(); // the host may free its frames
   return result;
 }

@@ -113,7 +113,7 @@ public:
     media::checkPictureSize(result.image.width, result.image.height);
     options_.needsAlpha = result.alpha == FrameInfo::Straight;
     writer_ = media::videoLibrary(inQuotes(options_.path)).write(options_);
-    const FrameInfo wanted = writer_->begin(result);
+    FrameInfo wanted = writer_->begin(result);
     if (options_.needsAlpha && !wanted.alpha)
       host_.warn(inQuotes(options_.path) + " has no alpha, so what was transparent is now black; "
                                            ".webm, .mov and .mkv can keep it");

@@ -59,14 +59,8 @@ cl::Program BuildHelpers::build(const ContextImpl &context, const std::string &s
                                 const DriverJob &job) {
   if (context.settings.helperCommand.empty() || !context.device.buildsOneAtATime)
     return buildSource(context, shader, job.source);
-  std::unique_lock lock(mutex_);
-  const bool delegates = (underWay_++ > 0 || !idle_.empty()) && !haveFailed_;
-  lock.unlock();
-  const auto leave = llvm::make_scope_exit([&] {
-    lock.lock();
-    --underWay_;
-  });
-  const bool isCached = delegates && delegate(context, job);
+  const std::unique_lock here(driverMutex_, std::try_to_lock);
+  const bool isCached = !here && !haveFailed_ && delegate(context, job);
   cl::Program program = buildSource(context, shader, job.source);
   if (!isCached)
     launchIdly(context, program, job);
@@ -90,7 +84,7 @@ bool BuildHelpers::delegate(const ContextImpl &context, const DriverJob &job) {
   lock.lock();
   if (isDone)
     idle_.splice(idle_.end(), own);
-  else if (!std::exchange(haveFailed_, true))
+  else if (!haveFailed_.exchange(true))
     context.log(LogLevel::Info, "a helper failed, so kernels are built one at a time");
   return isDone;
 }

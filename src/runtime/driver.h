@@ -7,6 +7,7 @@
 
 #include <glslcl/runtime.hpp>
 
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <semaphore>
@@ -26,17 +27,17 @@ cl::Program buildSource(const ContextImpl &context, const std::string &shader,
 
 class BuildHelpers {
 public:
-  // Builds it here if no other build is under way, and otherwise with a helper.
+  // Builds it here, unless the driver is busy with another; then a helper does.
   cl::Program build(const ContextImpl &context, const std::string &shader, const DriverJob &job);
 
 private:
   bool delegate(const ContextImpl &context, const DriverJob &job);
 
   std::counting_semaphore<> room_{8}; // each takes about 200 MB
-  std::mutex mutex_;
+  std::mutex driverMutex_;            // held by the one build that no helper does
+  std::mutex mutex_;                  // guards idle_
   std::list<os::Helper> idle_;
-  unsigned underWay_ = 0;
-  bool haveFailed_ = false;
+  std::atomic<bool> haveFailed_ = false;
 };
 
 } // namespace glslcl::runtime

@@ -411,6 +411,14 @@ except KeyboardInterrupt:
         child.send_signal(signal.SIGINT)
         self.assertEqual(self.outcome(child), ("", 3))
 
+    def test_pips_commands_are_the_tools(self) -> None:
+        for tool in "glslcl", "glslcl-run", "glslcl-test":
+            script = f"import _glslcl_commands as it; exit(it.{tool.replace('-', '_')}())"
+            command = [sys.executable, "-c", script]
+            said = subprocess.check_output([*command, "--version"], text=True)
+            self.assertEqual(said, f"{tool} {glslcl.__version__}\n")
+            self.assertEqual(subprocess.call([*command, "--no"], stderr=subprocess.DEVNULL), 1)
+
     def test_a_decimal_comma_in_the_locale_changes_nothing(self) -> None:
         isf = """/*{"INPUTS": [{"NAME": "gain", "TYPE": "float", "DEFAULT": 0.2}]}*/
 #extension GL_EXT_debug_printf : enable

@@ -34,6 +34,32 @@ TEST_F(RunEffects, ChainsFormatsAndInspectsThem) {
             Format("rgba16f"));
 }
 
+// The wrappers leave a mark, to show that a helper was asked.
+TEST_F(RunEffects, HelpersBuildKernelsAndTheirFailureChangesNothing) {
+  folder.write(
+      "three.slangp",
+      "shaders=3\nshader0=lines.slang\nshader1=lines.slang\nscale1=2\nshader2=lines.slang");
+  const auto resultWith = [&](const std::string &helper, const std::string &name) {
+    std::string log;
+    render::Job job = {.effects = {{.files = {folder.path("three.slangp")}, .scale = 4}},
+                       .inputs = {folder.path("in.png")},
+                       .output = folder.path(name + ".raw")};
+    job.context = {.cacheDirectory = "", .threads = 2, .log = [&](LogLevel, std::string_view line) {
+                     log += line;
+                   }};
+    job.context.helperCommand = {"sh", "-c", "touch \"$1\"; " + helper, toolPath("glslcl-run"),
+                                 folder.path(name)};
+    render::run(job, {});
+    return std::pair(folder.read(name + ".raw"), log.find("helper failed") != std::string::npos);
+  };
+  if (Context().device().platform != "Portable Computing Language")
+    GTEST_SKIP() << "only PoCL needs helpers";
+  const auto [helped, hasFailed] = resultWith("exec \"$0\" --build-helper", "good");
+  EXPECT_TRUE(folder.has("good"));
+  EXPECT_FALSE(hasFailed);
+  EXPECT_EQ(resultWith("exit 1", "bad"), std::pair(helped, true));
+}
+
 TEST_F(RunEffects, DescribesWithoutADevice) {
   const RunResult result =
       runTool("glslcl-run", {"glow.fs", "--param", "mode=replace", "--describe"},

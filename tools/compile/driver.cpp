@@ -141,7 +141,7 @@ void runJob(const Request &request, const Job &job, Outcome &outcome) {
   for (const std::string &remark : result.remarks)
     if (request.explain)
       outcome.diagnostics.push_back(
-          {Severity::Note, name, 0, 0, remark, name + ": remark: " + remark + '\n'});
+          {Severity::Note, name, 0, 0, remark, (name + ": remark: ").append(remark) + '\n'});
 
   // None replaces its target until all are written.
   std::list<tools::OutputFile> outputs;

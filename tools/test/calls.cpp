@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/Twine.h>
+
 namespace glslcl::shader_test {
 namespace {
 
@@ -69,10 +71,11 @@ void addCalls(const Script &script, CompileOptions &options) {
         throw Failure("this needs one library, fragment shader or compute shader in GLSL");
       const Call call = parseCall(command);
       const std::string line = std::to_string(command.line);
-      const std::string mark = "\n#line " + line + " \"" + file + "\"\n";
+      const std::string mark = ("\n#line " + llvm::Twine(line) + " \"" + file + "\"\n").str();
       members += mark + call.type + ' ' + call.member + ';';
-      statements += "\nif (" + (kCallLine + (" == " + line)) + ") {" + mark + call.type +
-                    " glslcl_value =" + mark + call.expression + ";\n";
+      statements += ("\nif (" + llvm::Twine(kCallLine) + " == " + line + ") {" + mark + call.type +
+                     " glslcl_value =" + mark + call.expression + ";\n")
+                        .str();
       if (source.stage == Stage::Compute)
         statements += "if (gl_LocalInvocationIndex == 0u) ";
       statements += call.member + " = glslcl_value;\n}";

@@ -2,8 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -12,7 +12,10 @@ namespace {
 
 // XML has no way to write a control character, or bytes that are not UTF-8.
 std::string asXml(llvm::StringRef text) {
-  std::string valid = llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text), escaped;
+  using Json = nlohmann::json;
+  std::string valid = Json::parse(
+                  Json(text.str()).dump(-1, ' ', false, Json::error_handler_t::replace)),
+              escaped;
   std::erase_if(valid, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; });
   llvm::raw_string_ostream out(escaped);
   llvm::printHTMLEscaped(valid, out);

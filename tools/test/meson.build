@@ -8,4 +8,4 @@ test_tool_lib = static_library('test_tool',
   'bindings.cpp', 'buffers.cpp', 'calls.cpp', 'draw.cpp', 'draw_state.cpp',
   'effects.cpp', 'expected.cpp', 'ir_probes.cpp', 'junit.cpp', 'main.cpp', 'pictures.cpp',
   'probes.cpp', 'runner.cpp', 'textures.cpp',
-  dependencies: [shader_test_script_dep, render_dep, tools_common_dep])
+  dependencies: [shader_test_script_dep, render_dep, tools_common_dep, json_dep])

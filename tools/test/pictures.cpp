@@ -31,9 +31,9 @@ std::vector<double> valuesOf(const Frame &frame, uint32_t y, Format format) {
 
 Frame downloaded(const Image &image, bool flips) {
   const ImageInfo &info = image.info();
-  const Frame frame({.image = {.format = info.format, .width = info.width, .height = info.height},
-                     .alpha = info.format.channels() == 4 ? effect::FrameInfo::Straight
-                                                          : effect::FrameInfo::NoAlpha});
+  Frame frame({.image = {.format = info.format, .width = info.width, .height = info.height},
+               .alpha = info.format.channels() == 4 ? effect::FrameInfo::Straight
+                                                    : effect::FrameInfo::NoAlpha});
   image.download(frame.bytes());
   for (uint32_t y = 0; flips && y < info.height / 2; ++y)
     std::ranges::swap_ranges(rowOf(frame, y), rowOf(frame, info.height - 1 - y));

@@ -60,7 +60,7 @@ Notes notesOf(const std::string &file, const PictureType &type, Colour &colour) 
   std::optional<NoteBlocks> blocks;
   if (isBoxed(type))
     blocks = withVips([&] {
-      const VImage header = loadWith(type, file, VImage::option());
+      VImage header = loadWith(type, file, VImage::option());
       return NoteBlocks{blobOf(header, VIPS_META_EXIF_NAME), blobOf(header, VIPS_META_XMP_NAME)};
     });
   return readNotes(file, blocks, type, colour);
@@ -138,7 +138,7 @@ public:
     if (type_.library == "gif")
       checkGif(bytes_, clip.name, options_);
     guarded([&] {
-      const VImage header = load(0);
+      VImage header = load(0);
       checkPictureSize(header.width(), header.height());
       const bool hasPages = type_.holds & (PictureType::kPages | PictureType::kAnimation);
       if (hasField(header, "n-pages") && !notes_.previewFollows && type_.library != "magick")

@@ -361,10 +361,10 @@ Codec Encoding::open(const AVFrame &first) const {
   const int status = avcodec_open2(encoder.get(), &codec_, &settings);
   const Owner<AVDictionary, av_dict_free> unused(settings);
   check(status, "cannot encode with " + name);
+  const std::string advice = "; `ffmpeg -h encoder=" + name + "` lists them";
   for (const auto &[key, value] : options_.codecOptions)
     if (av_dict_get(settings, key.c_str(), nullptr, 0))
-      refuse(name + " has no option " + inQuotes(key) + "; `ffmpeg -h encoder=" + name +
-             "` lists them");
+      refuse((name + " has no option " + inQuotes(key)).append(advice));
   return encoder;
 }
 

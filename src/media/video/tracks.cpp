@@ -106,10 +106,10 @@ private:
       addCover(stream);
     } else if (codec.codec_type == AVMEDIA_TYPE_AUDIO) {
       addSound(stream, tracks);
-    } else if (codec.codec_type == AVMEDIA_TYPE_DATA && av_match_name(tag, "text,tmcd")) {
-      // The container makes these anew, from the chapters and the time code's tag.
-    } else if (name == "dvd_nav_packet" || name == "epg") {
-      // These point into the old file.
+    } else if ((codec.codec_type == AVMEDIA_TYPE_DATA && av_match_name(tag, "text,tmcd")) ||
+               name == "dvd_nav_packet" || name == "epg") {
+      // The container makes the first two anew, from the chapters and the time code's tag. The
+      // others point into the old file.
     } else if (av_match_name(tag, "gpmd,camm") && !options_.keepsLocation) {
       options_.warn("the camera's data stream tells the place, so only --keep-location keeps it");
     } else if (codec.codec_type == AVMEDIA_TYPE_ATTACHMENT ? muxer_.is("matroska")

@@ -36,7 +36,7 @@ struct Image {
 // The texel `stride * pixel + phase + block * size`. An image may hold several texels for each
 // pixel: along an axis they lie either side by side, or in blocks of the convolution's size.
 struct Texel {
-  auto operator<=>(const Texel &) const = default;
+  auto operator<=>(const Texel &) const = default; // NOLINT(modernize-use-nullptr)
 
   unsigned image;
   Pair stride = {1, 1}, phase = {}, block = {};
@@ -46,7 +46,7 @@ struct Texel {
 enum class Edge : uint8_t { Clamp, Zero };
 
 struct Source {
-  auto operator<=>(const Source &) const = default;
+  auto operator<=>(const Source &) const = default; // NOLINT(modernize-use-nullptr)
 
   Texel texel;
   Edge edge = Edge::Clamp;
@@ -57,7 +57,7 @@ struct Source {
 // precision.
 struct Step {
   enum Kind : uint8_t { Number, Channel, Input, Sum, Operation };
-  auto operator<=>(const Step &) const = default;
+  auto operator<=>(const Step &) const = default; // NOLINT(modernize-use-nullptr)
 
   Kind kind = Number;
   ir::Op op = {};
@@ -71,7 +71,7 @@ using Formula = std::vector<Step>; // the last step is the result
 std::string_view spellingOf(ir::Op op);
 
 struct Weight {
-  auto operator<=>(const Weight &) const = default;
+  auto operator<=>(const Weight &) const = default; // NOLINT(modernize-use-nullptr)
 
   Pair offset;
   unsigned input;

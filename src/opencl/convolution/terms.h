@@ -37,7 +37,7 @@ struct Term {
     FilteredTap, // its operands are floats, in texels from the first texel's centre
     Operation,
   };
-  auto operator<=>(const Term &) const = default;
+  auto operator<=>(const Term &) const = default; // NOLINT(modernize-use-nullptr)
   bool isKnown() const { return kind == Number || kind == Table; }
   bool isTap() const { return kind == Tap || kind == FilteredTap; }
   bool is(ir::Op other) const { return kind == Operation && op == other; }
@@ -99,7 +99,7 @@ public:
 
   // A term as one invocation of the work-group holds it.
   struct Held {
-    auto operator<=>(const Held &) const = default;
+    auto operator<=>(const Held &) const = default; // NOLINT(modernize-use-nullptr)
     Id id = kUnknown;
     unsigned x = 0, y = 0;
   };
@@ -108,7 +108,7 @@ public:
 
 private:
   struct Table {
-    auto operator<=>(const Table &) const = default;
+    auto operator<=>(const Table &) const = default; // NOLINT(modernize-use-nullptr)
     unsigned axes;
     std::vector<uint32_t> entries;
   };
