@@ -58,7 +58,7 @@ public:
     for (const std::string &operand : operands_)
       for (const std::string &path : testsAt(operand))
         verdicts.push_back({path});
-    if (llvm::StringRef(junit_).endswith_insensitive(".shader_test"))
+    if (llvm::StringRef(junit_).lower().ends_with(".shader_test"))
       throw Failure("--junit would overwrite the test '" + junit_ + "'");
     if (!device_.empty())
       context_.emplace(device_);
