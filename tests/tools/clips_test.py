@@ -242,7 +242,8 @@ class Clips(RunCase):
     def test_a_hangup_leaves_a_playable_file(self) -> None:
         (self.folder / "out.mp4").write_text("precious")
         frames = self.succeed(f"{FFMPEG} -f lavfi -i testsrc2=64x48:d=20 -f yuv4mpegpipe -")
-        command = [os.environ["RUN"], "shift.comp", "-i", "-", "-o", "out.mp4"]
+        command = ["env", "--default-signal=HUP", os.environ["RUN"]]  # the tests may be under nohup
+        command += ["shift.comp", "-i", "-", "-o", "out.mp4"]
         pipe = subprocess.PIPE
         with subprocess.Popen(command, cwd=self.folder, stdin=pipe, stderr=pipe) as child:
             assert child.stdin and child.stderr
