@@ -207,7 +207,7 @@ class Clips(RunCase):
         light += "L(10000000,1):max-cll=900,300"
         self.succeed(
             f"{FFMPEG} {PATTERN.replace('64x48', '64x64')} -frames 2 -pix_fmt yuv420p10 "
-            "-color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc "
+            "-vf setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc "
             f"-c:v libx265 -x265-params 'log-level=none:{light}' in.mp4"
         )
         self.succeed(f"{FFMPEG} -f lavfi -i color=white:32x32,format=rgb24 -frames 1 logo.png")
