@@ -3,8 +3,6 @@
 #include "runtime/archive.h"
 #include "runtime/context.h"
 
-#include <llvm/ADT/ScopeExit.h>
-
 #include <cstdio>
 
 namespace glslcl::runtime {
@@ -69,14 +67,15 @@ cl::Program BuildHelpers::build(const ContextImpl &context, const std::string &s
 
 // A helper only saves time, so its failure is no error.
 bool BuildHelpers::delegate(const ContextImpl &context, const DriverJob &job) {
-  room_.acquire();
-  const auto leave = llvm::make_scope_exit([&] { room_.release(); });
+  constexpr unsigned kMostHelpers = 8; // each takes about 200 MB
   std::list<os::Helper> own;
   std::unique_lock lock(mutex_);
-  if (idle_.empty())
+  if (!idle_.empty())
+    own.splice(own.end(), idle_, idle_.begin());
+  else if (started_++ < kMostHelpers)
     own.emplace_back(context.settings.helperCommand);
   else
-    own.splice(own.end(), idle_, idle_.begin());
+    return false;
   lock.unlock();
   const Packer request =
       Packer()(context.device.info.index, job.source, job.entry, job.idleArguments);

@@ -10,7 +10,6 @@
 #include <atomic>
 #include <list>
 #include <mutex>
-#include <semaphore>
 
 namespace glslcl::runtime {
 
@@ -33,10 +32,10 @@ public:
 private:
   bool delegate(const ContextImpl &context, const DriverJob &job);
 
-  std::counting_semaphore<> room_{8}; // each takes about 200 MB
-  std::mutex driverMutex_;            // held by the one build that no helper does
-  std::mutex mutex_;                  // guards idle_
+  std::mutex driverMutex_; // held by the one build that no helper does
+  std::mutex mutex_;       // guards the next two
   std::list<os::Helper> idle_;
+  unsigned started_ = 0;
   std::atomic<bool> haveFailed_ = false;
 };
 

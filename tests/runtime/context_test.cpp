@@ -5,7 +5,7 @@
 
 #include <glslcl/runtime.h>
 
-#include <latch>
+#include <future>
 #include <thread>
 
 namespace glslcl::test {
@@ -57,16 +57,16 @@ public:
       : task_(
             context,
             [this] {
-              begun_.count_down();
-              released_.wait();
+              begun_.set_value();
+              released_.get_future().wait();
             },
             urgency) {
-    begun_.wait();
+    begun_.get_future().wait();
   }
-  ~BusyThread() { released_.count_down(); }
+  ~BusyThread() { released_.set_value(); }
 
 private:
-  std::latch begun_{1}, released_{1};
+  std::promise<void> begun_, released_; // GCC 12's latch can miss its wake-up on Windows
   Task task_;
 };
 

@@ -222,6 +222,14 @@ class Clips(RunCase):
         self.assertAlmostEqual(int(self.raw("out.mp4").view("<u2")[8 * 64 + 8]), 573, delta=3)
         self.warn("$RUN shift.comp -i in.mp4 --frames 1 -o out.jpg", "tone-mapped")
 
+    def test_a_clip_of_two_frames_keeps_its_times_in_hevc(self) -> None:
+        self.succeed(f"{FFMPEG} {PATTERN.replace('64x48', '64x64')} -frames 2 {BT709} in.mp4")
+        # The variable fills new memory with other bytes than zeros.
+        self.succeed("MALLOC_PERTURB_=90 $RUN shift.comp -i in.mp4 --codec libx265 -o out.mp4")
+        before, after = (self.entries(name, "frame=pts_time") for name in ("in.mp4", "out.mp4"))
+        times = [[frame["pts_time"] for frame in it["frames"]] for it in (before, after)]
+        self.assertEqual(times[1], times[0])
+
     def test_alpha_is_kept_or_named(self) -> None:
         clear = "-f lavfi -i color=red@0.5:64x48:d=0.2,format=rgba"
         self.succeed(f"{FFMPEG} {clear} -c:v prores_ks -pix_fmt yuva444p10 in.mov")

@@ -256,7 +256,12 @@ private:
   }
 
   void encodeFrame(const AVFrame *frame) {
+    // x265 leaves the decoding times unset if it gets fewer than three frames. So few are in order.
+    const bool areFew = !frame && std::exchange(framesEncoded_, 0) < 3;
+    framesEncoded_ += frame != nullptr;
     encode(*encoder_, frame, [&](AVPacket &packet) {
+      if (areFew)
+        packet.dts = packet.pts;
       // Encoders forget durations, and without one a container drops the last frame.
       if (auto known = durations_.extract(packet.pts))
         packet.duration = known.mapped();
@@ -301,6 +306,7 @@ private:
   double end_ = 0; // of the frames in the container
   double lastDuration_ = 0;
   int64_t lastTicks_ = INT64_MIN;
+  uint64_t framesEncoded_ = 0;           // since the encoder was opened
   std::map<int64_t, int64_t> durations_; // of the frames inside the encoder, by timestamp
 };
 
