@@ -167,7 +167,7 @@ std::vector<Option> timeOptions() {
 
 std::vector<Option> mediaOptions() {
   return {
-      {"--fit", "HOW",
+      {"--fit", "contain|cover|stretch",
        "For an input of another shape than --size: contain, cover or stretch. A transition's "
        "default is contain.",
        [](Job &job, Text word) {
@@ -175,8 +175,9 @@ std::vector<Option> mediaOptions() {
        }},
       {"--compare", "", "Show the input, scaled plainly, on the left of the result.",
        [](Job &job, Text) { job.compares = true; }},
-      {"--deinterlace", "WHEN",
-       "yes, no, or auto: if the frames say that they are interlaced and their size changes.",
+      {"--deinterlace", "auto|yes|no",
+       "Make a frame of each field. auto does so if the frames say that they are interlaced and "
+       "their size changes.",
        [](Job &job, Text word) {
          job.deinterlace = Deinterlace(parseChoice(word, {"auto", "yes", "no"}));
        }},

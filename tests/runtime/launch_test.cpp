@@ -219,8 +219,10 @@ TEST(KernelCache, SavesABuildAndSurvivesDamage) {
     std::filesystem::resize_file(file, file.file_size() / 2);
   EXPECT_EQ(buildsOfARun(), 1);
   EXPECT_EQ(buildsOfARun(), 0);
-  const ScopedVariable off("GLSLCL_CACHE_DIR", "");
-  EXPECT_EQ(buildsOfARun(), 1);
+  if (kIsUnix) { // Windows has no empty variables
+    const ScopedVariable off("GLSLCL_CACHE_DIR", "");
+    EXPECT_EQ(buildsOfARun(), 1);
+  }
 }
 
 // Rows of 7 texels are padded, so a conversion takes its longer way.
