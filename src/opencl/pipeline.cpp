@@ -270,7 +270,7 @@ private:
   void launchLiterally() {
     checkGrowth(module_);
     if (options_.target == Target::Cpu)
-      splitVectorAngles(module_);
+      splitVectorCalls(module_);
     Plan plan =
         options_.hosted ? hostedPlan(lowering_, demandsOf(module_)) : literalPlan(module_.shader);
     if (walksTiles())
@@ -326,6 +326,8 @@ private:
       combineAccesses(module_, entry, options_.target);
       clean("combineAccesses");
     }
+    if (options_.target == Target::Cpu && splitVectorCalls(module_))
+      done("splitVectorCalls");
     // A CPU's vectors are its lanes, and on NVIDIA's GPUs each half gets its own instruction.
     if (options_.target != Target::Cpu && !options_.hasWarps && packHalves(module_, entry)) {
       removeDeadCode(module_, entry);

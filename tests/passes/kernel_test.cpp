@@ -288,5 +288,31 @@ TEST(CpuMath, ArctangentsAreCloseAndExactOnAxesAndDiagonals) {
     EXPECT_TRUE(std::isnan(angle(NAN, other)) && std::isnan(angle(other, NAN))) << other;
 }
 
+TEST(CpuMath, InverseAndHyperbolicFunctionsAreCloseAndKeepTheirLimits) {
+  const std::pair<const char *, double (*)(double)> functions[] = {
+      {"asin", asin}, {"acos", acos},   {"sinh", sinh},   {"cosh", cosh},
+      {"tanh", tanh}, {"asinh", asinh}, {"acosh", acosh}, {"atanh", atanh}};
+  std::vector<float> sizes = {0, 1, 1e-30F, 88, 100, 1e30F, 3e38F, INFINITY, NAN};
+  for (int i = 1; i <= 600; ++i) {
+    const float small = std::exp2(float(i) * -0.04F);
+    sizes.insert(sizes.end(), {small, 1 - small, 1 + small, 1 / small});
+  }
+  for (const auto &[name, reference] : functions) {
+    const Polynomial ours(name);
+    for (const float size : sizes) {
+      const bool grows = reference(20) > 1e6;
+      for (const float x : {size, -size}) {
+        const double exact = reference(x), result = ours(x);
+        if (std::isnan(exact))
+          ASSERT_TRUE(std::isnan(result)) << name << " " << x;
+        else if (std::isinf(float(exact)) || exact == 0)
+          ASSERT_EQ(result, float(exact)) << name << " " << x;
+        else
+          ASSERT_NEAR(result / exact, 1, 5e-7 + (grows ? 1e-7 * size : 0)) << name << " " << x;
+      }
+    }
+  }
+}
+
 } // namespace
 } // namespace glslcl::test

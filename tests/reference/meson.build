@@ -18,7 +18,7 @@ test('random variants', random_shaders, args: ['--variants', '--count', '2'], su
 
 reference_tests = executable('reference-tests',
   'fixture.cpp', 'image_script.cpp', 'image_test.cpp', 'memory_test.cpp', 'sampling_script.cpp',
-  'sampling_test.cpp', 'texel_model.cpp', 'mesh_test.cpp',
+  'sampling_test.cpp', 'texel_model.cpp', 'mesh_test.cpp', 'variants_test.cpp',
   dependencies: [reference_dep, gtest_dep])
 test('images, sampling and memory', reference_tests, suite: 'device', timeout: 900)
 

@@ -18,7 +18,8 @@ constexpr const char *kOperations[] = {
     "($e + $e)", "($e - $e)", "($e * $e)", "($e * $e + $e)", "($u * $u + $e)", "($e / $u)",
     "($e / $e)", "($e / 41.0)", "(1.0 / $e)", "($e * 0.1 * $u)", "sin($e)", "cos($e)", "sin($u)",
     "tan($e)", "atan($e, $e)", "tanh($e)", "asin(fract($e))", "exp(-fract($e) * $u)", "exp2($u)",
-    "log(abs($e) + 0.5)", "pow(fract($e) + 0.5, $u)", "pow($u, 1.7)", "sqrt(abs($e))", "sqrt($u)",
+    "sinh(fract($e) * $u)", "cosh($u)", "asinh($e)", "acosh(abs($e) + 1.0)", "acos(fract($e))",
+    "atanh(fract($e))", "log(abs($e) + 0.5)", "pow(fract($e) + 0.5, $u)", "pow($u, 1.7)", "sqrt(abs($e))", "sqrt($u)",
     "inversesqrt(abs($e) + 0.5)", "mix($e, $e, $u)", "smoothstep(0.0, $u, $e)", "mod($e, $u)",
     "min($e, $e)", "length(vec2($e, $e))", "normalize(vec2($e, 1.0)).x", "($u > 1.0 ? $e : $e)",
     "(dot($c.rgb, vec3($u, 0.59, $e)) + dot($c.rgb, $c.gbr))"};
@@ -70,6 +71,8 @@ public:
                       {"count", {1.0 + below(4)}}};
     task_.addBuffer("Block", toBytes(std::vector{float(number()), float(number()), 0.0F, 0.0F}));
     std::string text = kHashPrologue;
+    if (below(6) == 0) // this keeps the driver's own functions
+      text += "  precise float unused;\n";
     for (const char channel : std::string_view("rgba")) {
       for (unsigned count = 0; count < 2; ++count)
         text += "  " + expand(pick(kStatements)) + "\n";

@@ -108,7 +108,9 @@ private:
     case Op::Sub:
       return factored(inst.op, x, y);
     default:
-      return nullptr;
+      return math.asPolynomials && kApproximateOps.has(inst.op) && !inst.is(Op::Sqrt)
+                 ? polynomialRelative(inst.op, x)
+                 : x.with(&inst);
     }
   }
 
@@ -241,16 +243,24 @@ void relaxSelectedMath(Module &module, Function &function, Target target, Select
   walk(*function.body, [&](Inst &inst) { relaxer.rewrite(inst); });
 }
 
-void splitVectorAngles(Module &module) {
-  walk(module, OpSet{Op::Sin, Op::Cos, Op::Tan}, [&](Inst &inst) {
-    if (inst.type()->isScalar())
+bool splitVectorCalls(Module &module) {
+  bool changed = false;
+  walk(module, kApproximateOps, [&](Inst &inst) {
+    const bool isAngle = OpSet{Op::Sin, Op::Cos, Op::Tan}.has(inst.op);
+    if (inst.type()->isScalar() || !(isAngle || isLeftToDevice(inst.op, inst.attr)))
       return;
     Builder builder(module, inst);
-    Values parts = builder.elements(inst.operand(0));
-    for (Value *&part : parts)
-      part = builder.apply(inst.op, {part});
-    inst.replaceAndRemove(builder.vector(parts));
+    Values results;
+    for (unsigned index = 0; index < inst.type()->count(); ++index) {
+      Values parts;
+      for (Value *operand : inst.operands())
+        parts.push_back(builder.extract(operand, index));
+      results.push_back(builder.emit(inst.op, parts[0]->type(), parts, inst.attr));
+    }
+    inst.replaceAndRemove(builder.vector(results));
+    changed = true;
   });
+  return changed;
 }
 
 void fuseMultiplyAdds(Module &module, Function &function) {

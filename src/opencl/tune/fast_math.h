@@ -10,15 +10,15 @@
 namespace glslcl::opencl {
 
 // Turns exp, log and pow into exp2 and log2, and atan into a polynomial. It shares reciprocals and
-// gathers constant factors. For a CPU it also replaces the other common functions by plain
-// arithmetic.
+// gathers constant factors. For a CPU it also replaces every other function by plain arithmetic.
 void relaxMath(ir::Module &module, ir::Function &function, Target target);
 void relaxSelectedMath(ir::Module &module, ir::Function &function, Target target,
                        Selection selection);
 
-// Takes sines, cosines and tangents one component at a time, in code of any form. PoCL 3.1's vector
-// functions are off by 0.01 for small angles if another component holds a huge one.
-void splitVectorAngles(ir::Module &module);
+// Calls a CPU's library one component at a time, in code of any form, where its vector functions
+// would not do. Their last bits differ from the scalar ones', which matters if they are pinned.
+// PoCL 3.1's sin, cos and tan are off by 0.01 for small angles if another component is huge.
+bool splitVectorCalls(ir::Module &module);
 
 // Fuses a product into a sum if that is its only use. This must run before widen(), after which
 // several lanes may share the product.

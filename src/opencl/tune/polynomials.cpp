@@ -26,6 +26,12 @@ static Expr limited(Expr x, double low, double high) {
   return select(x > high, high, x);
 }
 
+// `size` has no sign.
+static Expr withSignOf(Expr size, Expr other) {
+  Expr sign = other.as(Scalar::Int) & INT32_MIN;
+  return (size.as(Scalar::Int) | sign).as(Scalar::Float);
+}
+
 // 2^(n - 1) * 2^(f + 1) with |f| <= 1/2, where the Taylor series of degree 6 is good to 2 ULP. The
 // first factor is then finite, so the product overflows only where the true value does.
 Expr polynomialExp2(Expr x) {
@@ -99,9 +105,52 @@ Expr polynomialArctangent(Expr y, Expr x) {
   angle = select(low + high < 0x1p-125, 0.0, angle); // a division may take a subnormal for zero
   angle = select(isSteep, pi / 2 - angle, angle);
   Expr isLeft = x.as(Scalar::Int) < 0;
-  angle = select(isLeft, pi - angle, angle);
-  Expr sign = y.as(Scalar::Int) & INT32_MIN;
-  return (angle.as(Scalar::Int) | sign).as(Scalar::Float);
+  return withSignOf(select(isLeft, pi - angle, angle), y);
+}
+
+// The sinh and cosh of a size. Below 1, a series stands in for a difference that would cancel.
+static std::pair<Expr, Expr> hyperbolas(Expr size) {
+  Expr rising = polynomialExp2(size.apply(Op::Fma, log2e, -1.0)), falling = 0.25 / rising;
+  Expr series = horner(size * size, {1.0 / 362880, 1.0 / 5040, 1.0 / 120, 1.0 / 6, 1}) * size;
+  Expr isSmall = size < 1, sinh = select(isSmall, series, rising - falling);
+  return {sinh, rising + falling};
+}
+
+// ln(1 + x), without losing a small x in the sum.
+static Expr logOfOnePlus(Expr x) {
+  Expr t = x / (x + 2), series = horner(t * t, {2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2}) * t;
+  Expr isSmall = x.apply(Op::Abs) < 0.4;
+  return select(isSmall, series, polynomialLog2(x + 1) * ln2);
+}
+
+Expr polynomialRelative(Op op, Expr x) {
+  constexpr double kTanhIsOne = 10, kSquareHidesOne = 4096;
+  Expr size = x.apply(Op::Abs);
+  if (op == Op::Asin || op == Op::Acos) {
+    Expr below = 1 - x, leg = (below * (x + 1)).apply(Op::Sqrt);
+    return op == Op::Asin ? polynomialArctangent(x, leg) : polynomialArctangent(leg, x);
+  }
+  if (op == Op::Sinh || op == Op::Cosh || op == Op::Tanh) {
+    const auto [sinh, cosh] = hyperbolas(op == Op::Tanh ? limited(size, 0, kTanhIsOne) : size);
+    return op == Op::Cosh ? cosh : withSignOf(op == Op::Sinh ? sinh : sinh / cosh, x);
+  }
+  if (op == Op::Atanh) {
+    Expr twice = size + size;
+    return withSignOf(logOfOnePlus(twice / (1 - size)) * 0.5, x);
+  }
+  // The others are ln(x + sqrt(x * x +- 1)), which for a large x is ln x + ln 2.
+  Expr excess = x - 1;
+  if (op == Op::Acosh) {
+    Expr root = excess.apply(Op::Sqrt);
+    excess = root.apply(Op::Fma, (x + 1).apply(Op::Sqrt), excess);
+  } else {
+    Expr square = size * size;
+    excess = size + square / ((square + 1).apply(Op::Sqrt) + 1);
+  }
+  Expr isLarge = (op == Op::Acosh ? x : size) > kSquareHidesOne;
+  Expr logarithm = logOfOnePlus(select(isLarge, size - 1, excess));
+  Expr area = select(isLarge, logarithm + ln2, logarithm);
+  return op == Op::Acosh ? area : withSignOf(area, x);
 }
 
 } // namespace glslcl::opencl

@@ -1,6 +1,6 @@
-// Computes exp2, log2, sin, cos, tan and atan with plain arithmetic, which vectorises where a
-// library call may not. Each returns NaN for NaN, and gives the right limit at zero and at
-// infinity.
+// Computes the elementary functions with plain arithmetic, which vectorises where a library call
+// may not, and gives the same bits in a vector as alone. Each returns NaN for NaN, and gives the
+// right limit at zero and at infinity.
 #pragma once
 
 #include "glsl/ir/expr.h"
@@ -12,6 +12,8 @@ ir::Expr polynomialLog2(ir::Expr x);
 ir::Expr polynomialWave(ir::Expr x, bool cosine);
 ir::Expr polynomialTangent(ir::Expr x);
 ir::Expr polynomialArctangent(ir::Expr y, ir::Expr x);
+// For asin, acos, and the hyperbolic functions and their inverses.
+ir::Expr polynomialRelative(ir::Op op, ir::Expr x);
 // An angle with the same sine and cosine, within two turns of zero unless it is huge.
 ir::Expr withoutTurns(ir::Expr angle);
 
