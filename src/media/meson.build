@@ -11,37 +11,34 @@ module_options = media_options + {'link_with': [media_lib, declarations_lib], 'n
 finds_libraries = origin + ':' + origin / 'glslcl'
 media_modules = []
 
-picture_deps = []
-has_pictures = true
-foreach name, version : {'vips-cpp': '8.14', 'exiv2': '0.27.6', 'OpenEXR': '3', 'libjpeg': '2',
-                         'zlib': '1.2'}
-  picture_deps += dependency(name, version: '>= ' + version, required: get_option('pictures'),
-    include_type: 'system')
-  has_pictures = has_pictures and picture_deps[-1].found()
+module_rows = {
+  'pictures': {
+    'needs': {'vips-cpp': '8.14', 'exiv2': '0.27.6', 'OpenEXR': '3', 'libjpeg': '2', 'zlib': '1.2',
+              'libbrotlidec': '1'},
+    'sources': files('pictures/exr.cpp', 'pictures/gif.cpp', 'pictures/jpeg.cpp',
+      'pictures/module.cpp', 'pictures/notes.cpp', 'pictures/vips.cpp')},
+  'video': { # FFmpeg 5.1
+    'needs': {'libavformat': '59.27', 'libavcodec': '59.37', 'libavutil': '57.28',
+              'libavfilter': '8.44'},
+    'sources': files('video/av.cpp', 'video/demuxer.cpp', 'video/encoder.cpp', 'video/filters.cpp',
+      'video/frames.cpp', 'video/journal.cpp', 'video/mixer.cpp', 'video/module.cpp',
+      'video/muxer.cpp', 'video/reader.cpp', 'video/sound.cpp', 'video/tracks.cpp',
+      'video/writer.cpp')},
+}
+foreach module, row : module_rows
+  libraries = []
+  has_all = true
+  foreach name, version : row['needs']
+    libraries += dependency(name, version: '>= ' + version, required: get_option(module),
+      include_type: 'system')
+    has_all = has_all and libraries[-1].found()
+  endforeach
+  set_variable('has_' + module, has_all)
+  if has_all
+    media_modules += shared_library('glslcl-' + module, row['sources'], dependencies: libraries,
+      kwargs: module_options)
+  endif
 endforeach
-
-if has_pictures
-  media_modules += shared_library('glslcl-pictures', 'pictures/exr.cpp', 'pictures/gif.cpp',
-    'pictures/jpeg.cpp', 'pictures/module.cpp', 'pictures/notes.cpp', 'pictures/vips.cpp',
-    dependencies: picture_deps, kwargs: module_options)
-endif
-
-ffmpeg_deps = []
-has_video = true
-foreach name, version : {'libavformat': '59.27', 'libavcodec': '59.37', 'libavutil': '57.28',
-                         'libavfilter': '8.44'} # FFmpeg 5.1
-  ffmpeg_deps += dependency(name, version: '>= ' + version, required: get_option('video'),
-    include_type: 'system')
-  has_video = has_video and ffmpeg_deps[-1].found()
-endforeach
-
-if has_video
-  media_modules += shared_library('glslcl-video', 'video/av.cpp', 'video/demuxer.cpp',
-    'video/encoder.cpp', 'video/filters.cpp', 'video/frames.cpp', 'video/journal.cpp',
-    'video/mixer.cpp', 'video/module.cpp', 'video/muxer.cpp', 'video/reader.cpp',
-    'video/sound.cpp', 'video/tracks.cpp', 'video/writer.cpp',
-    dependencies: ffmpeg_deps, kwargs: module_options)
-endif
 
 # It uses the runtime's Format. Whoever links it chooses the static or the shared runtime.
 media_dep = declare_dependency(link_with: [media_lib, media_modules], include_directories: includes,

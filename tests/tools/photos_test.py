@@ -92,16 +92,37 @@ class Photos(RunCase):
         exif = Image.Exif()
         exif[0x110], exif[0x8298], exif[0x8825] = "Camera", "Mine", {1: "N", 2: (1.0, 2.0, 3.0)}
         Image.fromarray(noise(5, 9)[..., 0]).save(self.folder / "in.jpg", exif=exif, dpi=(300, 300))
-        for flag, kind, place in ("", "heic", {}), ("--keep-location", "avif", exif[0x8825]):
+        places = {"": {}, "--keep-location": exif[0x8825]}
+        for flag, kind in ("", "heic"), ("--keep-location", "avif"), ("", "jxl"):
             self.succeed(f"$RUN shift.comp -i in.jpg {flag} -o out.{kind}")
             self.succeed(f"$RUN shift.comp -i out.{kind} --keep-location -o out.jpg")
             with Image.open(self.folder / "out.jpg") as picture:
                 found = picture.getexif()
                 self.assertEqual((found[0x110], found[0x8298]), ("Camera", "Mine"))
-                self.assertEqual(found.get_ifd(0x8825), place)
+                self.assertEqual(found.get_ifd(0x8825), places[flag])
         self.succeed("$RUN shift.comp -i in.jpg -o out.tif")
         with Image.open(self.folder / "out.tif") as picture:
             self.assertEqual((picture.mode, picture.info["dpi"]), ("L", (300, 300)))
+
+    def test_compressed_metadata_of_jpeg_xl_carries_over(self) -> None:
+        exif = Image.Exif()
+        exif[0x110] = "Camera"
+        self.save("in.png", noise(5, 9))
+        self.succeed("$RUN shift.comp -i in.png -o bare.jxl")
+        body = bytes(4) + exif.tobytes()[6:]
+        # Brotli's header for one block that is stored as it is, and then its end.
+        packed = ((len(body) - 1) << 4 | 1 << 20).to_bytes(3, "little") + body + b"\x03"
+        boxes = [
+            b"JXL \r\n\x87\n",
+            b"ftypjxl \0\0\0\0jxl ",
+            b"brobExif" + packed,
+            b"jxlc" + (self.folder / "bare.jxl").read_bytes(),
+        ]
+        file = b"".join((len(box) + 4).to_bytes(4, "big") + box for box in boxes)
+        (self.folder / "in.jxl").write_bytes(file)
+        self.succeed("$RUN shift.comp -i in.jxl -o out.jpg")
+        with Image.open(self.folder / "out.jpg") as picture:
+            self.assertEqual(picture.getexif()[0x110], "Camera")
 
     def test_pages_and_animations_stay_whole(self) -> None:
         first, *rest = (Image.fromarray(noise(5, 9) // step) for step in (1, 2, 3))

@@ -1,6 +1,7 @@
 // Reads a picture's notes, drops those that the result makes untrue, and writes the rest.
 #include "media/pictures/notes.h"
 
+#include <brotli/decode.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -61,8 +62,7 @@ void readExif(std::string_view file, const std::optional<NoteBlocks> &blocks, No
       notes.xmp = image->xmpData();
       notes.iptc = image->iptcData();
     } else {
-      const std::string exif = blocks->exif.substr(blocks->exif.starts_with("Exif") ? 6 : 0);
-      if (!exif.empty())
+      if (const std::string &exif = blocks->exif; !exif.empty())
         Exiv2::ExifParser::decode(notes.exif, reinterpret_cast<const Exiv2::byte *>(exif.data()),
                                   uint32_t(exif.size()));
       Exiv2::XmpParser::decode(notes.xmp, blocks->xmp);
@@ -122,7 +122,51 @@ void readChunks(std::string_view file, Notes &notes, Colour &colour) {
     notes.hasOwnColours = differs(gamma, 45455) || differs(redX, 64000);
 }
 
+std::string boxOf(std::string_view type, const std::string &body) {
+  return body.empty() ? "" : bigEndian(8 + body.size()).append(type) + body;
+}
+
+// The first box whose type and body start in this way, without its header (ISO/IEC 18181-2).
+std::string_view findBox(std::string_view file, std::string_view start) {
+  for (size_t size = 0; (size = bigEndianAt(file, 0)) >= 8 && size <= file.size();
+       file.remove_prefix(size))
+    if (file.substr(4, size - 4).starts_with(start))
+      return file.substr(8, size - 8);
+  return {};
+}
+
+std::string unpackedBox(std::string_view file, const std::string &type) {
+  const std::string_view packed = findBox(file, "brob" + type);
+  if (packed.empty())
+    return std::string(findBox(file, type));
+  size_t size = 16 << 20;
+  std::string body(size, '\0');
+  if (!BrotliDecoderDecompress(packed.size() - 4,
+                               reinterpret_cast<const uint8_t *>(packed.data() + 4), &size,
+                               reinterpret_cast<uint8_t *>(body.data())))
+    refuse("its metadata is damaged, or larger than 16 MiB");
+  return body.erase(size);
+}
+
 } // namespace
+
+NoteBlocks jxlBlocksOf(std::string_view file) {
+  std::string exif = unpackedBox(file, "Exif"); // it starts with the offset of its TIFF header
+  return {exif.erase(0, size_t{4} + bigEndianAt(exif, 0)), unpackedBox(file, "xml ")};
+}
+
+std::string withJxlBlocks(std::string file, const NoteBlocks &blocks) {
+  using namespace std::string_literals;
+  if (file.starts_with('\xff'))
+    file = boxOf("JXL ", "\r\n\x87\n") + boxOf("ftyp", "jxl \0\0\0\0jxl "s) + boxOf("jxlc", file);
+  const std::string_view level = findBox(file, "jxll"), // which must stay third
+      head = level.empty() ? findBox(file, "ftyp") : level;
+  const NoteBlocks own = jxlBlocksOf(file);
+  const bool addsExif = own.exif.empty() && !blocks.exif.empty();
+  return file.insert(head.data() + head.size() - file.data(),
+                     boxOf("Exif", addsExif ? bigEndian(0) + blocks.exif : "") +
+                         boxOf("xml ", own.xmp.empty() ? blocks.xmp : ""));
+}
 
 std::vector<std::string> Notes::names() const {
   // Every writer adds a few tags of its own, which no one would miss.

@@ -27,6 +27,10 @@ struct Notes {
 struct NoteBlocks {
   std::string exif, xmp;
 };
+// libvips before 8.15 neither reads nor writes those of JPEG XL. What a file has already, it keeps.
+NoteBlocks jxlBlocksOf(std::string_view file);
+std::string withJxlBlocks(std::string file, const NoteBlocks &blocks);
+
 // Also fills in the primaries and the transfer curve.
 Notes readNotes(std::string_view file, const std::optional<NoteBlocks> &blocks,
                 const PictureType &type, Colour &colour);

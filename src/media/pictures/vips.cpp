@@ -56,13 +56,17 @@ VImage loadWith(const PictureType &type, const std::string &bytes, vips::VOption
 
 bool isBoxed(const PictureType &type) { return type.library == "heif" || type.library == "jxl"; }
 
+NoteBlocks blocksOf(const VImage &image) {
+  const std::string exif = blobOf(image, VIPS_META_EXIF_NAME);
+  return {exif.substr(exif.starts_with("Exif") ? 6 : 0), blobOf(image, VIPS_META_XMP_NAME)};
+}
+
 Notes notesOf(const std::string &file, const PictureType &type, Colour &colour) {
   std::optional<NoteBlocks> blocks;
-  if (isBoxed(type))
-    blocks = withVips([&] {
-      VImage header = loadWith(type, file, VImage::option());
-      return NoteBlocks{blobOf(header, VIPS_META_EXIF_NAME), blobOf(header, VIPS_META_XMP_NAME)};
-    });
+  if (type.library == "jxl")
+    blocks = jxlBlocksOf(file);
+  else if (isBoxed(type))
+    blocks = withVips([&] { return blocksOf(loadWith(type, file, VImage::option())); });
   return readNotes(file, blocks, type, colour);
 }
 
@@ -345,7 +349,9 @@ std::string encodeWithVips(std::span<const Frame> pages, unsigned channels, cons
     VImage image = withProfile(assembled(pages, channels, notes, options.plays), profile);
     if (hasNotes && !takesExiv2)
       attachNotes(image, notes, info, options.keepsLocation);
-    return save(image, type, saverOptions(type, options.quality, info.image.format.bits(0) > 8));
+    const std::string saved =
+        save(image, type, saverOptions(type, options.quality, info.image.format.bits(0) > 8));
+    return hasNotes && type.library == "jxl" ? withJxlBlocks(saved, blocksOf(image)) : saved;
   });
   if (hasNotes && takesExiv2)
     file = withNotes(file, notes, info, options.keepsLocation);
