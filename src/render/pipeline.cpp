@@ -1,6 +1,7 @@
 // Decides what each frame needs on its way in and on its way out.
 #include "render/pipeline.h"
 
+#include "effect/graph.h"
 #include "media/picture.h"
 #include "render/wiring/extents.h"
 
@@ -216,7 +217,10 @@ void Pipeline::explain() const {
                   "; give it a picture with -i");
   const auto isOwn = [&](Index pass) { return !running.passes[pass].isGlue; };
   const auto skipped = std::ranges::count_if(executor().skippedPasses(), isOwn);
-  if (!host_->job.effects.empty() &&
+  bool mayRunLater = false;
+  for (Index index = 0; index < running.parameters.size(); ++index)
+    mayRunLater |= running.parameters[index].follows && effect::decidesThePlan(running, index);
+  if (!host_->job.effects.empty() && !mayRunLater &&
       skipped == std::ranges::count(running.passes, false, &effect::Pass::isGlue))
     host_->warn(skipped == 0
                     ? "no pass of the effect runs on this input, so the picture is only scaled"

@@ -86,6 +86,9 @@ TEST_F(RunEffects, SaysWhatItSkipsAndWhatStandsIn) {
                "//!HOOK MAIN\n//!WHEN OUTPUT.w MAIN.w >\nvec4 hook() { return vec4(0); }");
   expectFailure(attempt("up.hook -i in.png -o out.png -Werror"),
                 {"skipped by its WHEN", "--scale 2"});
+  folder.write("late.hook", "//!PARAM X\n//!TYPE float\n0\n\n//!HOOK MAIN\n//!WHEN X 0 >\n"
+                            "vec4 hook() { return vec4(0); }");
+  succeed("late.hook -i in.png --param X=@frame --frames 2 -o %d.png -Werror");
   expectFailure(attempt("trail.json -o out.png -Werror"),
                 {"generated noise for Shadertoy's 'noise.png'"});
 }
