@@ -1,13 +1,11 @@
 // The default way to reach an effect's files. It is the library's only use of the disk and codecs.
 #include "effect/errors.h"
+#include "io/files.h"
 #include "media/picture.h"
 
 #include <glslcl/effect.hpp>
 
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 
 namespace glslcl::effect {
 namespace {
@@ -30,16 +28,9 @@ std::optional<std::string> readFromDisk(const std::string &path) {
   std::error_code error;
   if (std::filesystem::status(path, error).type() == std::filesystem::file_type::not_found)
     return shippedShader(path);
-  std::ifstream file(std::filesystem::path(path), std::ios::binary);
-  std::string bytes;
-  std::vector<char> chunk(1 << 16);
-  while (file) {
-    bytes.append(chunk.data(), file.read(chunk.data(), std::ssize(chunk)).gcount());
-    if (bytes.size() > kMaxEffectFileBytes)
-      refuse(inQuotes(path) + " is larger than the 256 MiB that an effect's file may have");
-  }
-  if (!file.is_open() || file.bad())
-    refuse("cannot read " + inQuotes(path) + ": " + std::strerror(errno));
+  std::string bytes = io::readInput(path == "-" ? "./-" : path, kMaxEffectFileBytes);
+  if (bytes.size() > kMaxEffectFileBytes)
+    refuse(inQuotes(path) + " is larger than the 256 MiB that an effect's file may have");
   return bytes;
 }
 

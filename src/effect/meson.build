@@ -18,10 +18,11 @@ executor_lib = static_library('executor', shipped_shaders,
   'slot_memory.cpp', 'stream.cpp', kwargs: effect_options)
 
 effect_libs = [executor_lib, formats_lib, graph_lib]
-effect_dep = declare_dependency(link_with: effect_libs, dependencies: [media_dep, runtime_dep])
+effect_dep = declare_dependency(link_with: effect_libs,
+  dependencies: [io_dep, media_dep, runtime_dep])
 
 libglslcl_effect = shared_library('glslcl-effect', link_whole: effect_libs + media_lib,
-  dependencies: [media_dep, glslcl_runtime_dep, llvm_dep, dependency('threads')],
+  link_with: io_lib, dependencies: [media_dep, glslcl_runtime_dep, llvm_dep, dependency('threads')],
   link_args: exports_args, install_rpath: finds_libraries, kwargs: library_options)
 glslcl_effect_dep = declare_dependency(link_with: libglslcl_effect,
   dependencies: glslcl_runtime_dep)

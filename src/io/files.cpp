@@ -193,6 +193,14 @@ void InputFile::check(std::error_code error) const {
     refuse("cannot read " + (path_ == "-" ? "stdin" : inQuotes(path_)) + ": " + error.message());
 }
 
+std::optional<FileId> identityOf(const std::string &path, int standard) {
+  sys::fs::file_status status;
+  if ((path == "-" ? sys::fs::status(standard, status) : sys::fs::status(path, status)) ||
+      !sys::fs::is_regular_file(status))
+    return std::nullopt;
+  return FileId(status.getUniqueID().getDevice(), status.getUniqueID().getFile());
+}
+
 void writeOutput(const std::string &path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);

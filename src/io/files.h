@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <system_error>
@@ -72,6 +73,10 @@ private:
   std::string path_;
   int descriptor_ = kStdin;
 };
+
+// The same for every name of a regular file, and nothing for anything else. "-" is `standard`.
+using FileId = std::pair<uint64_t, uint64_t>;
+std::optional<FileId> identityOf(const std::string &path, int standard);
 
 void writeOutput(const std::string &path, std::string_view bytes);
 

@@ -5,7 +5,7 @@ render_lib = static_library('render', 'c_api.cpp', 'conversions.cpp', 'converter
   'slideshow.cpp', 'sound.cpp', 'sources.cpp', 'tasks.cpp', 'timeline.cpp',
   'wiring/bindings.cpp', 'wiring/geometry.cpp', 'wiring/uniforms.cpp', 'wiring/wiring.cpp',
   kwargs: effect_options)
-render_dep = declare_dependency(link_with: render_lib, dependencies: [effect_dep, io_dep])
+render_dep = declare_dependency(link_with: render_lib, dependencies: effect_dep)
 
 # It has its own copies of the effect library's private parts.
 hides_copies = []

@@ -1,10 +1,8 @@
 // Patterns follow the shell's rules, with ** for any depth, and numbers follow printf's %04d.
 #include "render/patterns.h"
 
-#include "io/files.h"
 #include "media/picture.h"
 
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/GlobPattern.h>
 #include <llvm/Support/Path.h>
 
@@ -142,15 +140,6 @@ FileList listSequence(const std::string &folder, const NumberedName &name) {
   return list;
 }
 
-std::optional<std::pair<uint64_t, uint64_t>> identityOf(const std::string &path, int standard) {
-  llvm::sys::fs::file_status status;
-  if ((path == "-" ? llvm::sys::fs::status(standard, status)
-                   : llvm::sys::fs::status(path, status)) ||
-      !llvm::sys::fs::is_regular_file(status))
-    return std::nullopt;
-  return std::pair(status.getUniqueID().getDevice(), status.getUniqueID().getFile());
-}
-
 } // namespace
 
 bool isClipName(std::string_view path) {
@@ -221,13 +210,13 @@ std::string NameTemplate::fill(const FileList::File &input, std::optional<uint64
 
 void OverwriteGuard::protect(const std::string &input) {
   const std::lock_guard lock(mutex_);
-  if (const auto identity = identityOf(input, io::kStdin))
+  if (const auto identity = io::identityOf(input, io::kStdin))
     inputs_.emplace(*identity, input);
 }
 
 void OverwriteGuard::check(const std::string &output) const {
   const std::lock_guard lock(mutex_);
-  if (const auto identity = identityOf(output, io::kStdout);
+  if (const auto identity = io::identityOf(output, io::kStdout);
       identity && inputs_.contains(*identity))
     refuse("the output " + inQuotes(output) + " would overwrite the input " +
            inQuotes(inputs_.at(*identity)));

@@ -1,6 +1,7 @@
 // The files that one -i stands for, and the names that one -o gives to their results.
 #pragma once
 
+#include "io/files.h"
 #include "render/host.h"
 
 #include <mutex>
@@ -53,7 +54,7 @@ public:
 
 private:
   mutable std::mutex mutex_;
-  std::map<std::pair<uint64_t, uint64_t>, std::string> inputs_; // by device and inode
+  std::map<io::FileId, std::string> inputs_;
 };
 
 void makeFolderFor(const std::string &path);

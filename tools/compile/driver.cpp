@@ -70,13 +70,9 @@ Job planJob(const Request &request, std::vector<Input> inputs) {
 
 // Regular files that exist go by their inode, others by name.
 std::string identity(const std::string &path) {
-  llvm::sys::fs::file_status file;
-  if (llvm::sys::fs::status(path, file))
-    return path;
-  if (!llvm::sys::fs::is_regular_file(file))
-    return "";
-  const llvm::sys::fs::UniqueID id = file.getUniqueID();
-  return std::to_string(id.getDevice()) + '\0' + std::to_string(id.getFile());
+  if (const std::optional<io::FileId> id = io::identityOf(path, io::kStdin))
+    return std::to_string(id->first) + '\0' + std::to_string(id->second);
+  return llvm::sys::fs::exists(path) ? "" : path;
 }
 
 void checkNothingIsLost(const Request &request, const std::vector<Job> &jobs) {
