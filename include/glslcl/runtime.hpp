@@ -512,6 +512,9 @@ struct ContextOptions {
   // arguments, that calls helpWithBuilds(). The context starts it only for kernels that are not
   // cached.
   std::vector<std::string> helperCommand;
+  // Each program will run about once, so on a CPU a short build is worth more than a fast kernel.
+  // Unless it is set, render::run() decides it for each job.
+  std::optional<bool> runsOnce;
 };
 
 // Builds kernels for the process that started this one, until that closes our stdin.

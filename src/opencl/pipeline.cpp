@@ -259,6 +259,18 @@ private:
     });
   }
 
+  // The runtime leaves the extent unknown only for a small launch.
+  bool isBrief() const {
+    uint64_t invocations = 1;
+    for (const unsigned axis : {0, 1, 2})
+      invocations *= knownExtent(options_, axis).value_or(1);
+    return options_.runsOnce && options_.target == Target::Cpu && !walksTiles() &&
+           invocations <= options_.budgets.cpuBriefLaunch &&
+           llvm::none_of(module_.functions, [](Function *function) {
+             return contains(*function->body, [](Inst &inst) { return inst.is(Op::Loop); });
+           });
+  }
+
   void follow(const Plan &plan) {
     kernel_.launch.localSize = plan.group;
     kernel_.launch.takesAnyLocalSize = options_.hosted && !plan.keepsGroups;
@@ -301,6 +313,7 @@ private:
     if (options_.hasVariants && hideConstants(lowering_))
       clean("hideConstants");
 
+    kernel_.isBrief = isBrief();
     std::set<std::string> remarks;
     for (const AtomicTable &table : tables)
       remarks.insert("atomics on '" + table.device->name.str() + "' are combined in local memory");

@@ -125,6 +125,8 @@ void Player::playAll(const std::vector<Task> &tasks) {
 
 Player::Finishing Player::start(const Task &task, TimelinePtr timeline) {
   Tick first = timeline->next().value();
+  if (std::optional<bool> &runsOnce = host_->job.context.runsOnce; !runsOnce)
+    runsOnce = progress_.filesInAll == 1 && (!timeline->hasManyFrames || host_->job.frames == 1U);
   std::vector<SinkPtr> sinks;
   for (const Destination &output : task.outputs)
     sinks.push_back(openSink(*host_, guard_, output, *timeline));

@@ -50,7 +50,7 @@ std::string kernelKey(const ContextImpl &context, const compiler::LinkedStage &s
       options.lanes, options.group, options.maxGroupSize, options.maxGroupShape,
       options.subgroupSize, options.hasWarps, options.unrollsFurther, options.maxArgumentBytes,
       options.mayPrecompute, options.clearsShared, options.hasVariants, options.pinsOutputs,
-      options.mayIdle, options.budgets);
+      options.mayIdle, options.runsOnce, options.budgets);
   key(options.known.words, options.known.aliasClasses, options.known.imageObjects,
       options.known.possibleObjects, options.known.coversViewport, options.known.usesDrawState);
   for (const opencl::SizeRatio &ratio : options.known.ratios)
@@ -93,17 +93,13 @@ void checkDeviceLimits(const Device &device, const std::string &shader,
 }
 
 // Returns an empty kernel if the driver no longer accepts the cached one.
-cl::Kernel loadCached(const ContextImpl &context, const Compiled &compiled) {
-  const char *text = compiled.kernel.source.c_str();
-  const auto *bytes = reinterpret_cast<const unsigned char *>(compiled.binary.data());
-  const size_t size = compiled.binary.size();
-  cl_context owner = context.context.get();
-  const cl::Program program(size == 0 ? clCreateProgramWithSource(owner, 1, &text, nullptr, nullptr)
-                                      : clCreateProgramWithBinary(owner, 1, &context.device.id,
-                                                                  &size, &bytes, nullptr, nullptr));
-  if (!program || runDriver(context, program) != CL_SUCCESS)
-    return {};
-  return cl::Kernel(clCreateKernel(program.get(), compiled.kernel.name.c_str(), nullptr));
+cl::Kernel loadCached(const ContextImpl &context, const std::string &shader,
+                      const Compiled &compiled) {
+  const cl::Program program = compiled.binary.empty()
+                                  ? buildSource(context, shader, compiled.kernel.source)
+                                  : buildBinary(context, compiled.binary);
+  return cl::Kernel(program ? clCreateKernel(program.get(), compiled.kernel.name.c_str(), nullptr)
+                            : nullptr);
 }
 
 // An adopted context may have several devices, and a program has a binary for each.
@@ -160,7 +156,7 @@ BuiltKernel buildCached(ContextImpl &context, const std::string &shader, const s
   Compiled compiled;
   if (const std::optional<std::string> entry = cache.load(key)) {
     compiled.transfer(Unpacker{*entry});
-    if (cl::Kernel kernel = loadCached(context, compiled)) {
+    if (cl::Kernel kernel = loadCached(context, shader, compiled)) {
       context.count(&Statistics::cacheHits);
       context.log(LogLevel::Debug, "loaded a kernel of ", shader, " from the cache");
       dump(dumpDirectory, shader, compiled);

@@ -4,6 +4,8 @@
 #include "runtime/errors.h"
 #include "runtime/platforms.h"
 
+#include <llvm/Support/Regex.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -117,6 +119,8 @@ void noteQuirks(Device &device) {
     device.keepsBinaries = false;
     device.compilesAtFirstLaunch = device.keepsGroupsOnAStack = device.buildsOneAtATime = true;
     device.kernelOptions.mayIdle = true;
+    device.hasSlowHeader =
+        info.kind == DeviceInfo::Kind::Cpu && llvm::Regex("PoCL [3-7]\\.").match(device.version);
     device.abortsIfLateAllocationFails = info.kind == DeviceInfo::Kind::Cpu;
     // Version 6.0 aborts on some valid branches and loops, but only in a kernel's own body.
     device.kernelOptions.prefersOutlining = device.version.find("PoCL 6.0") != std::string::npos;

@@ -31,6 +31,7 @@ struct Device {
   bool keepsBinaries = true;          // our cache holds its binaries, rather than their sources
   bool compilesAtFirstLaunch = false; // and all other launches wait meanwhile
   bool buildsOneAtATime = false;      // in a process, but processes share its cache
+  bool hasSlowHeader = false;         // which pocl_header.h can replace
   bool fitsAnyKernelInAGroup = false; // whatever limit it reports for the kernel
   bool keepsGroupsOnAStack = false;   // with the arrays of all their work-items
   bool abortsIfLateAllocationFails = false; // so memory must be allocated when it is created

@@ -2,6 +2,9 @@
 
 #include "runtime/archive.h"
 #include "runtime/context.h"
+#include "runtime/pocl_header.h"
+
+#include <llvm/Support/BuryPointer.h>
 
 #include <cstdio>
 
@@ -25,25 +28,36 @@ void launchIdly(const ContextImpl &context, const cl::Program &program, const Dr
     clFinish(queue.get());
 }
 
-} // namespace
-
 // Warnings are off because some drivers print them.
-cl_int runDriver(const ContextImpl &context, const cl::Program &program) {
+cl_int runDriver(const ContextImpl &context, const cl::Program &program, const char *more = "") {
   // GLSL lets subnormals flush to zero, but asking for that makes NVIDIA's code slower.
   const char *flush = context.device.stallsOnSubnormals ? "-cl-denorms-are-zero " : "";
   const char *dots = context.device.computeCapability >= 61 ? "-DGLSLCL_DP4A " : "";
   const std::string options =
-      concat("-cl-std=CL1.2 -w ", flush, dots, context.settings.buildOptions);
+      concat("-cl-std=CL1.2 -w ", flush, dots, more, context.settings.buildOptions);
   return clBuildProgram(program.get(), 1, &context.device.id, options.c_str(), nullptr, nullptr);
+}
+
+} // namespace
+
+cl::Program buildBinary(const ContextImpl &context, const std::string &binary) {
+  const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
+  const size_t size = binary.size();
+  cl::Program program(clCreateProgramWithBinary(context.context.get(), 1, &context.device.id, &size,
+                                                &bytes, nullptr, nullptr));
+  return program && runDriver(context, program) == CL_SUCCESS ? program : cl::Program();
 }
 
 cl::Program buildSource(const ContextImpl &context, const std::string &shader,
                         const std::string &source) {
   const std::string action = "build the kernel of " + shader;
-  const char *text = source.c_str();
+  const std::optional<std::string> declarations =
+      context.device.hasSlowHeader ? declarationsFor(source) : std::nullopt;
+  const std::string whole = declarations.value_or("") + source;
+  const char *text = whole.c_str();
   auto program = cl::Program::create(action, clCreateProgramWithSource, context.context.get(), 1,
                                      &text, nullptr);
-  const cl_int status = runDriver(context, program);
+  const cl_int status = runDriver(context, program, declarations ? kWithoutPoclHeader : "");
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
     fail(Error::Kind::Driver, "cannot ", action, ": the driver of ", context.device.info.name,
          " refused it:\n",
@@ -92,7 +106,7 @@ bool BuildHelpers::delegate(const ContextImpl &context, const DriverJob &job) {
 
 void glslcl::helpWithBuilds() {
   using namespace runtime;
-  std::optional<Context> context;
+  Context *context = nullptr;
   for (size_t size = 0; std::fread(&size, sizeof size, 1, stdin) == 1;) {
     std::string request(size, '\0');
     if (std::fread(request.data(), size, 1, stdin) != 1)
@@ -100,8 +114,9 @@ void glslcl::helpWithBuilds() {
     decltype(DeviceInfo::index) device = 0;
     DriverJob job;
     Unpacker{request}(device, job.source, job.entry, job.idleArguments);
-    const ContextImpl &impl =
-        Access::impl(context ? *context : context.emplace(std::to_string(device)));
+    if (!context) // never freed, since that takes long and the process then ends
+      llvm::BuryPointer(context = new Context(std::to_string(device)));
+    const ContextImpl &impl = Access::impl(*context);
     launchIdly(impl, buildSource(impl, job.entry, job.source), job);
     std::fputc('\n', stdout);
     std::fflush(stdout);

@@ -20,7 +20,8 @@ struct DriverJob {
   std::vector<uint32_t> idleArguments;
 };
 
-cl_int runDriver(const ContextImpl &context, const cl::Program &program);
+// Empty if the driver no longer accepts it.
+cl::Program buildBinary(const ContextImpl &context, const std::string &binary);
 cl::Program buildSource(const ContextImpl &context, const std::string &shader,
                         const std::string &source);
 

@@ -20,7 +20,7 @@ runtime_lib = static_library('runtime',
   'context.cpp', 'convolution.cpp', 'device.cpp', 'disk_cache.cpp', 'image.cpp', 'image_object.cpp',
   'launch.cpp', 'merging.cpp', 'mipmaps.cpp', 'program.cpp', 'reports.cpp', 'settings.cpp',
   'specializer.cpp', 'stage.cpp', 'storage.cpp', 'thread_stacks.cpp', 'trial.cpp', 'uniforms.cpp',
-  'variants.cpp', 'viewport.cpp', 'pinning.cpp', 'platforms.cpp', 'pool.cpp', 'task.cpp', compiler_hash,
+  'variants.cpp', 'viewport.cpp', 'pinning.cpp', 'platforms.cpp', 'pocl_header.cpp', 'pool.cpp', 'task.cpp', compiler_hash,
   'draw.cpp', 'driver.cpp', 'rasteriser.cpp', rasteriser_text,
   dependencies: [api_dep, opencl_dep], implicit_include_directories: false)
 runtime_needs = declare_dependency(dependencies: [api_dep, opencl_dep, os_dep])

@@ -21,6 +21,7 @@ opencl::KernelOptions kernelOptions(const ContextImpl &context, const ProgramOpt
   chosen.group = options.group[0] ? options.group : settings.group;
   chosen.subgroupSize = options.compile.subgroupSize;
   chosen.clearsShared = options.clearsShared;
+  chosen.runsOnce = settings.runsOnce && context.device.compilesAtFirstLaunch;
   return chosen;
 }
 

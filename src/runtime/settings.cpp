@@ -90,6 +90,7 @@ Settings settingsFor(const ContextOptions &options) {
           .imageObjects = options.imageObjects ? *options.imageObjects : imageObjectsVariable(),
           .threads = options.threads ? options.threads : defaultThreads(),
           .helperCommand = options.helperCommand,
+          .runsOnce = options.runsOnce.value_or(false),
           .log = options.log ? options.log : printWarning,
           .target = targetVariable(),
           .lanes = shapeVariable("GLSLCL_LANES"),

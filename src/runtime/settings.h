@@ -12,6 +12,7 @@ struct Settings {
   ImageObjects imageObjects;
   unsigned threads;
   std::vector<std::string> helperCommand;
+  bool runsOnce;
   std::function<void(LogLevel, std::string_view)> log;
 
   // Defaults for ProgramOptions, and aids for work on glslcl itself.

@@ -34,10 +34,11 @@ constexpr const char *kMagnifiers[] = {
     "texture(second, vec2($e, $e) * 99.0).r"};
 constexpr const char *kStatements[] = {
     "sum += $m;", "sum += $m;", "last = $e;",
-    "for (int i = 0; i < count; ++i) { counter = float(i); last += $e; } sum += hashed(last);",
-    "for (counter = 1.0; counter < 40.0; ++counter) last = last * 0.5 + $e; sum += hashed(last);",
     "if ($e > $u) sum += $m; else last = $e;",
-    "kept[int(p.x) & 3] = $e; sum += hashed(kept[count & 3]);"};
+    "kept[int(p.x) & 3] = $e; sum += hashed(kept[count & 3]);",
+    "for (int i = 0; i < count; ++i) { counter = float(i); last += $e; } sum += hashed(last);",
+    "for (counter = 1.0; counter < 40.0; ++counter) last = last * 0.5 + $e; sum += hashed(last);"};
+constexpr size_t kLoopless = std::size(kStatements) - 2; // only such code is built for one run
 // clang-format on
 
 constexpr const char *kHashPrologue = R"(#version 450
@@ -71,11 +72,13 @@ public:
                       {"count", {1.0 + below(4)}}};
     task_.addBuffer("Block", toBytes(std::vector{float(number()), float(number()), 0.0F, 0.0F}));
     std::string text = kHashPrologue;
+    const auto statements =
+        std::span(kStatements).first(below(2) ? std::size(kStatements) : kLoopless);
     if (below(6) == 0) // this keeps the driver's own functions
       text += "  precise float unused;\n";
     for (const char channel : std::string_view("rgba")) {
       for (unsigned count = 0; count < 2; ++count)
-        text += "  " + expand(pick(kStatements)) + "\n";
+        text += "  " + expand(statements[below(statements.size())]) + "\n";
       text += std::string("  picture.") + channel + " = sum; sum = 0.0; // keep\n";
     }
     text += "  picture += 0.25 * texture(first, uv);\n}\n";

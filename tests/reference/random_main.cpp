@@ -141,16 +141,20 @@ std::vector<Way> variantsOf(uint32_t seed, const Settings &settings) {
   // A CPU's image objects do not round a filter's weights, as every texture unit does.
   if (hashTaskNeverBlends(seed))
     objects = ImageObjects::Always;
-  const auto contextWith = [=](Tuning tuning) {
-    return Context({.device = settings.device, .tuning = tuning, .imageObjects = objects});
+  const auto contextWith = [=](Tuning tuning, bool runsOnce = false) {
+    return Context({.device = settings.device,
+                    .tuning = tuning,
+                    .imageObjects = objects,
+                    .runsOnce = runsOnce});
   };
-  const auto once = [=](Tuning tuning, const ProgramOptions &chosen) {
-    return [=](const Task &task) { return run(contextWith(tuning), task, chosen); };
+  const auto once = [=](Tuning tuning, const ProgramOptions &chosen, bool runsOnce = false) {
+    return [=](const Task &task) { return run(contextWith(tuning, runsOnce), task, chosen); };
   };
   ProgramOptions reshaped = options;
   reshaped.lanes = settings.lanes[seed / 2 % settings.lanes.size()];
   std::vector<Way> ways = {{"general", once(Tuning::Off, options)},
                            {"specialised", once(Tuning::Eager, options)},
+                           {"for one run", once(Tuning::Off, options, true)},
                            {"cached", once(Tuning::Eager, options)},
                            {spell(reshaped.lanes) + " lanes", once(Tuning::Eager, reshaped)}};
   if (contextWith(Tuning::Off).device().kind == DeviceInfo::Kind::Gpu)

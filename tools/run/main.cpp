@@ -5,6 +5,7 @@
 #include "run/progress.h"
 
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/BuryPointer.h>
 
 namespace glslcl::run {
 namespace {
@@ -24,6 +25,8 @@ void runJob(const Flags &flags) {
   Inspector inspector(flags);
   render::Job job = flags.job;
   job.executor.onBuild = [&](size_t built, size_t all) { terminal.showBuilds(built, all); };
+  if (flags.timedRuns > 0 || flags.timesPasses)
+    job.context.runsOnce = false;
   if (inspector.watchesPasses())
     job.executor.afterPass = [&](const effect::PassEvent &event) { inspector.afterPass(event); };
   std::optional<std::pair<effect::Executor, effect::Clock>> last;
@@ -44,8 +47,11 @@ void runJob(const Flags &flags) {
   const render::Outcome outcome = render::run(job, hooks);
   terminal.finish(outcome);
   stopAtOnce();
-  if (last)
-    inspector.finish(last->first, last->second, outcome.frames);
+  if (!last)
+    return;
+  inspector.finish(last->first, last->second, outcome.frames);
+  // PoCL takes 0.1 s to free what the end of the process frees at once.
+  llvm::BuryPointer(std::make_unique<Context>(last->first.context()));
 }
 
 int perform(const Flags &flags) {

@@ -58,6 +58,9 @@ struct Budgets {
   uint64_t gpuPrivateBytes = 512, cpuPrivateBytes = 64 * 1024;
   uint64_t gpuRegisters = 192, cpuRegisters = 14; // of AVX2's 16, leaving some for constants
   uint64_t gpuWorkItems = 128 * 1024;             // that keep it busy
+  // Unoptimised, a CPU's kernel builds in a third of the time and runs three times as long. For
+  // code without loops, that pays up to about ten times this many invocations.
+  uint64_t cpuBriefLaunch = 1 << 21;
 };
 
 struct KernelOptions {
@@ -84,6 +87,7 @@ struct KernelOptions {
   bool hasWarps = false;         // Target::Gpu is NVIDIA's, so subgroups may use its instructions
   bool prefersOutlining = false; // keep the code in a function that the kernel calls, if possible
   bool mayIdle = false;          // where that is free, make a launch of one dimension do nothing
+  bool runsOnce = false;         // so a CPU's driver may do best not to optimise it
   bool clearsShared = false;     // shared variables start as zeros
   bool hasVariants = false;      // others may take its place, and must agree; see tune/pin.h
   bool pinsOutputs = false;      // a later kernel may hash what this one writes
@@ -136,6 +140,7 @@ struct Kernel {
   Precomputation precomputation;
   Launch launch;
   bool needsDoubles = false;
+  bool isBrief = false;             // it takes less time to run than to optimise
   bool canIdle = false;             // see KernelOptions::mayIdle
   std::vector<std::string> remarks; // what was widened, what was not, and why
   std::string passes;

@@ -40,7 +40,7 @@ public:
                 {"// OpenCL C 1.2, made by glslcl.\n",
                  file_.usesDoubles() ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
                  "#pragma OPENCL FP_CONTRACT ", dialect_.precise ? "OFF\n\n" : "ON\n\n",
-                 file_.declarations()});
+                 kernel_.isBrief ? "#define GLSLCL_BRIEF\n" : "", file_.declarations()});
     kernel_.source = llvm::join(code, "");
     if (!lowering_.options.optimize && !dialect_.locate) // a break would shift what #line says
       kernel_.source = wrapLongLines(kernel_.source);
@@ -304,14 +304,18 @@ private:
                               ? ""
                               : texts_("\n__attribute__((reqd_work_group_size(", size, ")))");
     StringRef body = texts_(state, prologue_.text, text.body), outlined;
+    // Unoptimised code keeps every value on the stack.
+    constexpr size_t kLongestBriefBody = 400'000;
+    kernel_.isBrief &= isOutlined && body.size() <= kLongestBriefBody;
     if (isOutlined) {
       for (StringRef argument : arguments_) {
         text.params.push_back(argument);
         passed.push_back(argument.substr(argument.find_last_of(" *") + 1));
       }
       StringRef name = file_.newName("work");
-      outlined = texts_("\nstatic __attribute__((noinline)) void ", name, "(\n    ",
-                        texts_.join(text.params, ",\n    "), ") {\n", body, "}\n");
+      outlined =
+          texts_("\nstatic __attribute__((noinline", kernel_.isBrief ? ", optnone" : "", ")) void ",
+                 name, "(\n    ", texts_.join(text.params, ",\n    "), ") {\n", body, "}\n");
       kernel_.canIdle = lowering_.options.mayIdle && x * y * z == 1;
       body = texts_(kernel_.canIdle ? "  if (get_work_dim() > 1)\n    " : "  ", name, "(",
                     texts_.join(passed), ");\n");

@@ -5,6 +5,11 @@
 // clang-format off
 #define GLSLCL_ON_POCL_WITH(FEATURE) "#if defined(POCL_DEVICE_ADDRESS_BITS) && " FEATURE "\n"
 
+// A copy at each use is most of the build time of a kernel that samples much.
+#define GLSLCL_INLINED_UNLESS_BRIEF \
+  "#ifdef GLSLCL_BRIEF\nstatic __attribute__((noinline))\n" \
+  "#else\nstatic inline __attribute__((always_inline))\n#endif\n"
+
 #define GLSLCL_FROM_HALF \
   "static $T $F($U bits) {\n  ushort$N h = convert_ushort$N(bits);\n" \
   "  return vload_half$N(0, (const half *)&h);\n}"
@@ -68,7 +73,7 @@
 // than trying that, and on Zen 3 it also beats the gather instruction.
 #define GLSLCL_GATHER \
   GLSLCL_ON_POCL_WITH("defined(__AVX512F__) && $N == 16") \
-  "static inline __attribute__((always_inline))\n" \
+  GLSLCL_INLINED_UNLESS_BRIEF \
   "$U $F(global const uint *p, $U at, bool scattered) {\n" \
   "  typedef int16 __attribute__((may_alias, aligned(4))) words;\n" \
   "  uint first = at.s0 < at.sf ? at.s0 : at.sf;\n" \
@@ -89,7 +94,7 @@
   "  return as_uint16(__builtin_ia32_gathersiv16si(" \
   "(int16)(0), (void *)(size_t)p, as_int16(at), 0xffff, 4));\n}\n" \
   "#elif defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX2__) && $N >= 8\n" \
-  "static inline __attribute__((always_inline))\n" \
+  GLSLCL_INLINED_UNLESS_BRIEF \
   "uint8 $F_8(global const uint *p, uint8 at, bool scattered) {\n" \
   "  typedef int8 __attribute__((may_alias, aligned(4))) words;\n" \
   "  typedef uint __attribute__((may_alias)) word;\n" \
