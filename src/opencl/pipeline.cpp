@@ -339,6 +339,8 @@ private:
       combineAccesses(module_, entry, options_.target);
       clean("combineAccesses");
     }
+    if (options_.hasVariants && hidePositions(lowering_))
+      clean("hidePositions");
     if (options_.target == Target::Cpu && splitVectorCalls(module_))
       done("splitVectorCalls");
     // A CPU's vectors are its lanes, and on NVIDIA's GPUs each half gets its own instruction.

@@ -135,6 +135,7 @@ std::vector<PassCase> passCases() {
       {"taps", withTexture([](Lowering &l) { alignTaps(l); })},
       {"pin", withTexture(pinSensitiveMath)},
       {"hide_constants", withTexture(hideConstants)},
+      {"hide_positions", withTexture(hidePositions)},
       {"known", withTexture(foldKnownWords)},
       {"mixed_atomics", onKernel(privatize)},
       {"local_atomics", onEachFunction(relaxLocalAtomics)},

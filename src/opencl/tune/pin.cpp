@@ -165,7 +165,8 @@ void pinAll(const Lowering &lowering, const ValueSet &values) {
 }
 
 // The values that a driver might find to be constant, if it unrolls loops and copies branches.
-ValueSet findPossibleConstants(Block &body) {
+// `unknown` are the ids of which it can find out nothing.
+ValueSet findPossibleConstants(Block &body, OpSet unknown) {
   ValueSet found;
   const auto mayBeConstant = [&](Value *value) {
     return isa<Constant>(value) || found.contains(value);
@@ -181,13 +182,22 @@ ValueSet findPossibleConstants(Block &body) {
         found.insert(&inst);
     } else if (inst.is(Op::Select)
                    ? llvm::any_of(inst.operands().drop_front(), mayBeConstant)
-                   : !inst.is(Op::GlobalId) && llvm::all_of(inst.operands(), mayBeConstant)) {
+                   : !unknown.has(inst.op) && llvm::all_of(inst.operands(), mayBeConstant)) {
       found.insert(&inst);
     }
   };
   for (size_t before = SIZE_MAX; std::exchange(before, found.size()) != found.size();)
     walk(body, visit);
   return found;
+}
+
+// The same floats, as the runtime knows, but not the driver.
+Value *hidden(const Lowering &lowering, Code &code, Value *floats) {
+  Expr width =
+      code(code.read(lowering.module.types.u32(), lowering.memories.parameters, code.u32(0),
+                     code.u32(offsetof(LaunchDescriptor, extent) / 4), code.truth(true)));
+  Expr zero = width >> 31;
+  return (code(floats).as(Scalar::Uint) | zero).as(Scalar::Float);
 }
 
 } // namespace
@@ -250,7 +260,7 @@ bool hideConstants(const Lowering &lowering) {
   Block &body = *module.entry()->body;
   if (!contains(body, [](Inst &inst) { return isLeftToDevice(inst.op, inst.attr); }))
     return false;
-  const ValueSet constants = findPossibleConstants(body);
+  const ValueSet constants = findPossibleConstants(body, {Op::GlobalId});
   bool changed = false;
   walk(body, kApproximateOps, [&](Inst &inst) {
     if (!isLeftToDevice(inst.op, inst.attr) || inst.type() != module.types.f32())
@@ -260,13 +270,33 @@ bool hideConstants(const Lowering &lowering) {
       Value *operand = inst.operand(index);
       if (!isa<Constant>(operand) && !constants.contains(operand))
         continue;
-      Expr width =
-          code(code.read(module.types.u32(), lowering.memories.parameters, code.u32(0),
-                         code.u32(offsetof(LaunchDescriptor, extent) / 4), code.truth(true)));
-      Expr zero = width >> 31; // as the runtime knows, but not the driver
-      inst.setOperand(index, (code(operand).as(Scalar::Uint) | zero).as(Scalar::Float));
+      inst.setOperand(index, hidden(lowering, code, operand));
       changed = true;
     }
+  });
+  return changed;
+}
+
+bool hidePositions(const Lowering &lowering) {
+  Module &module = lowering.module;
+  Block &body = *module.entry()->body;
+  if (!contains(body, [](Inst &inst) { return isLeftToDevice(inst.op, inst.attr); }))
+    return false;
+  const ValueSet ofPositions = findPossibleConstants(body, {});
+  if (!contains(body, [&](Inst &inst) {
+        return isLeftToDevice(inst.op, inst.attr) &&
+               llvm::any_of(inst.operands(), [&](Value *it) { return ofPositions.contains(it); });
+      }))
+    return false;
+  const ValueSet constants = findPossibleConstants(body, {Op::GlobalId, Op::LocalId, Op::GroupId});
+  bool changed = false;
+  walk(body, {Op::Convert, Op::Bitcast}, [&](Inst &inst) {
+    if (inst.type()->scalar() != Scalar::Float || inst.operand(0)->type()->isFloating() ||
+        !ofPositions.contains(&inst) || constants.contains(&inst))
+      return;
+    Code code(module, inst);
+    inst.replaceAndRemove(hidden(lowering, code, code.emit(inst.op, inst.type(), inst.operands())));
+    changed = true;
   });
   return changed;
 }

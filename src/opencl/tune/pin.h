@@ -22,5 +22,8 @@ std::vector<unsigned> findSensitiveResources(const Lowering &lowering);
 // them from seeing that an operand of a pinned one is constant. It must follow the last pass that
 // knows ranges.
 bool hideConstants(const Lowering &lowering);
+// The same for floats made from ids, which a driver can work out for a lone row or column at an
+// edge. It must follow the last pass that merges or analyses them.
+bool hidePositions(const Lowering &lowering);
 
 } // namespace glslcl::opencl
