@@ -417,6 +417,10 @@ public:
   // nothing. With them, several threads can build the kernels of several programs at once.
   void prepare(uint32_t groupsX, uint32_t groupsY = 1, uint32_t groupsZ = 1) const;
   void prepare(const Draw &draw = {}) const;
+  // These build nothing, and tell the bound images how the launch will use them. If the programs
+  // that share images all do so first, their first kernels already use a GPU's texture unit.
+  void announce(uint32_t groupsX, uint32_t groupsY = 1, uint32_t groupsZ = 1) const;
+  void announce(const Draw &draw = {}) const;
   // Says that a uniform or a block's member changes often, so that the runtime never specialises a
   // kernel on its value.
   void markVarying(std::string_view name) const;

@@ -73,6 +73,16 @@ std::vector<unsigned> findSensitiveResources(const LinkedStage &stage) {
   }
 }
 
+std::vector<unsigned> findFilteredResources(const LinkedStage &stage,
+                                            opencl::KernelOptions options) {
+  options.drawing = stage.drawing;
+  try {
+    return opencl::findFilteredResources(*freshModule(stage), options);
+  } catch (const ir::LimitError &) {
+    return {};
+  }
+}
+
 std::unique_ptr<ir::Module> moduleForHost(const LinkedStage &stage, opencl::Memories &memories) {
   try {
     std::unique_ptr<ir::Module> module = freshModule(stage);

@@ -36,7 +36,9 @@ Translation translate(const std::vector<Source> &sources, const CompileOptions &
 opencl::Kernel makeKernel(const LinkedStage &stage, opencl::KernelOptions options);
 // Empty if the stage is beyond the compiler's limits.
 opencl::Reach findReach(const LinkedStage &stage, opencl::Specialization known);
-std::vector<unsigned> findSensitiveResources(const LinkedStage &stage); // likewise
+std::vector<unsigned> findSensitiveResources(const LinkedStage &stage); // these two likewise
+std::vector<unsigned> findFilteredResources(const LinkedStage &stage,
+                                            opencl::KernelOptions options);
 // For opencl::interpret. Null if the stage is beyond the compiler's limits.
 std::unique_ptr<ir::Module> moduleForHost(const LinkedStage &stage, opencl::Memories &memories);
 

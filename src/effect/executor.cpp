@@ -119,6 +119,9 @@ struct ExecutorImpl {
       const std::vector<Source> &sources = runners[pass].pass().sources;
       return sources.empty() ? 0 : sources.back().text.size();
     });
+    runtime::runInParallel(context, fresh.size(), [&](size_t job) {
+      runners.inPass(fresh[job], [&] { runners[fresh[job]].announce(); });
+    });
     runtime::runInParallel(
         context, fresh.size(),
         [&](size_t job) { runners.inPass(fresh[job], [&] { prepare(fresh[job]); }); },

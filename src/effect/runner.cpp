@@ -285,6 +285,15 @@ void PassRunner::bind(const Sizes &sizes, const SlotMemory &store, const Clock &
       set(setting, sizes, clock);
 }
 
+void PassRunner::announce() const {
+  if (layer_)
+    runtime::Convolution::announce(layerImages_);
+  else if (program_ && program_->isCompute())
+    program_->announce(groups_[0], groups_[1], groups_[2]);
+  else if (program_)
+    program_->announce(draw_);
+}
+
 void PassRunner::prepare() const {
   if (layer_)
     layer_->prepare(layerImages_);

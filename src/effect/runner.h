@@ -27,7 +27,8 @@ public:
   // Takes the launch's size, and sets the uniforms that stay the same from frame to frame.
   void follow(const Sizes &sizes);
   void bind(const Sizes &sizes, const SlotMemory &store, const Clock &clock);
-  void prepare() const; // builds the kernels for what is bound
+  void announce() const; // as Program does
+  void prepare() const;  // builds the kernels for what is bound
   void launch() const;
 
   // These compile the shader as far as they need, and remember what they found.

@@ -58,10 +58,15 @@ public:
     options_.hasVariants &= options.optimize;
   }
 
-  Kernel generate() {
+  const std::vector<unsigned> &lowerToLookups() {
     options_.hasVariants ? lowerAndPin() : lowerToHandles();
     if (options_.optimize)
       refineLookups();
+    return kernel_.filtered;
+  }
+
+  Kernel generate() {
+    lowerToLookups();
     const LookupSet pinned = pinnedLookups();
     filterByHardware(pinned);
     lowerHandles(lowering_, pinned);
@@ -369,6 +374,10 @@ Reach findReach(Module &module, const KernelOptions &options) {
 
 std::vector<unsigned> findSensitiveResources(Module &module, const Drawing &drawing) {
   return Pipeline(module, {.optimize = true, .drawing = drawing}).sensitiveResources();
+}
+
+std::vector<unsigned> findFilteredResources(Module &module, const KernelOptions &options) {
+  return Pipeline(module, options).lowerToLookups();
 }
 
 Memories lowerForHost(Module &module, const Drawing &drawing) {

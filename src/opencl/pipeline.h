@@ -13,6 +13,8 @@ Kernel generateKernel(ir::Module &module, const KernelOptions &options);
 Reach findReach(ir::Module &module, const KernelOptions &options);
 // As in tune/pin.h. This also rewrites the module.
 std::vector<unsigned> findSensitiveResources(ir::Module &module, const Drawing &drawing);
+// Kernel::filtered, without the rest of the kernel. This also rewrites the module.
+std::vector<unsigned> findFilteredResources(ir::Module &module, const KernelOptions &options);
 // Readies the module for interpret().
 Memories lowerForHost(ir::Module &module, const Drawing &drawing);
 

@@ -226,6 +226,19 @@ std::string shapeKey(const ContextImpl &context, const compiler::LinkedStage &st
   return "shape of " + kernelKey(context, stage, options);
 }
 
+std::vector<unsigned> cachedResources(const ContextImpl &context, const std::string &key,
+                                      llvm::function_ref<std::vector<unsigned>()> find) {
+  const DiskCache cache(context.settings.cacheDirectory);
+  std::vector<unsigned> resources;
+  if (const std::optional<std::string> entry = cache.load(key)) {
+    Unpacker{*entry}(resources);
+    return resources;
+  }
+  resources = find();
+  cache.store(key, Packer()(resources).bytes);
+  return resources;
+}
+
 } // namespace
 
 BuiltKernel buildKernel(ContextImpl &context, const compiler::LinkedStage &stage,
@@ -265,16 +278,15 @@ void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stag
 
 std::vector<unsigned> sensitiveResourcesOf(const ContextImpl &context,
                                            const compiler::LinkedStage &stage) {
-  const DiskCache cache(context.settings.cacheDirectory);
-  const std::string key = keyOf("sensitive resources", stage).bytes;
-  std::vector<unsigned> resources;
-  if (const std::optional<std::string> entry = cache.load(key)) {
-    Unpacker{*entry}(resources);
-    return resources;
-  }
-  resources = compiler::findSensitiveResources(stage);
-  cache.store(key, Packer()(resources).bytes);
-  return resources;
+  return cachedResources(context, keyOf("sensitive resources", stage).bytes,
+                         [&] { return compiler::findSensitiveResources(stage); });
+}
+
+std::vector<unsigned> filteredResourcesOf(const ContextImpl &context,
+                                          const compiler::LinkedStage &stage,
+                                          const opencl::KernelOptions &options) {
+  return cachedResources(context, "filtered resources of " + kernelKey(context, stage, options),
+                         [&] { return compiler::findFilteredResources(stage, options); });
 }
 
 void dumpRemarks(const ContextImpl &context, const compiler::LinkedStage &stage,

@@ -22,7 +22,10 @@ cl::Kernel buildText(ContextImpl &context, const std::string &title, const std::
 void rememberShape(const ContextImpl &context, const compiler::LinkedStage &stage,
                    const opencl::KernelOptions &options, const opencl::Shape &shape);
 
-// compiler::findSensitiveResources, through the cache.
+// compiler::findSensitiveResources and findFilteredResources, through the cache.
+std::vector<unsigned> filteredResourcesOf(const ContextImpl &context,
+                                          const compiler::LinkedStage &stage,
+                                          const opencl::KernelOptions &options);
 std::vector<unsigned> sensitiveResourcesOf(const ContextImpl &context,
                                            const compiler::LinkedStage &stage);
 

@@ -170,6 +170,14 @@ std::string Convolution::summary() const {
   return concat(conv::summaryOf(impl_->operation), ", ", conv::nameOf(impl_->generated.method));
 }
 
+void Convolution::announce(const std::vector<Image> &images) {
+  for (const Image &image : images) {
+    Storage &storage = *Access::impl(image).storage;
+    const std::lock_guard lock(storage.context().mutex);
+    storage.noteUse(Storage::Use::NeedsBuffer);
+  }
+}
+
 void Convolution::prepare(const std::vector<Image> &images) const {
   ConvolutionImpl &it = *impl_;
   const auto isMisaligned = [](const Image &image) {
@@ -189,6 +197,7 @@ void Convolution::prepare(const std::vector<Image> &images) const {
 }
 
 void Convolution::launch(const std::vector<Image> &images) const {
+  announce(images);
   prepare(images);
   const ConvolutionImpl &it = *impl_;
   const conv::Kernel &kernel = it.generated;
@@ -209,7 +218,6 @@ void Convolution::launch(const std::vector<Image> &images) const {
       fail(Error::Kind::Unsupported, "a network cannot use an image whose rows lie 4 GiB apart");
     layout.images[index] = {image.offset, uint32_t(image.rowPitch),
                             it.operation.images[index].size};
-    image.storage->noteUse(Storage::Use::NeedsBuffer);
     buffers[1 + index] = image.storage->useAsBuffer(it.operation.writes(index));
     touched.push_back(&image.storage->lastUse);
   }

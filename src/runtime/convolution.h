@@ -51,6 +51,7 @@ public:
   std::string text() const;
 
   // These take the images in the order of images().
+  static void announce(const std::vector<Image> &images);
   void prepare(const std::vector<Image> &images) const;
   void launch(const std::vector<Image> &images) const;
 

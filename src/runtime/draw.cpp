@@ -103,8 +103,8 @@ Elements elementsOf(const ProgramImpl &program, const Draw &draw) {
 
 class Drawer {
 public:
-  Drawer(ProgramImpl &program, const Draw &draw, bool launches)
-      : program_(program), draw_(draw), state_(draw.state), launches_(launches),
+  Drawer(ProgramImpl &program, const Draw &draw, StageAction action)
+      : program_(program), draw_(draw), state_(draw.state), action_(action),
         vertex_(program.stages.front()),
         fragment_(program.stages.back()), launch_{
                                               .firstVertex = draw.firstVertex,
@@ -133,8 +133,10 @@ public:
 
 private:
   void start(StageRunner &stage, const opencl::LaunchDescriptor &launch) const {
-    launches_ ? stage.launch(launch) : stage.prepare(launch);
+    (stage.*action_)(launch);
   }
+
+  bool launches() const { return action_ == &StageRunner::launch; }
 
   void setPixelState() {
     launch_.extent = extentOf(program_, draw_);
@@ -213,7 +215,7 @@ private:
       start(vertex_, vertices);
       finish(count);
       vertices.instance += count;
-    } while (launches_ && vertices.instance < draw_.instances);
+    } while (launches() && vertices.instance < draw_.instances);
   }
 
   void setViewport() {
@@ -257,15 +259,15 @@ private:
       program_.rasteriser.emplace(program_.context);
     Rasteriser &rasteriser = *program_.rasteriser;
     Storage *indices = draw_.indices ? Access::impl(*draw_.indices).storage.get() : nullptr;
-    if (indices && state_.primitiveRestart && launches_)
+    if (indices && state_.primitiveRestart && launches())
       indices = &rasteriser.removeRestarts(part_.elements, *indices);
     part_.vertexCount = draw_.vertexCount;
     part_.vertexWords = vertexBytes() / 4;
     fragment_.setCoversViewport(false);
     uint32_t partPrimitives = 0;
     forEachBatch(layOutLists(partPrimitives), [&](uint32_t instances) {
-      if (!launches_)
-        return fragment_.prepare(launch_);
+      if (!launches())
+        return start(fragment_, launch_);
       opencl::TileLists &lists = part_.lists;
       const uint32_t total = instances * lists.primitivesPerInstance;
       for (lists.firstPrimitive = 0; lists.firstPrimitive < total;
@@ -283,24 +285,25 @@ private:
   ProgramImpl &program_;
   const Draw &draw_;
   const DrawState &state_;
-  const bool launches_;             // or only builds the kernels
+  const StageAction action_;
   StageRunner &vertex_, &fragment_; // the same if the program has one stage
   opencl::LaunchDescriptor launch_;
   Part part_ = {};
 };
 
-void drawWith(const Program &handle, const Draw &draw, bool launches) {
+void drawWith(const Program &handle, const Draw &draw, StageAction action) {
   if (handle.isCompute())
     misuse("a compute program cannot draw; dispatch it");
   ProgramImpl &program = Access::impl(handle);
   const std::lock_guard lock(program.mutex);
   requireBindings(program);
-  Drawer(program, draw, launches).run();
+  Drawer(program, draw, action).run();
 }
 
 } // namespace
 
-void Program::draw(const Draw &draw) const { drawWith(*this, draw, true); }
-void Program::prepare(const Draw &draw) const { drawWith(*this, draw, false); }
+void Program::draw(const Draw &draw) const { drawWith(*this, draw, &StageRunner::launch); }
+void Program::prepare(const Draw &draw) const { drawWith(*this, draw, &StageRunner::prepare); }
+void Program::announce(const Draw &draw) const { drawWith(*this, draw, &StageRunner::announce); }
 
 } // namespace glslcl

@@ -7,9 +7,6 @@ using namespace runtime;
 
 namespace {
 
-// StageRunner::launch or StageRunner::prepare.
-using StageAction = void (StageRunner::*)(const opencl::LaunchDescriptor &);
-
 void dispatchWith(StageAction action, const Program &handle, std::array<uint32_t, 3> groups) {
   if (!handle.isCompute())
     misuse("only a compute program can be dispatched; draw this one");
@@ -48,6 +45,10 @@ void Program::dispatch(uint32_t groupsX, uint32_t groupsY, uint32_t groupsZ) con
 
 void Program::prepare(uint32_t groupsX, uint32_t groupsY, uint32_t groupsZ) const {
   dispatchWith(&StageRunner::prepare, *this, {groupsX, groupsY, groupsZ});
+}
+
+void Program::announce(uint32_t groupsX, uint32_t groupsY, uint32_t groupsZ) const {
+  dispatchWith(&StageRunner::announce, *this, {groupsX, groupsY, groupsZ});
 }
 
 bool Program::settle() const {

@@ -95,23 +95,22 @@ ObjectChoice StageRunner::chooseImageObjects() const {
   return choice;
 }
 
-void StageRunner::prepare(const opencl::LaunchDescriptor &launch) {
-  if (llvm::is_contained(launch.extent, 0))
-    return;
+ObjectChoice StageRunner::describe(const opencl::LaunchDescriptor &launch) {
   write(0, launch);
-  ObjectChoice objects;
-  if (optimizes_) {
-    if (state_.aliasClasses.empty())
-      classifyAliases();
-    const std::lock_guard lock(context_.mutex);
-    refreshCopies();
-    objects = chooseImageObjects();
-  }
-  const BuiltKernel &kernel = variants_.choose(state_, objects);
+  if (!optimizes_)
+    return {};
+  if (state_.aliasClasses.empty())
+    classifyAliases();
+  const std::lock_guard lock(context_.mutex);
+  refreshCopies();
+  return chooseImageObjects();
+}
+
+void StageRunner::noteUses(const ObjectChoice &objects, llvm::ArrayRef<unsigned> filtered) const {
   const std::lock_guard lock(context_.mutex);
   for (unsigned index = 0; index < bound_.size() && optimizes_; ++index) {
     using enum Storage::Use;
-    const bool filters = llvm::is_contained(kernel.generated.filtered, index) ||
+    const bool filters = llvm::is_contained(filtered, index) ||
                          context_.settings.imageObjects == ImageObjects::Always;
     if (Storage *storage = bound_[index].storage.get())
       storage->noteUse(!llvm::is_contained(objects.allowed, index) ? NeedsBuffer
@@ -119,6 +118,21 @@ void StageRunner::prepare(const opencl::LaunchDescriptor &launch) {
                        : filters                                   ? Filters
                                                                    : Loads);
   }
+}
+
+void StageRunner::announce(const opencl::LaunchDescriptor &launch) {
+  if (llvm::is_contained(launch.extent, 0))
+    return;
+  const ObjectChoice objects = describe(launch);
+  noteUses(objects,
+           objects.allowed.empty() ? std::vector<unsigned>() : variants_.foreseeFiltering(state_));
+}
+
+void StageRunner::prepare(const opencl::LaunchDescriptor &launch) {
+  if (llvm::is_contained(launch.extent, 0))
+    return;
+  const ObjectChoice objects = describe(launch);
+  noteUses(objects, variants_.choose(state_, objects).generated.filtered);
 }
 
 // Queued launches keep reading the old buffer, so new values need no wait.

@@ -40,7 +40,8 @@ public:
   void setCoversViewport(bool covers) { state_.coversViewport = covers; }
   void setUsesDrawState(bool uses) { state_.usesDrawState = uses; }
 
-  void prepare(const opencl::LaunchDescriptor &launch); // builds what launch() would wait for
+  void announce(const opencl::LaunchDescriptor &launch); // see Program::announce
+  void prepare(const opencl::LaunchDescriptor &launch);  // builds what launch() would wait for
   void launch(const opencl::LaunchDescriptor &launch);
   bool settle() { return variants_.settle(); }
 
@@ -48,6 +49,8 @@ private:
   void classifyAliases();
   void refreshCopies();
   ObjectChoice chooseImageObjects() const;
+  ObjectChoice describe(const opencl::LaunchDescriptor &launch); // brings state_ up to date
+  void noteUses(const ObjectChoice &objects, llvm::ArrayRef<unsigned> filtered) const;
   void setArguments(const BuiltKernel &kernel, llvm::SmallVectorImpl<LastUse *> &touched);
   cl_mem parameterBuffer();
 
@@ -64,5 +67,8 @@ private:
   std::vector<uint8_t> bufferedParameters_;
   Variants variants_;
 };
+
+// StageRunner::announce, prepare or launch.
+using StageAction = void (StageRunner::*)(const opencl::LaunchDescriptor &);
 
 } // namespace glslcl::runtime

@@ -101,6 +101,12 @@ const BuiltKernel &Variants::choose(const LaunchState &state, const ObjectChoice
   return current_->built;
 }
 
+std::vector<unsigned> Variants::foreseeFiltering(const LaunchState &state) const {
+  Specializer ahead = specializer_;
+  ahead.observe(state, std::chrono::steady_clock::now());
+  return filteredResourcesOf(context_, stage_, optionsFor(ahead.essential()));
+}
+
 // If the current kernel never reads a value, that value does not justify building another kernel.
 Specialization Variants::steadyPromises(Moment since, bool onlyUnchanged) const {
   return withObjects(specializer_.steady(since, onlyUnchanged, [&](opencl::ByteRange bytes) {

@@ -26,6 +26,8 @@ public:
   void expect(Outlook outlook, uint32_t offset) { specializer_.expect(outlook, offset); }
   void pinOutputs(); // drops the kernels that were built without that
   const BuiltKernel &choose(const LaunchState &state, const ObjectChoice &objects);
+  // The resources that the kernel for this launch would filter. It builds nothing.
+  std::vector<unsigned> foreseeFiltering(const LaunchState &state) const;
   const BuiltKernel *current() const { return current_ ? &current_->built : nullptr; }
   // Call it after choose(), for a real launch. Returns the trial that wants this launch, if any.
   Trial *advance();

@@ -122,9 +122,8 @@ std::vector<Plane> planesOver(const std::vector<std::vector<uint32_t>> &vertices
   return planes;
 }
 
-std::optional<uint32_t> hostWord(ContextImpl &context, const StageRunner &stage, unsigned resource,
-                                 uint64_t byte) {
-  const std::lock_guard lock(context.mutex);
+// The context's mutex must be held.
+std::optional<uint32_t> hostWord(const StageRunner &stage, unsigned resource, uint64_t byte) {
   llvm::ArrayRef<uint8_t> bytes = stage.parameters();
   if (resource != opencl::HostWords::kParameters) {
     const Storage *storage = stage.storageOf(resource);
@@ -147,8 +146,11 @@ std::vector<ViewportCover::Vertex> ViewportCover::shade(ContextImpl &context,
   const opencl::Interface &interface = vertex.interface();
   std::vector<Vertex> vertices(count, Vertex(interface.vertexBytes / 4));
   const auto read = [&](unsigned resource, uint64_t byte) {
-    return inputs_.emplace_back(Input{resource, byte, hostWord(context, vertex, resource, byte)})
-        .word;
+    const auto isSame = [&](const Input &it) { return it.resource == resource && it.byte == byte; };
+    if (const auto known = llvm::find_if(inputs_, isSame); known != inputs_.end())
+      return known->word;
+    const std::lock_guard lock(context.mutex);
+    return inputs_.emplace_back(Input{resource, byte, hostWord(vertex, resource, byte)}).word;
   };
   const auto write = [&](unsigned resource, uint64_t byte, uint32_t word) {
     if (interface.resources[resource].kind != opencl::ResourceKind::Vertices)
@@ -177,9 +179,11 @@ std::shared_ptr<Storage> ViewportCover::planesOf(const std::shared_ptr<ContextIm
                             uint32_t(placement.x),
                             uint32_t(placement.y),
                             uint32_t(placement.frontIsClockwise)};
-  if (shape_ == shape && llvm::all_of(inputs_, [&](const Input &input) {
-        return hostWord(*context, vertex, input.resource, input.byte) == input.word;
-      }))
+  const auto isUnchanged = [&](const Input &input) {
+    return hostWord(vertex, input.resource, input.byte) == input.word;
+  };
+  if (const std::lock_guard lock(context->mutex);
+      shape_ == shape && llvm::all_of(inputs_, isUnchanged))
     return planes_;
   shape_.reset();
   inputs_.clear();

@@ -296,6 +296,23 @@ TEST_F(ImageObjects, AreAddressedByWholeTexelsOnlyIfEveryReadAllowsIt) {
   }
 }
 
+TEST_F(ImageObjects, AnnouncedReadersShapeTheFirstKernelOfTheirWriter) {
+  const Program writer = context.createProgram({{"fill.frag", R"(#version 330
+    out vec4 color;
+    void main() { color = vec4(1); })"}});
+  writer.bind("color", source);
+  program.bind("source", source, {Filter::Nearest, Filter::Nearest});
+  program.bind("color", target);
+  writer.announce();
+  program.announce();
+  EXPECT_EQ(context.statistics().builds + context.statistics().cacheHits, 0);
+  writer.draw();
+  program.draw();
+  EXPECT_THAT(writer.lastKernels().at(0).source, testing::HasSubstr("write_imagef"));
+  EXPECT_TRUE(usedObject());
+  EXPECT_EQ(wordsOf(target), std::vector(kTexels, 0xffffffffU));
+}
+
 TEST_F(ImageObjects, AKernelWritesTheFormThatItsReadersWant) {
   put(source, countFrom(0, kTexels));
   const auto pingPong = [&](int passes) {
