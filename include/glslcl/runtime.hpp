@@ -421,6 +421,10 @@ public:
   // that share images all do so first, their first kernels already use a GPU's texture unit.
   void announce(uint32_t groupsX, uint32_t groupsY = 1, uint32_t groupsZ = 1) const;
   void announce(const Draw &draw = {}) const;
+  // Whether the draw is sure to replace every texel of the bound outputs, so that clearing them
+  // first would be wasted. That is known for a quad that covers the viewport, and for no other
+  // mesh.
+  bool fillsOutputs(const Draw &draw = {}) const;
   // Says that a uniform or a block's member changes often, so that the runtime never specialises a
   // kernel on its value.
   void markVarying(std::string_view name) const;

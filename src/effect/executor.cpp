@@ -69,7 +69,7 @@ struct ExecutorImpl {
   }
 
   // Or what a shader leaves unwritten would show whatever had the memory before. The clear is
-  // dropped where the compiler finds that a pass writes every texel.
+  // dropped where the compiler or the runtime finds that a pass writes every texel.
   void clearWhatShadersWrite() {
     for (Index pass = 0; pass < graph.passes.size(); ++pass)
       for (const Use &use : runners.uses[pass])
@@ -175,10 +175,11 @@ struct ExecutorImpl {
                " has another size or format than the effect gives");
     store.beginFrame();
     for (const Step &step : schedule.steps) {
-      for (const Index resource : step.starts)
-        store.start(resource);
       runners.inPass(step.pass, [&] {
         runners[step.pass].bind(currentSizes(), store, clock);
+        for (const Index resource : step.starts)
+          if (!runners[step.pass].drawsOver(resource, currentSizes()))
+            store.start(resource);
         launch(step.pass);
       });
       if (options.afterPass)

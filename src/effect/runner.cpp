@@ -285,6 +285,14 @@ void PassRunner::bind(const Sizes &sizes, const SlotMemory &store, const Clock &
       set(setting, sizes, clock);
 }
 
+bool PassRunner::drawsOver(Index resource, const Sizes &sizes) const {
+  size_t outputs = 0, others = 0;
+  for (const auto &[binding, info] : units_)
+    if (sizes.standingFor(binding->resource) == resource && binding->age == 0)
+      ++(info->kind == ResourceKind::Output && !binding->layer ? outputs : others);
+  return outputs > 0 && others == 0 && program_.value().fillsOutputs(draw_);
+}
+
 void PassRunner::announce() const {
   if (layer_)
     runtime::Convolution::announce(layerImages_);

@@ -27,8 +27,9 @@ public:
   // Takes the launch's size, and sets the uniforms that stay the same from frame to frame.
   void follow(const Sizes &sizes);
   void bind(const Sizes &sizes, const SlotMemory &store, const Clock &clock);
-  void announce() const; // as Program does
-  void prepare() const;  // builds the kernels for what is bound
+  bool drawsOver(Index resource, const Sizes &sizes) const; // all of it, with what is bound
+  void announce() const;                                    // as Program does
+  void prepare() const;                                     // builds the kernels for what is bound
   void launch() const;
 
   // These compile the shader as far as they need, and remember what they found.

@@ -112,15 +112,16 @@ Schedule placeResources(const Graph &graph, const Sizes &sizes, const Request &r
     Placement &placement = schedule.placements[index];
     placement.isWritten = life.isWritten;
     placement.isFilled = life.isFilled;
+    placement.isStartedByAStep = life.isWritten && life.firstCurrentStep != kNone &&
+                                 !resource.isPersistent && placement.input == kNone;
+    if (placement.isStartedByAStep)
+      schedule.steps[life.firstCurrentStep].starts.push_back(index);
     if ((life.firstStep == kNone && !life.isOutput) || placement.output != kNone ||
         (placement.input != kNone &&
          servesAsGiven(graph.inputs[placement.input], sizes.shape(index), life)))
       continue;
-    if (life.isWritten && life.age == 0 && !life.isOutput && !resource.isPersistent &&
-        placement.input == kNone) {
-      schedule.steps[life.firstStep].starts.push_back(index);
-      continue;
-    }
+    if (placement.isStartedByAStep && life.age == 0 && !life.isOutput)
+      continue; // it shares a slot
     placement.slot = schedule.slots.size();
     schedule.slots.emplace_back(slotFor(index)).owner = index;
   }
@@ -128,6 +129,8 @@ Schedule placeResources(const Graph &graph, const Sizes &sizes, const Request &r
   std::vector<Index> busyUntil(schedule.slots.size(), kNone); // for each slot, a step
   for (Index step = 0; step < schedule.steps.size(); ++step)
     for (const Index resource : schedule.steps[step].starts) {
+      if (lives[resource].age > 0 || lives[resource].isOutput)
+        continue;
       const Slot wanted = slotFor(resource);
       Index slot = 0;
       while (slot < busyUntil.size() && !(busyUntil[slot] < step && schedule.slots[slot] == wanted))

@@ -19,13 +19,14 @@ struct Slot {
 struct Placement {
   Index slot = kNone, input = kNone, output = kNone;
   bool isWritten = false;
+  bool isStartedByAStep = false; // rather than at the start of the frame
   bool isFilled = false; // by its first pass, so what it starts a frame with does not matter
 };
 
 struct Step {
   Index pass;
   bool fills = false;        // it writes every texel of its images, and reads none of them
-  std::vector<Index> starts; // shared resources that no earlier step of the frame uses
+  std::vector<Index> starts; // what it is the first to use in a frame, and some pass writes
 };
 
 struct Schedule {

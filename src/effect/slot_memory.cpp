@@ -65,14 +65,15 @@ void SlotMemory::beginFrame() {
     const bool lasts =
         placement.isWritten ? graph_.resources[owner].isPersistent : placement.input == kNone;
     if (!std::exchange(allocation.isStarted, true) || !lasts) {
-      start(owner);
+      if (!placement.isStartedByAStep)
+        start(owner);
     } else if (copies.size() > 1) {
       copyMemory(copies[1].memory, copies[0].memory);
       written(owner);
     }
   }
   for (Index resource = 0; resource < placements_.size(); ++resource)
-    if (placements_[resource].output != kNone)
+    if (placements_[resource].output != kNone && !placements_[resource].isStartedByAStep)
       start(resource);
 }
 

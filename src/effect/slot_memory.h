@@ -16,7 +16,7 @@ public:
   void follow(const Schedule &schedule);
   void restart();
 
-  // Turns the frames over, and starts the resources that have memory of their own.
+  // Turns the frames over, and starts the resources that no step starts.
   void beginFrame();
   void start(Index resource); // gives it the contents that it begins a frame with
 

@@ -127,8 +127,29 @@ public:
     if (!hasPixels || part_.elements.primitives() == 0 || part_.area[0] > part_.area[2] ||
         part_.area[1] > part_.area[3])
       return forEachBatch(0, [](uint32_t) {});
-    if (!drawAsPlanes())
+    if (!findPlanes())
       drawAsTiles();
+    else if (!(program_.cover.isFrontFacing() ? part_.cullsFront : part_.cullsBack))
+      start(fragment_, launch_);
+  }
+
+  bool fillsOutputs() {
+    const opencl::Interface &fragment = fragment_.interface();
+    if (fragment.stage != ir::Stage::Fragment || fragment.discards || draw_.depth ||
+        state_ != DrawState())
+      return false;
+    launch_.extent = extentOf(program_, draw_);
+    for (size_t index = 0; index < program_.resources.size(); ++index) {
+      const ResourceInfo &info = program_.resources[index];
+      const std::optional<ImageInfo> &image = program_.slots[index].image;
+      if (image && info.kind == ResourceInfo::Kind::Output &&
+          (!info.writes || info.reads ||
+           std::array{image->width, image->height, image->depth * image->samples} !=
+               launch_.extent))
+        return false;
+    }
+    launch_.topology = elementsOf(program_, draw_).topology;
+    return vertex_.interface().stage != ir::Stage::Vertex || findPlanes();
   }
 
 private:
@@ -160,7 +181,7 @@ private:
   }
 
   // The short cut for a quad that covers the viewport.
-  bool drawAsPlanes() {
+  bool findPlanes() {
     if (!fragment_.optimizes() || draw_.indices || draw_.instances != 1 ||
         launch_.topology >= opencl::Topology::Points)
       return false;
@@ -177,8 +198,6 @@ private:
       return false;
     fragment_.setCoversViewport(true);
     writeBuffer({program_.vertexUses.back()}, {planes, 0, planes->bytes()});
-    if (!(program_.cover.isFrontFacing() ? part_.cullsFront : part_.cullsBack))
-      start(fragment_, launch_);
     return true;
   }
 
@@ -291,13 +310,19 @@ private:
   Part part_ = {};
 };
 
-void drawWith(const Program &handle, const Draw &draw, StageAction action) {
+template <class Result>
+Result withDrawer(const Program &handle, const Draw &draw, StageAction action,
+                  Result (Drawer::*work)()) {
   if (handle.isCompute())
     misuse("a compute program cannot draw; dispatch it");
   ProgramImpl &program = Access::impl(handle);
   const std::lock_guard lock(program.mutex);
   requireBindings(program);
-  Drawer(program, draw, action).run();
+  return (Drawer(program, draw, action).*work)();
+}
+
+void drawWith(const Program &handle, const Draw &draw, StageAction action) {
+  withDrawer(handle, draw, action, &Drawer::run);
 }
 
 } // namespace
@@ -305,5 +330,9 @@ void drawWith(const Program &handle, const Draw &draw, StageAction action) {
 void Program::draw(const Draw &draw) const { drawWith(*this, draw, &StageRunner::launch); }
 void Program::prepare(const Draw &draw) const { drawWith(*this, draw, &StageRunner::prepare); }
 void Program::announce(const Draw &draw) const { drawWith(*this, draw, &StageRunner::announce); }
+
+bool Program::fillsOutputs(const Draw &draw) const {
+  return withDrawer(*this, draw, nullptr, &Drawer::fillsOutputs);
+}
 
 } // namespace glslcl

@@ -67,6 +67,23 @@ vec4 hook() {
   EXPECT_EQ(apply(executor, greys(2, {10, 220})), (Codes{0, 220}));
 }
 
+TEST_F(Safety, WhatAQuadStopsCoveringIsZero) {
+  const Executor executor(device(), load("slide.glsl", R"(#if defined(VERTEX)
+attribute vec4 VertexCoord;
+uniform mat4 MVPMatrix;
+uniform int FrameCount;
+void main() { gl_Position = MVPMatrix * VertexCoord + vec4(FrameCount, 0, 0, 0); }
+#elif defined(FRAGMENT)
+void main() { gl_FragColor = vec4(1); }
+#endif)"));
+  const auto frame = [&](uint64_t number) {
+    const Image input = reference::imageOf(device(), greys(2, {9, 9}));
+    return channelOf(reference::pixelsOf(executor.apply({input}, {number})));
+  };
+  EXPECT_EQ(frame(0), (Codes{255, 255}));
+  EXPECT_EQ(frame(1), (Codes{0, 255}));
+}
+
 TEST_F(Safety, TooManyPassesAreRefused) {
   Graph graph = fragment("c");
   graph.passes.resize(1025, Pass(graph.passes[0]));

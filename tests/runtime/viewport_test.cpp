@@ -51,6 +51,31 @@ struct Viewport : testing::Test {
   Program plain = make(false), optimized = make(true);
 };
 
+TEST_F(Viewport, OnlyAPlainCoverIsSureToFillItsOutputs) {
+  const Context &context = sharedContext();
+  const std::vector<float> strip = {0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 1, 1, 0, 0};
+  const Buffer buffer = context.createBuffer(4 * strip.size());
+  buffer.upload(std::as_bytes(std::span(strip)));
+  optimized.bind("corner", buffer, {});
+  optimized.bind("color", context.createImage({.width = 9, .height = 7}));
+  const auto fills = [&](float shift, Draw draw) {
+    optimized.setUniform<float>("mvp", {2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0, shift, -1, 0.5F, 1});
+    draw.topology = Topology::TriangleStrip;
+    draw.vertexCount = 4;
+    return optimized.fillsOutputs(draw);
+  };
+  EXPECT_TRUE(fills(-1, {}));
+  EXPECT_FALSE(fills(-0.5F, {}));
+  EXPECT_FALSE(fills(-1, {.width = 8, .height = 7}));
+  EXPECT_FALSE(fills(-1, {.state = {.cull = Cull::Both}}));
+  for (const std::string exit : {"", "if (gl_FragCoord.x < 1.0) discard;"}) {
+    const Program alone = context.createProgram(
+        {{"alone.frag", "#version 330\nout vec4 o; void main() { " + exit + " o = vec4(1); }"}});
+    alone.bind("o", context.createImage({.width = 9, .height = 7}));
+    EXPECT_EQ(alone.fillsOutputs(), exit.empty());
+  }
+}
+
 TEST_F(Viewport, ACoverFollowsTheDrawState) {
   const std::vector<float> strip = {0, 0, 1, 5, 1, 0, 2, 5, 0, 1, 4, 5, 1, 1, 5, 5};
   state = {.blend = BlendRule{BlendFactor::SourceColor},

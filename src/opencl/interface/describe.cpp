@@ -95,6 +95,9 @@ public:
     addDrawingResources();
     for (ir::Inst *use : origins_.uses())
       noteUse(Operation(*use));
+    for (ir::Function *function : module_.functions)
+      result_.discards |=
+          function->body && function->body->mayHold({ir::Op::Discard, ir::Op::Demote});
     placeDescriptors();
     placeLargeTables();
     return std::move(result_);

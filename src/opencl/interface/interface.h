@@ -155,7 +155,7 @@ struct Interface {
   uint32_t varyingsWord = 0; // where the varyings start in a vertex, at four words a location
   uint32_t draw = 0;         // the byte offset of the DrawDescriptor (see draw.h), or 0 for none
   std::vector<uint32_t> flatWords; // the words of a vertex that are not interpolated
-  bool readsPrimitiveId = false;
+  bool readsPrimitiveId = false, discards = false;
   std::map<std::pair<ir::Space, std::string>, Placement>
       placements; // by global; of no use to a host
 
