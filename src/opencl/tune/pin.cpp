@@ -191,13 +191,14 @@ ValueSet findPossibleConstants(Block &body, OpSet unknown) {
   return found;
 }
 
-// The same floats, as the runtime knows, but not the driver.
+// The same floats, as the runtime knows, but not the driver. That can tell that `zero` has only one
+// bit, so it would see through an OR with an odd number.
 Value *hidden(const Lowering &lowering, Code &code, Value *floats) {
   Expr width =
       code(code.read(lowering.module.types.u32(), lowering.memories.parameters, code.u32(0),
                      code.u32(offsetof(LaunchDescriptor, extent) / 4), code.truth(true)));
   Expr zero = width >> 31;
-  return (code(floats).as(Scalar::Uint) | zero).as(Scalar::Float);
+  return (code(floats).as(Scalar::Uint) + zero).as(Scalar::Float);
 }
 
 } // namespace
