@@ -51,8 +51,12 @@
   "  return as_ushort4(__builtin_convertvector((float4)(x), halves)).x;\n}\n" \
   "#else\n" GLSLCL_TO_HALF "\n#endif"
 
+// In unoptimised code, a newer Clang makes __builtin_fmaf a call of the C library, which PoCL lacks.
 #define GLSLCL_FUSE_ONE \
-  GLSLCL_ON_POCL_WITH("defined(__FMA__)") "#define $F __builtin_fmaf\n#else\n#define $F fma\n#endif"
+  GLSLCL_ON_POCL_WITH("defined(__FMA__) && __clang_major__ >= 17") \
+  "#define $F __builtin_elementwise_fma\n" \
+  "#elif defined(POCL_DEVICE_ADDRESS_BITS) && defined(__FMA__)\n" \
+  "#define $F __builtin_fmaf\n#else\n#define $F fma\n#endif"
 #define GLSLCL_FUSE \
   GLSLCL_ON_POCL_WITH("defined(__FMA__) && $N >= 4") \
   "#if $N == 16 && defined(__AVX512F__)\n" \
