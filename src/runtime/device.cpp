@@ -122,7 +122,7 @@ void noteQuirks(Device &device) {
     device.hasSlowHeader =
         info.kind == DeviceInfo::Kind::Cpu && llvm::Regex("PoCL [3-7]\\.").match(device.version);
     device.abortsIfLateAllocationFails = info.kind == DeviceInfo::Kind::Cpu;
-    // Version 6.0 aborts on some valid branches and loops, but only in a kernel's own body.
+    // Version 6.0 aborts on some valid branches and loops, mostly in a kernel's own body.
     device.kernelOptions.prefersOutlining = device.version.find("PoCL 6.0") != std::string::npos;
   }
   // llvmpipe stops a work-item's loops after 65,535 iterations in all, so it must not get the CPU's

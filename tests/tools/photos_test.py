@@ -106,20 +106,16 @@ class Photos(RunCase):
 
     def test_compressed_metadata_of_jpeg_xl_carries_over(self) -> None:
         exif = Image.Exif()
+        exif[0x110] = "Other"
+        Image.fromarray(noise(5, 9)).save(self.folder / "in.jpg", exif=exif)
+        self.succeed("$RUN shift.comp -i in.jpg -o plain.jxl")
         exif[0x110] = "Camera"
-        self.save("in.png", noise(5, 9))
-        self.succeed("$RUN shift.comp -i in.png -o bare.jxl")
         body = bytes(4) + exif.tobytes()[6:]
         # Brotli's header for one block that is stored as it is, and then its end.
         packed = ((len(body) - 1) << 4 | 1 << 20).to_bytes(3, "little") + body + b"\x03"
-        boxes = [
-            b"JXL \r\n\x87\n",
-            b"ftypjxl \0\0\0\0jxl ",
-            b"brobExif" + packed,
-            b"jxlc" + (self.folder / "bare.jxl").read_bytes(),
-        ]
-        file = b"".join((len(box) + 4).to_bytes(4, "big") + box for box in boxes)
-        (self.folder / "in.jxl").write_bytes(file)
+        box = (len(packed) + 12).to_bytes(4, "big") + b"brobExif" + packed
+        file = (self.folder / "plain.jxl").read_bytes().replace(b"Exif", b"free", 1)
+        (self.folder / "in.jxl").write_bytes(file[:32] + box + file[32:])
         self.succeed("$RUN shift.comp -i in.jxl -o out.jpg")
         with Image.open(self.folder / "out.jpg") as picture:
             self.assertEqual(picture.getexif()[0x110], "Camera")

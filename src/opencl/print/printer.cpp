@@ -40,6 +40,7 @@ public:
                 {"// OpenCL C 1.2, made by glslcl.\n",
                  file_.usesDoubles() ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
                  "#pragma OPENCL FP_CONTRACT ", dialect_.precise ? "OFF\n\n" : "ON\n\n",
+                 avoidsOptimiser() ? "#pragma clang optimize off\n" : "",
                  kernel_.isBrief ? "#define GLSLCL_BRIEF\n" : "", file_.declarations()});
     kernel_.source = llvm::join(code, "");
     if (!lowering_.options.optimize && !dialect_.locate) // a break would shift what #line says
@@ -268,14 +269,20 @@ private:
   // Whether to move the kernel's body into a separate function. PoCL compiles a kernel three times,
   // once for each way of calling it, but compiles a function that the kernel calls only once.
   bool outlinesEntry() const {
-    auto isPlain = [](Global *global) {
-      return global->space != Space::Shared && global->space != Space::ImageObject;
-    };
     auto hasBarrier = [](Function *function) { return function->body->mayHold({Op::Barrier}); };
     const bool runsAlone =
         dialect_.target == Target::Cpu && kernel_.launch.localSize == std::array{1U, 1U, 1U};
     return (runsAlone || lowering_.options.prefersOutlining) && !kernel_.launch.takesAnyLocalSize &&
-           llvm::none_of(module_.functions, hasBarrier) && llvm::all_of(used_, isPlain);
+           llvm::none_of(module_.functions, hasBarrier) && !uses(Space::Shared);
+  }
+
+  bool uses(Space space) const {
+    return llvm::any_of(used_, [&](Global *global) { return global->space == space; });
+  }
+
+  // Outlining saves only optimised code from the driver that asks for it.
+  bool avoidsOptimiser() const {
+    return !lowering_.options.optimize && lowering_.options.prefersOutlining && outlinesEntry();
   }
 
   // Makes the ids parameters of the function, and returns their values.
@@ -316,7 +323,7 @@ private:
       outlined =
           texts_("\nstatic __attribute__((noinline", kernel_.isBrief ? ", optnone" : "", ")) void ",
                  name, "(\n    ", texts_.join(text.params, ",\n    "), ") {\n", body, "}\n");
-      kernel_.canIdle = lowering_.options.mayIdle && x * y * z == 1;
+      kernel_.canIdle = lowering_.options.mayIdle && x * y * z == 1 && !uses(Space::ImageObject);
       body = texts_(kernel_.canIdle ? "  if (get_work_dim() > 1)\n    " : "  ", name, "(",
                     texts_.join(passed), ");\n");
     }
