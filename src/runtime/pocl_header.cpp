@@ -45,7 +45,7 @@ std::set<StringRef> callsIn(StringRef source) {
 }
 
 std::optional<std::string> declarationOf(StringRef name) {
-  static const llvm::Regex needsNothing(kNeedsNothing), conversion("^convert_([a-z]+([0-9]*))"),
+  const llvm::Regex needsNothing(kNeedsNothing), conversion("^convert_([a-z]+([0-9]*))"),
       halves("^v(load|store)_half([0-9]*)");
   llvm::SmallVector<StringRef, 3> parts;
   std::string text;
